@@ -1,0 +1,1 @@
+"""Tieout: cited, verifiable research over a database of audit reports."""

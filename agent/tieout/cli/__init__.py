@@ -1,0 +1,35 @@
+"""The command line: a thin shell over the library."""
+
+import io
+import sys
+
+import click
+
+from tieout.cli.shell import tell
+from tieout.contracts.errors import Stopped, TieoutError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="tieout")
+def tieout() -> None:
+    """Answer a question from a database of audit reports, with every sentence tied to its source."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        sys.exit(tieout.main(standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        tell("Interrupted.")
+        sys.exit(Stopped.exit_code)
+    except TieoutError as error:
+        tell(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        tell(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        sys.exit(TieoutError.exit_code)

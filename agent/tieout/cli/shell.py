@@ -1,0 +1,65 @@
+"""What all commands share: options, and how results and progress reach the terminal.
+
+Command modules import nothing heavy at the top, so that `tieout --help` stays quick.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+json_option = click.option("--json", "as_json", is_flag=True, envvar="TIEOUT_JSON", help="Print the result as JSON.")
+runs_option = click.option("--runs", metavar="DIR", help="Where run folders go.  [default: runs]")
+yes_option = click.option("--yes", "-y", is_flag=True, default=None, help="Ask nothing, and accept every checkpoint.")
+corpus_options = options(
+    click.option("--db", metavar="PATH_OR_URL", help="The corpus: a DuckDB file or a database URL."),
+    click.option("--catalog", metavar="FILE", help="The catalog of a connected database."),
+    click.option("--vocabulary", metavar="DIR", help="A folder of vocabulary files that replace the built-in ones."),
+)
+model_options = options(
+    click.option("--model", metavar="NAME", help="Use this model instead of the built-in engine."),
+    click.option("--base-url", metavar="URL", help="The model's OpenAI-compatible endpoint."),
+    click.option("--api-version", metavar="VERSION", help="Azure's api-version."),
+    click.option("--context-tokens", type=int, metavar="N", help="The size of the model's context."),
+    click.option("--call-seconds", type=float, metavar="N", help="How long to wait for one reply."),
+    click.option("--max-tokens", type=int, metavar="N", help="Stop before spending more tokens than this."),
+    click.option("--max-cost", type=float, metavar="N", help="Stop before spending more than this. Needs prices."),
+    click.option("--max-seconds", type=float, metavar="N", help="Stop after this long."),
+    click.option("--input-price", type=float, metavar="N", help="The price of a million tokens read."),
+    click.option("--output-price", type=float, metavar="N", help="The price of a million tokens written."),
+)
+
+
+def plain(text: str) -> str:
+    """Text from a corpus, question or model must not drive the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def show(text: str = "") -> None:
+    """A result, on standard output."""
+    click.echo(plain(text))
+
+
+def show_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, default=str))
+
+
+def tell(text: str) -> None:
+    """Progress or a warning, on standard error."""
+    click.echo(plain(text), err=True)

@@ -1,0 +1,1 @@
+"""Models of every file that roles exchange. Imports nothing else of ours."""

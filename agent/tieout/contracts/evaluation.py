@@ -1,0 +1,70 @@
+"""evaluations/cycle_N.json, and what `verify` and `check` find."""
+
+from typing import Literal
+
+from tieout.contracts.base import Record
+
+Criterion = Literal["question_coverage", "grounding", "narrative_quality", "actionability", "residual_risk"]
+
+
+class Fault(Record):
+    claim_id: str | None
+    """A claim, a table cell or a section's heading. None: the report as a whole."""
+    check: str
+    """The name of the check that failed."""
+    message: str
+    """What is wrong, in words from which a writer can mend it."""
+
+
+class Verdict(Record):
+    claim_id: str
+    checks: list[str]
+    """The exact checks that applied to it and passed."""
+    judged: bool = False
+    """A model also read it against its evidence."""
+
+
+class Score(Record):
+    criterion: Criterion
+    score: int | None
+    """1 to 5, where 5 is best. None: not assessed."""
+    reason: str
+
+
+class Gap(Record):
+    """Something that the question asks and the evidence does not cover."""
+
+    missing: str
+    look_for: list[str] = []
+
+
+class Evaluation(Record):
+    cycle: int
+    passed: bool
+    faults: list[Fault] = []
+    verdicts: list[Verdict] = []
+    scores: list[Score] = []
+    gaps: list[Gap] = []
+
+
+class Verification(Record):
+    ok: bool
+    problems: list[str] = []
+    altered: bool = False
+    """The run's files were changed after it finished."""
+    corpus_changed: bool = False
+    unchecked: list[str] = []
+    """The checks that could not be made, and why."""
+
+
+class CheckedClaim(Record):
+    """A sentence that someone else wrote."""
+
+    id: str
+    supported: bool
+    problems: list[str] = []
+    claim: str = ""
+    passage: str | None = None
+    """The passage that supports it best."""
+    report_id: int | None = None
+    page: int | None = None

@@ -1,0 +1,44 @@
+"""outline.json: the report's parts and the sub-questions behind them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from tieout.contracts.base import Record
+
+Part = Literal[
+    "summary",
+    "numbers",
+    "list",
+    "background",
+    "findings",
+    "causes",
+    "financial",
+    "recommendations",
+    "procedures",
+    "questions",
+    "custom",
+    "reading",
+]
+
+
+class Subsection(Record):
+    title: str = Field(min_length=1)
+    covers: str = ""
+    look_for: list[str] = []
+
+
+class Chapter(Record):
+    id: str = Field(pattern=r"^[a-z][a-z0-9_-]{0,40}$")
+    part: Part = "custom"
+    title: str = Field(min_length=1)
+    covers: str = ""
+    """The sub-question that it answers."""
+    look_for: list[str] = []
+    """Words and phrases that its evidence is likely to hold."""
+    subsections: list[Subsection] = []
+
+
+class Outline(Record):
+    title: str = Field(min_length=1)
+    chapters: list[Chapter] = Field(min_length=1)

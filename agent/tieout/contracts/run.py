@@ -1,0 +1,65 @@
+"""run.json and events.jsonl."""
+
+from typing import Literal
+
+from tieout.contracts.base import Record, Value
+from tieout.contracts.question import Filters
+
+RUN_FORMAT = 1
+
+Status = Literal["running", "passed", "failed", "no_evidence", "stopped"]
+Checkpoint = Literal["question", "scope", "outline", "evidence"]
+
+EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "no_evidence": 3, "stopped": 4, "running": 4}
+
+
+class Usage(Record):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """None where no prices are set."""
+
+
+class Decision(Record):
+    """Something that a person decided. The report discloses each."""
+
+    checkpoint: Checkpoint
+    action: Literal["approved", "answered", "changed", "rejected"]
+    detail: str = ""
+
+
+class CorpusStamp(Record):
+    label: str
+    """Its path, or its URL without the password."""
+    fingerprint: str
+    sample: bool = False
+
+
+class Run(Record):
+    format_version: int = RUN_FORMAT
+    producer: str
+    """A digest of the code and data that wrote the report."""
+    question: str
+    filters: Filters = Filters()
+    started: str
+    """In UTC. Its date stands in for CURRENT_DATE."""
+    settings: dict[str, Value]
+    corpus: CorpusStamp
+    status: Status = "running"
+    reason: str | None = None
+    """Why it stopped, failed or found no evidence."""
+    waiting_at: Checkpoint | None = None
+    cleared: list[Checkpoint] = []
+    decisions: list[Decision] = []
+    parent: str | None = None
+    usage: dict[str, Usage] = {}
+    """By role."""
+    hashes: dict[str, str] = {}
+
+
+class Event(Record):
+    time: str
+    task_id: str | None = None
+    kind: str
+    message: str

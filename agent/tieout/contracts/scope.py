@@ -1,0 +1,35 @@
+"""scope.json: which reports are studied, and why."""
+
+from tieout.contracts.base import Record
+
+
+class ScopeEntry(Record):
+    report_id: int
+    external_id: str
+    title: str
+    reason: str
+
+
+class Search(Record):
+    """A search or a query that was tried."""
+
+    text: str
+    hits: int
+    query_id: str | None = None
+
+
+class Scope(Record):
+    rule: str
+    """One sentence for the reader: what a report had to be about."""
+    included: list[ScopeEntry]
+    """Most relevant first."""
+    near_misses: list[ScopeEntry] = []
+    searches: list[Search] = []
+    unmatched: str | None = None
+    """When nothing is included: a sentence naming the part of the question that matched nothing."""
+    limits: list[str] = []
+    """Sentences for the reader on whatever was left unscreened or cut off."""
+
+    @property
+    def report_ids(self) -> frozenset[int]:
+        return frozenset(entry.report_id for entry in self.included)

@@ -1,0 +1,40 @@
+"""tasks/task_NNN.json: one piece of work for one role."""
+
+from typing import Literal
+
+from tieout.contracts.base import Record
+from tieout.contracts.evaluation import Fault
+
+Role = Literal["planner", "sql_agent", "analyst", "report_writer", "evaluator"]
+Kind = Literal[
+    "question",
+    "corpus_scope",
+    "plan",
+    "evidence_retrieval",
+    "metric",
+    "analysis",
+    "report",
+    "evaluation",
+    "report_revision",
+]
+
+
+class Task(Record):
+    task_id: str
+    kind: Kind
+    role: Role
+    title: str
+    description: str
+    instructions: str
+    depends_on: list[str] = []
+    inputs: list[str] = []
+    """The files of the run folder that the role may read."""
+    outputs: list[str] = []
+    status: Literal["pending", "running", "done", "failed", "skipped"] = "pending"
+    chapter: str | None = None
+    """The chapter of the outline that a retrieval or metric task serves."""
+    cycle: int | None = None
+    faults: list[Fault] = []
+    """What a revision is to mend."""
+    outcome: str | None = None
+    """Why it failed or was skipped."""

@@ -1,0 +1,71 @@
+"""Knowledge of a domain, as TOML files that a user can replace."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import TypeVar, cast
+
+from pydantic import ValidationError
+
+from tieout.contracts.base import Record, explain
+from tieout.contracts.errors import UsageError
+from tieout.contracts.resources import resource
+
+R = TypeVar("R", bound=Record)
+
+
+class Name(Record):
+    name: str
+    aliases: list[str] = []
+    """Acronyms, former names and local names. One in capitals matches only in capitals."""
+
+
+class State(Name):
+    code: str | None = None
+    places: list[str] = []
+    """Cities and the like that imply this state: Kansas City is in Missouri."""
+
+
+class Names(Record):
+    """names.toml."""
+
+    states: list[State] = []
+    programmes: list[Name] = []
+    not_states: list[str] = []
+    """Phrases that hold a state's name and do not mean it."""
+
+
+class Vocabulary:
+    """Reads each file once, from the user's folder if it is there. An empty file means no knowledge."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        if folder is not None and not folder.is_dir():
+            raise UsageError(f"The vocabulary folder {folder} does not exist.")
+        self.folder = folder
+        self._loaded: dict[tuple[str, type[Record]], Record] = {}
+
+    def path(self, name: str) -> Path:
+        if self.folder and (own := self.folder / f"{name}.toml").is_file():
+            return own
+        return resource("schema") / "vocabulary" / f"{name}.toml"
+
+    def load(self, name: str, model: type[R]) -> R:
+        if (name, model) not in self._loaded:
+            path = self.path(name)
+            try:
+                self._loaded[name, model] = model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+                raise UsageError(f"{path} is not valid TOML: {error}") from None
+            except ValidationError as error:
+                raise UsageError(f"{path}: {explain(error)}") from None
+        return cast(R, self._loaded[name, model])
+
+    @property
+    def names(self) -> Names:
+        return self.load("names", Names)
+
+
+@cache
+def load_vocabulary(folder: Path | None = None) -> Vocabulary:
+    """One object for a folder, so that whatever is compiled from it can be cached on its identity."""
+    return Vocabulary(folder)

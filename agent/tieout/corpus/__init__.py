@@ -1,0 +1,1 @@
+"""Reading a corpus: connections, catalog, SQL guard and search index."""

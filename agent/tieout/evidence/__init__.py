@@ -1,0 +1,1 @@
+"""The gate, figures and amounts, and claim checks: pure functions."""

@@ -1,0 +1,1 @@
+"""Files in, corpus rows out. The only code that writes to a corpus."""

@@ -1,0 +1,1 @@
+"""report.json to Markdown, HTML, Word and Excel."""

@@ -1,0 +1,1 @@
+"""The five roles. None imports another."""

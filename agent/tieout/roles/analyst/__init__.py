@@ -1,0 +1,1 @@
+"""Groups evidence into themes and classifies amounts."""

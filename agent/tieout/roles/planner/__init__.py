@@ -1,0 +1,1 @@
+"""Refines the question, outlines the report and writes the tasks."""

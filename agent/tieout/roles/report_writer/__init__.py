@@ -1,0 +1,1 @@
+"""Writes the report's claims, and mends those that the evaluator sends back."""

@@ -1,0 +1,1 @@
+"""Defines the scope, then retrieves evidence and metrics with guarded SQL."""
