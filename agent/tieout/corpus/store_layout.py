@@ -1,0 +1,101 @@
+"""The layout of Tieout's own store: its tables, its format version, and where its search index lives."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tieout.contracts.errors import UsageError
+
+FORMAT_VERSION = 1
+DEFAULT_DB = "tieout.duckdb"
+
+_CHILD = {"id": "BIGINT", "report_id": "BIGINT", "position": "INTEGER"}
+
+TABLES: Mapping[str, Mapping[str, str]] = {
+    "reports": {
+        "id": "BIGINT",
+        "external_id": "TEXT",
+        "title": "TEXT",
+        "summary": "TEXT",
+        "auditor": "TEXT",
+        "auditee": "TEXT",
+        "jurisdiction": "TEXT",
+        "state": "TEXT",
+        "report_type": "TEXT",
+        "published": "TEXT",
+        "year": "INTEGER",
+        "url": "TEXT",
+        "auditee_response": "TEXT",
+        "hidden": "BOOLEAN",
+    },
+    "objectives": {**_CHILD, "text": "TEXT", "page": "INTEGER"},
+    "findings": {**_CHILD, "text": "TEXT", "amount": "DOUBLE PRECISION", "ref": "TEXT", "page": "INTEGER"},
+    "recommendations": {**_CHILD, "finding_id": "BIGINT", "text": "TEXT", "status": "TEXT", "page": "INTEGER"},
+    "passages": {**_CHILD, "text": "TEXT", "page": "INTEGER"},
+    "keywords": {"id": "BIGINT", "text": "TEXT"},
+    "report_keywords": {"id": "BIGINT", "report_id": "BIGINT", "keyword_id": "BIGINT"},
+    "report_tags": {"report_id": "BIGINT", "kind": "TEXT", "value": "TEXT", "derived": "BOOLEAN"},
+    # Each report as its file gave it, metadata included, and the user's corrections. The tables above are
+    # derived from these, which is what makes an export lossless and lets a correction outlive an ingest.
+    "tieout_records": {
+        "report_id": "BIGINT",
+        "external_id": "TEXT",
+        "source": "TEXT",
+        "hash": "TEXT",
+        "digest": "TEXT",
+        "corrections": "TEXT",
+        "record": "TEXT",
+    },
+    "tieout_meta": {"key": "TEXT", "value": "TEXT"},
+}
+"""Types that DuckDB and PostgreSQL both understand."""
+
+
+def create_statements() -> list[str]:
+    return [
+        f"CREATE TABLE {table} ({', '.join(f'{name} {kind}' for name, kind in columns.items())})"
+        for table, columns in TABLES.items()
+    ]
+
+
+def check_format(meta: Mapping[str, str], label: str) -> None:
+    """Refuse a store whose `tieout_meta` says that a later Tieout wrote it."""
+    version = meta.get("format_version", "")
+    if not version.isdecimal():
+        raise UsageError(f"{label} is damaged: it has no format version. Ingest its files again into a new corpus.")
+    if int(version) > FORMAT_VERSION:
+        raise UsageError(
+            f"{label} is in format {version}, which a newer Tieout wrote; this one reads format {FORMAT_VERSION}. "
+            "Upgrade Tieout."
+        )
+
+
+def is_url(db: str) -> bool:
+    return "://" in db
+
+
+def cache_folder() -> Path:
+    if given := os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA"):
+        return Path(given) / "tieout"
+    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "tieout"
+
+
+def index_root(db: str) -> Path:
+    """Beside a file, and in the user's cache folder for a URL."""
+    if not is_url(db):
+        path = Path(db).resolve()
+        return path.with_name(f"{path.name}.index")
+    parts = urlsplit(db)
+    place = f"{parts.scheme.partition('+')[0]}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return cache_folder() / "indexes" / hashlib.sha256(place.encode()).hexdigest()[:16]
+
+
+def index_folder(db: str, fingerprint: str) -> Path:
+    """One folder for each state of the corpus, never changed once in place.
+
+    Ingest puts the new index in place before the new rows, so that whichever rows a reader sees, their index exists.
+    """
+    return index_root(db) / fingerprint[:32]
