@@ -1,0 +1,237 @@
+"""What kind of sum each dollar figure is. When unsure it is "unclassified": a false loss is the worst error."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from tieout.contracts.base import Record
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.report import Amount, AmountKind, Basis
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.figures import Figure, figures
+from tieout.evidence.phrases import any_of, flat
+from tieout.evidence.sentences import split_sentences
+
+LOSSES: tuple[AmountKind, ...] = ("confirmed", "estimated")
+
+
+class AmountWords(Record):
+    """amounts.toml."""
+
+    not_a_sum_before: list[str] = []
+    not_a_sum_after: list[str] = []
+    no_loss: list[str] = []
+    set_aside: list[str] = []
+    savings: list[str] = []
+    loss: list[str] = []
+    allowable: list[str] = []
+    volume_before: list[str] = []
+    volume_after: list[str] = []
+    volume: list[str] = []
+    estimated: list[str] = []
+    recoverable: list[str] = []
+    federal_share: list[str] = []
+    federal_money: list[str] = []
+    part_of_last: list[str] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Sum:
+    """A dollar figure in any text, a claim's as well as a source's."""
+
+    figure: Figure
+    kind: AmountKind
+    basis: Basis = "total"
+    share_of: Figure | None = None
+
+
+_Cues = dict[str, re.Pattern[str]]
+_HEDGE = r"(?:(?:about|approximately|nearly|almost|roughly|at least|an estimated|over|more than|up to|only) )?"
+_CLAUSE_BEFORE = re.compile(
+    r";|,? \b(?:but|however|whereas|while|of which|although)\b|, (?:and|which|resulting)\b|\band (?=we\b)|\(\d\)", re.I
+)
+_CLAUSE_AFTER = re.compile(
+    r";|[,:](?! (?:Inc|LLC|\d{4}|(?:that|which) (?:was|were|did)|was|were)\b)|\(\d\)|"
+    r"\b(?:but|however|whereas|while|of which|although|because|including|some of|and (?:we|found|identified|determined))\b",
+    re.I,
+)
+_JOINT = re.compile(r",? (?:and|or)\b|,")
+_OF_THE = re.compile(rf"(?:(?:^|[,;] |\bthat )of|\bout of) (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
+_PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
+_LISTED = re.compile(
+    rf"(?:\band|,|:|\(\d\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|\b(?:and|,) [\w\s-]{{1,60}} "
+    rf"(?:totall?ing|of) {_HEDGE}$|\($"
+)
+
+
+def amounts_in(evidence: Evidence, vocabulary: Vocabulary) -> list[Amount]:
+    """Each dollar figure in the quotation, read with the text around it."""
+    return [
+        Amount(
+            evidence=evidence.id,
+            report_id=evidence.report_id,
+            text=evidence.quote[found.figure.start : found.figure.end],
+            start=found.figure.start,
+            value=found.figure.value,
+            kind=found.kind,
+            basis=found.basis,
+            hedge=found.figure.hedge,
+            federal_share_of=found.share_of.text if found.share_of else None,
+        )
+        for found in sums_in(evidence.quote, vocabulary, evidence.context)
+    ]
+
+
+@lru_cache(maxsize=8192)
+def sums_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sum, ...]:
+    if "$" not in text and "dollars" not in text:
+        return ()
+    offset = context.find(text)
+    whole, offset = (context, offset) if offset >= 0 else (text, 0)
+    return tuple(
+        replace(found, figure=replace(figure, start=figure.start - offset, end=figure.end - offset))
+        for found in _read(whole, vocabulary)
+        if offset <= (figure := found.figure).start and figure.end <= offset + len(text)
+    )
+
+
+@cache
+def cues(vocabulary: Vocabulary) -> _Cues:
+    compiled = {}
+    for name, phrases in vocabulary.load("amounts", AmountWords):
+        if name.endswith("_before"):
+            compiled[name] = any_of(phrases, after=rf" {_HEDGE}$")
+        else:
+            compiled[name] = any_of(phrases)
+    return compiled
+
+
+@lru_cache(maxsize=2048)
+def _read(text: str, vocabulary: Vocabulary) -> list[Sum]:
+    money = [figure for figure in figures(text) if figure.kind == "money"]
+    found: list[Sum] = []
+    last: list[Sum] = []
+    plain = flat(text)
+    for start, end in split_sentences(text):
+        here = [figure for figure in money if start <= figure.start < end]
+        last = _sentence(plain, start, end, here, last, cues(vocabulary)) if here else []
+        found += last
+    return found
+
+
+def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[Sum], cue: _Cues) -> list[Sum]:
+    shares = {
+        share: total
+        for total, share in zip(money, money[1:], strict=False)
+        if _is_share(text[total.end : share.start], text[share.end : end], cue) and share.value <= total.value
+    }
+    totals = [figure for figure in money if figure not in shares]
+    ends = {figure: _past_brackets(text, figure.end) for figure in totals}
+    read: dict[Figure, Sum] = {}
+    for place, figure in enumerate(totals):
+        earlier = read[totals[place - 1]] if place else None
+        later = totals[place + 1] if place + 1 < len(totals) else None
+        before = text[min(ends[earlier.figure], figure.start) if earlier else start : figure.start]
+        after = text[ends[figure] : later.start if later else end]
+        lead, tail = _own_words(before, after, first=earlier is None, final=later is None)
+        if later and _PART_OF.fullmatch(after):
+            # "$5 of the $9 claimed was unallowable": what follows the whole is said of the part.
+            tail = _own_words("", text[ends[later] : end], first=True, final=True)[1]
+        whole = bool(_OF_THE.search(before) or (earlier and _PART_OF.fullmatch(before)))
+        kind = _kind(lead, tail, cue, whole=whole)
+        if kind is None or (kind == "volume" and not whole and not _surely_volume(lead, tail, cue)):
+            if earlier and _LISTED.search(before) and not _has_verb(tail):
+                kind = earlier.kind
+            elif not earlier and last and cue["part_of_last"].match(text, start) and not cue["volume"].search(lead):
+                kind = last[0].kind if len({each.kind for each in last}) == 1 else kind
+        if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], lead, tail, cue):
+            recovery = cue["recoverable"].search(f"{lead} {tail}")
+            kind = "estimated" if kind == "confirmed" or recovery else kind
+        federal = _is_federal(lead, text[figure.end : end], cue)
+        read[figure] = Sum(figure, kind or "unclassified", "federal_share" if federal else "total")
+    for share, total in shares.items():
+        read[share] = Sum(share, read[total].kind, "federal_share", total)
+    return [read[figure] for figure in money]
+
+
+def _past_brackets(text: str, position: int) -> int:
+    brackets = re.match(r" ?\([^()]*(?:\([^()]*\))?[^()]{0,12}\)", text[position : position + 90])
+    return position + brackets.end() if brackets and not re.fullmatch(r" ?\(\d\)", brackets[0]) else position
+
+
+def _own_words(before: str, after: str, *, first: bool, final: bool) -> tuple[str, str]:
+    """The words on each side that speak of this figure, and not of its neighbours."""
+    lead = _CLAUSE_BEFORE.split(before)[-1]
+    if not first and lead == before and len(pieces := _JOINT.split(lead)) > 1:
+        lead = pieces[-1]
+    tail = _CLAUSE_AFTER.split(after)[0]
+    if not final and tail == after and (joints := list(_JOINT.finditer(tail))):
+        tail = tail[: joints[-1].start()]
+    return lead, tail.strip()
+
+
+def _kind(lead: str, tail: str, cue: _Cues, *, whole: bool) -> AmountKind | None:
+    if cue["not_a_sum_before"].search(lead) or cue["not_a_sum_after"].match(tail):
+        return "unclassified"
+    if whole:
+        # Only what names the sum itself counts: "Of the $9 in overpayments", but not "Of the $9 claimed".
+        lead, tail = "", re.split(r"\b(?:was|were|for|during)\b", tail)[0]
+    elif _surely_volume(lead, tail, cue) and not _names_loss(tail, cue):
+        return "volume"
+    words = f"{lead} $ {tail}"
+    if cue["no_loss"].search(" ".join([*lead.split()[-8:], "$", *tail.split()[:5]])):
+        return "unclassified"
+    if cue["set_aside"].search(words):
+        return "set_aside"
+    if cue["savings"].search(words):
+        return "savings"
+    if re.match(r"(?:that |which )?(?:was|were) ", tail) and cue["allowable"].search(" ".join(tail.split()[:4])):
+        return "confirmed" if _names_loss(tail, cue) else "volume"
+    if _names_loss(words, cue):
+        return "confirmed"
+    return "volume" if whole or cue["volume"].search(words) or cue["allowable"].search(words) else None
+
+
+def _surely_volume(lead: str, tail: str, cue: _Cues) -> bool:
+    return bool(cue["volume_before"].search(lead) or cue["volume_after"].match(tail))
+
+
+def _names_loss(words: str, cue: _Cues) -> bool:
+    """ "No overpayments" and "did not identify any unallowable costs" name none."""
+    return any(
+        not re.search(r"\b(?:no|any|not|without|whether|prevent|avoid|if)(?: [\w-]+)? $", words[: found.start()], re.I)
+        for found in cue["loss"].finditer(words)
+    )
+
+
+def _has_verb(tail: str) -> bool:
+    return bool(re.match(r"(?:was|were|is|are|had|has)\b(?! for\b)", tail))
+
+
+def _projected(sentence_so_far: str, lead: str, tail: str, cue: _Cues) -> bool:
+    return bool(cue["estimated"].search(f"{sentence_so_far.rpartition(';')[2]} {' '.join(tail.split()[:3])}"))
+
+
+def _is_share(between: str, after: str, cue: _Cues) -> bool:
+    """Whether a figure is the Federal share of the one before it."""
+    opening = re.search(r"(?:\(|, (?:of which|with|including|or)\b)([^()]{0,50}(?:\(\w+\))?[^()]{0,12})$", between)
+    if not opening or len(between) > 140:
+        return False
+    following = re.split(r"[),;$]", after)[0][:50]
+    return bool(
+        cue["federal_share"].search(f"{opening[1]} {following}")
+        or re.match(r" (?:was |in )?federal\b", following, re.I)
+    )
+
+
+def _is_federal(lead: str, after: str, cue: _Cues) -> bool:
+    named = list(cue["federal_share"].finditer(lead))
+    if named and len(lead[named[-1].end() :].split()) <= 6 and not re.search(r"\band $", lead[: named[-1].start()]):
+        return True
+    next_words = re.sub(r"^ ?(?:\(|,|(?:in|of|as|was|for|representing) )? ?(?:the |its )?", "", after)
+    unqualified = re.sub(r"^(?:excess|unallowable|improper|additional) ", "", next_words)
+    if (share := cue["federal_share"].match(unqualified)) and "$" not in unqualified[
+        share.end() : share.end() + 20
+    ].split(")")[0]:
+        return True
+    return bool(cue["federal_money"].match(after.lstrip()))
