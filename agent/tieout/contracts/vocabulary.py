@@ -18,6 +18,8 @@ class Name(Record):
     name: str
     aliases: list[str] = []
     """Acronyms, former names and local names. One in capitals matches only in capitals."""
+    signs: list[str] = []
+    """Parts and offices of a programme, which show that it is meant and are a subject too: Part D, of Medicare."""
 
 
 class State(Name):
@@ -31,8 +33,13 @@ class Names(Record):
 
     states: list[State] = []
     programmes: list[Name] = []
+    auditors: list[Name] = []
     not_states: list[str] = []
-    """Phrases that hold a state's name and do not mean it."""
+    """Phrases that hold a state's name and do not mean it. {state} stands for every state's name."""
+    not_programmes: list[str] = []
+    """The same for programmes: an agency's name."""
+    address_cues: list[str] = []
+    """Words after which a state is someone's address, not what was audited."""
 
 
 class Vocabulary:

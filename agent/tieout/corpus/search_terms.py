@@ -1,0 +1,126 @@
+"""Words as the index holds them, and the vocabulary's other names for a subject."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+from tieout.contracts.base import Record
+from tieout.contracts.names import words_of
+from tieout.contracts.vocabulary import Vocabulary
+
+Stems = tuple[str, ...]
+
+STOP_WORDS = frozenset(
+    "a about after against all also am among an and any are as at be been before being between both but by can could "  # noqa: SIM905
+    "did do does doing during each for from had has have having he her his how i if in into is it its may me might "
+    "more most must my no nor not of on only or other our out over own s same shall she should so some such t than "
+    "that the their them then there these they this those through to under until up upon us very was we were what "
+    "when where whether which while who whom whose why will with within without would you your".split()
+)
+
+
+class Terms(Record):
+    """terms.toml."""
+
+    generic: list[str] = []
+    spellings: dict[str, str] = {}
+    subjects: dict[str, list[str]] = {}
+    synonyms: dict[str, list[str]] = {}
+    narrower: dict[str, list[str]] = {}
+
+
+@cache
+def analyser() -> TextAnalyzer:
+    """Stop words stay, so that "Part A" and "quality of care" are phrases like any other."""
+    builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(40)).filter(Filter.lowercase())
+    return builder.filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build()
+
+
+def tokens(text: str) -> list[str]:
+    """The stem of every word."""
+    return analyser().analyze(text.encode("utf-8", "replace").decode("utf-8") if not text.isascii() else text)
+
+
+@cache
+def stop_stems() -> frozenset[str]:
+    return frozenset(tokens(" ".join(STOP_WORDS)))
+
+
+def stems(text: str) -> list[str]:
+    """The stems of the words that carry meaning, in order."""
+    stop = stop_stems()
+    return [token for token in tokens(text) if token not in stop]
+
+
+def is_acronym(phrase: str) -> bool:
+    return phrase.isupper() and phrase.isalpha()
+
+
+class Thesaurus:
+    """terms.toml, and the aliases of programmes, by their stems."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.terms = terms = vocabulary.load("terms", Terms)
+        self.generic = frozenset(tokens(" ".join(terms.generic)))
+        programmes = {programme.name: programme.aliases for programme in vocabulary.names.programmes}
+        self._groups = {**programmes, **terms.synonyms, **terms.subjects}
+        self._groups |= {name: [] for name in terms.narrower if name not in self._groups}
+        self._names: dict[Stems, str] = {}
+        self._acronyms: dict[str, str] = {}
+        # A subject's own name comes before another's alias, and subjects before ordinary words.
+        order = [*terms.subjects, *programmes, *self._groups]
+        for name, phrase in [(n, n) for n in order] + [(n, alias) for n in order for alias in self._groups[n]]:
+            if is_acronym(phrase):
+                self._acronyms.setdefault(phrase, name)
+            else:
+                self._names.setdefault(tuple(tokens(phrase)), name)
+        self._longest: dict[str, int] = {}
+        for key in filter(None, self._names):
+            self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
+
+    def find(self, words: Sequence[str], *, any_case: bool = False) -> Iterator[tuple[int, int, str]]:
+        """The longest known phrase at each place, with its name. `any_case` is for what a user typed in a hurry."""
+        stemmed = tokens(" ".join(words))
+        if len(stemmed) != len(words):  # the analyser dropped or split a word
+            stemmed = ["".join(tokens(word)) for word in words]
+        done = 0
+        for start, word in enumerate(words):
+            if start < done:
+                continue
+            for end in range(min(len(words), start + self._longest.get(stemmed[start], 0)), start, -1):
+                if name := self._names.get(tuple(stemmed[start:end])):
+                    done = end
+                    yield start, end, name
+                    break
+            else:
+                if any_case and len(word) > 2 and word not in STOP_WORDS:
+                    word = word.upper()
+                if name := self._acronyms.get(word) or self._acronyms.get(word[:-1] if word[-1] in "sS" else ""):
+                    yield start, start + 1, name
+
+    def same(self, name: str) -> list[str]:
+        return [name, *self._groups.get(name, [])]
+
+    def narrower(self, name: str) -> list[str]:
+        """Every name of every subject below this one."""
+        below = list(self.terms.narrower.get(name, []))
+        for subject in below:  # grows as it is read
+            below += [lower for lower in self.terms.narrower.get(subject, []) if lower not in below]
+        return [phrase for subject in below if subject != name for phrase in self.same(subject)]
+
+
+@cache
+def thesaurus(vocabulary: Vocabulary) -> Thesaurus:
+    return Thesaurus(vocabulary)
+
+
+def variants(phrase: str, vocabulary: Vocabulary) -> list[str]:
+    """The phrase, then the phrase with each term that the vocabulary knows put in other words."""
+    known, words = thesaurus(vocabulary), words_of(phrase)
+    found = {tuple(tokens(phrase)): phrase}
+    for start, end, name in known.find(words, any_case=True):
+        for other in known.same(name):
+            variant = " ".join([*words[:start], other, *words[end:]])
+            found.setdefault(tuple(tokens(variant)), variant)
+    return list(found.values())

@@ -1,0 +1,101 @@
+"""The audited state, the programme and the topics of a report, derived where its source gives none."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from tieout.contracts.corpus import AuditReport
+from tieout.contracts.names import Mention, mentions, state_name, words_of
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search_terms import thesaurus
+
+TagKind = Literal["state", "programme", "topic"]
+
+_OPENING = 6_000
+"""Characters of a report that are read. What it audited is said by then."""
+_EARLY = 70
+"""Words of the opening within which a single mention says what was audited."""
+_ADDRESS = 3
+"""Words that may stand between "based in" and its state: a town."""
+
+
+class Tag(NamedTuple):
+    kind: TagKind
+    value: str
+    derived: bool = True
+
+
+def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
+    title = words_of(report.title)
+    heading = mentions(title, vocabulary)
+    if report.auditee:
+        heading += mentions(words_of(report.auditee), vocabulary)
+    body = mentions(words_of(opening(report)), vocabulary)
+
+    if report.state and (given := report.state.strip()):
+        tags = [Tag("state", state_name(given, vocabulary) or given, derived=False)]
+    else:
+        tags = [Tag("state", name) for name in _states(report, heading, body, vocabulary)]
+    labels = mentions(words_of(" | ".join(report.keywords)), vocabulary) if report.keywords else []
+    tags += [Tag("programme", name) for name in _programmes(heading, body + labels)]
+    known = thesaurus(vocabulary)
+    topics = dict.fromkeys(name for _, _, name in known.find(title) if name in known.terms.subjects)
+    return tags + [Tag("topic", name) for name in topics]
+
+
+def opening(report: AuditReport) -> str:
+    """The summary, or failing that the first of whatever the report has."""
+    summary = report.summary or ""
+    parts = [summary, *(objective for objective in report.objectives if objective not in summary)]
+    if len(summary) < 400:
+        parts += [finding.text for finding in report.findings[:20] if finding.text not in summary]
+        parts += [passage.text for passage in report.passages[:10]] or [(report.text or "")[:_OPENING]]
+    return "\n".join(parts)[:_OPENING]
+
+
+def _states(report: AuditReport, heading: list[Mention], body: list[Mention], vocabulary: Vocabulary) -> list[str]:
+    if named := _audited(heading, "state"):
+        return list(dict.fromkeys(mention.name for mention in named))
+    # A state's own auditor audits that state, whichever others it compares it with.
+    if report.jurisdiction and (own := state_name(report.jurisdiction, vocabulary)):
+        return [own]
+    named = _audited(body, "state")
+    if places := _audited(heading, "place"):
+        confirmed = [place.name for place in places if any(state.name == place.name for state in named)]
+        if confirmed or not named:
+            return list(dict.fromkeys(confirmed or [place.name for place in places]))
+    counts = Counter(mention.name for mention in named + _audited(body, "place"))
+    most = max(counts.values(), default=0)
+    # One late mention is an example or a comparison, unless it stands in a list of the states that were audited.
+    listed = {
+        mention.name
+        for before, after in zip(named, named[1:], strict=False)  # noqa: RUF007
+        if after.start - before.end <= 1
+        for mention in (before, after)
+    }
+    return list(
+        dict.fromkeys(
+            mention.name
+            for mention in named
+            if mention.name in listed
+            or (counts[mention.name] * 3 > most and (counts[mention.name] > 1 or mention.start < _EARLY))
+        )
+    )
+
+
+def _audited(found: list[Mention], kind: str) -> list[Mention]:
+    kept, address_ends = [], -1
+    for mention in found:
+        if mention.kind == "address":
+            address_ends = mention.end + _ADDRESS
+        elif mention.kind == kind and mention.start > address_ends:
+            kept.append(mention)
+    return kept
+
+
+def _programmes(heading: list[Mention], body: list[Mention]) -> list[str]:
+    """Those of the title. Beside them, another must be more than a passing mention."""
+    titled = [mention.name for mention in heading if mention.kind in ("programme", "sign")]
+    counts = Counter(mention.name for mention in body if mention.kind in ("programme", "sign"))
+    most = max(counts.values(), default=0)
+    others = [name for name, count in counts.items() if count > 1 or not (titled or most > 3)]
+    return list(dict.fromkeys(titled + others))
