@@ -1,0 +1,118 @@
+"""One HTTP request to the endpoint, which can be walked away from."""
+
+import queue
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tieout.contracts.errors import Stopped, UsageError
+from tieout.llm.endpoint import Endpoint
+
+if TYPE_CHECKING:
+    import httpx2
+    import openai
+
+POLL_SECONDS = 0.05
+INTERRUPTED = "Interrupted."
+_PLAIN_HEADERS = ("host", "content-length")
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    """0: no response came, and `text` says why."""
+    text: str
+    headers: dict[str, str] = field(default_factory=dict)
+    timed_out: bool = False
+
+
+class Wire:
+    def __init__(self, endpoint: Endpoint, seconds: float) -> None:
+        self._endpoint = endpoint
+        self._seconds = seconds
+        self._lock = threading.Lock()
+        self._sdk: openai.OpenAI | None = None
+
+    def post(self, url: str, body: dict[str, Any], cancel: threading.Event) -> Response:
+        """The time limit is on the whole reply, so a server that trickles cannot hold the run either."""
+        sdk = self._client()
+        outcome: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
+
+        def send() -> None:
+            try:
+                outcome.put(self._send(sdk, url, body))
+            except Exception as error:
+                outcome.put(error)
+
+        # A daemon, so that Ctrl-C ends the process without waiting for the reply.
+        threading.Thread(target=send, daemon=True).start()
+        deadline = time.monotonic() + self._seconds
+        while time.monotonic() < deadline:
+            try:
+                response = outcome.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                if cancel.is_set():
+                    raise Stopped(INTERRUPTED) from None
+                continue
+            if isinstance(response, Exception):
+                raise response
+            return response
+        return self._silence()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._sdk is not None:
+                self._sdk.close()
+                self._sdk = None
+
+    def _send(self, sdk: "openai.OpenAI", url: str, body: dict[str, Any]) -> Response:
+        import httpx2
+        import openai
+
+        try:
+            response = sdk.post(url, cast_to=httpx2.Response, body=body, options={"params": self._endpoint.query})
+        except openai.APIStatusError as error:
+            response = error.response
+        except openai.APITimeoutError:
+            return self._silence()
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            return Response(0, self._endpoint.redact(str(error.__cause__ or error)))
+        except httpx2.InvalidURL as error:
+            raise UsageError(f"--base-url is not a valid address: {self._endpoint.redact(str(error))}") from None
+        return Response(response.status_code, response.text, dict(response.headers))
+
+    def _silence(self) -> Response:
+        return Response(0, f"no reply within {self._seconds:g} seconds", timed_out=True)
+
+    def _client(self) -> "openai.OpenAI":
+        with self._lock:
+            if self._sdk is None:
+                import openai
+
+                try:
+                    http = openai.DefaultHttpxClient(
+                        follow_redirects=False,
+                        # With trust_env, a proxy variable would send even loopback traffic off the machine.
+                        trust_env=not self._endpoint.local,
+                        event_hooks={"request": [self._own_headers]},
+                    )
+                except (ImportError, ValueError, OSError) as error:
+                    kind = type(error).__name__
+                    raise UsageError(f"The proxy or certificate variables cannot be used ({kind}).") from None
+                self._sdk = openai.OpenAI(
+                    api_key="unused",
+                    base_url=self._endpoint.url,
+                    timeout=self._seconds,
+                    max_retries=0,
+                    http_client=http,
+                )
+            return self._sdk
+
+    def _own_headers(self, request: "httpx2.Request") -> None:
+        """The SDK adds an organisation, a project and any header at all from the environment. None of it goes out."""
+        for name in list(request.headers):
+            if name.lower() not in _PLAIN_HEADERS:
+                del request.headers[name]
+        request.headers.update({"Content-Type": "application/json", "Accept": "application/json"})
+        request.headers.update({"User-Agent": "tieout", **self._endpoint.headers})
