@@ -125,11 +125,11 @@ class Scripted:
     def settings(self, **changes):
         return Settings(**{"model": "scripted", "base_url": self.url} | changes)
 
-    def connect(self, calls=None, *, budget=None, note=None, cancel=None, replay=False, **settings):
+    def connect(self, calls=None, *, budget=None, note=None, cancel=None, offline=False, **settings):
         """A client of this server that hardly waits between tries."""
         from tieout.llm.client import connect
 
-        options = {"budget": budget, "note": note, "cancel": cancel, "replay": replay}
+        options = {"budget": budget, "note": note, "cancel": cancel, "offline": offline}
         return connect(self.settings(**settings), calls, waits=SHORT_WAITS, **options)
 
     def asked(self, name):

@@ -38,10 +38,10 @@ def connect(
     budget: Budget | None = None,
     note: Callable[[str], None] | None = None,
     cancel: threading.Event | None = None,
-    replay: bool = False,
+    offline: bool = False,
     waits: Sequence[float] = WAITS,
 ) -> "Client":
-    """Sends nothing yet. With `replay` it never does: each call ends as it did in `calls`, given up on or not."""
+    """Sends nothing yet. With `offline` it never does: each call ends as it did in `calls`, given up on or not."""
     if not settings.model:
         raise UsageError("No model is named: give --model.")
     note = note or (lambda message: None)
@@ -49,10 +49,10 @@ def connect(
     budget = budget or Budget(settings)
     endpoint = endpoint_for(settings)
     ledger = Ledger(calls, settings, budget, note)
-    if endpoint.unusable and ledger.empty and not replay:
+    if endpoint.unusable and ledger.empty and not offline:
         raise UsageError(endpoint.unusable)
     caller = Caller(settings, endpoint, budget, ledger, note, cancel, waits)
-    return Client(settings, caller, ledger, note, cancel, replay)
+    return Client(settings, caller, ledger, note, cancel, offline)
 
 
 class Client:
@@ -65,7 +65,7 @@ class Client:
         ledger: Ledger,
         note: Callable[[str], None],
         cancel: threading.Event,
-        replay: bool,
+        offline: bool,
     ) -> None:
         self.name = settings.model or ""
         # Sizes follow from the settings alone, so that batches fall the same way on resume and replay.
@@ -77,7 +77,7 @@ class Client:
         self._ledger = ledger
         self._note = note
         self._cancel = cancel
-        self._replay = replay
+        self._offline = offline
 
     def __enter__(self) -> Self:
         return self
@@ -195,9 +195,9 @@ class Client:
                 if call.outcome == "accepted" and judge(call.reply or "") is None:
                     return accepted[0]
             # A batch that was split stays split: the replies to its halves may already be kept.
-            if earlier and (self._replay or (divisible and _oversized(earlier[-1]))):
+            if earlier and (self._offline or (divisible and _oversized(earlier[-1]))):
                 raise _given_up(earlier[-1])
-            if self._replay:
+            if self._offline:
                 raise Stopped(f"The run cannot be replayed: calls/ holds no reply to this {request.prompt} prompt.")
             messages = request.messages
             for _ in range(TRIES):
