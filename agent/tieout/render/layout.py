@@ -1,0 +1,165 @@
+"""A report arranged for reading: the one structure from which Markdown, HTML and Word are written."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tieout.contracts.corpus import Source
+from tieout.contracts.dossier import Dossier
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.report import Cell, Section, Table
+from tieout.render.text import one_line
+
+CITATION = re.compile(r"\[Report (\d{1,18})\]")
+_FIGURE = re.compile(r"(?:[a-z]+ ){0,3}[-−]?\$?\d[\d,.]*(?: ?(?:%|percent|thousand|million|billion))?", re.IGNORECASE)
+_MONTHS = "January February March April May June July August September October November December"
+
+
+@dataclass(frozen=True)
+class Citation:
+    report_id: int
+    evidence: list[Evidence]
+    """What the statement takes from that report."""
+
+    @property
+    def pages(self) -> str:
+        """ "p. 4", "pp. 4, 7", or nothing where the source has no pages."""
+        pages = sorted({item.page for item in self.evidence if item.page is not None})
+        return f"{'pp.' if pages[1:] else 'p.'} {', '.join(map(str, pages))}" if pages else ""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A claim, heading, cell or note. It has an id if it is held to the checks."""
+
+    id: str | None
+    pieces: list[str | Citation]
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """One paragraph, or a list whose every bullet is one."""
+
+    bullets: bool
+    paragraphs: list[list[Line]]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    number: int
+    table: Table
+    rows: list[list[Line]]
+    numeric: list[bool]
+    """For each column: whether it holds figures, and is therefore set flush right."""
+
+
+@dataclass(frozen=True)
+class Division:
+    section: Section
+    number: str
+    heading: Line
+    blocks: list[Block]
+    exhibits: list[Exhibit]
+    notes: list[Line]
+    children: list["Division"] = field(default_factory=list)
+
+
+def arrange(dossier: Dossier) -> list[Division]:
+    """The top-level sections, each holding its subsections. A table is shown once, where it is first named."""
+    unshown = {table.id: table for table in dossier.report.tables}
+    total = len(unshown)
+    divisions: list[Division] = []
+    for section in dossier.report.sections:
+        exhibits = []
+        for table_id in section.tables:
+            if table := unshown.pop(table_id, None):
+                exhibits.append(_exhibit(total - len(unshown), table, dossier))
+        nested = section.level == 2 and bool(divisions)
+        siblings = divisions[-1].children if nested else divisions
+        siblings.append(
+            Division(
+                section=section,
+                number=f"{divisions[-1].number}.{len(siblings) + 1}" if nested else str(len(siblings) + 1),
+                heading=_line(section.id if section.evidence else None, section.title, section.evidence, dossier),
+                blocks=_blocks(section, dossier),
+                exhibits=exhibits,
+                notes=[_line(None, note, [], dossier) for note in section.notes],
+            )
+        )
+    return divisions
+
+
+def places(dossier: Dossier) -> dict[str, str]:
+    """For each statement that is shown, in reading order, the title of the section that it stands in."""
+    found: dict[str, str] = {}
+    for top in arrange(dossier):
+        for division in (top, *top.children):
+            lines = [division.heading]
+            lines += [line for block in division.blocks for paragraph in block.paragraphs for line in paragraph]
+            lines += [line for exhibit in division.exhibits for row in exhibit.rows for line in row]
+            found |= {line.id: division.section.title for line in lines if line.id}
+    return found
+
+
+def source_details(source: Source) -> list[str]:
+    """What follows the title in the list of sources."""
+    details = [source.auditor, source.external_id, long_date(source.published) if source.published else "undated"]
+    return [one_line(detail) for detail in details if detail]
+
+
+def long_date(date: str) -> str:
+    """As much of an ISO date as there is, in words. Anything else is left as it is."""
+    match = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?", date)
+    if not match:
+        return date
+    year, month, day = match.groups()
+    return f"{int(day) if day else ''} {_MONTHS.split()[int(month) - 1]} {year}".strip()
+
+
+def without_citations(text: str) -> str:
+    """For words that were taken out of the report: what they cited must not pass for a citation."""
+    return CITATION.sub(r"(report \1)", text)
+
+
+def _blocks(section: Section, dossier: Dossier) -> list[Block]:
+    blocks: list[Block] = []
+    for claim in section.claims:
+        line = _line(claim.id, claim.text, claim.evidence, dossier, claim.label)
+        if claim.layout == "continue" and blocks:
+            blocks[-1].paragraphs[-1].append(line)
+        elif claim.layout == "bullet" and blocks and blocks[-1].bullets:
+            blocks[-1].paragraphs.append([line])
+        else:
+            blocks.append(Block(bullets=claim.layout == "bullet", paragraphs=[[line]]))
+    return blocks
+
+
+def _exhibit(number: int, table: Table, dossier: Dossier) -> Exhibit:
+    padded = [row + [Cell(text="")] * (len(table.columns) - len(row)) for row in table.rows]
+    rows = []
+    for row in padded:
+        # One cell may carry the citation for the whole row.
+        evidence = [evidence_id for cell in row for evidence_id in cell.evidence]
+        rows.append([_line(cell.id, cell.text, evidence, dossier) for cell in row])
+    numeric = [index > 0 and _figures(row[index].text for row in padded) for index in range(len(table.columns))]
+    return Exhibit(number, table, rows, numeric)
+
+
+def _figures(texts: Iterable[str]) -> bool:
+    filled = [text for text in texts if text.strip(" -–—")]
+    return bool(filled) and all(_FIGURE.fullmatch(text) for text in filled)
+
+
+def _line(line_id: str | None, text: str, evidence_ids: list[str], dossier: Dossier, label: str | None = None) -> Line:
+    by_report: dict[int, list[Evidence]] = {}
+    for evidence_id in dict.fromkeys(evidence_ids):
+        if item := dossier.evidence.get(evidence_id):
+            by_report.setdefault(item.report_id, []).append(item)
+    pieces: list[str | Citation] = []
+    for index, piece in enumerate(CITATION.split(one_line(text))):
+        if index % 2:
+            pieces.append(Citation(int(piece), by_report.get(int(piece), [])))
+        elif piece:
+            pieces.append(piece)
+    return Line(line_id, pieces, one_line(label) if label else None)
