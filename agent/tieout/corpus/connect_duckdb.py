@@ -1,0 +1,99 @@
+"""A DuckDB file, opened so that even SQL which got past the guard changes nothing and reads no other file."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from tieout.contracts.errors import QueryRefused, UsageError
+
+_LOCKS = (
+    "SET temp_directory = ''",
+    "SET memory_limit = '2GB'",
+    "SET enable_external_access = false",
+    "SET disabled_filesystems = 'LocalFileSystem'",
+    "SET lock_configuration = true",
+)
+"""In this order: each would stop the one before it."""
+
+
+class DuckDatabase:
+    dialect = "duckdb"
+
+    def __init__(self, path: Path) -> None:
+        # DuckDB keeps one instance for each path, and would serve a file that an ingest has since replaced. A
+        # nameless instance with the file attached holds on to the file that it opened, and to that one alone.
+        self._connection = duckdb.connect(
+            ":memory:",
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+            },
+        )
+        quoted = str(path.resolve()).replace("'", "''")
+        try:
+            self._connection.execute(f"ATTACH '{quoted}' AS tieout_corpus (READ_ONLY, TYPE duckdb)")
+            self._connection.execute(";".join(("USE tieout_corpus", "DETACH memory", *_LOCKS)))
+        except duckdb.Error as error:
+            self._connection.close()
+            if "lock" in str(error).lower().split() or "already attached" in str(error):
+                raise UsageError(f"{path} is open for writing in another program. Close it there first.") from None
+            raise UsageError(f"{path} cannot be read as a corpus: {_cause(error)}") from None
+        self._opening = threading.Lock()
+
+    def rows(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
+        try:
+            with self._opening:
+                cursor = self._connection.cursor()
+            with cursor:
+                cursor.execute("USE tieout_corpus")
+                statements = cursor.extract_statements(sql)
+                if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                    raise QueryRefused("Only one SELECT query is allowed: the corpus is read-only.")
+                timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), _interrupt, [cursor])
+                timer.daemon = True
+                timer.start()
+                try:
+                    return cursor.execute(statements[0]).fetchall()
+                finally:
+                    timer.cancel()
+        except duckdb.InterruptException:
+            raise TimeoutError from None
+        except duckdb.OutOfMemoryException:
+            raise QueryRefused("The query needs too much memory. Narrow it, or select fewer columns.") from None
+        except duckdb.Error as error:
+            if "INTERRUPT" in str(error):
+                raise TimeoutError from None
+            raise QueryRefused(f"The database could not run the query: {_cause(error)}") from None
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):
+                raise KeyboardInterrupt from None  # How DuckDB passes on Ctrl-C.
+            raise
+
+    def tables(self) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = {}
+        sql = (
+            "SELECT table_name, column_name, data_type FROM duckdb_columns() "
+            "WHERE database_name = 'tieout_corpus' AND schema_name = 'main' AND NOT internal "
+            "ORDER BY table_name, column_index"
+        )
+        for table, column, kind in self.rows(sql, 30):
+            found.setdefault(table, {})[column] = kind
+        return found
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def _interrupt(cursor: duckdb.DuckDBPyConnection) -> None:
+    try:
+        cursor.interrupt()
+    except duckdb.ConnectionException:
+        return  # The query ended in the same instant.
+
+
+def _cause(error: duckdb.Error) -> str:
+    """Without the echo of the rewritten SQL, which is not what the user wrote."""
+    return " ".join(str(error).partition("\nLINE ")[0].split())[:600]

@@ -1,0 +1,124 @@
+"""The few queries that every role needs: reports as sources, stored cells, and reports by number."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from tieout.contracts.base import Value
+from tieout.contracts.corpus import Source
+from tieout.contracts.errors import QueryRefused
+from tieout.contracts.query import Result
+from tieout.corpus.reader import Corpus
+
+SOURCES_SQL = (
+    "SELECT id, external_id, title, auditor, auditee, report_type, published, year, url FROM reports ORDER BY id"
+)
+TAGS_SQL = (
+    "SELECT report_id, kind, value FROM report_tags WHERE kind IN ('state', 'programme') "
+    "ORDER BY report_id, kind, derived, value"
+)
+
+_BATCH = 2_000
+
+
+class Cell(NamedTuple):
+    report_id: int
+    text: str
+    page: int | None = None
+    finding_id: int | None = None
+    status: str | None = None
+
+
+def sources_from(reports: Result, tags: Result) -> list[Source]:
+    """From the results of SOURCES_SQL and TAGS_SQL."""
+    values: dict[tuple[Value, Value], dict[Value, None]] = {}
+    for report_id, kind, value in tags.rows:
+        values.setdefault((report_id, kind), {})[value] = None
+    sources = []
+    for record in reports.records():
+        report_id = record.pop("id")
+        # A connected database may leave either empty, and a citation needs both.
+        names = {"external_id": record["external_id"] or str(report_id), "title": record["title"] or "Untitled"}
+        states, programmes = (list(values.get((report_id, kind), ())) for kind in ("state", "programme"))
+        sources.append(
+            Source.model_validate(
+                {**record, **names, "report_id": report_id, "states": states, "programmes": programmes}
+            )
+        )
+    return sources
+
+
+def cells(
+    corpus: Corpus, table: str, column: str, row_ids: Collection[int], scope: Collection[int] | None = None
+) -> dict[int, Cell]:
+    """The stored text of some rows. One that is missing, hidden, out of scope or empty is left out."""
+    columns = corpus.catalog.tables[table].columns if table in corpus.catalog.tables else {}
+    report = "id" if table == "reports" else "report_id"
+    if not {"id", report, column} <= columns.keys() or columns[column].type != "text":
+        raise QueryRefused(f"{table}.{column} is not a text that belongs to a report.")
+    extras = [name for name in ("page", "finding_id", "status") if name in columns]
+    select = (
+        f'SELECT id, {report} AS report_id, "{column}" AS cell{"".join(f", {name}" for name in extras)} FROM {table}'
+    )
+    found = {}
+    for row_id, report_id, text, *rest in _rows_among(corpus, select, "id", sorted(set(row_ids)), scope):
+        if isinstance(row_id, int) and isinstance(report_id, int) and isinstance(text, str):
+            found[row_id] = Cell(report_id, text, **dict(zip(extras, rest, strict=True)))  # type: ignore[arg-type]
+    return found
+
+
+def resolve(corpus: Corpus, names: list[str]) -> dict[str, int]:
+    """Report ids, by the publisher's number or by the N of [Report N]. An unknown or hidden one is left out.
+
+    Where a name could be either, the publisher's number wins.
+    """
+    spelt = {name: name.strip() for name in names if "\x00" not in name}
+    select = "SELECT id, external_id FROM reports"
+    folded = sorted({text.lower() for text in spelt.values()})
+    rows = sorted(
+        (i, str(e)) for i, e in _rows_among(corpus, select, "lower(external_id)", folded) if isinstance(i, int)
+    )
+    exact = {external: report_id for report_id, external in reversed(rows)}
+    loose = {external.lower(): report_id for report_id, external in reversed(rows)}
+    numbers = {name: number for name, text in spelt.items() if (number := _report_number(text)) is not None}
+    known = {row[0] for row in _rows_among(corpus, "SELECT id FROM reports", "id", sorted(set(numbers.values())))}
+    found = {}
+    for name, text in spelt.items():
+        if text.lower() in loose:
+            found[name] = exact.get(text, loose[text.lower()])
+        elif name in numbers and numbers[name] in known:
+            found[name] = numbers[name]
+    return found
+
+
+def _report_number(text: str) -> int | None:
+    digits = text.strip("[]").lower().removeprefix("report").strip()
+    return int(digits) if digits.isascii() and digits.isdecimal() and len(digits) < 19 else None
+
+
+def _rows_among(
+    corpus: Corpus, select: str, key: str, values: Sequence[Value], scope: Collection[int] | None = None
+) -> Iterator[list[Value]]:
+    """In batches, halved where the row limit would cut one short."""
+    batches = [values[start : start + _BATCH] for start in range(0, len(values), _BATCH)]
+    while batches:
+        batch = batches.pop()
+        result = corpus.query(f"{select} WHERE {key} IN ({', '.join(map(literal, batch))})", scope=scope)
+        if result.truncated and len(batch) > 1:
+            batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+        else:
+            yield from result.rows
+
+
+def literal(value: Value | date) -> str:
+    """A value as SQL, for the queries that our own code writes."""
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return "NULL"
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float):
+        return repr(value) if value >= 0 else f"({value!r})"
+    if isinstance(value, date):
+        return f"DATE '{value:%Y-%m-%d}'"
+    return "'" + value.replace("\x00", " ").replace("'", "''") + "'"

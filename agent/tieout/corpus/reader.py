@@ -1,0 +1,130 @@
+"""A corpus, open for reading. Every query goes through the guard."""
+
+import math
+import threading
+from collections.abc import Collection
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from tieout.contracts.base import Value
+from tieout.contracts.errors import QueryRefused
+from tieout.contracts.query import Result
+from tieout.contracts.settings import Settings
+from tieout.contracts.vocabulary import load_vocabulary
+from tieout.corpus.catalog import describe
+from tieout.corpus.connect import Connection, connect
+from tieout.corpus.guard import Guard
+from tieout.corpus.store_layout import index_folder
+
+if TYPE_CHECKING:
+    from tieout.corpus.search import Index
+
+_DIGITS = 13
+"""Sums of floats differ in their last digits with the order of the rows. This keeps cents up to $99 billion."""
+
+
+class Corpus:
+    """May be shared by threads."""
+
+    def __init__(self, connection: Connection, settings: Settings) -> None:
+        self.label = connection.label
+        """The path or URL, without any password."""
+        self.catalog = connection.layout.catalog
+        self.is_sample = connection.meta.get("sample") == "true"
+        self.vocabulary = load_vocabulary(settings.vocabulary)
+        self._connection = connection
+        self._layout = connection.layout
+        self._settings = settings
+        self._guard = Guard(self.catalog)
+        self._fingerprint = connection.meta.get("fingerprint")
+        self._index: Index | None = None
+        self._lock = threading.RLock()
+
+    def query(
+        self, sql: str, *, scope: Collection[int] | None = None, today: date | None = None, dialect: str = "duckdb"
+    ) -> Result:
+        """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused."""
+        most, seconds = self._settings.max_rows, self._settings.query_seconds
+        guarded = self._guard.rewrite(
+            sql, self._layout, scope=scope, today=today or date.today(), limit=most + 1, dialect=dialect
+        )
+        try:
+            rows = self._connection.database.rows(guarded.sql, seconds)
+        except TimeoutError:
+            raise QueryRefused(
+                f"The query was stopped at the time limit of {seconds:g} s. Narrow it, or raise query_seconds."
+            ) from None
+        return Result.model_construct(
+            sql=sql,
+            executed_sql=guarded.sql,
+            columns=guarded.columns,
+            rows=[[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in rows[:most]],
+            truncated=len(rows) > most,
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever anything that a query can see does."""
+        with self._lock:
+            if self._fingerprint is None:
+                from tieout.corpus.connect_fingerprint import fingerprint
+
+                self._fingerprint = fingerprint(self._connection)
+            return self._fingerprint
+
+    @property
+    def index_folder(self) -> Path:
+        return index_folder(self.label, self.fingerprint)
+
+    @property
+    def index(self) -> "Index":
+        with self._lock:
+            if self._index is None:
+                from tieout.corpus.search import ensure_index
+
+                self._index = ensure_index(self)
+            return self._index
+
+    def describe(self) -> str:
+        """The catalog and the example queries, for a prompt."""
+        return describe(self.catalog)
+
+    def close(self) -> None:
+        self._connection.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def open_corpus(settings: Settings) -> Corpus:
+    """The corpus at `settings.db`, as it is now. Raises UsageError if there is none that can be read."""
+    return Corpus(connect(settings), settings)
+
+
+_PLAIN = (str, int, bool, type(None))
+
+
+def _json_safe(cell: object) -> Value:
+    if isinstance(cell, Decimal) and cell.is_finite() and cell.as_tuple().exponent == 0:
+        return int(cell)
+    if isinstance(cell, float | Decimal):
+        number = float(cell)
+        if not math.isfinite(number):
+            return None
+        return number + 0.0 if number.is_integer() else float(f"{number:.{_DIGITS}g}")
+    if isinstance(cell, datetime):
+        return cell.isoformat(sep=" ")
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    if isinstance(cell, timedelta):
+        return str(cell).removesuffix(", 0:00:00")
+    if isinstance(cell, bytes | memoryview):
+        return bytes(cell).decode("utf-8", errors="replace")
+    if isinstance(cell, list | tuple):
+        return f"[{', '.join('NULL' if item is None else str(_json_safe(item)) for item in cell)}]"
+    return str(cell)
