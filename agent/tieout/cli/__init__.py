@@ -5,6 +5,8 @@ import sys
 
 import click
 
+from tieout.cli.corpus import corpus
+from tieout.cli.ingest import ingest
 from tieout.cli.shell import tell
 from tieout.contracts.errors import Stopped, TieoutError
 
@@ -13,6 +15,10 @@ from tieout.contracts.errors import Stopped, TieoutError
 @click.version_option(package_name="tieout")
 def tieout() -> None:
     """Answer a question from a database of audit reports, with every sentence tied to its source."""
+
+
+tieout.add_command(ingest)
+tieout.add_command(corpus)
 
 
 def main() -> None:

@@ -77,6 +77,12 @@ def is_url(db: str) -> bool:
     return "://" in db
 
 
+def local_file(db: str) -> Path | None:
+    """The file that a path or a duckdb:/// URL names. None for any other URL."""
+    name = db.removeprefix("duckdb:///")
+    return None if is_url(name) else Path(name).expanduser().resolve()
+
+
 def cache_folder() -> Path:
     if given := os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA"):
         return Path(given) / "tieout"
@@ -85,8 +91,7 @@ def cache_folder() -> Path:
 
 def index_root(db: str) -> Path:
     """Beside a file, and in the user's cache folder for a URL."""
-    if not is_url(db):
-        path = Path(db).resolve()
+    if path := local_file(db):
         return path.with_name(f"{path.name}.index")
     parts = urlsplit(db)
     place = f"{parts.scheme.partition('+')[0]}://{parts.netloc.rpartition('@')[2]}{parts.path}"

@@ -1,0 +1,74 @@
+"""tieout ingest."""
+
+import codecs
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tieout.cli.shell import json_option, model_options, show, show_json, tell
+
+if TYPE_CHECKING:
+    from tieout.contracts.corpus import Refusal
+
+_MOST_WARNINGS = 50
+
+
+def _pairs(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    if wrong := [pair for pair in given if "=" not in pair]:
+        raise click.BadParameter(f'{wrong[0]} is not COLUMN=FIELD, as in --map "Audit name=title".')
+    return {column.strip(): field.strip() for column, _, field in (pair.rpartition("=") for pair in given)}
+
+
+def _encoding(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
+    try:
+        return (given and ("a".encode(given) and codecs.lookup(given).name)) or None
+    except (LookupError, UnicodeError):
+        raise click.BadParameter(f"{given} is not an encoding. Examples: utf-8, windows-1250, mac-roman.") from None
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option("--db", metavar="PATH_OR_URL", help="A DuckDB file or a PostgreSQL URL.  [default: tieout.duckdb]")
+@click.option("--vocabulary", metavar="DIR", help="A folder of vocabulary files that replace the built-in ones.")
+@click.option("--dry-run", is_flag=True, help="Show how the files would be read, and write nothing.")
+@click.option("--map", "columns", multiple=True, metavar="COLUMN=FIELD", callback=_pairs, help="What a column holds.")
+@click.option("--dates", type=click.Choice(["mdy", "dmy"]), help="Whether 03/04/2021 has the month or the day first.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark in amounts.")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="For tables not in Unicode or Windows-1252.")
+@click.option("--no-ocr", is_flag=True, help="Leave scanned pages unread.")
+@model_options
+@json_option
+def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, as_json: bool, **given: Any) -> None:
+    """Add reports from files, folders and zip archives.
+
+    Reads JSON Lines, PDF, Word, HTML, Markdown, text, CSV, TSV, Excel and JSON.
+    """
+    from tieout.contracts.settings import load_settings
+    from tieout.ingest import load
+    from tieout.ingest.reading import Hints
+
+    hints = Hints(**{name: given.pop(name) for name in ("columns", "dates", "decimal", "encoding")})
+    settings = load_settings(**given)
+    model = None
+    if settings.model:
+        from tieout.llm.client import connect
+
+        model = connect(settings, None, note=tell)
+    result = load.ingest(paths, settings, progress=tell, model=model, ocr=not no_ocr, hints=hints)
+    _list_problems(result.warnings, result.refusals)
+    counts = {name: getattr(result, name) for name in ("added", "updated", "unchanged", "rejected")}
+    if as_json:
+        show_json(counts)
+    else:
+        show(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")
+    if result.rejected:
+        raise SystemExit(1)
+
+
+def _list_problems(warnings: "Sequence[Refusal]", refusals: "Sequence[Refusal]") -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning.where}: {warning.reason.rstrip('.')}.")
+    for refusal in refusals:
+        tell(f"Rejected: {refusal.where}: {refusal.reason.rstrip('.')}.")

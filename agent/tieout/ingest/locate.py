@@ -1,0 +1,43 @@
+"""Which corpus a command uses when it is given none."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+from tieout.contracts.errors import TieoutError
+from tieout.contracts.resources import resource
+from tieout.contracts.settings import Settings
+from tieout.contracts.vocabulary import load_vocabulary
+from tieout.corpus.store_layout import DEFAULT_DB, FORMAT_VERSION, cache_folder
+
+
+def with_corpus(settings: Settings, tell: Callable[[str], None] | None = None, *, sample: bool = False) -> Settings:
+    """Fill in `db`: the user's own corpus in this folder if there is one, else the sample.
+
+    `sample` takes the sample whatever else there is, for a run that was made on it.
+    """
+    if settings.db and not sample:
+        return settings
+    if Path(DEFAULT_DB).is_file() and not sample:
+        return settings.model_copy(update={"db": DEFAULT_DB})
+    if tell:
+        tell("Using the sample corpus, which is fiction. Load your own reports with `tieout ingest`.")
+    return settings.model_copy(update={"db": str(_sample(settings))})
+
+
+def _sample(settings: Settings) -> Path:
+    """Named after all that it is built from, so a change builds another, and an old run's sample stays."""
+    files = sorted(resource("corpus").glob("*.jsonl"))
+    vocabulary = load_vocabulary(settings.vocabulary)
+    digest = hashlib.sha256(str(FORMAT_VERSION).encode())
+    for path in (*files, vocabulary.path("names"), vocabulary.path("terms")):
+        digest.update(hashlib.sha256(path.read_bytes() if path.is_file() else b"").digest())
+    db = cache_folder() / "sample" / f"sample-{digest.hexdigest()[:12]}.duckdb"
+    if not db.is_file():
+        from tieout.ingest.load import ingest
+
+        # A second process waits for the first, and then finds every report unchanged.
+        ingest(files, Settings(db=str(db), vocabulary=settings.vocabulary), sample=True)
+        if not db.is_file():
+            raise TieoutError(f"The sample corpus is missing from {resource('corpus')}. Install Tieout again.")
+    return db

@@ -1,0 +1,74 @@
+"""What every reader of files is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import IO, Any, NamedTuple
+
+from tieout.contracts.corpus import AuditReport
+from tieout.ingest.dates import Order
+from tieout.ingest.money import Mark
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a user says where a file cannot: --map, --dates, --decimal and --encoding."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    dates: Order | None = None
+    decimal: Mark | None = None
+    encoding: str | None = None
+
+
+class File(NamedTuple):
+    """A file on disk or in an archive."""
+
+    name: str
+    """As the user knows it: reports/2021.zip/a.pdf."""
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def base(self) -> str:
+        return self.name.replace("\\", "/").rpartition("/")[2]
+
+    @property
+    def suffix(self) -> str:
+        return "." + self.base.rpartition(".")[2].lower() if "." in self.base else ""
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
+
+
+class Read(NamedTuple):
+    report: AuditReport
+    file: File
+    where: str
+    corrections: Mapping[str, Any] = {}
+    guessed_id: bool = False
+    """Its external id was read off a page or made up, so another report may have the same."""
+
+
+class Rejected(NamedTuple):
+    """Not loaded."""
+
+    where: str
+    reason: str
+
+
+class Warned(NamedTuple):
+    """Loaded, or rightly passed over, but the user should know."""
+
+    where: str
+    reason: str
+
+
+class Layout(NamedTuple):
+    """How a table's columns were read, for --dry-run."""
+
+    where: str
+    description: str
+    columns: Mapping[str, str]
+
+
+Item = Read | Rejected | Warned | Layout

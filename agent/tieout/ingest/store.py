@@ -1,0 +1,204 @@
+"""The database that holds a corpus, as ingest sees it: read at leisure, and changed all at once."""
+
+import errno
+import glob
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import duckdb
+
+from tieout.contracts.errors import TieoutError, UsageError
+from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
+
+Progress = Callable[[str], None]
+
+
+class Change(NamedTuple):
+    replaced: Collection[int]
+    """Reports whose present rows go."""
+    staged: Mapping[str, Path]
+    """For each table, a file of the rows that come, one JSON object a line."""
+    longest: int
+    """No line of those files has more bytes."""
+    scratch: Path
+
+    def deletions(self) -> Iterator[str]:
+        yield "DELETE FROM tieout_meta"
+        if self.replaced:
+            ids = ",".join(map(str, sorted(self.replaced)))
+            yield f"DELETE FROM reports WHERE id IN (SELECT unnest(ARRAY[{ids}]))"
+            for table, columns in TABLES.items():
+                if "report_id" in columns:
+                    yield f"DELETE FROM {table} WHERE report_id IN (SELECT unnest(ARRAY[{ids}]))"
+
+
+DROP_UNUSED_KEYWORDS = (
+    "DELETE FROM keywords WHERE NOT EXISTS (SELECT 1 FROM report_keywords WHERE keyword_id = keywords.id)"
+)
+
+
+class Store(Protocol):
+    label: str
+    meta: Mapping[str, str]
+    """`tieout_meta`, which is empty until the first change."""
+
+    def rows(self, sql: str) -> Sequence[Sequence[Any]]: ...
+
+    def apply(self, change: Change) -> None:
+        """All of it, or none."""
+
+    def close(self) -> None: ...
+
+
+class NotOurs(UsageError):
+    """A database that Tieout did not make, and so only ever reads."""
+
+    def __init__(self, label: str, why: str = "it holds tables that Tieout did not make") -> None:
+        super().__init__(
+            f"{label} is not a Tieout corpus: {why}, so nothing is written to it. Read it in place with "
+            "`tieout connect`, or give --db a new file or an empty PostgreSQL database."
+        )
+
+
+class FileStore:
+    """A DuckDB file. A change is made to a copy that then takes its name, so readers never wait or see half of it."""
+
+    def __init__(self, path: Path, label: str) -> None:
+        self.path = path
+        self.label = label
+        self.meta: Mapping[str, str] = {}
+        # Attached, because connect(path) would share the settings and the old contents of any open connection.
+        self._connection = duckdb.connect(
+            config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, "temp_directory": ""}
+        )
+        self._connection.execute("SET enable_progress_bar = false")
+        if path.is_dir():
+            raise UsageError(f"{label} is a folder. --db names a file, such as {Path(label) / 'tieout.duckdb'}.")
+        if path.exists() and path.stat().st_size:
+            self._attach()
+
+    def _attach(self) -> None:
+        with self.path.open("rb") as file:
+            head = file.read(16)
+        if head.startswith(b"SQLite format"):
+            raise NotOurs(self.label, "it is a SQLite database")
+        if head[8:12] != b"DUCK":
+            raise UsageError(f"{self.label} is not a Tieout corpus: it is not a DuckDB file.")
+        try:
+            self._connection.execute(f"ATTACH {_quoted(self.path)} AS corpus (READ_ONLY); USE corpus")
+        except duckdb.Error as error:
+            if "lock" in str(error).replace(str(self.path), "").lower().split():
+                raise TieoutError(f"Another program has {self.label} open for writing. Close it first.") from None
+            raise TieoutError(f"{self.label} cannot be opened: {_first_line(error)}") from None
+        tables = {name for (name,) in self.rows("SELECT table_name FROM duckdb_tables()")}
+        if "tieout_meta" in tables:
+            self.meta = {key: value for key, value in self.rows("SELECT key, value FROM tieout_meta")}  # noqa: C416
+            check_format(self.meta, self.label)
+        elif tables:
+            raise NotOurs(self.label)
+
+    def rows(self, sql: str) -> Sequence[Sequence[Any]]:
+        try:
+            return self._connection.execute(sql).fetchall()
+        except duckdb.Error as error:
+            raise TieoutError(f"{self.label} cannot be read: {_first_line(error)}") from None
+
+    def apply(self, change: Change) -> None:
+        copy = change.scratch / "corpus.duckdb"
+        self._connection.execute("USE memory; DETACH DATABASE IF EXISTS corpus")
+        if self.meta:
+            if not os.access(self.path, os.W_OK):
+                raise PermissionError(errno.EACCES, "The corpus is read-only", self.label)
+            shutil.copy(self.path, copy)
+            if _log(self.path).exists():
+                shutil.copy(_log(self.path), _log(copy))
+        try:
+            self._fill(copy, change)
+        except duckdb.Error as error:
+            raise OSError(_first_line(error)) from None
+        _log(self.path).unlink(missing_ok=True)
+        copy.replace(self.path)
+
+    def _fill(self, copy: Path, change: Change) -> None:
+        run = self._connection.execute
+        run(f"SET memory_limit = '1GB'; SET threads = 2; SET temp_directory = {_quoted(change.scratch / 'spill')}")
+        # Small row groups are written as they fill, which bounds memory. A copy that fails is thrown away,
+        # so it needs no log.
+        run(f"ATTACH {_quoted(copy)} AS corpus (ROW_GROUP_SIZE 8192, RECOVERY_MODE 'no_wal_writes'); USE corpus; BEGIN")
+        for statement in change.deletions() if self.meta else create_statements():
+            run(statement)
+        for table, path in change.staged.items():
+            columns = ", ".join(f"'{name}': '{kind}'" for name, kind in TABLES[table].items())
+            run(
+                f"INSERT INTO {table} SELECT * FROM read_json({_quoted(glob.escape(str(path)))}, columns = {{{columns}}}, "
+                f"format = 'newline_delimited', hive_partitioning = false, maximum_object_size = {change.longest + 1024})"
+            )
+        if change.replaced:
+            run(DROP_UNUSED_KEYWORDS)
+        run("COMMIT; CHECKPOINT corpus; USE memory; DETACH corpus")
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def _log(path: Path) -> Path:
+    """DuckDB's write-ahead log, which is there only if another program wrote to the file and did not close it."""
+    return path.with_name(f"{path.name}.wal")
+
+
+def _quoted(path: Path | str) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]
+
+
+def _connect(db: str, *, write: bool, progress: Progress) -> Store:
+    if path := local_file(db):
+        return FileStore(path, db)
+    from tieout.ingest.postgres import PostgresStore
+
+    return PostgresStore(db, write=write, progress=progress)
+
+
+def silent(_: str) -> None:
+    """Progress that nobody is watching."""
+
+
+@contextmanager
+def reading(db: str) -> Iterator[Store]:
+    with closing(_connect(db, write=False, progress=silent)) as store:
+        if not store.meta:
+            raise UsageError(f"There is no corpus at {store.label}. Make one with `tieout ingest`.")
+        yield store
+
+
+@contextmanager
+def writing(db: str, progress: Progress) -> Iterator[tuple[Store, Path]]:
+    """The store and a scratch folder on the same disk, for one writer at a time."""
+    from filelock import FileLock, Timeout
+
+    # A database that is not ours is refused before anything is put beside it.
+    _connect(db, write=False, progress=progress).close()
+    root = index_root(db)
+    root.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(root / ".ingest.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        progress("Waiting for another change to this corpus to finish")
+        lock.acquire()
+    scratch = root / ".ingest"
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)  # what a killed ingest left
+        scratch.mkdir()
+        with closing(_connect(db, write=True, progress=progress)) as store:
+            yield store, scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        lock.release()

@@ -1,0 +1,274 @@
+"""One change to a corpus: rows and index are staged as reports come, and put in place together at the end."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, NamedTuple
+
+from pydantic_core import to_json
+
+from tieout.contracts.corpus import AuditReport
+from tieout.contracts.errors import TieoutError
+from tieout.contracts.names import state_name
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search_writer import IndexWriter, is_whole
+from tieout.corpus.store_layout import FORMAT_VERSION, index_folder
+from tieout.corpus.tags import derive_tags
+from tieout.ingest.dates import is_possible
+from tieout.ingest.passages import cut
+from tieout.ingest.rows import Ids, rows_of
+from tieout.ingest.store import Change, Progress, Store, writing
+
+Outcome = Literal["added", "updated", "unchanged"]
+
+_BATCH = 200
+"""How many stored reports are read at once."""
+
+
+class Held(NamedTuple):
+    """What is known of a stored report without reading it."""
+
+    report_id: int
+    source: str
+    hash: str
+    hidden: bool
+
+
+class Entry(NamedTuple):
+    """A report as its file gave it, and the fields that a user has set since."""
+
+    report_id: int
+    report: AuditReport
+    source: str
+    corrections: Mapping[str, Any]
+
+    @property
+    def corrected(self) -> AuditReport:
+        return corrected(self.report, self.corrections)
+
+
+def corrected(report: AuditReport, corrections: Mapping[str, Any]) -> AuditReport:
+    if not corrections:
+        return report
+    return AuditReport.model_validate(report.model_dump(exclude_defaults=True) | dict(corrections))
+
+
+def as_line(report: AuditReport) -> str:
+    return report.model_dump_json(exclude_defaults=True)
+
+
+def content_hash(line: str) -> str:
+    return hashlib.sha256(line.encode()).hexdigest()[:32]
+
+
+def entries(store: Store, report_ids: Collection[int]) -> Iterator[Entry]:
+    """In order of id, a few at a time, so that a corpus of any size fits in memory."""
+    ordered = sorted(report_ids)
+    for start in range(0, len(ordered), _BATCH):
+        ids = ordered[start : start + _BATCH]
+        for report_id, record, source, corrections in store.rows(
+            "SELECT report_id, record, source, corrections FROM tieout_records "
+            f"WHERE report_id BETWEEN {ids[0]} AND {ids[-1]} AND report_id IN ({','.join(map(str, ids))}) ORDER BY 1"
+        ):
+            yield Entry(report_id, AuditReport.model_validate_json(record), source, json.loads(corrections or "{}"))
+
+
+def vocabulary_digest(vocabulary: Vocabulary) -> str:
+    """Of the files that tags are derived from."""
+    paths = [vocabulary.path(name) for name in ("names", "terms")]
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths if path.is_file())).hexdigest()[:32]
+
+
+class Writer:
+    def __init__(self, db: str, store: Store, scratch: Path, vocabulary: Vocabulary, progress: Progress) -> None:
+        self.store = store
+        self._db = db
+        self._scratch = scratch
+        self._vocabulary = vocabulary
+        self._progress = progress
+        self._meta = dict(store.meta) or {"vocabulary": vocabulary_digest(vocabulary)}
+        self._ids = Ids(store)
+        self._files: dict[str, BinaryIO] = {}
+        self._longest = 0
+        self._open = ExitStack()
+        self._waiting: list[Entry] = []
+        self._replaced: set[int] = set()
+        self._index: IndexWriter | None = None
+        # The fingerprint is a sum of one digest for each report, so a change costs no scan of the rest.
+        self._sum = int(self._meta.get("fingerprint", "0"), 16)
+        self._last_index = index_folder(db, self._meta["fingerprint"]) if store.meta else None
+        if self._last_index and not is_whole(self._last_index):
+            self._last_index = None
+        self.held: dict[str, Held] = {}
+        self._corrections: dict[int, dict[str, Any]] = {}
+        if store.meta:
+            self._learn()
+
+    def _learn(self) -> None:
+        sources: dict[str, str] = {}
+        for name, report_id, source, stored_hash, hidden, corrections in self.store.rows(
+            "SELECT s.external_id, report_id, source, hash, hidden, corrections "
+            "FROM tieout_records s JOIN reports ON id = report_id"
+        ):
+            self.held[name] = Held(report_id, sources.setdefault(source, source), stored_hash, hidden)
+            if corrections:
+                self._corrections[report_id] = json.loads(corrections)
+
+    def put(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> Outcome:
+        """Take a report from a file. Each external id comes at most once in a change."""
+        held = self.held.get(report.external_id)
+        if held is None:
+            self._stage(Entry(self._ids.new("reports"), report, source, corrections))
+            return "added"
+        if held.hidden and "hidden" not in report.model_fields_set:
+            report = report.model_copy(update={"hidden": True})
+        entry = Entry(held.report_id, report, source, {**corrections, **self._corrections.get(held.report_id, {})})
+        if content_hash(as_line(entry.corrected)) == held.hash:
+            return "unchanged"
+        self.replace(entry)
+        return "updated"
+
+    def replace(self, entry: Entry) -> None:
+        self._replaced.add(entry.report_id)
+        self._waiting.append(entry)
+        if len(self._waiting) == _BATCH:
+            self._stage_waiting()
+
+    def follow_vocabulary(self) -> None:
+        """Derive every report's tags again if the vocabulary is not the one that they came from."""
+        digest = vocabulary_digest(self._vocabulary)
+        if self._meta.get("vocabulary") != digest:
+            self._progress("The vocabulary has changed: deriving states, programmes and topics again")
+            self._meta["vocabulary"] = digest
+            for entry in entries(self.store, self._untouched()):
+                self.replace(entry)
+
+    def commit(self, **meta: str) -> None:
+        self._stage_waiting()
+        index_lost = bool(self.store.meta) and self._last_index is None
+        if not self._files and not index_lost:
+            return
+        index = self._index_writer()
+        if index_lost:
+            self._progress("Building the search index")
+            for entry in entries(self.store, self._untouched()):
+                report = self._usable(entry.corrected)
+                index.add(entry.report_id, report, derive_tags(report, self._vocabulary))
+        fingerprint = f"{self._sum % (1 << 128):032x}"
+        changed = bool(self._files)
+        if changed:
+            self._progress("Saving the corpus")
+            self._meta |= {"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint, **meta}
+            for key, value in sorted((self._meta | dict(self._ids.counters())).items()):
+                self._write("tieout_meta", to_json({"key": key, "value": value}))
+        self._open.close()
+        index.commit()
+        self._index = None
+        folder = index_folder(self._db, fingerprint)
+        if folder != self._last_index:
+            shutil.rmtree(folder, ignore_errors=True)
+            (self._scratch / "index").rename(folder)
+        if changed:
+            staged = {table: self._scratch / f"{table}.json" for table in self._files}
+            self.store.apply(Change(self._replaced, staged, self._longest, self._scratch))
+        # The last index stays for a run that began before this change.
+        for other in folder.parent.iterdir():
+            if other not in (folder, self._last_index) and not other.name.startswith(".") and other.is_dir():
+                shutil.rmtree(other, ignore_errors=True)
+
+    def close(self) -> None:
+        if self._index is not None:
+            self._index.abandon()
+        with suppress(OSError):  # the failure that ended the change is the one to report
+            self._open.close()
+
+    def _untouched(self) -> list[int]:
+        return [held.report_id for held in self.held.values() if held.report_id not in self._replaced]
+
+    def _stage_waiting(self) -> None:
+        if not self._waiting:
+            return
+        ids = [entry.report_id for entry in self._waiting]
+        self._ids.recall(ids)
+        digests = self.store.rows(f"SELECT digest FROM tieout_records WHERE report_id IN ({','.join(map(str, ids))})")
+        self._sum -= sum(int(digest, 16) for (digest,) in digests)
+        for entry in self._waiting:
+            self._stage(entry)
+        self._waiting.clear()
+
+    def _usable(self, report: AuditReport) -> AuditReport:
+        """The report as its rows have it. The record keeps what was given."""
+        changes: dict[str, object] = {}
+        if report.text:
+            changes |= {"text": None, "passages": report.passages or cut(report.text)}
+        if report.published and not is_possible(report.published):
+            changes["published"] = None
+        if report.state:
+            changes["state"] = state_name(report.state, self._vocabulary) or report.state
+        return report.model_copy(update=changes) if changes else report
+
+    def _stage(self, entry: Entry) -> None:
+        line = as_line(entry.report)
+        report = self._usable(entry.corrected)
+        tags = derive_tags(report, self._vocabulary)
+        try:
+            self._index_writer().add(entry.report_id, report, tags)
+        except ValueError as error:  # how tantivy reports a failed write
+            raise OSError(str(error)) from None
+        digest = hashlib.sha256()
+        for table, rows in rows_of(entry.report_id, report, tags, self._ids).items():
+            lines = b"\n".join(map(to_json, rows))
+            self._write(table, lines)
+            if table != "keywords":  # which are shared, and written only once
+                digest.update(lines)
+        digest.update(to_json(report.keywords))
+        self._sum += int(digest.hexdigest()[:32], 16)
+        record = {
+            "report_id": entry.report_id,
+            "external_id": report.external_id,
+            "source": entry.source,
+            "hash": content_hash(as_line(entry.corrected) if entry.corrections else line),
+            "digest": digest.hexdigest()[:32],
+            "corrections": json.dumps(entry.corrections) if entry.corrections else None,
+            "record": line,
+        }
+        self._write("tieout_records", to_json(record))
+
+    def _write(self, table: str, lines: bytes) -> None:
+        if table not in self._files:
+            self._files[table] = self._open.enter_context((self._scratch / f"{table}.json").open("wb", 1 << 18))
+        self._longest = max(self._longest, self._files[table].write(lines + b"\n"))
+
+    def _index_writer(self) -> IndexWriter:
+        if self._index is None:
+            folder = self._scratch / "index"
+            if self._last_index:
+                shutil.copytree(self._last_index, folder, copy_function=_share, ignore=shutil.ignore_patterns("*.lock"))
+            self._index = IndexWriter(folder)
+        return self._index
+
+
+def _share(source: str, target: str) -> None:
+    """An index never rewrites a file, so the new one may share the old one's."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)
+
+
+@contextmanager
+def changing(db: str, vocabulary: Vocabulary, progress: Progress) -> Iterator[Writer]:
+    """Nothing changes unless `commit` is called and returns."""
+    with writing(db, progress) as (store, scratch):
+        writer = Writer(db, store, scratch, vocabulary, progress)
+        try:
+            yield writer
+        except OSError as error:
+            cause = error.strerror or error
+            raise TieoutError(f"Could not write to {store.label}: {cause}. The corpus is as it was.") from None
+        finally:
+            writer.close()
