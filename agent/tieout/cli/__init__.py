@@ -6,6 +6,7 @@ import sys
 import click
 
 from tieout.cli.corpus import corpus
+from tieout.cli.export import export
 from tieout.cli.ingest import ingest
 from tieout.cli.shell import tell
 from tieout.contracts.errors import Stopped, TieoutError
@@ -19,6 +20,7 @@ def tieout() -> None:
 
 tieout.add_command(ingest)
 tieout.add_command(corpus)
+tieout.add_command(export)
 
 
 def main() -> None:

@@ -19,6 +19,11 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def reads_as_formula(text: str) -> bool:
+    """Whether a spreadsheet could take it for one. Some skip leading white space, or fold full-width signs."""
+    return text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\n"))
+
+
 def web_link(url: str | None) -> str | None:
     """The address if it is an ordinary web address, with nothing in it that could end a link early."""
     if not url:

@@ -1,0 +1,209 @@
+"""The Excel tie-out workbook: every statement against each of its sources."""
+
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import Cell
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+from openpyxl.utils import get_column_letter
+
+from tieout.contracts.base import Value
+from tieout.contracts.dossier import Dossier
+from tieout.contracts.review import Review
+from tieout.render import assurance as checked
+from tieout.render.layout import places, without_citations
+from tieout.render.text import printable, reads_as_formula, sentence_case
+
+Row = Sequence[Value]
+
+_LONGEST_CELL = 32_767
+_CUT = " […] (cut at Excel's limit; the run folder has the rest)"
+_CHARACTER_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+
+# The columns of each sheet, with their widths.
+_REPORT = {"Report": 9, "Report number": 17, "Title": 44}
+_TIE_OUT = {
+    "Claim": 12,
+    "Section": 26,
+    "Statement": 64,
+    "Quotation or metric": 64,
+    "Value": 14,
+    **_REPORT,
+    "Page": 8,
+    "Source id": 11,
+    "Stored at": 28,
+    "Query": 9,
+    "Kind": 12,
+    "Standing": 15,
+    "Checks passed": 34,
+    "Review": 12,
+    "Reviewer's note": 40,
+}
+_COUNTS = {"Metric": 9, "Counts": 48, "Value": 9, **_REPORT, "Page": 8, "Quotation": 80, "Evidence": 11}
+_SCOPE = {"Decision": 12, **_REPORT, "Reason": 64, "Cited": 8}
+_AMOUNTS = {
+    **_REPORT,
+    "As written": 17,
+    "Dollars": 17,
+    "Kind": 13,
+    "Basis": 14,
+    "Hedge": 15,
+    "Federal share of": 18,
+    "Page": 8,
+    "Quotation": 80,
+    "Evidence": 11,
+}
+_QUERIES = {"Query": 9, "Task": 11, "Purpose": 40, "Rows": 8, "Cut short": 11, "SQL as written": 80, "SQL as run": 80}
+_REVIEW = {"Claim": 12, "Section": 26, "Statement": 70, "Decision": 12, "Note": 60, "Time (UTC)": 26}
+_ABOUT = {"Item": 22, "Detail": 110}
+
+
+def to_workbook(dossier: Dossier, review: Review) -> bytes:
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    book.properties.creator = "Tieout"
+    book.properties.title = printable(dossier.report.title)[:255]
+    _add_styles(book)
+    sections = places(dossier)
+    _sheet(book, "Tie-out", _TIE_OUT, _tie_out(dossier, review, sections))
+    _sheet(book, "Counts", _COUNTS, _counts(dossier))
+    _sheet(book, "Scope", _SCOPE, _scope(dossier))
+    _sheet(book, "Amounts", _AMOUNTS, _amounts(dossier))
+    _sheet(book, "Queries", _QUERIES, _queries(dossier))
+    marks = ([m.claim_id, sections.get(m.claim_id), m.text, m.decision, m.note, m.time] for m in review.marks)
+    _sheet(book, "Review", _REVIEW, marks)
+    _sheet(book, "About", _ABOUT, _about(dossier))
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _tie_out(dossier: Dossier, review: Review, sections: dict[str, str]) -> Iterator[Row]:
+    reports = _Reports(dossier)
+    metrics = {metric.id: metric for metric in dossier.report.metrics}
+    marks = {mark.claim_id: [mark.decision, mark.note] for mark in review.marks}
+    verdicts = checked.assurance(dossier).verdicts
+    order = {claim_id: position for position, claim_id in enumerate(sections)}
+    for claim in sorted(dossier.report.statements(), key=lambda claim: order.get(claim.id, len(order))):
+        sources: list[Row] = []
+        for item in (dossier.evidence[name] for name in claim.evidence if name in dossier.evidence):
+            stored = f"{item.table}.{item.column}, id {item.row_id}, characters {item.start} to {item.end}"
+            sources.append([item.quote, None, *reports[item.report_id], item.page, item.id, stored, item.query_id])
+        for metric in (metrics[name] for name in claim.metrics if name in metrics):
+            stored = f"column {metric.column}, row {metric.row + 1}"
+            sources.append([metric.label, metric.value, None, None, None, None, metric.id, stored, metric.query_id])
+        verdict = verdicts.get(claim.id)
+        checks = ", ".join(verdict.checks).replace("_", " ") if verdict else None
+        outcome = [claim.kind, checked.standing(verdict), checks, *marks.get(claim.id, [None, None])]
+        text = f"{claim.label}: {claim.text}" if claim.label else claim.text
+        for source in sources or [[None] * 9]:
+            yield [claim.id, sections.get(claim.id), text, *source, *outcome]
+
+
+def _counts(dossier: Dossier) -> Iterator[Row]:
+    """The quotation through which each report counts toward a figure."""
+    reports = _Reports(dossier)
+    cited = {name for claim in dossier.report.statements() for name in claim.metrics}
+    for metric in (metric for metric in dossier.report.metrics if metric.id in cited):
+        for item in (dossier.evidence[name] for name in metric.evidence if name in dossier.evidence):
+            yield [metric.id, metric.label, metric.value, *reports[item.report_id], item.page, item.quote, item.id]
+
+
+def _scope(dossier: Dossier) -> Iterator[Row]:
+    cited = {source.report_id for source in dossier.report.sources}
+    for decision, entries in (("Studied", dossier.scope.included), ("Near miss", dossier.scope.near_misses)):
+        for entry in entries:
+            yield [decision, entry.report_id, entry.external_id, entry.title, entry.reason, entry.report_id in cited]
+
+
+def _amounts(dossier: Dossier) -> Iterator[Row]:
+    reports = _Reports(dossier)
+    for amount in dossier.report.amounts:
+        item = dossier.evidence.get(amount.evidence)
+        figure: Row = [amount.text, amount.value, sentence_case(amount.kind), sentence_case(amount.basis)]
+        source: Row = [item.page if item else None, item.quote if item else None, amount.evidence]
+        yield [*reports[amount.report_id], *figure, amount.hedge, amount.federal_share_of, *source]
+
+
+def _queries(dossier: Dossier) -> Iterator[Row]:
+    for query in dossier.queries.values():
+        yield [query.id, query.task_id, query.purpose, len(query.rows), query.truncated, query.sql, query.executed_sql]
+
+
+def _about(dossier: Dossier) -> Iterator[Row]:
+    report, found = dossier.report, checked.assurance(dossier)
+    yield from (("Title", report.title), ("Question", report.question))
+    yield from (("Notice", notice) for notice in report.notices)
+    yield from checked.particulars(dossier)
+    yield from (("Scope rule", dossier.scope.rule), ("Checks", found.summary))
+    yield from (("Unresolved", fault) for fault in found.faults)
+    yield from (
+        (word, f"{meaning} It does not mean that the audit was right.") for word, meaning in checked.MEANINGS.items()
+    )
+    yield from ((criterion, f"{score}. {reason}") for criterion, score, reason in found.scores)
+    yield "Amounts", "Do not add up that sheet: it holds unlike kinds, parts beside their totals, and repeats."
+    yield from (("Taken out", without_citations(" ".join([claim.text, *claim.problems]))) for claim in report.removed)
+
+
+class _Reports(dict[int, Row]):
+    """The three cells that name a report."""
+
+    def __init__(self, dossier: Dossier) -> None:
+        for entries in (dossier.scope.included, dossier.report.sources):
+            self.update({entry.report_id: [entry.report_id, entry.external_id, entry.title] for entry in entries})
+
+    def __missing__(self, report_id: int) -> Row:
+        return [report_id, None, None]
+
+
+def _add_styles(book: Workbook) -> None:
+    top = Alignment(vertical="top", wrap_text=True)
+    left = Alignment(vertical="top", horizontal="left")
+    rule = Border(bottom=Side("thin", color="D8DDE3"))
+    font, white = Font(name="Calibri", size=10), Font(name="Calibri", size=10, bold=True, color="FFFFFF")
+    for style in (
+        NamedStyle("Tieout head", white, PatternFill("solid", fgColor="17375E"), alignment=top),
+        NamedStyle("Tieout text", font, border=rule, alignment=top),
+        NamedStyle("Tieout number", font, border=rule, alignment=left),
+        NamedStyle("Tieout dollars", font, border=rule, alignment=top, number_format='"$"#,##0'),
+    ):
+        book.add_named_style(style)
+
+
+def _sheet(book: Workbook, title: str, columns: dict[str, int], rows: Iterable[Row]) -> None:
+    sheet = book.create_sheet(title)
+    for number, (name, width) in enumerate(columns.items(), 1):
+        sheet.cell(1, number, name).style = "Tieout head"
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    for line, row in enumerate(rows, 2):
+        for number, (name, value) in enumerate(zip(columns, row, strict=True), 1):
+            _fill(sheet.cell(line, number), value, name)
+    sheet.freeze_panes = "B2"
+    sheet.auto_filter.ref = sheet.dimensions
+    sheet.print_title_rows = "1:1"
+    sheet.page_setup.orientation = "landscape"
+    sheet.page_setup.fitToHeight = 0
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+
+
+def _fill(cell: Cell, value: Value, column: str) -> None:
+    if isinstance(value, bool):
+        value = "Yes" if value else "No"
+    if isinstance(value, int | float) and math.isfinite(value):
+        cell.style = "Tieout dollars" if column == "Dollars" else "Tieout number"
+        cell.value = value
+        return
+    cell.style = "Tieout text"
+    if value is None:
+        return
+    # Excel would turn "_x0007_" into the control character that it names.
+    text = _CHARACTER_ESCAPE.sub("_x005F_", printable(str(value)))
+    if len(text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        text = text.encode("utf-16-le")[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    cell.value = text
+    cell.data_type = "s"  # openpyxl takes "=…" for a formula and "#N/A" for an error
+    if reads_as_formula(text):
+        cell.quotePrefix = True  # so that it stays text when someone edits the cell

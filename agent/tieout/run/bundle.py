@@ -1,0 +1,69 @@
+"""A run as one file that can be handed on: a document, a workbook, or a zip of the whole record."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from tieout.contracts import layout
+from tieout.contracts.errors import UsageError
+from tieout.contracts.files import write_atomically
+from tieout.run.folder import RunFolder
+from tieout.run.review import read_review, review_path
+
+
+def export(folder: RunFolder, to: str) -> bytes:
+    """`to` is one of render.formats.FORMATS. Each format's library is imported only when it is asked for."""
+    match to:
+        case "zip":
+            return to_zip(folder)
+        case "docx":
+            from tieout.render.word import to_word
+
+            return to_word(folder.dossier())
+        case "xlsx":
+            from tieout.render.workbook import to_workbook
+
+            return to_workbook(folder.dossier(), read_review(folder))
+        case "csv":
+            from tieout.render.evidence_csv import to_csv
+
+            return to_csv(folder.dossier())
+        case "md":
+            from tieout.render.markdown import to_markdown
+
+            return to_markdown(folder.dossier()).encode("utf-8")
+        case "html":
+            from tieout.render.html import to_html
+
+            return to_html(folder.dossier()).encode("utf-8")
+    raise UsageError(f"There is no export to {to}.")
+
+
+def save_export(folder: RunFolder, to: str, out: Path) -> None:
+    if out.is_dir():
+        raise UsageError(f"{out} is a folder. Name the file to write.")
+    target, run = out.resolve(), folder.path.resolve()
+    record = {run / name for name in (layout.RUN, *folder.files())}
+    if target in record or target.parent in {path.parent for path in record} - {run} or target == review_path(folder):
+        raise UsageError(f"{out} would change the run's own record. Write the export somewhere else.")
+    write_atomically(out, export(folder, to))
+
+
+def to_zip(folder: RunFolder) -> bytes:
+    """The run in one folder, and its review beside that, as they lie on disk."""
+    run = folder.path.resolve()
+    if not folder.run().finished and folder.busy():
+        raise UsageError(f"{run.name} is still being worked on. Wait for it, or cancel it.")
+    files = {f"{run.name}/{name}": run / name for name in (layout.RUN, *folder.files())}
+    for name, path in files.items():
+        if not path.resolve().is_relative_to(run):
+            raise UsageError(f"{name} is a link to a file outside the run.")
+    if read_review(folder).marks:
+        files[review_path(folder).name] = review_path(folder)
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as bundle:
+        for name, path in files.items():
+            member = zipfile.ZipInfo(name)  # with a fixed date, so that the same run gives the same bytes
+            member.external_attr = 0o100644 << 16
+            bundle.writestr(member, path.read_bytes(), zipfile.ZIP_DEFLATED)
+    return archive.getvalue()
