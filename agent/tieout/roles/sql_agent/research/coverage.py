@@ -1,0 +1,105 @@
+"""Whether a chapter's evidence covers what it should, and what the reader is told where it does not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from tieout.contracts.corpus import Source
+from tieout.roles.sql_agent.research.extract import Haul
+from tieout.roles.sql_agent.research.needs import RESULTS, Brief, Sought, element
+from tieout.roles.sql_agent.research.phrases import Wording, stemmed
+
+_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Coverage:
+    sentences: int
+    reports: int
+    silent: list[Source]
+    """Reports that gave nothing, where every report should give something."""
+    unfound: list[Sought]
+    newest: int | None
+    """The year of the newest report that gave evidence."""
+    stale: bool
+
+    @property
+    def holds(self) -> bool:
+        """Age is left out of this: no further query can make the evidence newer."""
+        return bool(self.sentences) and not self.silent and not self.unfound
+
+    def __str__(self) -> str:
+        parts = [f"{counted(self.sentences, 'sentence')} from {counted(self.reports, 'report')}"]
+        if self.silent:
+            parts.append(f"nothing from {counted(len(self.silent), 'report')}")
+        if self.unfound:
+            parts.append(f"not found: {', '.join(thing.title for thing in self.unfound)}")
+        if self.newest:
+            parts.append(f"the newest is from {self.newest}{', which is old' if self.stale else ''}")
+        return "; ".join(parts) + "."
+
+
+def evaluate(haul: Haul, brief: Brief, sources: Sequence[Source], today: date) -> Coverage:
+    heard = haul.reports()
+    unfound = list(brief.sought)
+    for sentence in haul:
+        if not unfound:
+            break
+        stems = stemmed(sentence.text)
+        unfound = [thing for thing in unfound if not (thing.hint or thing.is_in(stems))]
+    years = [source.year for source in sources if source.report_id in heard and source.year]
+    newest = max((year for year in years if year <= today.year), default=None)
+    stale = newest is not None and today.year - newest > brief.vocabulary.load("research", Wording).stale_after_years
+    silent = [source for source in sources if source.report_id not in heard] if brief.need.name == "findings" else []
+    return Coverage(len(haul), len(heard), silent, unfound, newest, stale)
+
+
+def answered(haul: Haul, brief: Brief, sources: Sequence[Source]) -> set[int]:
+    """The reports whose full text a chapter can do without."""
+    if brief.need.name == "custom":
+        return set()
+    titled = {source.report_id for source in sources if brief.on_topic(source.title)}
+    done: set[int] = set()
+    for sentence in haul:
+        row = sentence.row
+        if row.report_id in done:
+            continue
+        if brief.need.name == "findings":
+            on_topic = row.report_id in titled or brief.on_topic(sentence.text)
+            if on_topic and row.kind != "passages" and element(sentence.text, brief.vocabulary) in RESULTS:
+                done.add(row.report_id)
+        elif row.kind != "auditee_response":
+            done.add(row.report_id)
+    return done
+
+
+def limits(coverage: Coverage, brief: Brief, haul: Haul, title: str, today: date) -> list[str]:
+    said = []
+    if haul.capped and brief.need.name != "background":
+        said.append(
+            f"From the full text of {counted(len(haul.capped), 'report')}, only the {brief.need.cap} or so sentences "
+            f"that bear most on “{title}” were taken; the reports say more."
+        )
+    if coverage.silent:
+        said.append(
+            f"No statement of results was found in {counted(len(coverage.silent), 'report')} in scope "
+            f"({named(coverage.silent)}), so only the title could be used."
+        )
+    if missing := [f"“{thing.title}”" for thing in coverage.unfound if not thing.hint]:
+        said.append(f"Nothing on {' or '.join(missing)} was found in the reports studied.")
+    if coverage.stale and coverage.newest and brief.need.name in ("findings", "custom"):
+        subject = "The newest evidence" + (f" on “{title}”" if brief.need.name == "custom" else "")
+        said.append(
+            f"{subject} was published in {coverage.newest}, {today.year - coverage.newest} years ago; "
+            "rules and practice may have changed since."
+        )
+    return said
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def named(sources: Sequence[Source]) -> str:
+    more = f" and {len(sources) - _NAMED:,} more" if len(sources) > _NAMED else ""
+    return ", ".join(source.external_id for source in sources[:_NAMED]) + more

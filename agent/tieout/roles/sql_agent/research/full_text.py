@@ -1,0 +1,99 @@
+"""Choosing, from a long full text, the few sentences that state its results on the question."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tieout.roles.sql_agent.research.extract import Haul, Sentence, sentences_of
+from tieout.roles.sql_agent.research.needs import ADVERSE, MONEY, Brief, element
+from tieout.roles.sql_agent.research.phrases import boilerplate_pattern, cue_pattern, stemmed
+from tieout.roles.sql_agent.research.texts import Row
+
+_PASSAGES_PER_SENTENCE = 2
+_OPENING = 6
+"""Reports put their highlights within about this many passages."""
+_SHORTEST, _LONGEST = 6, 90
+"""Words in a sentence."""
+
+_LAYOUT = re.compile(
+    r"\.{4,}|(?:\. ){4,}|_{4,}|\||https?://|www\.|@|^(?:Figure|Table|Source|Note|Appendix|Exhibit|See)\b"
+)
+_FINISHED = re.compile(r"[.;][”\"’')\]]*\d{0,3}$")
+_NEEDS_CONTEXT = re.compile(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
+_LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
+
+
+def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic: bool, wanted_only: bool) -> None:
+    """Take the best sentences from the passages of one report, up to the chapter's cap."""
+    report_id, cap = passages[0].report_id, brief.need.cap
+    # What a second search looks for was not among the first choice, so it gets some room of its own.
+    room = cap // 2 + 1 if wanted_only else cap - haul.from_full_text[report_id]
+    ranked = _ranked(passages, brief, wholly_on_topic, wanted_only)
+    scored: list[tuple[float, Sentence]] = []
+    for bearing, row in ranked[: cap * _PASSAGES_PER_SENTENCE]:
+        scored += [(bearing + score, sentence) for score, sentence in _candidates(row, brief, wanted_only)]
+    for _, sentence in sorted(scored, key=lambda pair: (-pair[0], pair[1].row.row_id, pair[1].start)):
+        if sentence in haul:
+            continue
+        if room <= 0:
+            haul.capped.add(report_id)
+            break
+        haul.add(sentence)
+        room -= 1
+
+
+def _ranked(passages: Sequence[Row], brief: Brief, wholly_on_topic: bool, wanted_only: bool) -> list[tuple[float, Row]]:
+    """The passages worth reading, best first, each with what its place and subject add to its sentences."""
+    cues = cue_pattern(brief.vocabulary, brief.need.name)
+    ranked = []
+    for row in passages:
+        if brief.need.name == "financial" and not wanted_only and not MONEY.search(row.text):
+            continue
+        stems = stemmed(row.text) if brief.wanted or not wholly_on_topic else ""
+        wanted = sum(one.is_in(stems) for one in brief.wanted)
+        cued = len(set(cues.findall(row.text.lower()))) if cues else int(brief.need.name != "custom")
+        if not wanted and (wanted_only or not cued):
+            continue
+        share = brief.topic.share(stems or stemmed(row.text))
+        if not wholly_on_topic and share <= 0.5:
+            continue
+        # The auditee's own letter and the appendices come last, and their words are not the auditor's results.
+        bearing = 2 * share + 2 * _OPENING / (_OPENING + max(row.position - _OPENING, 0))
+        ranked.append((bearing + min(cued, 6) / 2 + 2 * min(wanted, 2), bearing, row))
+    return [(bearing, row) for _, bearing, row in sorted(ranked, key=lambda three: (-three[0], three[2].row_id))]
+
+
+def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[float, Sentence]]:
+    boilerplate, cues = boilerplate_pattern(brief.vocabulary), cue_pattern(brief.vocabulary, brief.need.name)
+    listing = False
+    for sentence in sentences_of(row):
+        text = sentence.text
+        lowered = text.lower()
+        item = listing and bool(_LIST_ITEM.search(row.text, max(sentence.start - 6, 0), sentence.start))
+        if brief.need.name == "recommendations" and not wanted_only:
+            if text.endswith(":"):
+                listing = bool(cues and cues.search(lowered))
+                continue
+            if item and len(text.split()) >= _SHORTEST:
+                yield 2, sentence
+                continue
+        if not _is_prose(text) or (boilerplate and boilerplate.search(lowered)):
+            continue
+        wanted = brief.is_wanted(text)
+        if not wanted and (wanted_only or not brief.meets_need(text)):
+            continue
+        kind = element(text, brief.vocabulary)
+        cued = len(set(cues.findall(lowered))) if cues else 0
+        if brief.need.name == "financial" and not (wanted or kind in ADVERSE):
+            continue
+        # With no full stop it is a heading or a scrap of a table, and only a heading that states a failure is of use.
+        if not _FINISHED.search(text) and (kind not in ADVERSE or not text[-1].isalpha() or len(text.split()) > 25):
+            continue
+        score = 2 * brief.topic.share(stemmed(text)) + 2 * wanted + min(cued, 2) + bool(MONEY.search(text)) / 2
+        yield score + (kind in ADVERSE) - 2 * bool(_NEEDS_CONTEXT.match(text)), sentence
+
+
+def _is_prose(text: str) -> bool:
+    words = text.split()
+    if not _SHORTEST <= len(words) <= _LONGEST or text[0].islower() or _LAYOUT.search(text):
+        return False
+    return sum(word[0].isalpha() for word in words) >= 0.7 * len(words)

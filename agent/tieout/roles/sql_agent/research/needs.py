@@ -1,0 +1,143 @@
+"""What each kind of chapter needs, and which sentences give it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from tieout.contracts.analysis import Element
+from tieout.contracts.outline import Chapter
+from tieout.contracts.question import Question
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search_terms import tokens
+from tieout.evidence.elements import element_of
+from tieout.roles.sql_agent.research.phrases import Phrase, cue_pattern, phrase, stemmed
+from tieout.roles.sql_agent.research.texts import Kind
+
+ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
+RESULTS: frozenset[Element] = ADVERSE | {"clean"}
+MONEY = re.compile(r"[$£€]\s?\d")
+
+
+class Need(NamedTuple):
+    name: str
+    what: str
+    whole: tuple[Kind, ...]
+    """Texts of which every sentence is taken."""
+    sifted: tuple[Kind, ...]
+    """Texts from which only the sentences that meet the need are taken."""
+    cap: int
+    """The most sentences taken from one report's full text."""
+
+
+_FINDINGS = Need("findings", "what each audit found", ("findings", "objectives"), ("summary",), 12)
+_NEEDS = {
+    "findings": _FINDINGS,
+    "list": _FINDINGS,
+    "background": Need("background", "what the reports say of the programme", (), ("findings", "summary"), 2),
+    "causes": Need("causes", "causes, as the auditors stated them", (), ("findings", "summary"), 4),
+    "financial": Need("financial", "amounts of money", (), ("findings", "summary"), 4),
+    "recommendations": Need(
+        "recommendations", "recommendations and responses", ("recommendations", "auditee_response"), ("summary",), 10
+    ),
+}
+_CUSTOM = Need(
+    "custom", "what bears on its subject", (), ("findings", "recommendations", "auditee_response", "summary"), 6
+)
+
+
+@dataclass
+class Sought:
+    """Something that the outline looks for. Any one of its phrases will do."""
+
+    title: str
+    phrases: list[Phrase]
+    hint: bool = False
+    """Only a guess at the wording of a standard chapter, which any evidence for that chapter makes good."""
+
+    def is_in(self, stems: str) -> bool:
+        return any(one.is_in(stems) for one in self.phrases)
+
+
+@dataclass
+class Brief:
+    """A chapter's need, with the words that say what is on the question."""
+
+    need: Need
+    vocabulary: Vocabulary
+    topic: Phrase
+    programmes: list[Phrase]
+    sought: list[Sought]
+    besides: frozenset[str]
+    """The stems of the topic and programme, which every report in scope shares."""
+    wanted: list[Phrase] = field(default_factory=list)
+    """A sentence that holds any of these is taken, whatever else it is."""
+
+    def on_topic(self, text: str) -> bool:
+        return not self.topic.ideas or self.topic.share(stemmed(text)) > 0.5
+
+    def is_wanted(self, sentence: str) -> bool:
+        if not self.wanted:
+            return False
+        stems = stemmed(sentence)
+        return any(one.is_in(stems) for one in self.wanted)
+
+    def meets_need(self, sentence: str) -> bool:
+        name = self.need.name
+        if name == "financial":
+            return bool(MONEY.search(sentence))
+        if name == "findings":
+            return element(sentence, self.vocabulary) in RESULTS
+        if name == "recommendations":
+            return element(sentence, self.vocabulary) in ("recommendation", "response")
+        if name == "causes":
+            return element(sentence, self.vocabulary) == "cause" or (
+                self._cued(sentence) and element(sentence, self.vocabulary) in ADVERSE
+            )
+        if name == "background":
+            return (
+                self._cued(sentence)
+                and (self.on_topic(sentence) or any(one.is_in(stemmed(sentence)) for one in self.programmes))
+                and element(sentence, self.vocabulary) in ("background", "criteria")
+            )
+        return False
+
+    def _cued(self, sentence: str) -> bool:
+        cues = cue_pattern(self.vocabulary, self.need.name)
+        return cues is None or bool(cues.search(sentence.lower()))
+
+
+def classify(question: Question, chapter: Chapter, vocabulary: Vocabulary) -> Brief:
+    need, frame = _NEEDS.get(chapter.part, _CUSTOM), question.frame
+    besides = frozenset(tokens(" ".join([frame.topic, *frame.programmes])))
+
+    def phrases(look_for: list[str], sentence: str) -> list[Phrase]:
+        named = [phrase(text, vocabulary) for text in look_for] or [
+            phrase(sentence, vocabulary, loose=True, besides=besides)
+        ]
+        return [one for one in named if one.ideas]
+
+    sought = [Sought(part.title, phrases(part.look_for, part.covers or part.title)) for part in chapter.subsections]
+    wanted = [one for thing in sought for one in thing.phrases]
+    if need is _CUSTOM:
+        sought = [Sought(text, phrases([text], "")) for text in chapter.look_for] + sought
+        if not sought:
+            sought = [Sought(chapter.title, phrases([], chapter.covers) + phrases([], chapter.title))]
+        wanted = [one for thing in sought for one in thing.phrases]
+    elif chapter.look_for:
+        sought.insert(0, Sought(chapter.title, phrases(chapter.look_for, ""), hint=True))
+    return Brief(
+        need,
+        vocabulary,
+        topic=phrase(frame.topic, vocabulary, widen=True, loose=True),
+        programmes=[phrase(name, vocabulary, widen=True) for name in frame.programmes],
+        sought=[thing for thing in sought if thing.phrases],
+        besides=besides,
+        wanted=wanted,
+    )
+
+
+@lru_cache(maxsize=50_000)
+def element(sentence: str, vocabulary: Vocabulary) -> Element:
+    """Cached, because the chapters of a run sift the same sentences."""
+    return element_of(sentence, vocabulary)
