@@ -5,9 +5,11 @@ import sys
 
 import click
 
+from tieout.cli.ask import ask, refresh, replay, resume, scope
 from tieout.cli.corpus import corpus
 from tieout.cli.export import export
 from tieout.cli.ingest import ingest
+from tieout.cli.review import runs, trace, verify
 from tieout.cli.shell import tell
 from tieout.contracts.errors import Stopped, TieoutError
 
@@ -18,6 +20,8 @@ def tieout() -> None:
     """Answer a question from a database of audit reports, with every sentence tied to its source."""
 
 
+for command in (ask, scope, resume, refresh, replay, runs, trace, verify):
+    tieout.add_command(command)
 tieout.add_command(ingest)
 tieout.add_command(corpus)
 tieout.add_command(export)

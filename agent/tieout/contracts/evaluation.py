@@ -6,6 +6,9 @@ from tieout.contracts.base import Record
 
 Criterion = Literal["question_coverage", "grounding", "narrative_quality", "actionability", "residual_risk"]
 
+REVIEWER = "reviewer"
+"""The `check` of a fault that a person raised."""
+
 
 class Fault(Record):
     claim_id: str | None

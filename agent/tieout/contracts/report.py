@@ -113,6 +113,10 @@ class Report(Record):
     """Exactly the reports that the body cites."""
     revisions: list[Revision] = []
     removed: list[Removed] = []
+    gaps: list[str] = []
+    """What the question asks and the evidence does not answer, even after one more retrieval."""
+    unwritten: list[str] = []
+    """Titles of the sections for which the model gave no usable text."""
 
     def statements(self) -> Iterator[Claim]:
         """All that is held to the checks: headings that state a finding, claims, and table cells."""

@@ -10,6 +10,7 @@ RUN_FORMAT = 1
 Status = Literal["running", "passed", "failed", "no_evidence", "stopped"]
 Checkpoint = Literal["question", "scope", "outline", "evidence"]
 
+CHECKPOINTS: tuple[Checkpoint, ...] = ("question", "scope", "outline", "evidence")
 EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "no_evidence": 3, "stopped": 4, "running": 4}
 
 
@@ -24,8 +25,8 @@ class Usage(Record):
 class Decision(Record):
     """Something that a person decided. The report discloses each."""
 
-    checkpoint: Checkpoint
-    action: Literal["approved", "answered", "changed", "rejected"]
+    checkpoint: Checkpoint | Literal["review"]
+    action: Literal["approved", "answered", "changed", "rejected", "challenged"]
     detail: str = ""
 
 
@@ -49,6 +50,7 @@ class Run(Record):
     status: Status = "running"
     reason: str | None = None
     """Why it stopped, failed or found no evidence."""
+    pause_at: list[Checkpoint] = []
     waiting_at: Checkpoint | None = None
     cleared: list[Checkpoint] = []
     decisions: list[Decision] = []
@@ -56,6 +58,10 @@ class Run(Record):
     usage: dict[str, Usage] = {}
     """By role."""
     hashes: dict[str, str] = {}
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("passed", "failed", "no_evidence")
 
 
 class Event(Record):

@@ -9,6 +9,7 @@ Role = Literal["planner", "sql_agent", "analyst", "report_writer", "evaluator"]
 Kind = Literal[
     "question",
     "corpus_scope",
+    "outline",
     "plan",
     "evidence_retrieval",
     "metric",
@@ -31,6 +32,8 @@ class Task(Record):
     """The files of the run folder that the role may read."""
     outputs: list[str] = []
     status: Literal["pending", "running", "done", "failed", "skipped"] = "pending"
+    written_by: str | None = None
+    """The task that wrote this one."""
     chapter: str | None = None
     """The chapter of the outline that a retrieval or metric task serves."""
     cycle: int | None = None

@@ -1,0 +1,209 @@
+"""The report's sections, and the evidence allotted to each before any is written, so that none repeats another."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tieout.contracts.analysis import Excerpt, RecommendationGroup, Theme
+from tieout.contracts.outline import Chapter, Part, Subsection
+from tieout.contracts.report import Section
+from tieout.contracts.settings import Style
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import stems, variants
+from tieout.roles.report_writer.material import Material
+
+_EXAMPLES: dict[Style, int] = {"full": 4, "programme": 2, "brief": 1}
+_PROCEDURES: dict[Style, int] = {"full": 4, "programme": 8, "brief": 3}
+_BRIEF_THEMES = 3
+_SUMMARY_THEMES = 4
+_SUMMARY_QUOTE_WORDS = 48
+_GROUPS = 6
+_QUESTIONS = 6
+_CUSTOM_EXAMPLES = 6
+_TABLES: dict[Part, str] = {"findings": "themes-by-state", "financial": "amounts-by-kind", "reading": "reports-by-year"}
+
+
+@dataclass
+class Assignment:
+    """A section that is still to be written."""
+
+    section: Section
+    job: str
+    """A part of the outline, or "theme", "procedure" or "heading" (which has no text of its own)."""
+    covers: str = ""
+    excerpts: list[Excerpt] = field(default_factory=list)
+    themes: list[Theme] = field(default_factory=list)
+    groups: list[RecommendationGroup] = field(default_factory=list)
+    detailed: set[int] = field(default_factory=set)
+    """The reports whose sample result and amount are stated here, and nowhere else in the prose."""
+
+
+def allot(material: Material, vocabulary: Vocabulary) -> list[Assignment]:
+    allotter = _Allotter(material, vocabulary)
+    chapters = material.outline.chapters
+    # The summary chooses first and the themes next, wherever the outline puts them.
+    order = sorted(chapters, key=lambda chapter: {"summary": 0, "findings": 1, "causes": 2}.get(chapter.part, 3))
+    sections = {chapter.id: allotter.chapter(chapter) for chapter in order}
+    return [assignment for chapter in chapters for assignment in sections[chapter.id]]
+
+
+class _Allotter:
+    def __init__(self, material: Material, vocabulary: Vocabulary) -> None:
+        self.material, self.vocabulary = material, vocabulary
+        self.quoted: set[tuple[str, str]] = set()
+        self.detailed: set[int] = set()
+        themes = material.analysis.themes
+        apart = any(chapter.part == "causes" for chapter in material.outline.chapters)
+        self.conditions = [theme for theme in themes if theme.nature == "condition"] or themes
+        self.causes = [theme for theme in themes if theme not in self.conditions]
+        self.findings = self.conditions if apart else self.conditions + self.causes
+
+    def chapter(self, chapter: Chapter) -> list[Assignment]:
+        material, analysis, part = self.material, self.material.analysis, chapter.part
+        tables = [table.id for table in found.tables] if (found := material.research.get(chapter.id)) else []
+        numbers_only = "findings" not in {other.part for other in material.outline.chapters}
+        if (
+            _TABLES.get(part) in material.tables
+            and material.style != "brief"
+            and not (numbers_only and part == "reading")
+        ):
+            tables.append(_TABLES[part])
+        head = Assignment(Section(id=chapter.id, title=chapter.title, part=part, tables=tables), part, chapter.covers)
+        below: list[Assignment] = []
+        if part == "summary":
+            head.themes = self.conditions[: 1 if material.style == "brief" else _SUMMARY_THEMES] + self.causes[:1]
+            head.excerpts = self._headlines()
+        elif part == "findings":
+            head.job = "heading"
+            shown = self.findings[:_BRIEF_THEMES] if material.style == "brief" else self.findings
+            below = [self._theme(theme, part) for theme in shown]
+            if not shown:
+                head.job, head.excerpts = "custom", self._take(self._results("adverse"), 2 * _CUSTOM_EXAMPLES)
+        elif part == "causes":
+            below = [self._theme(theme, part) for theme in self.causes]
+            themed = {excerpt.evidence for theme in self.causes for excerpt in theme.excerpts}
+            stated = [cause for theme in self.conditions for cause in theme.causes if cause.evidence not in themed]
+            head.excerpts = self._take(stated, 2 if below else 5)
+            if below:
+                other = head.section.model_copy(
+                    update={"id": f"{chapter.id}.other", "title": "Other causes", "level": 2}
+                )
+                below.append(Assignment(other, part, chapter.covers, head.excerpts))
+                head.job, head.excerpts = "heading", []
+        elif part == "background":
+            head.excerpts = self._take(analysis.background, 3)
+        elif part == "financial":
+            head.excerpts = self._largest_of_each_kind()
+        elif part == "recommendations":
+            head.groups = analysis.recommendations[:_GROUPS]
+            head.excerpts = [excerpt for group in head.groups for excerpt in self._take(group.excerpts, 1)]
+        elif part == "procedures":
+            head.job = "heading"
+            main = self.conditions[: _PROCEDURES[material.style]] + self.causes[:1]
+            below = [self._procedure(theme, chapter) for theme in main]
+        elif part == "questions":
+            head.themes = (self.conditions[: _QUESTIONS - 1] + self.causes)[:_QUESTIONS]
+        elif part == "reading" and material.style != "brief":
+            head.excerpts = self._take(self._results("clean"), 3)
+        elif part == "custom":
+            head.excerpts = self._about(chapter, chapter) if chapter.look_for or not chapter.subsections else []
+        for number, subsection in enumerate(chapter.subsections, 1):
+            section = Section(id=f"{chapter.id}.{number}", title=subsection.title, part="custom", level=2)
+            below.append(Assignment(section, "custom", subsection.covers, self._about(subsection, chapter)))
+        return [head, *below]
+
+    def _take(self, excerpts: Iterable[Excerpt], most: int) -> list[Excerpt]:
+        """The first that are not quoted elsewhere, one to a report."""
+        taken: dict[int, Excerpt] = {}
+        for excerpt in excerpts:
+            if len(taken) < most and excerpt.report_id not in taken and not self._used(excerpt):
+                taken[excerpt.report_id] = excerpt
+                self.quoted.add((excerpt.evidence, excerpt.quote))
+        return list(taken.values())
+
+    def _used(self, excerpt: Excerpt) -> bool:
+        return any(
+            evidence == excerpt.evidence and (quote in excerpt.quote or excerpt.quote in quote)
+            for evidence, quote in self.quoted
+        )
+
+    def _results(self, outcome: str) -> list[Excerpt]:
+        """Each report's main result, with the most at stake first."""
+        material = self.material
+        found = [one.headline for one in material.analysis.readings if one.outcome == outcome and one.headline]
+        return sorted(found, key=lambda excerpt: -material.at_stake(excerpt.report_id))
+
+    def _headlines(self) -> list[Excerpt]:
+        """The widest result, if an audit sums up others, and the largest."""
+        material = self.material
+        reissued = {overlap.report_id for overlap in material.analysis.overlaps if overlap.kind == "reissue"}
+        results = [
+            excerpt
+            for excerpt in self._results("adverse") or self._results("clean")
+            if excerpt.report_id not in reissued and len(excerpt.quote.split()) <= _SUMMARY_QUOTE_WORDS
+        ]
+        widest = [excerpt for excerpt in results if excerpt.report_id in material.repeats]
+        taken = self._take([*results[:1], *widest[:1], *results], 2)
+        self.detailed |= {excerpt.report_id for excerpt in taken}
+        return taken
+
+    def _theme(self, theme: Theme, part: Part) -> Assignment:
+        """The example that states it best, those with the most at stake that are not yet stated, then the next best."""
+        material = self.material
+        fresh = [excerpt for excerpt in theme.excerpts if not self._used(excerpt)]
+        costly = [one for one in fresh if one.report_id not in self.detailed and material.at_stake(one.report_id)]
+        costly.sort(key=lambda excerpt: -material.at_stake(excerpt.report_id))
+        most = _EXAMPLES[material.style]
+        if len(theme.excerpts) < 2 * most:
+            most = max(1, most - 1)
+        excerpts = self._take([*fresh[:1], *costly[:2], *fresh], most) or theme.excerpts[:1]
+        detailed = {excerpt.report_id for excerpt in excerpts} - self.detailed
+        self.detailed |= detailed
+        section = Section(
+            id=f"theme.{theme.id}",
+            title=theme.heading,
+            part=part,
+            level=2,
+            theme=theme.id,
+            evidence=[excerpt.evidence for excerpt in theme.excerpts],
+        )
+        return Assignment(section, "theme", excerpts=excerpts, themes=[theme], detailed=detailed)
+
+    def _procedure(self, theme: Theme, chapter: Chapter) -> Assignment:
+        counted = {excerpt.report_id for excerpt in theme.excerpts}
+        linked = [group for group in self.material.analysis.recommendations if theme.id in group.themes]
+        wanted = set(stems(f"{theme.heading} {theme.requirement}")) - set(stems(self.material.question.frame.subject))
+        advice = [excerpt for group in linked for excerpt in group.excerpts if excerpt.report_id in counted]
+        shared = {excerpt.evidence: len(wanted & set(stems(excerpt.quote))) for excerpt in advice}
+        advice = sorted((one for one in advice if shared[one.evidence] > 1), key=lambda one: -shared[one.evidence])
+        title = theme.requirement[:1].upper() + theme.requirement[1:]
+        section = Section(id=f"{chapter.id}.{theme.id}", title=title, part="procedures", level=2)
+        return Assignment(section, "procedure", excerpts=self._take(advice, 1), themes=[theme])
+
+    def _largest_of_each_kind(self) -> list[Excerpt]:
+        material = self.material
+        amounts = [material.main_amount(key) for key in material.readings if key not in material.repeats]
+        ranked = sorted((amount for amount in amounts if amount), key=lambda amount: -amount.value)
+        largest = {amount.kind: amount for amount in reversed(ranked)}
+        return self._take((material.whole(one.evidence) for one in ranked if largest[one.kind] is one), len(largest))
+
+    def _about(self, wanted: Chapter | Subsection, chapter: Chapter) -> list[Excerpt]:
+        found = self.material.research.get(chapter.id)
+        pool = found.evidence if found and chapter.part == "custom" else list(self.material.evidence)
+        ranked = bearing_on(wanted.look_for or [wanted.title], pool, self.material, self.vocabulary)
+        if not ranked and wanted is chapter:
+            ranked = [self.material.whole(name) for name in pool if found and name in self.material.evidence]
+        return self._take(ranked, _CUSTOM_EXAMPLES) or ranked[:1]
+
+
+def bearing_on(
+    phrases: Sequence[str], pool: Iterable[str], material: Material, vocabulary: Vocabulary
+) -> list[Excerpt]:
+    """The evidence that holds any of the phrases or their synonyms: findings first, then by how many it holds."""
+    wanted = [[set(stems(one)) for one in (phrase, *variants(phrase, vocabulary))] for phrase in phrases]
+    ranked = []
+    for piece in (material.evidence[name] for name in pool if name in material.evidence):
+        words = set(stems(piece.quote))
+        if held := sum(any(form and form <= words for form in forms) for forms in wanted):
+            finding = material.analysis.elements.get(piece.id) in ("condition", "cause", "effect")
+            ranked.append(((not finding, -held), piece.id))
+    return [material.whole(name) for _, name in sorted(ranked, key=lambda pair: pair[0])]

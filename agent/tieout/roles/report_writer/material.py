@@ -1,0 +1,69 @@
+"""All that the writer is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tieout.contracts.analysis import Analysis, Excerpt, Reading
+from tieout.contracts.corpus import Source
+from tieout.contracts.evidence import Evidence, Research
+from tieout.contracts.outline import Outline
+from tieout.contracts.query import Metric
+from tieout.contracts.question import Question
+from tieout.contracts.report import Amount, Table
+from tieout.contracts.run import Run
+from tieout.contracts.scope import Scope
+from tieout.contracts.settings import Style
+
+
+@dataclass(frozen=True)
+class Material:
+    run: Run
+    question: Question
+    scope: Scope
+    outline: Outline
+    sources: dict[int, Source]
+    evidence: dict[str, Evidence]
+    analysis: Analysis
+    research: dict[str, Research]
+    """By chapter."""
+
+    @property
+    def style(self) -> Style:
+        style = self.run.settings.get("style")
+        return "brief" if style == "brief" else "programme" if style == "programme" else "full"
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        computed = [metric for found in self.research.values() for metric in found.metrics]
+        return {metric.id: metric for metric in (*computed, *self.analysis.metrics)}
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        computed = [table for found in self.research.values() for table in found.tables]
+        return {table.id: table for table in (*computed, *self.analysis.tables)}
+
+    @cached_property
+    def readings(self) -> dict[int, Reading]:
+        return {reading.report_id: reading for reading in self.analysis.readings}
+
+    @cached_property
+    def repeats(self) -> frozenset[int]:
+        return frozenset(overlap.report_id for overlap in self.analysis.overlaps)
+
+    def number(self, metric_id: str | None) -> int:
+        value = self.metrics[metric_id].value if metric_id else None
+        return int(value) if isinstance(value, int | float) else 0
+
+    def whole(self, evidence_id: str) -> Excerpt:
+        piece = self.evidence[evidence_id]
+        return Excerpt(evidence=piece.id, report_id=piece.report_id, quote=piece.quote)
+
+    def main_amount(self, report_id: int) -> Amount | None:
+        """What the audit as a whole questioned, set aside or saw a way to save."""
+        reading = self.readings.get(report_id)
+        amounts = reading.amounts if reading and reading.outcome != "clean" else []
+        return next((amount for amount in amounts if amount.kind not in ("volume", "unclassified")), None)
+
+    def at_stake(self, report_id: int) -> float:
+        amount = self.main_amount(report_id)
+        return amount.value if amount else 0

@@ -1,0 +1,189 @@
+"""The built-in engine's wording: computed statements, attributed quotations, and procedures from templates."""
+
+from collections.abc import Callable
+
+from tieout.contracts.analysis import Theme
+from tieout.contracts.base import Record
+from tieout.contracts.errors import UsageError
+from tieout.contracts.report import Claim
+from tieout.evidence.citations import uncited
+from tieout.roles.report_writer.allot import Assignment
+from tieout.roles.report_writer.numbers import numeric_answer
+from tieout.roles.report_writer.pen import Pen, counted, listed, quoted
+
+_SUMMARY_WORDS = 235
+_LARGEST = {
+    "confirmed": "Largest confirmed amount",
+    "estimated": "Largest estimate",
+    "set_aside": "Largest amount set aside",
+    "savings": "Largest possible saving",
+}
+
+
+class Procedure(Record):
+    objective: str
+    population: str
+    tests: list[str]
+    documents: list[str]
+    question: str
+
+
+class Procedures(Record):
+    """procedures.toml."""
+
+    default: Procedure | None = None
+    kinds: dict[str, Procedure] = {}
+
+
+def word(assignment: Assignment, pen: Pen) -> list[Claim]:
+    return _WORDINGS.get(assignment.job, _examples)(assignment, pen)
+
+
+def _summary(assignment: Assignment, pen: Pen) -> list[Claim]:
+    material, themes = pen.material, assignment.themes
+    opening = numeric_answer(pen)
+    if not any(chapter.part in ("findings", "list", "custom") for chapter in material.outline.chapters):
+        return opening
+    opening = [_answer(themes[:1], pen), *opening]
+    points = []
+    for theme in themes[1:]:
+        reach, metrics = pen.reach(theme.strength)
+        cause = theme.nature == "cause" and themes[0].nature != "cause"
+        text = f"{'The cause most often stated: ' + pen.lowered(theme.heading) if cause else theme.heading} ({reach})."
+        points.append(pen.claim(text, "computed", _leading(theme), metrics, layout="bullet"))
+    results = [pen.example(excerpt) for excerpt in assignment.excerpts]
+    results[1:] = [result.model_copy(update={"layout": "continue"}) for result in results[1:]]
+    if results and material.at_stake(assignment.excerpts[0].report_id):
+        results[0] = results[0].model_copy(update={"label": "At stake"})
+    first = [_audit_first(themes[0], pen)] if themes else []
+    while len(results + points) > 1 and _length(opening + points + results + first) > _SUMMARY_WORDS:
+        (results if len(results) > 1 or not points else points).pop()
+    return opening + points + results + first
+
+
+def _length(claims: list[Claim]) -> int:
+    return sum(len(f"{claim.label or ''} {claim.text}".split()) for claim in claims)
+
+
+def _leading(theme: Theme, most: int = 2) -> list[str]:
+    return [excerpt.evidence for excerpt in theme.excerpts[:most]]
+
+
+def _answer(themes: list[Theme], pen: Pen) -> Claim:
+    material, totals = pen.material, pen.material.analysis.totals
+    studied, adverse, clean = (material.number(name) for name in (totals.studied.reports, totals.adverse, totals.clean))
+    metrics: list[str | None] = [totals.studied.reports]
+    whole = f"the {counted(studied, 'report')} studied"
+    if adverse:
+        share = (
+            whole if adverse == studied == 1 else f"all of {whole}" if adverse == studied else f"{adverse:,} of {whole}"
+        )
+        text = f"Auditors reported problems in {share}"
+        metrics.append(totals.adverse)
+    elif clean:
+        text = f"Auditors reported a clean result in {clean:,} of {whole}"
+        metrics.append(totals.clean)
+    else:
+        text = f"No clear result, adverse or clean, could be read from {whole}"
+    if not themes:
+        return pen.claim(f"{text}.", "computed", metrics=metrics)
+    reach, more = pen.reach(themes[0].strength)
+    often = "most often" if material.number(themes[0].strength.reports) > 1 else "among them"
+    text = f"{text}; {often}, {pen.lowered(themes[0].heading)} ({reach})."
+    return pen.claim(text, "computed", _leading(themes[0]), metrics + more)
+
+
+def _audit_first(theme: Theme, pen: Pen) -> Claim:
+    material = pen.material
+    if "single_report" in theme.strength.labels:
+        why = "though the evidence for it is a single report"
+    elif "old" in theme.strength.labels:
+        why = "because no other problem was reported more often, though the evidence is old"
+    else:
+        why = "because no other problem was reported more often"
+    if any(
+        material.number(other.strength.reports) > len(theme.excerpts)
+        for other in material.analysis.themes
+        if other.nature == theme.nature
+    ):
+        why = "because it leads the findings below"
+    text = f"Start with {theme.requirement}, {why}."
+    return pen.claim(text, "suggestion", _leading(theme), label="What to audit first")
+
+
+def _examples(assignment: Assignment, pen: Pen) -> list[Claim]:
+    return [
+        pen.example(excerpt, detailed=excerpt.report_id in assignment.detailed, layout="bullet")
+        for excerpt in assignment.excerpts
+    ]
+
+
+def _background(assignment: Assignment, pen: Pen) -> list[Claim]:
+    return [pen.claim(f"{quoted(excerpt.quote)}.", "fact", [excerpt.evidence]) for excerpt in assignment.excerpts]
+
+
+def _financial(assignment: Assignment, pen: Pen) -> list[Claim]:
+    claims = []
+    for excerpt in assignment.excerpts:
+        amount = pen.material.main_amount(excerpt.report_id)
+        claims.append(pen.example(excerpt, layout="bullet", label=_LARGEST.get(amount.kind) if amount else None))
+    return claims
+
+
+def _recommendations(assignment: Assignment, pen: Pen) -> list[Claim]:
+    material, claims = pen.material, []
+    for group in assignment.groups:
+        text = f"{group.heading} ({counted(material.number(group.reports), 'report')})."
+        excerpt = next((one for one in assignment.excerpts if one in group.excerpts), None)
+        claims.append(pen.claim(text, "computed", metrics=[group.reports], layout="bullet"))
+        if excerpt:
+            status = material.evidence[excerpt.evidence].status
+            details = [(f"status: {status}", excerpt.evidence)] if status else []
+            wordings = (pen.attributed(excerpt, details, layout="continue"), pen.example(excerpt, layout="continue"))
+            claims.append(pen.first_that_ties(*wordings))
+    return claims
+
+
+def _template(theme: Theme, pen: Pen) -> Procedure | None:
+    templates = pen.vocabulary.load("procedures", Procedures)
+    return templates.kinds.get(theme.deficiency or "", templates.default)
+
+
+def _suggest(template: str, theme: Theme, pen: Pen, **layout: str | None) -> Claim:
+    frame = pen.material.question.frame
+    wordings = []
+    for programme in dict.fromkeys(filter(None, [frame.subject, " and ".join(frame.programmes), "the programme"])):
+        try:
+            text = template.format(requirement=theme.requirement, programme=programme)
+        except (KeyError, IndexError, ValueError, AttributeError):
+            path = pen.vocabulary.path("procedures")
+            raise UsageError(f"{path}: only {{requirement}} and {{programme}} can be filled in: {template}") from None
+        wordings.append(pen.claim(text[:1].upper() + text[1:], "suggestion", _leading(theme, 1), **layout))
+    return pen.first_that_ties(*wordings)
+
+
+def _procedure(assignment: Assignment, pen: Pen) -> list[Claim]:
+    theme = assignment.themes[0]
+    template = _template(theme, pen)
+    if template is None:
+        return []
+    steps = [("Objective", template.objective), ("Population", template.population)]
+    steps += [("Test", test) for test in template.tests]
+    steps += [("Request", f"{listed(template.documents)}.")] if template.documents else []
+    return [_suggest(text, theme, pen, layout="bullet", label=label) for label, text in steps]
+
+
+def _questions(assignment: Assignment, pen: Pen) -> list[Claim]:
+    templates = [(theme, _template(theme, pen)) for theme in assignment.themes]
+    claims = [_suggest(template.question, theme, pen, layout="bullet") for theme, template in templates if template]
+    return list({uncited(claim.text): claim for claim in claims}.values())
+
+
+_WORDINGS: dict[str, Callable[[Assignment, Pen], list[Claim]]] = {
+    "summary": _summary,
+    "background": _background,
+    "financial": _financial,
+    "recommendations": _recommendations,
+    "procedure": _procedure,
+    "questions": _questions,
+}

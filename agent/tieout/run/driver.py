@@ -1,0 +1,223 @@
+"""Starting a run, and taking it as far as it can go."""
+
+import re
+import shutil
+import threading
+import unicodedata
+import uuid
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tieout.contracts import layout
+from tieout.contracts.corpus import Sources
+from tieout.contracts.dossier import Dossier
+from tieout.contracts.errors import Stopped, UsageError
+from tieout.contracts.question import Filters
+from tieout.contracts.run import Checkpoint, CorpusStamp, Run, Status
+from tieout.contracts.scope import Scope
+from tieout.contracts.settings import Settings
+from tieout.contracts.vocabulary import load_vocabulary
+from tieout.corpus.reader import Corpus, open_corpus
+from tieout.llm.budget import Budget
+from tieout.llm.wire import INTERRUPTED
+from tieout.render.html import to_html
+from tieout.render.markdown import to_markdown
+from tieout.roles.desk import Desk
+from tieout.roles.planner.plan import opening_tasks
+from tieout.run.folder import RunFolder
+from tieout.run.ledger import SETTLED, Ledger
+from tieout.run.producer import producer
+from tieout.run.publish import final_report
+from tieout.run.requery import differences
+from tieout.run.scheduler import NoEvidence, Scheduler, TaskFailed
+from tieout.run.steering import CHECKPOINT_FILES
+from tieout.run.stored_settings import stored
+
+if TYPE_CHECKING:
+    from tieout.llm.client import Client
+
+LONGEST_QUESTION = 4_000
+
+Tell = Callable[[str], None]
+
+
+def start(
+    question: str,
+    settings: Settings,
+    filters: Filters | None = None,
+    *,
+    pause_at: Collection[Checkpoint] = (),
+    parent: str | None = None,
+    corpus: Corpus | None = None,
+) -> RunFolder:
+    """A new run folder with its opening tasks. `settings.db` is set."""
+    if corpus is None:
+        with open_corpus(settings) as opened:
+            return start(question, settings, filters, pause_at=pause_at, parent=parent, corpus=opened)
+    run = Run(
+        producer=producer(settings.vocabulary),
+        question=clean_question(question),
+        filters=filters or Filters(),
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        settings=stored(settings, corpus.label),
+        corpus=CorpusStamp(label=corpus.label, fingerprint=corpus.fingerprint, sample=corpus.is_sample),
+        pause_at=list(pause_at),
+        parent=parent,
+    )
+
+    def fill(folder: RunFolder) -> None:
+        for task in opening_tasks(run.question):
+            folder.write(layout.task(task.task_id), task)
+
+    return create(run, settings.runs, fill)
+
+
+def clean_question(question: str) -> str:
+    # Under a locale that is not UTF-8, arguments arrive with their bytes escaped.
+    text = " ".join(question.encode("utf-8", "surrogateescape").decode("utf-8", "replace").split())
+    if not any(character.isalnum() for character in text):
+        raise UsageError("The question is empty.")
+    if len(text) > LONGEST_QUESTION:
+        raise UsageError(f"The question has {len(text):,} characters, and the limit is {LONGEST_QUESTION:,}.")
+    return text
+
+
+def create(run: Run, runs: Path, fill: Callable[[RunFolder], None]) -> RunFolder:
+    """The folder appears whole or not at all."""
+    mark = uuid.uuid4().hex[:6]
+    making = RunFolder(runs / f".{mark}")
+    try:
+        making.write(layout.RUN, run)
+        fill(making)
+        making.log("run", f"Started: {run.question}")
+        return RunFolder(making.path.rename(runs / f"{run.started[:10]}-{slug(run.question)}-{mark}"))
+    finally:
+        shutil.rmtree(making.path, ignore_errors=True)
+
+
+def slug(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    words = "-".join(re.findall(r"[a-z0-9]+", plain))
+    # What a question is about tends to come last.
+    return (words if len(words) <= 48 else words[-49:].partition("-")[2]) or "question"
+
+
+def advance(
+    folder: RunFolder,
+    settings: Settings,
+    *,
+    tell: Tell = lambda message: None,
+    cancel: threading.Event | None = None,
+    budget: Budget | None = None,
+    corpus: Corpus | None = None,
+    offline: bool = False,
+) -> Run:
+    """Work until the run is finished or stopped. One that waits at a checkpoint goes on after `steering.approve`."""
+    if corpus is None:
+        with open_corpus(settings) as opened:
+            return advance(folder, settings, tell=tell, cancel=cancel, budget=budget, corpus=opened, offline=offline)
+    with folder.locked():
+        run = folder.run()
+        if run.finished or run.waiting_at:
+            return run
+        ledger = Ledger(folder)
+        _require_same_evidence(run, ledger, corpus)
+        cancel, budget = cancel or threading.Event(), budget or Budget(settings)
+        client = _client(folder, settings, tell, cancel, budget, offline) if settings.model else None
+        desk = Desk(corpus, load_vocabulary(settings.vocabulary), date.fromisoformat(run.started[:10]), client)
+        scheduler = Scheduler(ledger, settings, desk, set(run.pause_at) - set(run.cleared), tell, cancel, budget)
+        try:
+            folder.update(status="running", reason=None, settings=stored(settings, corpus.label))
+            return _finish(ledger, client, *_work(scheduler))
+        except KeyboardInterrupt:
+            cancel.set()
+            return _finish(ledger, client, "stopped", INTERRUPTED)
+        except OSError as error:
+            reason = f"A file could not be read or written: {error.strerror or error}."
+            with suppress(OSError):
+                return _finish(ledger, client, "stopped", reason)
+            return run.model_copy(update={"status": "stopped", "reason": reason})
+        except UsageError as error:
+            _finish(ledger, client, "stopped", str(error))
+            raise
+        finally:
+            if client:
+                client.close()
+
+
+def _work(scheduler: Scheduler) -> tuple[Status, str | None, Checkpoint | None]:
+    folder = scheduler.ledger.folder
+    try:
+        checkpoint = scheduler.work()
+    except NoEvidence as nothing:
+        return "no_evidence", str(nothing), None
+    except TaskFailed as failure:
+        return "failed", str(failure), None
+    except Stopped as stop:
+        return "stopped", str(stop), None
+    if checkpoint:
+        name = CHECKPOINT_FILES[checkpoint]
+        folder.write(layout.proposed(name), folder.text(name) if folder.has(name) else "")
+        return "stopped", f"Waiting for the auditor's decision on the {checkpoint}.", checkpoint
+    evidence = {piece.id: piece for piece in scheduler.ledger.pool.evidence}
+    sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
+    evaluations = folder.evaluations()
+    report = final_report(folder.drafts()[-1], evaluations[-1], sources)
+    dossier = Dossier(report, folder.read(layout.SCOPE, Scope), evidence, scheduler.ledger.queries, evaluations)
+    folder.write(layout.REPORT, report)
+    folder.write(layout.MARKDOWN, to_markdown(dossier))
+    folder.write(layout.HTML, to_html(dossier))
+    return ("passed", None, None) if report.status == "passed" else ("failed", report.notices[0], None)
+
+
+def _finish(
+    ledger: Ledger, client: "Client | None", status: Status, reason: str | None, waiting_at: Checkpoint | None = None
+) -> Run:
+    folder = ledger.folder
+    if (run := folder.run()).finished:
+        return run  # an interrupt came just after the end
+    for task in folder.tasks():
+        if task.status == "running" or (task.status not in SETTLED and status != "stopped"):
+            ledger.mark(task, *(("pending", None) if status == "stopped" else ("skipped", reason)))
+    folder.log(status, reason or "The report passed.")
+    return folder.update(
+        status=status,
+        reason=reason,
+        waiting_at=waiting_at,
+        usage=client.usage() if client else {},
+        hashes={} if status == "stopped" else folder.hashes(),
+    )
+
+
+def _client(
+    folder: RunFolder,
+    settings: Settings,
+    tell: Tell,
+    cancel: threading.Event,
+    budget: Budget,
+    offline: bool,
+) -> "Client":
+    from tieout.llm.client import connect
+
+    def note(message: str) -> None:
+        folder.log("model", message)
+        tell(f"  {message}")
+
+    return connect(settings, folder.path / layout.CALLS, budget=budget, note=note, cancel=cancel, offline=offline)
+
+
+def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
+    """A run may go on over a corpus that has grown, but not over one in which its own rows have changed."""
+    if corpus.fingerprint == run.corpus.fingerprint:
+        return
+    folder = ledger.folder
+    scoped = [query for query in ledger.queries.values() if query.scoped]
+    if scoped and differences(scoped, corpus, folder.read(layout.SCOPE, Scope).report_ids, run):
+        raise UsageError(
+            f"Reports in this run's scope have changed since it began. `tieout refresh {folder.path}` repeats it"
+            " on today's corpus."
+        )
+    folder.log("note", "The corpus has changed since the run began, but not in what the run has read.")

@@ -1,0 +1,27 @@
+"""The scope of a question alone, with no run."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime
+
+from tieout.contracts.question import Filters
+from tieout.contracts.scope import Scope
+from tieout.contracts.settings import Settings
+from tieout.contracts.vocabulary import load_vocabulary
+from tieout.corpus.reader import Corpus
+from tieout.roles.desk import Desk
+from tieout.roles.planner.frame import refine
+from tieout.roles.sql_agent.scope import find_scope
+from tieout.run.driver import clean_question
+
+
+def scope_of(
+    question: str, filters: Filters, settings: Settings, corpus: Corpus, tell: Callable[[str], None] = lambda text: None
+) -> Scope:
+    with ExitStack() as stack:
+        desk = Desk(corpus, load_vocabulary(settings.vocabulary), datetime.now(UTC).date(), note=tell)
+        if settings.model:
+            from tieout.llm.client import connect
+
+            desk.model = stack.enter_context(connect(settings, None, note=tell))
+        return find_scope(refine(clean_question(question), filters, desk), desk)

@@ -1,0 +1,64 @@
+"""The settings that run.json keeps, and taking them up again."""
+
+from pathlib import Path
+from urllib.parse import urlsplit, urlunsplit
+
+from pydantic import ValidationError
+
+from tieout.contracts.base import Value, explain
+from tieout.contracts.errors import UsageError
+from tieout.contracts.run import Run
+from tieout.contracts.settings import Settings
+from tieout.ingest.locate import with_corpus
+from tieout.llm.endpoint import public_url
+
+_OF_THE_MOMENT = {"runs", "yes", "max_tokens", "max_cost", "max_seconds"}
+"""A cap belongs to one command: `resume` would otherwise stop at once where the run stopped."""
+_OF_THE_RUN = ("model", "style", "max_rows")
+
+
+def stored(settings: Settings, label: str) -> dict[str, Value]:
+    """With no secret, and with paths that hold from any folder."""
+    values: dict[str, Value] = settings.model_dump(mode="json")
+    values["db"] = label if "://" in label else str(Path(label).resolve())
+    for name in ("catalog", "vocabulary"):
+        if path := getattr(settings, name):
+            values[name] = str(path.resolve())
+    if settings.base_url:
+        values["base_url"] = public_url(settings.base_url)
+    return values
+
+
+def settings_of(run: Run, given: Settings, *, db: str | None = None, afresh: bool = False) -> Settings:
+    """The run's own settings, under whatever the user has set now. Only a run made afresh can change engine.
+
+    `db` is a corpus named for this very command. One that is merely the user's default does not displace the run's.
+    """
+    values: dict[str, object] = {
+        name: value
+        for name, value in run.settings.items()
+        if name in Settings.model_fields and name not in _OF_THE_MOMENT
+    }
+    kept = () if afresh else _OF_THE_RUN
+    values |= {name: getattr(given, name) for name in given.model_fields_set if name not in kept}
+    values["db"] = db or _corpus_of(run, given.db)
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        raise UsageError(f"run.json: settings.{explain(error)}") from None
+    return settings if settings.db else with_corpus(settings, sample=True)
+
+
+def _corpus_of(run: Run, default: str | None) -> str | None:
+    own = str(run.settings.get("db"))
+    if run.corpus.sample:
+        return None
+    if "://" not in own:
+        return own if Path(own).is_file() or not default else default
+    # Only the user's own setting can hold the password.
+    return default if default and _bare(default) == _bare(own) else own
+
+
+def _bare(address: str) -> str:
+    url = urlsplit(address)
+    return urlunsplit((url.scheme, url.netloc.rpartition("@")[2], url.path, "", ""))

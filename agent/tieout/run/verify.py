@@ -1,0 +1,248 @@
+"""Re-deriving a finished report from the database, with no model.
+
+Hashes show careless changes only, since whoever edits a file can recompute them. So each link is checked against
+the one before it: page, report, draft, claim, evidence or metric, recorded result, database.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tieout.contracts import layout
+from tieout.contracts.corpus import Source, Sources
+from tieout.contracts.dossier import Dossier
+from tieout.contracts.errors import TieoutError, UsageError
+from tieout.contracts.evaluation import Verification
+from tieout.contracts.report import Report
+from tieout.contracts.run import Run
+from tieout.contracts.settings import Settings
+from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.corpus.lookups import sources_from
+from tieout.corpus.reader import Corpus, open_corpus
+from tieout.evidence.checks import check_report
+from tieout.evidence.citations import uncited
+from tieout.evidence.gate import Returned, as_evidence, refusal
+from tieout.render.html import to_html
+from tieout.render.markdown import to_markdown
+from tieout.roles.report_writer import notes_of, write
+from tieout.run.folder import BadFile, RunFolder
+from tieout.run.ledger import stored_cells
+from tieout.run.producer import producer
+from tieout.run.publish import final_report
+from tieout.run.requery import differences
+from tieout.run.steps import Inputs
+from tieout.run.stored_settings import settings_of
+
+ALTERED = "The run was altered: "
+CHANGED = "The corpus has changed since the run: "
+
+
+@dataclass(frozen=True)
+class _Record:
+    folder: RunFolder
+    run: Run
+    dossier: Dossier
+    sources: dict[int, Source]
+    vocabulary: Vocabulary
+
+
+def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus: Corpus | None = None) -> Verification:
+    """`db` names the corpus for this command. Without it, a corpus that is out of reach only limits the checks."""
+    run = folder.run()
+    if not run.finished:
+        raise UsageError(f"{folder.name} is {run.status}, and has no report to verify. `tieout resume` carries it on.")
+    if not folder.has(layout.REPORT) and not any(
+        task.kind == "evaluation" and task.status == "done" for task in folder.tasks()
+    ):
+        raise UsageError(f"{folder.name} ended as {run.status}, with no report to verify.")
+    settings = settings_of(run, given, db=db)
+    altered = list(_hashes(folder, run))
+    changed: list[str] = []
+    unchecked: list[str] = []
+    if settings.vocabulary and not settings.vocabulary.is_dir():
+        unchecked.append(f"The run's vocabulary, {settings.vocabulary}, is not here. The built-in one stood in.")
+        settings = settings.model_copy(update={"vocabulary": None})
+    try:
+        if not folder.has(layout.REPORT):
+            raise BadFile(f"{layout.REPORT} is missing.")
+        sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
+        record = _Record(folder, run, folder.dossier(), sources, load_vocabulary(settings.vocabulary))
+        same_producer = run.producer == producer(settings.vocabulary)
+        altered += [*_results(record), *_metrics(record), *_claims(record), *_drafts(record)]
+        altered += _remade(record) if same_producer else _pages(record)
+    except BadFile as error:
+        return Verification(ok=False, problems=[ALTERED + one for one in (*altered, str(error))], altered=True)
+    if not same_producer:
+        unchecked.append(
+            "Another version of Tieout or of its vocabulary wrote this report, so it was not made again for comparison."
+            " Its claims were checked, and found in report.md; its notes and report.html rest on their hashes."
+        )
+    try:
+        reached = corpus or open_corpus(settings)
+    except TieoutError as error:
+        if db:
+            raise
+        unchecked.append(
+            "The queries were not run again, nor the quotations compared with the stored reports, because the corpus"
+            f" is out of reach. {error} Name it with --db."
+        )
+        moved = False
+    else:
+        try:
+            moved = reached.fingerprint != run.corpus.fingerprint
+            same_guard = same_producer and not moved and reached.label == run.corpus.label
+            (changed if moved else altered).extend(_against(record, reached, moved, same_guard))
+        finally:
+            if corpus is None:
+                reached.close()
+    if moved:
+        unchecked.append(
+            "The corpus has changed since the run, and the scope may differ now. `tieout refresh` shows how."
+        )
+    problems = [ALTERED + one for one in dict.fromkeys(altered)] + [CHANGED + one for one in changed]
+    return Verification(
+        ok=not problems, problems=problems, altered=bool(altered), corpus_changed=moved, unchecked=unchecked
+    )
+
+
+def _hashes(folder: RunFolder, run: Run) -> Iterator[str]:
+    now = folder.hashes()
+    for name in sorted(now.keys() | run.hashes.keys()):
+        if name not in now:
+            yield f"{name} is missing."
+        elif name not in run.hashes:
+            yield f"{name} was added."
+        elif now[name] != run.hashes[name]:
+            yield f"{name} does not match its hash."
+
+
+def _results(record: _Record) -> Iterator[str]:
+    """Evidence and sources against the recorded results."""
+    dossier, folder = record.dossier, record.folder
+    for query in dossier.queries.values():
+        if folder.text(layout.executed_sql(query.id)).strip() != query.executed_sql.strip():
+            yield f"{layout.executed_sql(query.id)} is not the SQL that {layout.query(query.id)} records."
+    returned, scope = Returned(dossier.queries.values()), dossier.scope.report_ids
+    for piece in dossier.evidence.values():
+        texts = returned.beside(piece.query_id, piece.row_id)
+        if piece.report_id not in scope:
+            yield f"evidence {piece.id} is from Report {piece.report_id}, which is out of scope."
+        if not any(text[piece.start : piece.end] == piece.quote and piece.context in text for text in texts):
+            yield f"evidence {piece.id} is not in row {piece.row_id} as query {piece.query_id} returned it."
+    recorded = [dossier.queries.get(name) for name in folder.read(layout.SOURCES, Sources).queries]
+    try:
+        reports, tags = (query for query in recorded if query and query.scoped)
+        derived = {source.report_id: source for source in sources_from(reports, tags)}
+    except (ValueError, KeyError, TypeError):
+        derived = {}
+    if derived != record.sources:
+        yield f"{layout.SOURCES} is not what its queries returned."
+    if {entry.report_id: (entry.external_id, entry.title) for entry in dossier.scope.included} != {
+        source.report_id: (source.external_id, source.title) for source in record.sources.values()
+    }:
+        yield f"the reports in {layout.SCOPE} are not those that were studied."
+    for source in dossier.report.sources:
+        if source != record.sources.get(source.report_id):
+            yield f"the details of Report {source.report_id} are not those that were retrieved."
+
+
+def _metrics(record: _Record) -> Iterator[str]:
+    for metric in record.dossier.report.metrics:
+        query = record.dossier.queries.get(metric.query_id)
+        if query is None or metric.column not in query.columns or not 0 <= metric.row < len(query.rows):
+            yield f"metric {metric.id} names no cell of a recorded query."
+        elif (value := query.rows[metric.row][query.columns.index(metric.column)]) != metric.value:
+            yield f"metric {metric.id} is {metric.value}, and query {query.id} gives {value}."
+
+
+def _claims(record: _Record) -> Iterator[str]:
+    dossier = record.dossier
+    faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.vocabulary)
+    # What a failed report already declares about itself as a whole is no alteration.
+    declared = dossier.evaluations[-1].faults if dossier.evaluations and dossier.report.status == "failed" else []
+    for fault in faults:
+        if fault.claim_id or fault not in declared:
+            yield f"{fault.claim_id or 'the report'} does not tie: {fault.message}"
+
+
+def _drafts(record: _Record) -> Iterator[str]:
+    """The report is the last draft, and a revision changed only what it was sent."""
+    report, drafts = record.dossier.report, record.folder.drafts()
+    if not drafts or len(drafts) != len(record.dossier.evaluations):
+        raise BadFile("drafts/ and evaluations/ do not hold one of each for every cycle.")
+    if report.status != record.run.status:
+        yield f"{layout.REPORT} says {report.status}, and {layout.RUN} says {record.run.status}."
+    yield from _unlike(report, drafts[-1], "the last draft", {removed.id for removed in report.removed})
+    for task in record.folder.tasks():
+        if task.kind == "report_revision" and task.cycle and 1 < task.cycle <= len(drafts):
+            before, after = drafts[task.cycle - 2 : task.cycle]
+            sent = {fault.claim_id for fault in task.faults}
+            added = {claim.id for claim in after.statements()} - {claim.id for claim in before.statements()}
+            yield from _unlike(after, before, f"draft {task.cycle - 1}", sent | added)
+
+
+def _unlike(report: Report, other: Report, name: str, excused: set[str] | set[str | None]) -> Iterator[str]:
+    ours, theirs = (
+        {claim.id: (claim.text, claim.evidence, claim.metrics) for claim in one.statements()} for one in (report, other)
+    )
+    for claim_id in dict.fromkeys([*ours, *theirs]):
+        if claim_id not in excused and ours.get(claim_id) != theirs.get(claim_id):
+            yield f"{claim_id} is not as {name} has it."
+
+
+def _remade(record: _Record) -> Iterator[str]:
+    """With the code that wrote the report, all that code wrote can be written again."""
+    folder, dossier = record.folder, record.dossier
+    drafts = folder.drafts()
+    if final_report(drafts[-1], dossier.evaluations[-1], record.sources) != dossier.report:
+        yield f"{layout.REPORT} is not what the last draft and its evaluation come to."
+    writing = [task for task in folder.tasks() if task.role == "report_writer"]
+    if not writing:
+        raise BadFile("tasks/ holds no task of the report writer.")
+    try:
+        material = Inputs(folder, writing[-1]).material()
+        if {section.id: section.notes for section in drafts[-1].sections if section.notes} != notes_of(
+            drafts[-1], material
+        ):
+            yield "the report's notes are not what the run's files say."
+        if (drafts[-1].title, drafts[-1].question) != (material.outline.title, record.run.question):
+            yield "the report's title or question is not the run's."
+        if record.run.settings.get("model") is None:
+            again = write(Inputs(folder, writing[0]).material(), record.vocabulary, None)
+            yield from _unlike(drafts[0], again, f"the built-in writer, given {layout.ANALYSIS},", set())
+        pages = {layout.MARKDOWN: to_markdown(dossier), layout.HTML: to_html(dossier)}
+    except (KeyError, IndexError) as error:
+        raise BadFile(f"the run's files refer to {error}, which none of them holds.") from None
+    for name, page in pages.items():
+        if folder.text(name) != page:
+            yield f"{name} is not what {layout.REPORT} gives."
+
+
+def _pages(record: _Record) -> Iterator[str]:
+    """Whatever the layout was, the words and figures of each statement must stand in report.md."""
+
+    def words(text: str) -> str:
+        return " ".join(re.findall(r"[^\W_]+", re.sub(r"\(pp?\. [\d, ]+\)|&\w+;", " ", uncited(text))))
+
+    page = words(record.folder.text(layout.MARKDOWN))
+    for claim in record.dossier.report.statements():
+        if words(claim.text) not in page:
+            yield f"{claim.id} is not in {layout.MARKDOWN} as {layout.REPORT} has it."
+
+
+def _against(record: _Record, corpus: Corpus, moved: bool, same_guard: bool) -> Iterator[str]:
+    """The recorded results and the evidence against the database."""
+    dossier, scope = record.dossier, record.dossier.scope.report_ids
+    # The searches for the scope see the whole corpus, and so differ whenever it has grown.
+    queries = [query for query in dossier.queries.values() if query.scoped or not moved]
+    for difference in differences(queries, corpus, scope, record.run, same_guard=same_guard).values():
+        yield f"{difference}."
+    returned, cells = Returned(dossier.queries.values()), stored_cells(corpus, dossier.evidence.values(), scope)
+    for piece in dossier.evidence.values():
+        cell = cells.get((piece.table, piece.column, piece.row_id))
+        if (reason := refusal(piece, cell, returned, scope)) or cell is None:
+            yield f"evidence {piece.id} (Report {piece.report_id}): {reason}."
+            continue
+        stored = as_evidence(piece, cell, piece.id).model_copy(update={"context": piece.context})
+        if stored != piece:
+            yield f"evidence {piece.id}: its report, page or status is not that of {piece.table} row {piece.row_id}."
