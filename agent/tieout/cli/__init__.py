@@ -10,6 +10,7 @@ from tieout.cli.corpus import corpus
 from tieout.cli.export import export
 from tieout.cli.ingest import ingest
 from tieout.cli.review import runs, trace, verify
+from tieout.cli.serve import serve
 from tieout.cli.shell import tell
 from tieout.contracts.errors import Stopped, TieoutError
 
@@ -25,6 +26,7 @@ for command in (ask, scope, resume, refresh, replay, runs, trace, verify):
 tieout.add_command(ingest)
 tieout.add_command(corpus)
 tieout.add_command(export)
+tieout.add_command(serve)
 
 
 def main() -> None:
