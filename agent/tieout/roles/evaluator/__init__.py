@@ -1,1 +1,5 @@
-"""Checks a draft against its evidence."""
+"""The evaluator: exact checks gate, and a model's judgment can only add faults."""
+
+from tieout.roles.evaluator.evaluate import evaluate
+
+__all__ = ["evaluate"]

@@ -1,0 +1,83 @@
+"""Which checks a claim is held to."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from tieout.contracts.corpus import Source
+from tieout.contracts.evaluation import Fault
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.query import Metric
+from tieout.contracts.report import Claim
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.checks import counts, meaning, names, sourcing
+from tieout.evidence.checks.tying import tie_figures
+from tieout.evidence.figures import figures
+from tieout.evidence.grounds import Grounds, Place
+
+Check = Callable[[Grounds], Iterable[str]]
+
+
+def check_claim(
+    claim: Claim,
+    evidence: Mapping[str, Evidence],
+    metrics: Mapping[str, Metric],
+    sources: Mapping[int, Source],
+    vocabulary: Vocabulary,
+    *,
+    place: Place | None = None,
+    states: frozenset[str] | None = None,
+) -> tuple[list[Fault], list[str]]:
+    """The faults, and the names of the checks that applied and passed. `states` saves finding `local_states` again."""
+    grounds = Grounds(
+        claim,
+        [evidence[name] for name in dict.fromkeys(claim.evidence) if name in evidence],
+        [metrics[name] for name in claim.metrics if name in metrics],
+        evidence,
+        sources,
+        vocabulary,
+        local_states(sources.values(), vocabulary) if states is None else states,
+        place or Place(),
+    )
+    problems = [("citations", f"There is no evidence {name}.") for name in claim.evidence if name not in evidence]
+    problems += [("metrics", f"There is no metric {name}.") for name in claim.metrics if name not in metrics]
+    applied = []
+    for name, check in _checks(grounds):
+        applied.append(name)
+        problems += [(name, message) for message in check(grounds)]
+    if (grounds.evidence or grounds.metrics) and figures(grounds.own):
+        applied += ["figures", *(["roles", "hedges"] if grounds.evidence else [])]
+        problems += tie_figures(grounds)
+    failed = {name for name, _ in problems}
+    faults = [Fault(claim_id=claim.id, check=name, message=message) for name, message in dict.fromkeys(problems)]
+    return faults, [name for name in dict.fromkeys(applied) if name not in failed]
+
+
+def local_states(sources: Iterable[Source], vocabulary: Vocabulary) -> frozenset[str]:
+    """The audited states that the vocabulary does not know."""
+    known = {state.name for state in vocabulary.names.states}
+    return frozenset(state for source in sources for state in source.states if state not in known)
+
+
+def _checks(grounds: Grounds) -> Iterator[tuple[str, Check]]:
+    kind = grounds.claim.kind
+    yield "citations", sourcing.citations
+    yield "citations", sourcing.sourced
+    if not grounds.evidence and not grounds.metrics:
+        return
+    if grounds.metrics:
+        yield "metrics", counts.backed
+    if grounds.quotations:
+        yield "quotations", sourcing.quotations
+    if not any(character.isalpha() for character in grounds.own):
+        return
+    yield "wording", sourcing.machinery
+    yield "names", names.states_and_programmes
+    yield "names", names.other_names
+    if kind != "suggestion":
+        yield "reach", meaning.reach
+    if kind in ("fact", "inference") and grounds.evidence:
+        yield "outcome", meaning.outcome
+        yield "recommendation", meaning.done
+    if kind == "fact" and grounds.evidence:
+        yield "hedges", meaning.hedges
+        if not grounds.metrics:
+            yield "support", meaning.support

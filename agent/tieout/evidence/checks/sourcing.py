@@ -1,0 +1,127 @@
+"""Citations, quotations, and words that belong to the machinery."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.evidence.amounts import cues
+from tieout.evidence.citations import cite, cited
+from tieout.evidence.grounds import Grounds
+from tieout.evidence.quotations import Quotation, comparable, locate
+from tieout.evidence.sentences import split_sentences
+from tieout.evidence.wording import CLAUSE_BREAK, senses, words_in
+
+_LOOSE_CITATION = re.compile(r"[\[(]\s*Reports?\b[^\])]{0,30}[\])]|\bReport #?\d+\b(?![-.]\w)\]?", re.I)
+
+
+def citations(grounds: Grounds) -> Iterator[str]:
+    claim = grounds.claim
+    written = list(dict.fromkeys(n for _, _, reports in grounds.citations for n in sorted(reports)))
+    behind = list(dict.fromkeys(item.report_id for item in grounds.evidence))
+    for report_id in written:
+        if report_id not in grounds.in_scope:
+            yield f"[Report {report_id}] is not one of the reports studied." + _instead(behind)
+        elif report_id not in behind:
+            yield f"It cites [Report {report_id}], but none of its evidence is from that report." + _instead(behind)
+    elsewhere = cited(grounds.place.row or "")
+    for report_id in behind:
+        ids = ", ".join(item.id for item in grounds.evidence if item.report_id == report_id)
+        if report_id not in grounds.in_scope:
+            yield f"Its evidence {ids} is from a report that is not among those studied."
+        elif report_id not in written and report_id not in elsewhere and not grounds.place.heading:
+            yield f"It rests on {ids} from [Report {report_id}], which it does not cite. Cite it, or drop {ids}."
+    loose = _LOOSE_CITATION.search(grounds.own)
+    if loose and any(character.isdigit() for character in loose[0]) and loose[0] not in grounds.quoted:
+        yield f"“{loose[0]}” is not a citation. Write each as [Report N]."
+
+
+def _instead(behind: list[int]) -> str:
+    return f" Its evidence is from {cite(behind[:8])}." if behind else ""
+
+
+def sourced(grounds: Grounds) -> Iterator[str]:
+    claim = grounds.claim
+    if not claim.text.strip():
+        yield "It is empty."
+    elif claim.kind == "computed" and not claim.metrics:
+        yield "It is a computed statement and cites no metric."
+    elif not claim.evidence and not claim.metrics:
+        yield "It cites nothing. Give the evidence that it rests on, or withdraw it."
+    elif claim.kind == "fact" and not claim.metrics and grounds.citations:
+        end = grounds.citations[-1][1]
+        for start, stop in split_sentences(grounds.unquoted)[1:]:
+            if start >= end and len(senses(words_in(grounds.own[start:stop], grounds.lexicon))) > 2:
+                yield f"The sentence “{claim.text[start:stop]}” has no citation. Make it a claim of its own."
+
+
+def quotations(grounds: Grounds) -> Iterator[str]:
+    for quotation in grounds.quotations:
+        near = grounds.quotable(grounds.evidence_at(quotation.start))
+        places = [(source, spans) for source in near if (spans := locate(quotation.text, source))]
+        if places:
+            cuts = [_cut(grounds, quotation, comparable(source), spans) for source, spans in places]
+            if all(cuts):
+                yield f"The quotation “{_short(quotation.text)}” is cut so as to lose “{cuts[0]}”. Quote that too."
+        elif other := next((item for item in grounds.evidence if locate(quotation.text, item.quote)), None):
+            yield f"“{_short(quotation.text)}” is from [Report {other.report_id}], not the report cited beside it."
+        elif grounds.claim.kind == "fact" or not locate(quotation.text, grounds.place.question):
+            yield (
+                f"“{_short(quotation.text)}” is not word for word in the cited evidence. "
+                "Copy the words exactly, or drop the quotation marks."
+            )
+
+
+def _cut(grounds: Grounds, quotation: Quotation, source: str, spans: list[tuple[int, int]]) -> str | None:
+    """The negation or hedge that governs the quoted words and was left out, if the claim does not restate it."""
+    start, end = spans[0][0], spans[-1][1]
+    if len(spans) == 1 and start == 0 and end >= len(source) - 1:
+        return None
+    lexicon, estimated = grounds.lexicon, cues(grounds.vocabulary)["estimated"]
+    opening = max((first for first, _ in split_sentences(source) if first <= start), default=0)
+    # The quotation's first word is included so that a clause which begins with it is seen to begin.
+    clause = max(
+        (b.end() for b in CLAUSE_BREAK.finditer(source, opening, start + 12) if b.start() <= start), default=opening
+    )
+    before = source[min(clause, start) : start]
+    skipped = " ".join(source[spans[n][1] : spans[n + 1][0]] for n in range(len(spans) - 1))
+    own = words_in(grounds.own[: quotation.start], lexicon)
+    quoted = words_in(quotation.text, lexicon)
+    says_something = len(quoted) > 4 or any(word.tone or word.text.endswith("ed") for word in quoted)
+    if lost := next((word for word in words_in(skipped, lexicon) if word.negator), None):
+        return lost.text
+    negators = [word for word in words_in(before, lexicon) if word.negator]
+    adjacent = bool(negators) and len(before[negators[-1].end :].split()) <= 1
+    restated = any(
+        word.negator or (word.tone == "adverse" and not grounds.quotations[0].start > word.end + 12) for word in own
+    )
+    if negators and not restated and (adjacent or (says_something and not any(word.negator for word in quoted))):
+        return before[negators[-1].start :].strip()[:60]
+    said = f"{grounds.beside} {quotation.text}"
+    if not (lexicon.cue("doubts").search(said) or lexicon.cue("cautions").search(said) or estimated.search(said)):
+        doubt = lexicon.cue("doubts").search(f"{before} {skipped}")
+        if doubt and says_something:
+            return doubt[0]
+        if (estimate := estimated.search(f"{before} {skipped}")) and re.search(r"\d", quotation.text):
+            return estimate[0]
+    bound = re.search(r"\b(?:at least|up to|as much as|approximately) $", before)
+    if bound and bound[0].strip() not in said:
+        return bound[0].strip()
+    rest = source[end:].lstrip(", ")
+    exception = lexicon.cue("exceptions").match(rest)
+    if (
+        exception
+        and says_something
+        and exception[0] not in grounds.own
+        and (exception[0] != "not" or source[end] == " ")
+    ):
+        return " ".join(rest.split()[:6])
+    return None
+
+
+def machinery(grounds: Grounds) -> Iterator[str]:
+    found = grounds.lexicon.cue("machinery").search(grounds.own) or re.search(r"\{\{?\w*\}\}?|⟨\w*⟩", grounds.own)
+    if found and found[0].lower() not in f"{grounds.quoted} {grounds.place.question}".lower():
+        yield f"“{found[0]}” speaks of how the report was made. Say what the audits found."
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 120 else f"{text[:70]} … {text[-45:]}"

@@ -1,0 +1,224 @@
+"""Tying each figure of a claim to a quotation, a metric or the source's own details."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tieout.contracts.evidence import Evidence
+from tieout.evidence.checks import counts
+from tieout.evidence.checks.names import evidence_about, swapped_name
+from tieout.evidence.checks.roles import Stated, misplaced, stated_in, unhedged
+from tieout.evidence.checks.rounding import rounds, same, says
+from tieout.evidence.figures import Figure, figures
+from tieout.evidence.grounds import Grounds
+
+Problem = tuple[str, str]
+"""The name of a check, and its message."""
+
+_IN = re.compile(r" (?:in|out of)(?: every)? ")
+_RANGE = re.compile(r" ?(?:to|through|-|–) ?")
+
+
+def tie_figures(grounds: Grounds) -> Iterator[Problem]:
+    claimed = _with_ratios(grounds, list(stated_in(grounds.own, grounds.vocabulary)))
+    measured = counts.measured(grounds, claimed)
+    for place, each in enumerate(claimed):
+        figure, last = each.figure, claimed[place - 1].figure if place else None
+        if (
+            each.of
+            and each.of.kind == figure.kind
+            and figure.value > each.of.value
+            and figure.kind == "count"
+            and not _in_words(grounds, figure, each.of)
+        ):
+            yield "figures", f"{figure.text} of {each.of.text} makes the part larger than the whole."
+        if (
+            last
+            and last.kind == figure.kind == "year"
+            and last.value > figure.value
+            and _RANGE.fullmatch(grounds.own[last.end : figure.start])
+        ):
+            yield "figures", f"{last.text} to {figure.text} runs backwards."
+        if figure not in measured:
+            yield from _tie(grounds, each)
+
+
+def _in_words(grounds: Grounds, first: Figure, second: Figure) -> bool:
+    return grounds.own[first.start : second.end] in grounds.quoted
+
+
+def _with_ratios(grounds: Grounds, claimed: list[Stated]) -> list[Stated]:
+    """ "One in five" is one figure, unless the evidence has those very numbers."""
+    merged: list[Stated] = []
+    for each in claimed:
+        part, whole = merged[-1].figure if merged else None, each.figure
+        if (
+            part
+            and part.kind == whole.kind == "count"
+            and part.value < whole.value <= 20
+            and _IN.fullmatch(grounds.own[part.end : whole.start])
+            and not {part.value, whole.value}
+            <= {f.value for f in figures(grounds.quoted)} | {m.value for m in grounds.metrics}
+            and not part.text.isdigit()
+        ):
+            text = grounds.own[part.start : whole.end]
+            ratio = replace(part, text=text, end=whole.end, kind="fraction", value=100 * part.value / whole.value)
+            merged[-1] = replace(each, figure=ratio, whole=False)
+        else:
+            merged.append(each)
+    return merged
+
+
+def _tie(grounds: Grounds, claimed: Stated) -> Iterator[Problem]:
+    figure = claimed.figure
+    evidence = evidence_about(grounds, figure.start)
+    if figure.kind == "year" and _dates_the_report(grounds, figure):
+        years = [source.year for source in grounds.sources_of(evidence) if source.year]
+        if years and figure.value not in years:
+            yield "figures", f"The report is of {years[0]}, not {figure.text}."
+        if years:
+            return
+    if counts.counts_the_corpus(grounds, claimed):
+        yield "metrics", counts.unmatched(grounds, claimed)
+        return
+    readings = [
+        [
+            *(("roles", message) for message in misplaced(grounds, claimed, source, others)),
+            *(("names", message) for message in swapped_name(grounds, claimed, source)),
+            *(("hedges", message) for message in unhedged(grounds, claimed, source)),
+        ]
+        for source, others in _matches(grounds, claimed, evidence)
+    ]
+    if readings:
+        yield from min(readings, key=len)[:1]
+    elif not _derived(grounds, claimed, evidence):
+        yield from _untied(grounds, claimed, evidence)
+
+
+def _dates_the_report(grounds: Grounds, year: Figure) -> bool:
+    """As in "New York (2009; ...): “...”"."""
+    bracketed = grounds.own[year.start - 1 : year.start] == "(" and grounds.own[year.end : year.end + 1] in (";", ")")
+    return bracketed and bool(grounds.quotations) and grounds.claim.kind == "fact"
+
+
+def _matches(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> list[tuple[Stated, list[Stated]]]:
+    """Each figure of the evidence that the claimed one can be, with the other figures of its report."""
+    figure = claimed.figure
+    by_report: dict[int, list[Stated]] = {}
+    for item in evidence:
+        by_report.setdefault(item.report_id, []).extend(stated_in(item.quote, grounds.vocabulary, item.context))
+    found = [(each, stated) for stated in by_report.values() for each in stated if _agree(figure, each.figure)]
+    if exact := [match for match in found if same(match[0].figure.value, figure.value)]:
+        found = exact
+    if not found and figure.kind in ("percent", "fraction"):
+        found = [(ratio, stated) for stated in by_report.values() for ratio in _ratios(claimed, stated)]
+    return found
+
+
+def _agree(written: Figure, source: Figure) -> bool:
+    kinds = {written.kind, source.kind}
+    if "code" in kinds or kinds == {"day"}:
+        return _label(written) == _label(source) or (
+            written.kind == "year" and source.text.startswith(f"{written.text}-")
+        )
+    if kinds == {"year"} or kinds == {"year", "count"}:
+        return written.value == source.value and written.kind == source.kind
+    if kinds == {"percent", "fraction"} or kinds == {"fraction"}:
+        return says(written, source.value)
+    return len(kinds) == 1 and rounds(written, source)
+
+
+def _label(figure: Figure) -> str:
+    if figure.kind == "day":
+        return f"{figure.text[:3]}{figure.value}"
+    return re.sub(r"[\s-]|s$", "", figure.text.lower())
+
+
+def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
+    """Each part whose share of a whole is the claimed percentage."""
+    sizes = [
+        each for each in stated if each.figure.kind in ("count", "money") and not each.duration and each.figure.value
+    ]
+    for part in sizes:
+        alike = [
+            each for each in sizes if each.figure.kind == part.figure.kind and each.figure.value > part.figure.value
+        ]
+        wholes = [part.of] if part.of else [each.figure for each in alike if each.whole] or [e.figure for e in alike]
+        if part.sum and part.sum.share_of:
+            wholes = [part.sum.share_of]
+        for whole in wholes:
+            share = 100 * part.figure.value / whole.value if whole.value else 0
+            if says(claimed.figure, share):
+                yield replace(part, sum=None)
+            elif part.tone and claimed.tone and part.tone != claimed.tone and says(claimed.figure, 100 - share):
+                yield replace(part, sum=None, tone=claimed.tone)
+
+
+def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> bool:
+    """Whether the figure is one of the source's own details, or can be counted off the evidence."""
+    figure, sources = claimed.figure, grounds.sources_of(evidence)
+    details = [
+        detail for source in sources for detail in (source.title, source.external_id, source.auditee, source.published)
+    ]
+    details += [metric.value for metric in grounds.metrics if isinstance(metric.value, str)]
+    if grounds.claim.kind == "computed" and figure.kind != "count":
+        details += [grounds.place.question, *(metric.label for metric in grounds.metrics)]
+    dates = {source.published for source in sources}
+    for detail in filter(None, details):
+        for other in figures(detail):
+            if other.kind == figure.kind and _agree(figure, other) and (detail not in dates or figure.kind == "code"):
+                return True
+    if figure.kind == "year":
+        return any(source.year == figure.value for source in sources) and not _names_a_period(grounds, figure)
+    if figure.kind != "count" or figure.bound:
+        return False
+    if figure.text.lower() == "one" and not claimed.of:
+        return True
+    if counts.unit_of(grounds, claimed) in ("report", "state") and not grounds.metrics and not claimed.of:
+        states = {state for source in grounds.sources for state in source.states}
+        return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
+    years = [other.value for item in evidence for other in figures(item.quote) if other.kind == "year"]
+    if claimed.duration == "year":
+        return any(
+            figure.value in (last - first, last - first + 1) for first in years for last in years if last > first
+        )
+    # "three weaknesses", where the source numbers them (1) to (3)
+    listed = [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]
+    return not figure.text.isdigit() and figure.value in listed
+
+
+def _names_a_period(grounds: Grounds, year: Figure) -> bool:
+    """Whether the claim gives the year as when things happened, and not as when the report came out."""
+    before, after = grounds.own[: year.start], grounds.own[year.end :]
+    reporting = grounds.lexicon.cue("reporting")
+    if reporting.match(after.lstrip()) or reporting.search(" ".join(before.split()[-3:])):
+        return False
+    if grounds.lexicon.cue("period_before").search(before[-24:]):
+        return True
+    dated = any(figure.kind == "year" for figure in figures(grounds.quoted))
+    opens = len(before.split()) <= 2 and reporting.search(after)
+    return (
+        dated
+        and not opens
+        and len(grounds.sources) == 1
+        and bool(re.search(r"\b(?:in|through|to|and|from|between) $", before, re.I))
+    )
+
+
+def _untied(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> Iterator[Problem]:
+    figure = claimed.figure
+    if not grounds.evidence and grounds.metrics:
+        yield "metrics", counts.unmatched(grounds, claimed)
+        return
+    if other := next(
+        (item for item in grounds.evidence if item not in evidence and _matches(grounds, claimed, [item])), None
+    ):
+        yield "figures", f"{figure.text} is from [Report {other.report_id}], not the report that the claim gives it to."
+        return
+    if figure.kind == "year" and any(source.year == figure.value for source in grounds.sources):
+        yield "figures", f"{figure.text} is when the report was published, not the period that it covers."
+        return
+    kinds = {"percent", "fraction", "count"} if figure.kind in ("percent", "fraction") else {figure.kind}
+    given = dict.fromkeys(other.text for item in evidence for other in figures(item.quote) if other.kind in kinds)
+    offer = f"which has {', '.join(list(given)[:8])}" if given else "which has no such figure"
+    yield "figures", f"{figure.text} is not in the cited evidence, {offer}. Use the source's figure, or leave it out."

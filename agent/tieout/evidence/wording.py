@@ -1,0 +1,195 @@
+"""A text as words: what each means, which clause it is in, and whether it is denied."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Literal
+
+import tantivy
+
+from tieout.contracts.base import Record
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.phrases import any_of, flat
+from tieout.evidence.sentences import split_sentences
+
+Tone = Literal["adverse", "clean"]
+
+
+class Wording(Record):
+    """wording.toml."""
+
+    minor: str = ""
+    negators: str = ""
+    unrealised: str = ""
+    synonyms: list[str] = []
+    sound: str = ""
+    unsound: str = ""
+    common_names: str = ""
+    acts: str = ""
+    units: list[str] = []
+    durations: str = ""
+    doubts: list[str] = []
+    cautions: list[str] = []
+    limits: list[str] = []
+    absolutes: list[str] = []
+    exceptions: list[str] = []
+    recommending: list[str] = []
+    remedies: list[str] = []
+    afterwards: list[str] = []
+    done_statuses: list[str] = []
+    widespread: list[str] = []
+    habitual: list[str] = []
+    many_states: list[str] = []
+    because: list[str] = []
+    causes: list[str] = []
+    accusations: list[str] = []
+    yearly: list[str] = []
+    monthly: list[str] = []
+    period_before: list[str] = []
+    reporting: list[str] = []
+    whole_before: list[str] = []
+    machinery: list[str] = []
+    contrasts: list[list[str]] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    start: int
+    end: int
+    sense: str | None
+    """Shared by a word's forms and synonyms. None: it carries no fact."""
+    clause: int
+    negator: bool
+    denied: bool
+    """It is the very thing that a negator denies: "monitor" in "did not adequately monitor"."""
+    tone: Tone | None
+
+
+_WORD = re.compile(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
+CLAUSE_BREAK = re.compile(
+    r"[;:]|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed)|so that|due to|as a result)\b|"
+    r", (?:and|which|so|resulting)\b|\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",
+    re.I,
+)
+_STEMMER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer("english")).build()
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    return "".join(_STEMMER.analyze(word.lower()))
+
+
+class Lexicon:
+    """The vocabulary's wording, compiled as it is first needed."""
+
+    def __init__(self, wording: Wording) -> None:
+        self.wording = wording
+        self._cues: dict[str, re.Pattern[str]] = {}
+        self.minor = set(wording.minor.split()) | _stems(wording.minor)
+        self.negators = _stems(wording.negators) | ({"n't"} if wording.negators else set())
+        self.unrealised = _stems(wording.unrealised)
+        self.sound = set(wording.sound.split())
+        self.unsound = _stems(wording.unsound)
+        self.senses = _meanings(wording.synonyms)
+        self.units = _meanings(wording.units)
+        self.durations = _stems(wording.durations)
+        self.common_names = _stems(wording.common_names)
+
+    def cue(self, name: str) -> re.Pattern[str]:
+        """The phrases of one list as a pattern. A list named *_before matches at the end of a text."""
+        if name not in self._cues:
+            after = r"\s*$" if name.endswith("_before") else r"(?!\w)"
+            self._cues[name] = any_of(getattr(self.wording, name), after=after)
+        return self._cues[name]
+
+    @cached_property
+    def remedies(self) -> list[re.Pattern[str]]:
+        return [any_of([line]) for line in self.wording.remedies]
+
+    @cached_property
+    def causes(self) -> list[re.Pattern[str]]:
+        return [any_of([line]) for line in self.wording.causes]
+
+    @cached_property
+    def accusations(self) -> list[re.Pattern[str]]:
+        return [any_of([line]) for line in self.wording.accusations]
+
+    @cached_property
+    def contrasts(self) -> list[list[re.Pattern[str]]]:
+        return [[any_of([entry]) for entry in entries] for entries in self.wording.contrasts]
+
+
+@cache
+def lexicon(vocabulary: Vocabulary) -> Lexicon:
+    return Lexicon(vocabulary.load("wording", Wording))
+
+
+@lru_cache(maxsize=8192)
+def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
+    text = flat(text)
+    breaks = sorted({*(found.start() for found in CLAUSE_BREAK.finditer(text)), *(e for _, e in split_sentences(text))})
+    words: list[Word] = []
+    clause = 0
+    pending = negated = unrealised = False
+    for found in _WORD.finditer(text):
+        while clause < len(breaks) and breaks[clause] <= found.start():
+            clause += 1
+            pending = negated = unrealised = False
+        lower = found[0].lower()
+        root = stem(lower)
+        negator = root in lexicon.negators and not re.match(
+            r"\.? ?\d| (?:only|less|more|later|fewer)\b", text[found.end() : found.end() + 7]
+        )
+        if root in lexicon.negators and lower.startswith("fail"):
+            negator = True
+        minor = negator or lower in lexicon.minor or root in lexicon.minor
+        unsound, sound = root in lexicon.unsound, lower in lexicon.sound
+        tone: Tone | None = None
+        if unsound and not unrealised:
+            # "no errors" is clean, but "did not report overpayments" is not.
+            tone = "clean" if pending or (negated and _only_looked(words)) else "adverse"
+        elif sound and negated:
+            tone = "adverse"
+        elif sound and not unrealised and not _names_a_subject(lower, words):
+            tone = "clean"
+        sense = None if minor else "(unsound)" if unsound else "(sound)" if sound else lexicon.senses.get(root, root)
+        words.append(Word(found[0], found.start(), found.end(), sense, clause, negator, pending and not minor, tone))
+        unrealised = unrealised or root in lexicon.unrealised
+        negated = negated or negator
+        pending = negator or (pending and (minor or lower.endswith("ly") or lower == "always" or sound))
+    return tuple(words)
+
+
+def senses(words: tuple[Word, ...] | list[Word]) -> set[str]:
+    return {word.sense for word in words if word.sense}
+
+
+def tones(words: tuple[Word, ...] | list[Word]) -> set[Tone]:
+    """A bare negation ("did not monitor") is adverse, unless what it denies is a fault ("no errors")."""
+    found = {word.tone for word in words if word.tone}
+    cleared = {word.clause for word in words if word.tone == "clean" and word.sense == "(unsound)"}
+    if any(word.negator and word.clause not in cleared for word in words):
+        found.add("adverse")
+    return found
+
+
+def _only_looked(words: list[Word]) -> bool:
+    """Whether the negation is of a discovery: "no evidence of", "did not identify any"."""
+    since = next(place for place in range(len(words) - 1, -1, -1) if words[place].negator)
+    between = [word.text.lower() for word in words[since:]]
+    return len(between) <= 5 and (between[0] == "no" or "any" in between)
+
+
+def _names_a_subject(word: str, before: list[Word]) -> bool:
+    """Whether a sound word only names a matter: "the correct rate", "to meet", "compliance controls"."""
+    last = before[-1].text.lower() if before else ""
+    return last in ("the", "to", "a", "for", "of") or (word == "compliance" and last != "in")
+
+
+def _stems(words: str) -> set[str]:
+    return {stem(word) for word in words.split()}
+
+
+def _meanings(lines: list[str]) -> dict[str, str]:
+    return {stem(word): stem(line.split()[0]) for line in lines for word in line.split()}

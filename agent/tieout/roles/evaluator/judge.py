@@ -1,0 +1,86 @@
+"""A model reads claims against their evidence."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from tieout.contracts.corpus import Source
+from tieout.contracts.evaluation import Fault
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.query import Metric
+from tieout.contracts.report import Claim
+from tieout.evidence.citations import uncited
+from tieout.llm.model import Model
+
+_BATCH = 30
+_QUOTATIONS = 8
+"""A heading can rest on hundreds of quotations. The model reads this many, and is told that there are more."""
+
+
+class Ruling(BaseModel):
+    id: str
+    supported: bool
+    problem: str = ""
+
+
+class Rulings(BaseModel):
+    rulings: list[Ruling]
+
+
+@dataclass(frozen=True)
+class Judgment:
+    read: set[str]
+    """The claims that the model ruled on, for or against."""
+    faults: list[Fault]
+
+
+@dataclass(frozen=True)
+class Case:
+    claim: Claim
+    evidence: list[Evidence]
+    unshown: int
+    metrics: list[Metric]
+
+
+def needs_judging(claim: Claim) -> bool:
+    """A count or a bare list of citations is code's own work, and a suggestion asserts nothing."""
+    return claim.kind in ("fact", "inference") and bool(claim.evidence) and any(map(str.isalpha, uncited(claim.text)))
+
+
+def judge(
+    claims: Sequence[Claim],
+    evidence: Mapping[str, Evidence],
+    metrics: Mapping[str, Metric],
+    sources: Mapping[int, Source],
+    model: Model,
+) -> Judgment:
+    """For claims that passed the exact checks. One in a batch that got no usable reply is not in `read`."""
+    judgment = Judgment(set(), [])
+    if not claims:
+        return judgment
+    cases = [_case(claim, evidence, metrics) for claim in claims]
+    even = math.ceil(len(cases) / math.ceil(len(cases) / _BATCH))
+    batches = model.ask_batches("evaluator/judge", Rulings, cases, most=even, check=_complete, sources=sources)
+    for _, reply in batches:
+        for ruling in reply.rulings if reply else []:
+            judgment.read.add(ruling.id)
+            if not ruling.supported:
+                judgment.faults.append(Fault(claim_id=ruling.id, check="judgment", message=ruling.problem.strip()))
+    return judgment
+
+
+def _case(claim: Claim, evidence: Mapping[str, Evidence], metrics: Mapping[str, Metric]) -> Case:
+    cited = [evidence[name] for name in claim.evidence]
+    # A fact may rest on any one of its quotations, so it is shown them all.
+    shown = cited if claim.kind == "fact" or claim.text != uncited(claim.text) else cited[:_QUOTATIONS]
+    return Case(claim, shown, len(cited) - len(shown), [metrics[name] for name in claim.metrics])
+
+
+def _complete(cases: Sequence[Case], reply: Rulings) -> None:
+    asked, ruled = [case.claim.id for case in cases], [ruling.id for ruling in reply.rulings]
+    if sorted(asked) != sorted(ruled):
+        raise ValueError(f"Give exactly one ruling for each of these ids, and no other: {', '.join(asked)}.")
+    if silent := [ruling.id for ruling in reply.rulings if not ruling.supported and not ruling.problem.strip()]:
+        raise ValueError(f"Say what the problem is with {', '.join(silent)}.")
