@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tantivy import DocAddress, FieldType, Occur, Query
 
+from tieout.contracts.question import Frame
 from tieout.corpus.search_build import rebuild, stored_tags
 from tieout.corpus.search_terms import Stems, stems, variants
 from tieout.corpus.search_writer import TEXT_FIELDS, IndexWriter, days, is_whole, open_index, schema
@@ -30,6 +31,7 @@ __all__ = [
 ]
 
 _WEIGHTS = {"title": 3.0, "aim": 1.0, "keywords": 1.0, "body": 1.0, "text": 0.5}
+_DAYS = {"days": {"stats": {"field": "first_day"}}}
 _FREQUENCY = re.compile(r'"value":\s*([\d.]+),\s*"description":\s*"freq,')
 
 
@@ -70,6 +72,12 @@ class Sieve:
     until: str | None = None
     within: Collection[int] | None = None
 
+    @classmethod
+    def of(cls, frame: Frame) -> "Sieve":
+        lists = (frame.states, frame.programmes, frame.auditors, frame.report_types)
+        states, programmes, auditors, report_types = map(tuple, lists)
+        return cls(states, programmes, auditors, report_types, frame.since, frame.until)
+
 
 Wordings = Sequence[Stems]
 """Phrases of which any one will do."""
@@ -90,6 +98,9 @@ class Index:
         """The best reports that have each of `every`. `some` adds to the rank, and one is needed if that is all."""
         return [self._card(address) for _, address in self._ranked(_query(every, some, sieve), limit)]
 
+    def ids(self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str], limit: int) -> list[int]:
+        return [hit.report_id for hit, _ in self._ranked(_query(every, [], sieve, fields), limit)]
+
     def count(self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS) -> int:
         return int(self._searcher.search(_query(every, [], sieve, fields), 1).count)  # type: ignore[attr-defined]
 
@@ -109,18 +120,22 @@ class Index:
             counts[hit.report_id] = int(float(match[1])) if match else 1
         return counts
 
-    def labels(self, field: str, sieve: Sieve | None = None, every: Sequence[Wordings] = ()) -> dict[str, int]:
-        """The states, programmes, auditors or report types that reports have, commonest first."""
-        found = self._searcher.terms_with_prefix(field, "", _query(every, [], sieve or Sieve()))
+    def labels(
+        self,
+        field: str,
+        sieve: Sieve | None = None,
+        every: Sequence[Wordings] = (),
+        fields: Sequence[str] = TEXT_FIELDS,
+    ) -> dict[str, int]:
+        """The states, programmes, topics, auditors or report types that reports have, commonest first."""
+        found = self._searcher.terms_with_prefix(field, "", _query(every, [], sieve or Sieve(), fields))
         return dict(sorted(((value, count) for value, count in found if count), key=lambda pair: (-pair[1], pair[0])))
 
-    def words_like(self, prefix: str) -> dict[str, int]:
-        """The stems in titles that begin so, and how many titles have each."""
-        return dict(self._searcher.terms_with_prefix("title", prefix))
-
-    def years(self, every: Sequence[Wordings], sieve: Sieve) -> tuple[int, int] | None:
+    def years(
+        self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS
+    ) -> tuple[int, int] | None:
         """The first and last years of publication."""
-        found = self._searcher.aggregate(_query(every, [], sieve), {"days": {"stats": {"field": "first_day"}}})["days"]
+        found = self._searcher.aggregate(_query(every, [], sieve, fields), _DAYS)["days"]
         return (int(found["min"]) // 10_000, int(found["max"]) // 10_000) if found["count"] else None
 
     def _ranked(self, query: Query, limit: int) -> list[tuple[Hit, DocAddress]]:

@@ -99,6 +99,16 @@ class Thesaurus:
                 if name := self._acronyms.get(word) or self._acronyms.get(word[:-1] if word[-1] in "sS" else ""):
                     yield start, start + 1, name
 
+    def tells(self, phrase: str) -> bool:
+        """Whether the phrase has a word that is more than generic."""
+        subjects = (name for _, _, name in self.find(words_of(phrase)) if name in self.terms.subjects)
+        return any(stem not in self.generic for stem in stems(phrase)) or any(subjects)
+
+    def spellings(self) -> list[str]:
+        """Every word of every subject."""
+        names = (phrase for name in self.terms.subjects for phrase in self.same(name))
+        return sorted(set(words_of(" ".join(names).lower())))
+
     def same(self, name: str) -> list[str]:
         return [name, *self._groups.get(name, [])]
 

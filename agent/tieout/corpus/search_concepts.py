@@ -1,0 +1,188 @@
+"""A topic, cut into the concepts that a report must be about, each with every wording that will do."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+from tieout.contracts.names import word_spans, words_of
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import Index, Sieve
+from tieout.corpus.search_terms import STOP_WORDS, Stems, Thesaurus, is_acronym, stop_stems, thesaurus, tokens
+
+GENERIC = 0.1
+"""The weight of a word that fits any audit."""
+NEEDED = 0.5
+"""A report must have every concept of at least this weight."""
+
+_COMMON = 0.2
+"""A word in more than this share of reports does not set any of them apart."""
+_UNCOMMON = 0.01
+"""A word in fewer than this share was asked for on purpose."""
+_SAMPLE = 200
+_TITLED = 0.15
+"""A word that reaches the title in this share of the reports that use it is a subject, not a turn of phrase."""
+_RARE = 3
+"""With fewer reports than this, nothing can be told from where a word stands in them."""
+
+
+@dataclass(frozen=True)
+class Concept:
+    asked: str
+    """In the question's words."""
+    phrases: dict[Stems, str]
+    """Every wording by its stems, the question's own first."""
+    weight: float
+    """From GENERIC to 1: how much it says about a report."""
+    titled: float = 1.0
+    """Of the reports that mention it, the share that have it in their title: how much a mention means."""
+    is_subject: bool = False
+    """The vocabulary knows it as one."""
+    corrected: str | None = None
+    """The word that was searched for, where the question's seems misspelt."""
+
+    @property
+    def wordings(self) -> list[Stems]:
+        return list(self.phrases)
+
+    @cached_property
+    def padded(self) -> list[tuple[str, str]]:
+        """Each wording as it stands among stems that are joined by spaces, with its phrase. Longest first."""
+        longest = sorted(self.phrases, key=lambda wording: -len(wording))
+        return [(f" {' '.join(wording)} ", self.phrases[wording]) for wording in longest]
+
+    @property
+    def needed(self) -> bool:
+        return self.weight >= NEEDED
+
+
+def concept(asked: str, phrases: Sequence[str], weight: float = 1.0) -> Concept:
+    """An acronym that spells a common word (IT, AIDS) is left out: the index has no capitals."""
+    found: dict[Stems, str] = {}
+    for phrase in phrases:
+        key = tuple(tokens(phrase))
+        if not set(key) <= stop_stems() and not (is_acronym(phrase) and key != (phrase.lower(),) and phrase != asked):
+            found.setdefault(key, phrase)
+    return Concept(asked, found, weight)
+
+
+def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concept]:
+    """In the order asked. Those joined by "and" or "or" become one: a report on either is wanted."""
+    known = thesaurus(vocabulary)
+    spans = word_spans(topic)
+    typed = words_of(topic)
+    words = [_respelt(word, index, known) for word in typed]
+    found: list[tuple[int, int, Concept]] = []
+    named = {start: (end, name) for start, end, name in known.find(words, any_case=True)}
+    subjects = {
+        p for start, (end, name) in named.items() if name not in known.terms.synonyms for p in range(start, end)
+    }
+    place = 0
+    while place < len(words):
+        end, name = named.get(place, (place + 1, ""))
+        if place not in subjects and (longer := _collocation(words, place, subjects, index, known)) > end:
+            end, name = longer, ""
+        said = " ".join(words[place:end])
+        if name or said.lower() not in STOP_WORDS:
+            others = [*known.same(name), *known.narrower(name)] if name else []
+            new = concept(topic[spans[place][0] : spans[end - 1][1]], [said, *others])
+            if new.phrases:
+                corrected = said if words[place:end] != typed[place:end] else None
+                new = replace(new, is_subject=place in subjects, corrected=corrected)
+                found.append((place, end, _weighed(new, index, known)))
+        place = end
+
+    merged: list[Concept] = []
+    for number, (start, _, new) in enumerate(found):
+        between = topic[spans[found[number - 1][1] - 1][1] : spans[start][0]] if number else ""
+        if re.search(r"\b(?:and|or)\b|[,/&(]", between, re.IGNORECASE) and (rival := _rival(merged, new)) is not None:
+            old = merged[rival]
+            merged[rival] = Concept(
+                f"{old.asked} or {new.asked}",
+                old.phrases | new.phrases,
+                max(old.weight, new.weight),
+                max(old.titled, new.titled),
+                old.is_subject or new.is_subject,
+                old.corrected or new.corrected,
+            )
+        elif all(set(new.phrases) != set(old.phrases) for old in merged):
+            merged.append(new)
+    if merged and not any(one.needed for one in merged):
+        most = max(one.weight for one in merged)
+        merged = [replace(one, weight=1.0) if one.weight == most else one for one in merged]
+    return _without_descriptions(merged, index)
+
+
+def _without_descriptions(concepts: list[Concept], index: Index) -> list[Concept]:
+    """A word that most reports on the subject use anyway describes the subject, and does not narrow it."""
+    subjects = [one.wordings for one in concepts if one.is_subject]
+    titled = index.ids(subjects, Sieve(), ["title"], _SAMPLE) if subjects else []
+    if len(titled) < _RARE:
+        return concepts
+    return [
+        replace(one, weight=GENERIC)
+        if one.needed and not one.is_subject and index.count([one.wordings], Sieve(within=titled)) > len(titled) / 2
+        else one
+        for one in concepts
+    ]
+
+
+def _rival(merged: list[Concept], new: Concept) -> int | None:
+    """What `new` is an alternative to: in "dental claims and orthodontics", dental."""
+    alike = [number for number, old in enumerate(merged) if (old.weight > GENERIC) == (new.weight > GENERIC)]
+    return alike[-1] if alike else None
+
+
+def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
+    own = new.wordings[0]
+    if not new.is_subject and set(own) <= known.generic and len(own) == 1:
+        return replace(new, weight=GENERIC)
+    using = index.count([new.wordings], Sieve())
+    if using < _RARE:
+        return new
+    titled = index.count([new.wordings], Sieve(), ["title"]) / using
+    if new.is_subject or len(own) > 1:
+        return replace(new, titled=titled)
+    weight = max(2 * GENERIC, min(1.0, NEEDED * titled / _TITLED))
+    if using > _COMMON * index.size:
+        weight = min(weight, NEEDED / 2)
+    elif using < _UNCOMMON * index.size:
+        weight = max(weight, NEEDED)
+    return replace(new, weight=weight, titled=titled)
+
+
+def _collocation(words: list[str], start: int, taken: set[int], index: Index, known: Thesaurus) -> int:
+    """The end of the run of words from `start` that reports write as one term: most that have them have it."""
+    end = start + 1
+    if words[start].lower() in STOP_WORDS:
+        return end
+    while end < len(words) and end not in taken and words[end].lower() not in STOP_WORDS:
+        head, last = tuple(tokens(" ".join(words[start:end]))), tuple(tokens(words[end]))
+        if not (head and last) or set(last) <= known.generic:
+            break
+        together = index.count([[head + last]], Sieve(), ["title"])
+        if together < 2 or together * 2 < index.count([[head], [last]], Sieve(), ["title"]):
+            break
+        if index.count([[last]], Sieve(), ["title"]) > _COMMON * index.size / 2 and end - start > 1:
+            break
+        end += 1
+    return end
+
+
+def _respelt(word: str, index: Index, known: Thesaurus) -> str:
+    """A word that no report has may be a British spelling of one that they do, or a slip for a known subject."""
+
+    def is_used(spelling: str) -> bool:
+        return any(index.frequency(stem, field) for stem in tokens(spelling) for field in ("title", "body", "text"))
+
+    lower = word.lower()
+    if not lower.isalpha() or word.isupper() or lower in STOP_WORDS or is_used(lower):
+        return word
+    for british, american in known.terms.spellings.items():
+        if british in lower and len(lower) > 4 and is_used(lower.replace(british, american)):
+            return lower.replace(british, american)
+    if len(lower) >= 6 and not any(known.find([lower], any_case=True)) and not set(tokens(lower)) & known.generic:
+        for near in get_close_matches(lower, known.spellings(), 1, 1 - 1.1 / len(lower)):
+            return near
+    return word

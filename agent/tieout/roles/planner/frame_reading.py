@@ -1,0 +1,227 @@
+"""The built-in engine's reading of a question: each part is found and taken out, and what is left is the topic."""
+
+import re
+from datetime import date
+
+from tieout.contracts.names import Phrases, mentions, state_name, word_spans, words_of
+from tieout.contracts.question import Dimension, Frame, Shape
+from tieout.corpus.search_terms import STOP_WORDS
+from tieout.roles.planner.frame_labels import Labels
+from tieout.roles.planner.frame_period import read_period
+from tieout.roles.planner.frame_topic import GAP, read_topic
+
+_REPORTS = r"(?:audits?|reports?|reviews?|evaluations?)"
+_PURPOSE = re.compile(
+    r"\b(?:(?:i|we)(?:['’]m|['’]re|\s+am|\s+are)\s+(?P<doing>(?:planning|preparing|scoping|starting|writing|drafting)\b[^.?!;:,]*)"
+    r"|(?:so\s+(?:that\s+)?(?:i|we)\s+can|in\s+order\s+to|to\s+help\s+(?:me|us))\s+(?P<aim>[^.?!;:,]*)"
+    r"|for\s+(?P<use>(?:an?|my|our|next\s+year['’]s)\s+(?:[\w'’-]+\s+){0,3}?"
+    r"(?:audit\s+plan|work\s+plan|risk\s+assessment|briefing|memo|hearing|testimony)))",
+    re.IGNORECASE,
+)
+_EXCLUSION = re.compile(
+    r"\b(?:(?:in|of|for)\s+)?(?:(?:programs?|programmes?|states?|anything|areas)\s+)?"
+    r"(?:other\s+than|excluding|except(?:\s+(?:for|in))?|apart\s+from|aside\s+from|besides|not\s+including|but\s+not"
+    r"|not\s+counting|leav(?:e|ing)\s+out|ignor(?:e|ing)|exclude(?=\s)(?<![a-z]\sexclude)|(?P<place>outside(?:\s+of)?|not\s+in))\s+"
+    r"(?P<what>(?:(?!\s(?:have|has|had|did|do|does|were|was|are|is|found|show|say|about|on|regarding)\b)[^.?!;:()])+)",
+    re.IGNORECASE,
+)
+_DIMENSIONS: dict[Dimension, str] = {
+    "year": r"years?",
+    "state": r"states?",
+    "auditor": r"auditors?|audit\s+(?:offices?|organi[sz]ations?|firms?)",
+    "programme": r"program(?:me)?s?",
+    "report_type": r"(?:report\s+)?types?(?:\s+of\s+reports?)?",
+}
+_MOST = r"\b(?:most|least|fewest|top|highest|lowest|rank\w*)\b"
+_OVER_TIME = (
+    r"\b(?:(?:chang\w+|evolv\w+|var\w+|grown|risen|fallen)\s+)?(?:over\s+(?:time|the\s+years)|year\s+(?:on|over|to|by)\s+year)\b"
+    r"|\b(?:annually|yearly)\b|\btrend\b"
+    r"|\b(?:gone\s+up|gone\s+down|(?:increas|decreas)(?:ed|ing)\s+or\s+\w+|(?:changed|increased|decreased|grown)(?=\s*(?:\?|$)))"
+)
+
+
+def read_question(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
+    """The frame, and what was assumed on the way."""
+    text, purpose = _purpose(text.replace(GAP, " "))
+    frame, remarks = _read(text, labels, today)
+    if purpose:  # "I am planning an audit of hospices. What should I test?"
+        planned, _ = _read(re.sub(r"^\w+|\bnext year(?:['’]s)?", "", purpose), labels, today)
+        subject = re.search(rf"\b{_REPORTS}\b(?!\s+plan)", purpose, re.IGNORECASE)
+        if subject and (not frame.topic or re.search(r"\b(?:should|do|can)\s+(?:i|we)\b", text, re.IGNORECASE)):
+            frame = frame.model_copy(
+                update={"topic": planned.topic or frame.topic, "programmes": frame.programmes or planned.programmes}
+            )
+    return frame.model_copy(update={"purpose": purpose}), remarks
+
+
+def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
+    since, until, text, remarks = read_period(text, today)
+    text, exclusions = _exclusions(text, labels)
+    text, shape, by = _shape(text)
+    text, auditors = _auditors(text, labels)
+    text, report_types = _report_types(text, labels)
+    text, states, programmes = _names(text, labels)
+    if shape == "comparison" and not by:
+        by = "state" if len(states) > 1 else "programme" if len(programmes) > 1 else "auditor" if auditors[1:] else None
+    text = re.sub(
+        r"\b(?:should|do|can|could)\s+(?:i|we|auditors|an\s+auditor)\s+(?:test|check|ask)\b|\bin\s+recent\s+years\b"
+        r"|\b(?:in|across)\s+the\s+(?:country|nation|united\s+states|u\.?s\.?a?)\b|\b(?:financial|dollar)\s+impact\b"
+        r"|\bhow\s+much\s+money\b|\broot\s+causes?\b|\baudit\s+(?:procedures|steps|work)\b|\bwhich\s+state\b",
+        " ",
+        text,
+        flags=re.IGNORECASE,
+    )
+    frame = Frame(
+        topic=read_topic(text, labels.vocabulary),
+        programmes=programmes,
+        states=states,
+        auditors=auditors,
+        report_types=report_types,
+        since=since,
+        until=until,
+        exclusions=exclusions,
+        shape="themes" if shape == "comparison" and not by else shape,
+        by=by,
+    )
+    return frame, remarks
+
+
+def _purpose(text: str) -> tuple[str, str | None]:
+    match = _PURPOSE.search(text)
+    if not match:
+        return text, None
+    return _without(text, *match.span()), (match["doing"] or match["aim"] or match["use"]).strip() or None
+
+
+def _exclusions(text: str, labels: Labels) -> tuple[str, list[str]]:
+    found: list[str] = []
+    for match in reversed(list(_EXCLUSION.finditer(text))):
+        items, end = [], match.start("what")
+        for item in re.finditer(r"\s*(?:(?:and|or|nor)\s+)?(.+?)(?:,|\s+(?=(?:and|or|nor)\s)|$)", match["what"]):
+            if re.match(r"(?:what|which|how|where|why)\b", item[1], re.IGNORECASE):
+                break
+            # After a name, the question goes on: "other than Medicaid in Texas".
+            head = re.split(r"\s+(?:in|for|at|with)\s+", item[1])[0]
+            phrase = head if labels.is_name(head) else item[1]
+            if match["place"] and not labels.is_name(phrase):
+                break  # "care outside the hospital" is a topic
+            items.append(phrase)
+            end = match.start("what") + item.start(1) + len(phrase)
+            if phrase != item[1]:
+                break
+        if items:
+            found[:0] = [name for item in items for name in _excluded(item, labels)]
+            text = _without(text, match.start(), end)
+    for match in reversed(list(re.finditer(r"\bnon-?\s?(\w+)", text, re.IGNORECASE))):
+        if programmes := labels.programme(match[1]):
+            found += programmes
+            text = _without(text, *match.span())
+    return text, list(dict.fromkeys(found))
+
+
+def _excluded(phrase: str, labels: Labels) -> list[str]:
+    rest, states, programmes = _names(phrase, labels)
+    if not read_topic(rest, labels.vocabulary):
+        return states + programmes
+    return [read_topic(phrase, labels.vocabulary)]
+
+
+def _shape(text: str) -> tuple[str, Shape, Dimension | None]:
+    def has(pattern: str) -> re.Match[str] | None:
+        return re.search(pattern, text, re.IGNORECASE)
+
+    by: Dimension | None = None
+    ranked = counted_by = False
+    for dimension, nouns in _DIMENSIONS.items():
+        each = has(rf"\b(?:broken\s+down\s+|grouped\s+)?(?:(?:in\s+|for\s+|by\s+)?(?:each|every)|per|by)\s+(?:{nouns})\b(?=\s*(?:[,.?!;]|$|(?:on|in|about|for|since|ha[sdv]e?|were|was|did|do|does|publish\w*|issue\w*)\b))")  # fmt: skip
+        which = has(
+            rf"\b(?:which|what|how\s+many(?:\s+different)?|rank(?:\s+the)?|top(?:\s+\w+)?)\s+(?:{nouns})\b(?!\s+of\b)"
+        )
+        if which and not each and dimension in ("programme", "report_type") and not has(r"\baudit(?:ed|s)\b.*" + _MOST + "|" + _MOST + r"\s+(?:\w+\s+)?audit"):  # fmt: skip
+            continue
+        if (match := each or which) and not by:
+            by, ranked, counted_by = dimension, not each, True
+            text = f"{text[: match.start()]} how {text[match.end() :]}" if ranked else _without(text, *match.span())
+    counting = has(rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?)\s+(?:[\w'’-]+\s+){{0,6}}?(?:{_REPORTS}|times)\b|\bhow\s+often\b.*\baudited\b")  # fmt: skip
+    if over_time := has(_OVER_TIME):
+        return _without(text, *over_time.span()), "trend", "year"
+    if has(r"\b(?:compar(?:e|ed|es|ing|ison)|versus|vs|differ(?:s|ed|ences?)?)\b") and not counting:
+        across = next((d for d, nouns in _DIMENSIONS.items() if has(rf"\b(?:across|between|among|do|compare)\s+(?:the\s+)?(?:{nouns})\b")), None)  # fmt: skip
+        return text, "comparison", by or across
+    if counting or (counted_by and (ranked or not has(r"\b(?:found|find|findings|problems|issues)\b"))):
+        return re.sub(r"\btimes\b", " ", text), "trend" if by == "year" and not ranked else "count", by
+    if by:
+        return text, "comparison", by
+    listing = rf"^\W*(?:please\s+)?(?:which|list|show(?:\s+me)?|find|name|give\s+me(?:\s+a\s+list\s+of)?|(?:are|were|is)\s+there|ha(?:ve|s)\s+there\s+been)\s+(?:(?!(?:what|how|problems|issues|findings|weaknesses|have|has|do|did)\b)[\w'’-]+\s+){{0,6}}?{_REPORTS}\b(?!\s+findings)"
+    if has(listing) or has(
+        r"^\W*what\s+(?:audits|reports)\s+(?:are|were|exist|cover\w*|look\w*|examin\w+|deal\w*|address\w*)\b"
+    ):
+        return text, "list", None
+    return text, "themes", None
+
+
+def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:
+    """An auditor is named where it does the finding: "What has GAO found", "audits by the Comptroller"."""
+    spans, words = word_spans(text), words_of(text)
+    names = [
+        (alias, known.name) for known in labels.vocabulary.names.auditors for alias in (known.name, *known.aliases)
+    ]
+    names += [(auditor, auditor) for auditor in labels.auditors]
+    phrases = [(words_of(form), name) for alias, name in names for form in (alias, alias.lower()) if len(alias) > 2]
+    found: list[str] = []
+    for start, end, name in reversed(list(Phrases(phrases).find(words))):
+        matching = labels.auditor(name)
+        while start > 0 and (narrower := [a for a in matching if words[start - 1].lower() in labels.words_for(a)]):
+            if words[start - 1].lower() in STOP_WORDS - {"s", "of"} or labels.programme(words[start - 1]):
+                break
+            start, matching = start - 1, narrower
+        before, after = text[: spans[start][0]], text[spans[end - 1][1] :]
+        acts = re.match(r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|finds|findings|sa(?:y|ys|id)|recommend|report|audit|review|publish|issue|identif|conclude|look)", after, re.IGNORECASE)  # fmt: skip
+        if acts or re.search(r"\b(?:by|from|according\s+to|has|did|does|and)\s+(?:the\s+)?$", before, re.IGNORECASE):
+            found[:0] = matching or [name]
+            text = f"{before} auditors {after}"
+    return text, list(dict.fromkeys(found))
+
+
+def _report_types(text: str, labels: Labels) -> tuple[str, list[str]]:
+    """Only a kind that the question spells out, as "performance audits" does and "audits" does not."""
+    found = []
+    for kind in labels.report_types:
+        words = [word for word in words_of(kind) if not re.fullmatch(_REPORTS, word, re.IGNORECASE)]
+        pattern = r"\b" + r"\W+".join(map(re.escape, words)) + r"\s+(?:audits|reports|reviews)\b"
+        if words and re.search(pattern, text, re.IGNORECASE):
+            found.append((kind, pattern))
+    for _, pattern in found:
+        text = re.sub(pattern, "audits", text, flags=re.IGNORECASE)
+    return text, [kind for kind, _ in found]
+
+
+def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
+    """A city or a part of a programme sets the filter and stays in the topic, since it asks for less than the whole."""
+    spans, words = word_spans(text), words_of(text)
+    found = [(start, end, str(kind), name) for start, end, kind, name in mentions(words, labels.vocabulary)]
+    taken = {place for start, end, _, _ in found for place in range(start, end)}
+    own = Phrases((words_of(s), s) for s in labels.states if not state_name(s, labels.vocabulary))
+    for start, end, name in own.find(words):  # a corpus's own "New Washington" is not Washington
+        found = [other for other in found if other[1] <= start or other[0] >= end] + [(start, end, "state", name)]
+    for place, word in enumerate(words):
+        after_link = place > 0 and words[place - 1].lower() in ("in", "and", "or", "from", "versus", "vs", "with")
+        if place in taken or text.isupper():
+            continue
+        if len(word) == 2 and word.isupper() and after_link and word not in ("VA", "MA", "ID", "OR", "CT", "MS"):
+            found += [(place, place + 1, "state", name) for name in labels.state(word)]
+        elif len(word) > 2 and word.islower():
+            found += [(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]
+    found.sort()
+    for start, end, kind, _ in reversed(found):
+        if kind in ("state", "programme"):
+            before = re.sub(r"\b(?:state|commonwealth)\s+of\s+$|\bstate\s+$", "", text[: spans[start][0]], flags=re.IGNORECASE)  # fmt: skip
+            after = re.sub(r"^\.?(?:\s+state\b)?(?:['’]s\b|-\w+ed\b)?(?:\s+(?:program(?:me)?s?\b(?!\s+integrity)|agenc(?:y|ies)\b))?", "", text[spans[end - 1][1] :], flags=re.IGNORECASE)  # fmt: skip
+            text = f"{before.ljust(spans[start][0])}{GAP}{after}"
+    states = [name for _, _, kind, name in found if kind in ("state", "place")]
+    programmes = [name for _, _, kind, name in found if kind in ("programme", "sign")]
+    return text, list(dict.fromkeys(states)), list(dict.fromkeys(programmes))
+
+
+def _without(text: str, start: int, end: int) -> str:
+    return f"{text[:start]} {text[end:]}"

@@ -1,0 +1,140 @@
+"""What is left of a question once its asking words are taken away: the topic, as a noun phrase.
+
+These lists are the English of asking an auditor's question, whatever the domain, so they work with no vocabulary.
+"""
+
+import re
+from itertools import groupby
+
+from tieout.contracts.names import word_spans
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search_terms import STOP_WORDS, thesaurus
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+ASKING = _set(
+    """audit audits audited auditor auditors auditing report reports reported review reviews reviewed reviewers
+    find finds finding findings found identify identified uncover uncovered reveal revealed discover discovered flag
+    flagged show shows showed shown say says said tell told conclude concluded learn learned learnt know known see seen
+    note noted cite cited raise raised examine examined examining look looked looking cover covered covering address
+    addressed addressing deal dealt dealing discuss discussed mention mentioned mentioning involve involved involving
+    concern concerns concerned concerning regarding related relating relate focus focused publish published issued
+    released conducted performed done carried problem problems issue issues weakness weaknesses deficiency deficiencies
+    shortcoming shortcomings risks theme themes lesson lessons pattern patterns trend trends trouble pitfalls flaws
+    results conclusions insights evidence cause causes caused reasons recurring recur recurrent common commonly
+    frequent frequently typical typically usual usually main major key top biggest largest worst important significant
+    systemic repeated repeatedly often recent recently lately latest past previous prior earlier ever far kind kinds
+    sort sorts type types summarise summarize summary overview list give describe explain write prepare draft compare
+    compared comparison versus vs differ differs difference differences different count number many much total overall
+    recommend recommends recommended recommendation recommendations suggest suggested please want need needs like
+    interested anything everything something things information go goes going went gone wrong happen happens happened
+    come comes came turned turn get gets well good bad badly really actually generally across around throughout
+    nationwide states corpus database collection's available exist exists s ve re ll d m don doesn didn isn aren
+    questioned expect watch least fewest every"""
+)
+_LINKS = _set("about on in into of for with to at by from among within over under and or the a an its their our s")
+_RELATIVES = _set("who whom whose that which")
+_HELPERS = _set("is are was were be been being do does did has have had can could should would will may might must")
+_ASIDES = _set("properly correctly adequately appropriately effectively enough always still sufficiently accurately")
+_DOERS = _set("state agency agencies government governments they we it anyone")
+_NOUNS = {
+    ("pay", "pays", "paid", "paying"): "payments",
+    ("overpay", "overpays", "overpaid", "overpaying"): "overpayments",
+    ("collect", "collects", "collected", "collecting"): "collection of",
+    ("recover", "recovers", "recovered", "recovering"): "recovery of",
+    ("oversee", "oversees", "oversaw", "overseen", "overseeing"): "oversight of",
+    ("monitor", "monitors", "monitored"): "monitoring of",
+    ("manage", "manages", "managing"): "management of",
+    ("protect", "protects", "protected", "protecting"): "protection of",
+    ("secure", "secures", "secured", "securing"): "security of",
+    ("verify", "verifies", "verified", "verifying"): "verification of",
+    ("inspect", "inspects", "inspected", "inspecting"): "inspection of",
+    ("screen", "screens", "screened"): "screening of",
+    ("handle", "handles", "handled"): "handling of",
+    ("claim", "claimed", "claiming"): "claims for",
+    ("bill", "billed"): "billing of",
+    ("spend", "spends", "spent"): "spending of",
+    ("comply", "complies", "complied", "complying"): "compliance",
+}
+_NOUN = {verb: noun for verbs, noun in _NOUNS.items() for verb in verbs}
+
+GAP = "\u2063"
+"""Stands where a name was taken out of the question."""
+
+
+def read_topic(text: str, vocabulary: Vocabulary) -> str:
+    phrases = [_phrase(sentence, vocabulary) for sentence in re.split(r"[?!;:]|(?<=[a-z]{3})\.\s|\n", text)]
+    known = thesaurus(vocabulary)
+    telling = [phrase for phrase in phrases if known.tells(phrase)]
+    if telling:
+        return " in ".join(dict.fromkeys(telling[:2]))
+    return next((phrase for phrase in phrases if phrase and not _set(phrase.lower()) <= _VAGUE), "")
+
+
+_VAGUE = _set("program programs programme programmes state federal government agency agencies money and of the area")
+
+
+def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
+    spans = word_spans(sentence)
+    words = [sentence[start:end] for start, end in spans]
+    lower = [word.lower() for word in words]
+    held = {  # "cost reports" and "single audits" are subjects, whatever their words
+        place
+        for start, end, _ in thesaurus(vocabulary).find(words)
+        if end - start > 1 or (words[start].isupper() and not sentence.isupper())
+        for place in range(start, end)
+    }
+    joined = {  # "follow-up", "out-of-state"
+        place + side for place in range(len(spans) - 1) if sentence[spans[place][1] : spans[place + 1][0]] == "-"
+        for side in (0, 1)
+    }  # fmt: skip
+    silent = ASKING | STOP_WORDS | _ASIDES
+    content = [place for place, word in enumerate(lower) if place in held or place in joined or word not in silent]
+    is_clause = any(word in _HELPERS or word == "how" for word in lower[: content[0]]) if content else False
+    while len(content) > 1 and lower[content[0]] in _DOERS and content[0] not in held | joined and (
+        content[1] > content[0] + 1 or lower[content[1]] in _NOUN or lower[content[1]] in _DOERS
+    ):  # fmt: skip
+        content.pop(0)
+    if is_clause and len(content) > 2 and lower[content[0]] in ("keep", "keeps", "kept", "continue", "fail", "failed"):
+        content.pop(0)
+    if not content:
+        return ""
+
+    shown = [_cased(word, sentence, place == 0) for place, word in enumerate(words)]
+    pieces = [shown[content[0]]]
+    for before, place in zip(content, content[1:], strict=False):  # noqa: RUF007
+        between = sentence[spans[before][1] : spans[place][0]]
+        pieces += [_link(between, lower[before + 1 : place]), shown[place]]
+    first = content[0]
+    if is_clause and len(content) > 1 and first not in held | joined and lower[first] in _NOUN:
+        noun = _NOUN[lower[first]]
+        has_link = pieces[1].strip() not in ("", "the", "their", "its", "a", "an")
+        pieces[0] = noun.split()[0] if has_link else noun if " " in noun else f"{noun} to"
+    topic = re.sub(r"\s+", " ", "".join(pieces)).strip()
+    return topic + ")" * (topic.count("(") - topic.count(")"))
+
+
+def _link(between: str, words: list[str]) -> str:
+    """The words between two that matter, less those that only ask, and less a link to what has gone."""
+    if GAP not in between and not any(word in ASKING - {"s", "states"} or word in _ASIDES for word in words):
+        if not _HELPERS & set(words) or _RELATIVES & set(words) or {"they", "it"} & set(words):
+            return re.sub(r"[\"“”]", "", between)
+        return " " + "".join(f"{word} " for word in words if word in _LINKS)
+    if any(word in ("versus", "vs", "compare", "compared") for word in words):
+        return " and "
+    parts = re.findall(rf"{GAP}|[^\W_]+", between.lower())
+    runs = [list(run) for is_link, run in groupby(parts, _LINKS.__contains__) if is_link]
+    links = [[word for word in run if word not in ("the", "a", "an", "its", "their", "our", "s")] for run in runs]
+    link = next((run[-1] for run in reversed(links) if run), "")
+    if link in ("about", "into", "on") or (not link and any(word in ASKING for word in words)):
+        link = "in"
+    return f" {link} " if link else " "
+
+
+def _cased(word: str, sentence: str, is_first: bool) -> str:
+    """As it would stand in the middle of a sentence."""
+    shouted = sentence.isupper() and len(word) > 4
+    return word.lower() if shouted or ((is_first or sentence.istitle()) and word.istitle() and len(word) > 1) else word

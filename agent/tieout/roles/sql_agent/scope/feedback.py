@@ -1,0 +1,63 @@
+"""What the reports that fit best have in common, and how like them the others are."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+from tieout.corpus.search import Index
+from tieout.corpus.search_terms import stop_stems, tokens
+from tieout.roles.sql_agent.scope.candidates import Candidate
+
+_IN_TITLE = 3
+_TERMS = 12
+
+Vector = dict[str, float]
+
+
+class Profile:
+    """The words that two or more of the seeds share, weighted by their rarity in the corpus."""
+
+    def __init__(self, seeds: Sequence[Candidate], index: Index) -> None:
+        self._index = index
+        self._rarity: Vector = {}
+        self._seeds = {seed.card.report_id: self._vector(seed) for seed in seeds}
+        shared = Counter(stem for vector in self._seeds.values() for stem in vector)
+        self._sum: Vector = {}
+        for vector in self._seeds.values():
+            for stem, weight in vector.items():
+                if shared[stem] > 1:
+                    self._sum[stem] = self._sum.get(stem, 0.0) + weight
+        self._usual = median(map(self._cosine, seeds)) if self._sum else 0.0
+
+    def terms(self) -> list[str]:
+        return sorted(self._sum, key=lambda stem: (-self._sum[stem], stem))[:_TERMS]
+
+    def likeness(self, one: Candidate) -> float | None:
+        """None where the seeds are too few, or too unlike, to show anything."""
+        return self._cosine(one) / self._usual if self._usual and len(self._seeds) > 2 else None
+
+    def _cosine(self, one: Candidate) -> float:
+        """A seed is compared with the other seeds alone."""
+        own = self._seeds.get(one.card.report_id)
+        vector = own or self._vector(one)
+        product = sum(weight * (self._sum[stem] - (weight if own else 0)) for stem, weight in vector.items() if stem in self._sum)  # fmt: skip
+        return product / max(1, len(self._seeds) - bool(own))
+
+    def _vector(self, one: Candidate) -> Vector:
+        counts = Counter(one.stems["body"] + (one.stems["title"] + one.stems["keywords"]) * _IN_TITLE)
+        # Two audits of one state are not on one subject for that.
+        silent = stop_stems() | set(tokens(" ".join(one.card.states)))
+        vector = {
+            stem: (1 + math.log(count)) * self._rare(stem)
+            for stem, count in counts.items()
+            if stem not in silent and not stem[0].isdigit()
+        }
+        length = math.hypot(*vector.values()) or 1.0
+        return {stem: weight / length for stem, weight in vector.items()}
+
+    def _rare(self, stem: str) -> float:
+        if stem not in self._rarity:
+            reports = max(self._index.frequency(stem, field) for field in ("title", "body", "text"))
+            self._rarity[stem] = math.log(1 + self._index.size / (1 + reports))
+        return self._rarity[stem]

@@ -1,0 +1,120 @@
+"""Finding the candidates for a topic, scoring them, and choosing where the scope ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from zlib import crc32
+
+from tieout.contracts.scope import Search
+from tieout.corpus.search import Card, Index, Sieve
+from tieout.corpus.search_concepts import Concept
+from tieout.roles.sql_agent.scope.candidates import STATED, Candidate, read_cards
+from tieout.roles.sql_agent.scope.feedback import Profile
+from tieout.roles.sql_agent.scope.filters import Gate
+from tieout.roles.sql_agent.scope.wording import listed
+
+MOST = 3_000
+"""Candidates that are read for one topic."""
+_BEYOND = 150
+"""Candidates that are read beyond those which state the topic in their title or objective."""
+_YARDSTICK = 80
+_SEEDS = 60
+_SEED = 0.85
+"""A report within this share of the best match shows what the topic looks like."""
+_FLOOR = 0.2
+"""Below this, a report only mentions the words, however little else there is."""
+_LIKENESS = 0.4
+"""The share of a score that comes from feedback."""
+_CUT = (0.68, 0.80)
+"""The scope ends at the widest gap between scores within this range."""
+_NEARLY_ALL = 0.75
+
+
+@dataclass
+class Ranking:
+    candidates: list[Candidate]
+    """Best first, those that fail a filter among them."""
+    searches: list[Search]
+    limits: list[str]
+
+
+def rank(concepts: Sequence[Concept], gate: Gate, index: Index) -> Ranking:
+    """The topic is judged against the whole corpus and then filtered.
+
+    So the best report of one state or year is not taken for a good one when the corpus has far better elsewhere.
+    """
+    every = [one.wordings for one in concepts if one.needed]
+    some = [one.wordings for one in concepts if not one.needed]
+    sieve = Sieve.of(gate.frame)
+    stated = index.count(every, sieve, ["title", "aim", "keywords"])
+    found = index.cards(every, some, sieve, min(MOST, stated + _BEYOND))
+    searches = [
+        Search(text=_spelt_out(one), hits=index.count([one.wordings], Sieve())) for one in concepts if one.needed
+    ]
+    if len(every) > 1 or sieve != Sieve():
+        searches.append(Search(text="all of that together, within the filters", hits=index.count(every, sieve)))
+    for wider in dict.fromkeys([replace(sieve, programmes=()), Sieve(programmes=sieve.programmes), Sieve()]):
+        found += index.cards(every, some, wider, _YARDSTICK) if wider != sieve else []
+    # This finds a phrase whose words stand apart, and the reports that have only a part of the topic.
+    words = [[(stem,)] for one in concepts if one.needed for stem in one.wordings[0] if len(stem) > 2]
+    found += index.cards([], [*every, *words], sieve, _YARDSTICK)
+    candidates = read_cards(_once(found), concepts, index)
+
+    best = max((one.match for one in candidates), default=0.0)
+    strong = sorted((one for one in candidates if one.match >= max(_FLOOR, best * _SEED)), key=_by_match)
+    own = [one for one in strong if not (gate.other_programme(one.card) or gate.subject_left_out(one.card.report_id))]
+    wanted = set(gate.frame.programmes)
+    named = [one for one in own if not wanted or wanted & set(one.card.programmes)]
+    profile = Profile((named if len(named) > 2 else strong)[:_SEEDS], index)
+    if terms := profile.terms():
+        seen = {one.card.report_id for one in candidates}
+        alike = index.cards([], [[(term,)] for term in terms], sieve, _YARDSTICK)
+        candidates += read_cards([card for card in alike if card.report_id not in seen], concepts, index)
+        searches.append(Search(text=f"words that the best reports share: {', '.join(terms)}", hits=len(alike)))
+
+    for one in candidates:
+        match = one.match / best if best else 0.0
+        likeness = profile.likeness(one)
+        one.likeness = likeness or 0.0
+        one.score = match if likeness is None else (1 - _LIKENESS) * match + _LIKENESS * min(likeness, 1.2)
+        one.barred = gate.bars(one.card)
+        if wanted and not one.card.programmes and len(named) < _NEARLY_ALL * len(strong):
+            one.barred = one.barred or f"it does not name {listed(gate.frame.programmes, 'or')}"
+    cut = _cut([one.score for one in candidates])
+    for one in candidates:
+        is_titled = one.match > max(STATED, best * 0.92)
+        one.fits = one.match >= _FLOOR and (is_titled or one.score >= cut)
+    candidates.sort(key=lambda one: (-round(one.score, 6), one.card.report_id))
+    return Ranking(candidates, searches, _limits(candidates, concepts, stated))
+
+
+def _cut(scores: list[float]) -> float:
+    low, high = _CUT
+    edges = sorted({low, high, *(score for score in scores if low < score < high)})
+    return sum(max(pairwise(edges), key=lambda gap: gap[1] - gap[0])) / 2
+
+
+def _limits(candidates: list[Candidate], concepts: Sequence[Concept], stated: int) -> list[str]:
+    limits = [f"No report has “{c.asked}”, so it was read as “{c.corrected}”." for c in concepts if c.corrected]
+    if stated > MOST:
+        limits.append(f"{stated:,} reports name the subject, and only the {MOST:,} that rank highest were considered.")
+    chosen = [one for one in candidates if one.fits and not one.barred]
+    if chosen and not any(sign.place in ("title", "aim") for one in chosen for sign in one.needed(concepts)):
+        limits.append(
+            "No report has the subject in its title or objective: those studied take it up among other things."
+        )
+    return limits
+
+
+def _spelt_out(concept: Concept) -> str:
+    phrases = [f"“{phrase}”" for phrase in concept.phrases.values()]
+    return listed(phrases[:8] + ([f"{len(phrases) - 8} more"] if phrases[9:] else phrases[8:]), "or")
+
+
+def _once(cards: list[Card]) -> list[Card]:
+    return list({card.report_id: card for card in cards}.values())
+
+
+def _by_match(one: Candidate) -> tuple[float, int]:
+    """Ties are shuffled by a fixed rule, so that a sample of them is not just the oldest reports."""
+    return -round(one.match, 1), crc32(one.card.external_id.encode("utf-8", "replace"))

@@ -1,0 +1,42 @@
+"""When nothing is in scope: which part of the question matched nothing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tieout.contracts.question import Frame
+from tieout.corpus.search import Index, Sieve
+from tieout.corpus.search_concepts import Concept
+from tieout.roles.sql_agent.scope.candidates import Candidate
+from tieout.roles.sql_agent.scope.wording import described, listed, terms
+
+
+def unmatched(frame: Frame, concepts: Sequence[Concept], candidates: Sequence[Candidate], index: Index) -> str:
+    if not index.size:
+        return "The corpus has no visible reports."
+    needed = [one for one in concepts if one.needed]
+    if absent := [f"“{one.asked}”" for one in needed if not index.count([one.wordings], Sieve())]:
+        return f"No report in the corpus mentions {listed(absent, 'or')}."
+    on_topic = [one.card.report_id for one in candidates if one.fits]
+    if concepts and not on_topic:
+        if len(needed) > 1:
+            parts = listed([f"“{one.asked}”" for one in needed])
+            return (
+                f"No report in the corpus is about {frame.topic}: {parts} occur, but not as the subject of one report."
+            )
+        return f"No report in the corpus is about {frame.topic}: it is only mentioned in passing."
+
+    sieve = Sieve(within=on_topic if concepts else None)
+    met = Frame(topic=frame.topic)
+    for part, words in terms(frame).items():
+        fields = ("since", "until") if part == "period" else (part,)
+        change = {field: getattr(frame, field) for field in fields}
+        if not index.count([], replace(sieve, **change)):
+            held = (
+                f"The corpus has reports {described(met)}, but none" if described(met) else "The corpus has no report"
+            )
+            years = index.years([], sieve) if part == "period" and not concepts else None
+            return f"{held} {words}." + (f" They run from {years[0]} to {years[1]}." if years else "")
+        sieve, met = replace(sieve, **change), met.model_copy(update=change)
+    if frame.exclusions:
+        return f"The corpus has reports {described(met) or 'only'} that the question leaves out ({listed(frame.exclusions)}), and no others."
+    return f"No report in the corpus was found to be {described(frame)}."
