@@ -1,0 +1,143 @@
+"""A document as every format is read: a run of headings and paragraphs, each on one page."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tieout.contracts.corpus import Passage
+from tieout.evidence.sentences import split_sentences
+
+Kind = Literal["heading", "body", "aside"]
+
+BULLETS = "•▪◦●■□➢►·‣○◆♦❖✓"
+MARKER = re.compile(
+    rf"[{BULLETS}] *|[-–*o] +(?=[A-Za-z])|(?P<number>\d{{1,2}}(?:\.\d{{1,2}})?)[.)] +(?=\D)"
+    r"|\((?P<bracketed>\d{1,2})\) +|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]) +"
+)
+"""What opens an item of a list."""
+_CLOSED = re.compile(r"[.?!:][\"'”’)\]]*$")
+_UNPRINTED = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\ufeff\ufffe\uffff\ud800-\udfff\ue000-\uf8ff\ufb00-\ufb04]"
+)
+_LIGATURES = dict(zip("\ufb00\ufb01\ufb02\ufb03\ufb04", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
+_PASSAGE = 1200
+_LONGEST = 4000
+
+
+@dataclass(slots=True)
+class Block:
+    text: str
+    kind: Kind = "body"
+    """An aside is a footnote, a text box or a table of figures: searchable, and no part of the argument."""
+    page: int | None = None
+    rank: float = 0
+    """How prominent it is. A heading closes the sections of its own rank and below."""
+    indent: float = 0
+    continues: bool = False
+    """It is the rest of a paragraph that began on the page before."""
+
+
+@dataclass(slots=True)
+class Document:
+    blocks: list[Block]
+    cover: list[Block] = field(default_factory=list)
+    """The opening lines, one to a block, with what `blocks` leaves out. Here `rank` is the size of the type."""
+    furniture: list[str] = field(default_factory=list)
+    """Running headers and site navigation, once each. They often name the auditor."""
+    title: str = ""
+    """This, `author` and `created` are the file's own properties, which are often wrong."""
+    author: str = ""
+    created: str | None = None
+    unread: dict[int, str] = field(default_factory=dict)
+    """Pages that gave no text, each with the cause."""
+
+
+def clean(text: str) -> str:
+    """On one line, without characters that do not print. A symbol font's private characters are bullets."""
+    if not text.isprintable():
+        text = _UNPRINTED.sub(lambda odd: _printable(odd[0]), text)
+    elif not text.isascii() and "\ufb00" <= max(text):
+        text = "".join(_LIGATURES.get(character, character) for character in text)
+    return " ".join(text.split())
+
+
+def _printable(odd: str) -> str:
+    if "\ue000" <= odd <= "\uf8ff":
+        return "•"
+    return " " if odd.isspace() else _LIGATURES.get(odd, "")
+
+
+def is_closed(text: str) -> bool:
+    """Whether it ends as a sentence does."""
+    return _CLOSED.search(text[-5:]) is not None
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_sentences(text)]
+
+
+def flowing(blocks: list[Block]) -> Document:
+    """A document that has no pages. One converted from a PDF still has its footers, as paragraphs that recur."""
+    shapes = [re.sub(r"\d+", "", block.text) if len(block.text) < 160 else "" for block in blocks]
+    counts = Counter(shapes)
+    document = Document([], cover=blocks[:40])
+    for block, shape in zip(blocks, shapes, strict=True):
+        numbered = re.search(r"(?i)\bpage \d+(?: of \d+)?$|^page \d+", block.text) and shape
+        if numbered and counts[shape] > 2:
+            document.furniture.append(block.text)
+        else:
+            document.blocks.append(block)
+    return document
+
+
+def table(rows: Sequence[Sequence[list[Block]]], is_label: Callable[[str], bool]) -> Iterator[Block]:
+    """A table lays out a page, sets findings beside their recommendations, or holds figures."""
+    texts = [[" ".join(block.text for block in cell) for cell in row] for row in rows]
+    columns = texts[0] if texts and sum(map(is_label, texts[0])) > 1 else []
+    for row, cells in list(zip(rows, texts, strict=True))[bool(columns) :]:
+        if len(cells) == len(columns):
+            for name, cell in zip(columns, row, strict=True):
+                if is_label(name):
+                    yield Block(name, "heading", rank=1)
+                    yield from cell
+                else:
+                    yield from (Block(block.text, "aside") for block in cell)
+        elif len(cells) == 2 and cells[1] and (is_label(cells[0]) or cells[0].endswith(":")):
+            first, *rest = row[1]
+            yield from (Block(f"{cells[0].rstrip(':')}: {first.text}"), *rest)
+        elif len(cells) == 1 or max(map(len, cells), default=0) > 200:
+            yield from (block for cell in row for block in cell)
+        elif any(cells):
+            yield Block(" | ".join(filter(None, cells)), "aside")
+
+
+def passages(blocks: list[Block]) -> list[Passage]:
+    """Paragraphs of one page, packed under their heading. The asides of a page follow its text."""
+    packed: list[tuple[list[str], Block]] = []
+    size, after_heading = 0, False
+    for block in sorted(blocks, key=lambda block: (block.page or 0, bool(block.page) and block.kind == "aside")):
+        for piece in pieces(block.text):
+            first = packed[-1][1] if packed else None
+            apart = not first or first.page != block.page or (first.kind == "aside") != (block.kind == "aside")
+            full = size > _PASSAGE and (not MARKER.match(piece) or size + len(piece) > _LONGEST)
+            if apart or full or (block.kind == "heading" and not after_heading):
+                packed.append(([], block))
+                size = 0
+            packed[-1][0].append(piece)
+            size += len(piece)
+            after_heading = block.kind == "heading"
+    return [Passage(text="\n\n".join(texts), page=first.page) for texts, first in packed]
+
+
+def pieces(text: str) -> Iterator[str]:
+    """An endless paragraph is cut between sentences, or failing that between words."""
+    start = 0
+    while len(text) - start > _LONGEST:
+        window = text[start : start + _LONGEST]
+        end = split_sentences(window)[-1:] or [(0, 0)]
+        cut = end[0][0] if end[0][0] > _PASSAGE else window.rfind(" ") + 1 or _LONGEST
+        yield window[:cut].rstrip()
+        start += cut
+    yield text[start:]

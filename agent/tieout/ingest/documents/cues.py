@@ -1,0 +1,160 @@
+"""documents.toml, compiled: what a heading is called, and what marks a sentence."""
+
+import re
+from functools import cache, lru_cache
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator
+
+from tieout.contracts.base import Record
+from tieout.contracts.vocabulary import Vocabulary
+
+
+def _valid(pattern: str) -> str:
+    try:
+        re.compile(f"(?:{pattern})")
+    except re.error as error:
+        raise ValueError(f"{pattern} is not a regular expression ({error.msg})") from None
+    return pattern
+
+
+Patterns = list[Annotated[str, AfterValidator(_valid)]]
+
+
+class Headings(Record):
+    summary: Patterns = []
+    objectives: Patterns = []
+    results: Patterns = []
+    findings: Patterns = []
+    elements: Patterns = []
+    recommendations: Patterns = []
+    response: Patterns = []
+    other: Patterns = []
+    appendix: Patterns = []
+    numbered: Patterns = []
+    divisions: Patterns = []
+
+
+class Sentences(Record):
+    objective: Patterns = []
+    found: Patterns = []
+    fault: Patterns = []
+    statement: Patterns = []
+    recommends: Patterns = []
+    advises: Patterns = []
+    no_recommendation: Patterns = []
+    announces: Patterns = []
+    responds: Patterns = []
+    boilerplate: Patterns = []
+
+
+class Cover(Record):
+    offices: Patterns = []
+    national: Patterns = []
+    departmental: Patterns = []
+    kinds: Patterns = []
+    not_titles: Patterns = []
+    number_labels: Patterns = []
+    title_labels: Patterns = []
+    date_labels: Patterns = []
+    auditee_labels: Patterns = []
+    periods: Patterns = []
+    bodies: Patterns = []
+
+
+class Documents(Record):
+    """documents.toml."""
+
+    headings: Headings = Headings()
+    cues: Sentences = Sentences()
+    cover: Cover = Cover()
+    departments: dict[str, str] = {}
+
+
+class Label(NamedTuple):
+    """What a heading says that its section is: a field of `Headings`, and the number that it gives."""
+
+    role: str
+    number: str | None = None
+
+
+# "other" comes before "response", whose patterns would take the auditor's own reply.
+_ROLES = "appendix", "summary", "objectives", "results", "findings", "elements", "recommendations", "other", "response"
+_NUMBER = r"(?:(?:no\.?|number|#) ?)?(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[IVX]+|[A-H])\b)"
+_OUTLINE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]?|[IVX]{1,4}[.)]|[A-H][.)]) +")
+_TRAILING = re.compile(rf" {_NUMBER}$", re.I)
+_RUN_IN = re.compile(r"([A-Z][^:.]{2,60}(?:\. ?\d[\d.-]*)?): *|([A-Z][\w’' #-]{2,40}?)(?: [-–—]|[–—]|\.) +(?=[A-Z])")
+
+
+def either(patterns: list[str]) -> str:
+    return "(?:" + ("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)") + ")"
+
+
+def _words(patterns: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"\b{either(patterns)}(?!\w)", re.I)
+
+
+class Cues:
+    def __init__(self, known: Documents) -> None:
+        headings, cues, cover = known.headings, known.cues, known.cover
+        self.departments = known.departments
+        self._roles = re.compile("|".join(f"(?P<{role}>{either(getattr(headings, role))})" for role in _ROLES), re.I)
+        self.numbered = re.compile(
+            rf"{either(headings.numbered)} {_NUMBER}"
+            r"(?: *[-–—:.)] *|$| (?=(?-i:[A-Z])))",
+            re.I,
+        )
+        self.division = re.compile(rf"{either(headings.divisions)} {_NUMBER}(?: *[-–—:.|] *| +|$)", re.I)
+        self.objective, self.found, self.fault = _words(cues.objective), _words(cues.found), _words(cues.fault)
+        self.statement, self.responds = _words(cues.statement), _words(cues.responds)
+        self.recommends, self.advises = _words(cues.recommends), _words(cues.advises)
+        self.no_recommendation, self.announces = _words(cues.no_recommendation), _words(cues.announces)
+        self.boilerplate = _words(cues.boilerplate)
+        self.offices = [_words([office]) for office in cover.offices]
+        self.national, self.departmental = _words(cover.national), _words(cover.departmental)
+        self.kind, self.not_title = _words(cover.kinds), re.compile(either(cover.not_titles), re.I)
+        self.number_label = re.compile(rf"\b{either(cover.number_labels)} ?[:#(]? ?$", re.I)
+        self.title_label = re.compile(rf"{either(cover.title_labels)}: *", re.I)
+        self.auditee_label = re.compile(rf"{either(cover.auditee_labels)}: *", re.I)
+        self.date_label = re.compile(rf"\b{either(cover.date_labels)}(?: on)?:? *$", re.I)
+        self.period = re.compile(rf"\b{either(cover.periods)}:? *$", re.I)
+        self.body = _words(cover.bodies)
+        self.label = lru_cache(maxsize=4096)(self._label)
+
+    def bare(self, heading: str) -> str:
+        """A heading without the number that places it in the outline."""
+        start = self.division.match(heading) or _OUTLINE.match(heading)
+        return heading[start.end() :] if start else heading
+
+    def _label(self, heading: str) -> Label | None:
+        heading = self.bare(heading).rstrip(":. ")
+        if not heading[:1].isupper():
+            return None
+        if numbered := self.numbered.match(heading):
+            return Label("numbered", numbered["number"])
+        number = _TRAILING.search(heading)
+        for name in (heading[: number.start()], heading) if number else (heading,):
+            if len(name) < 160 and (match := self._roles.fullmatch(name)):
+                role = next(role for role in _ROLES if match[role] is not None)
+                return Label(role, number[1] if number and name is not heading else None)
+        return None
+
+    def run_in(self, paragraph: str) -> tuple[Label, str] | None:
+        """The label that opens a paragraph ("Cause: Staff were..."), and the rest."""
+        if not paragraph[:1].isupper():
+            return None
+        if numbered := self.numbered.match(paragraph):
+            return Label("numbered", numbered["number"]), paragraph[numbered.end() :]
+        if not (match := _RUN_IN.match(paragraph)):
+            return None
+        name = match[1] or match[2]
+        label = self.label(name) if name.count(" ") < 6 else None
+        # "Appendix B: ..." in running text is a pointer, and "Background checks were late." a sentence.
+        if not label or label.role == "appendix" or (match[2] and label.role == "other" and " " in name):
+            return None
+        return label, paragraph[match.end() :]
+
+
+@cache
+def cues_of(vocabulary: Vocabulary) -> Cues:
+    return Cues(vocabulary.load("documents", Documents))

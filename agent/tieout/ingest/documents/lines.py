@@ -1,0 +1,167 @@
+"""Lines on a page, and which of them are its furniture."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from tieout.ingest.documents.blocks import MARKER, clean, is_closed
+from tieout.ingest.documents.cues import Cues
+
+PLAIN_SIZE = 10.0
+
+_NOT_SHAPE = re.compile(r"[\d\W_]+|\b[ivx]+\b")
+_PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(?:page )?(?:[A-Z]{1,2}-)?(?:\d{1,4}|[ivx]{1,6})(?: of \d+)?[-–— ]*")
+_NAMES_PAGE = re.compile(r"(?i)\bpage \d+(?: of \d+)?$|^page \d+\b")
+_RULE = re.compile(r"[-_=─—*~. ]{4,}")
+_LEADERS = re.compile(r"(?:[.…_] ?){4,} ?(?:\d{1,4}|[ivx]+)$")
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    left: float
+    right: float
+    y: float
+    """Upwards, as in a PDF."""
+    size: float
+    bold: bool = False
+
+
+@dataclass(slots=True)
+class Page:
+    number: int | None
+    lines: list[Line]
+    bottom: float
+    top: float
+    plain: bool = False
+    """The places and sizes of its lines are made up from bare text."""
+
+
+def plain_lines(text: str, number: int | None, cues: Cues) -> Page:
+    """Text as if it were typed on a page. Headings, which only their wording and shape show, are set in bold."""
+    lines: list[Line] = []
+    y = 0.0
+    for written in text.splitlines():
+        y -= 12
+        if words := clean(written):
+            left = 5.0 * (len(written) - len(written.lstrip()))
+            lines.append(Line(words, left, left + 5.0 * len(words), y, PLAIN_SIZE))
+    spaced = sum(above.y - below.y > 12 for above, below in zip(lines, lines[1:], strict=False))
+    if spaced > 0.8 * len(lines) and sum(line.text[0].islower() for line in lines) > 0.3 * len(lines):
+        for position, line in enumerate(lines):  # double-spaced: the blank lines mean nothing
+            line.y = y = -12.0 * (position + 1)
+    for position in range(len(lines)):
+        _mark_heading(lines, position, cues)
+    return Page(number, lines, y - 12, 0, plain=True)
+
+
+def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
+    line, before = lines[position], lines[position - 1] if position else None
+    after = lines[position + 1 : position + 6]
+    if line.bold or len(line.text) > 130 or not (line.text[0].isupper() or line.text[0].isdigit()) or not after:
+        return
+    apart = not before or before.bold or before.y - line.y > 12 or is_closed(before.text) or len(before.text) < 45
+    follows = after[0].text
+    if _RULE.fullmatch(follows) and apart:
+        line.bold, line.size = True, PLAIN_SIZE + (4 if follows[0] == "=" else 2)
+    elif len(line.text) < 70 and not follows[0].islower() and line.text[-1] != "." and (label := cues.label(line.text)):
+        if apart or label.role != "appendix":
+            line.bold, line.size = True, PLAIN_SIZE + (2 if label.role not in ("elements", "numbered") else 0)
+    elif apart and not MARKER.match(line.text):
+        width = max(len(other.text) for other in after)
+        for end, last in enumerate((line, *after[:1])):
+            if last.text[-1] in '.,;:?!”")' or last.text[-1].isdigit() or end == len(after):
+                return
+            gap = last.y - after[end].y > 12
+            if (gap or len(last.text) < 0.7 * width) and not after[end].text[0].islower():
+                line.bold = last.bold = width > 50 and is_closed(
+                    before.text if before and not gap and not before.bold else "."
+                )
+                return
+            if gap or not after[end].text[0].islower():
+                return
+
+
+def strip_furniture(pages: list[Page], body: float, cues: Cues) -> list[str]:
+    """Take out running headers, page numbers, rules and tables of contents. Returns the headers, once each."""
+    edges = [_edges(page) for page in pages]
+    places: dict[str, Counter[int]] = defaultdict(Counter)
+    for edge in edges:
+        for shape, height in {(shape, height) for _, shape, height in edge}:
+            places[shape][height] += 1
+    furniture: dict[str, str] = {}
+    for page, edge in zip(pages, edges, strict=True):
+        dropped = set()
+        for line, shape, height in edge:
+            seen = places[shape]
+            count = seen[height - 1] + seen[height] + seen[height + 1]
+            if _is_furniture(line, page, count, len(pages), body, cues) and (
+                shape or _PAGE_NUMBER.fullmatch(line.text)
+            ):
+                dropped.add(id(line))
+                furniture.setdefault(shape, line.text)
+        if page.number is None:
+            named = [
+                (line, _shape(line)) for line in page.lines if len(line.text) < 160 and _NAMES_PAGE.search(line.text)
+            ]
+            counts = Counter(shape for _, shape in named)
+            for line, shape in named:
+                if counts[shape] > 1:
+                    dropped.add(id(line))
+                    furniture.setdefault(shape, line.text)
+        contents = [
+            line for line in page.lines if line.text[-1] in "0123456789ivx" and _LEADERS.search(line.text[-16:])
+        ]
+        dropped.update(map(id, contents))
+        page.lines = [
+            line
+            for line in page.lines
+            if id(line) not in dropped and (line.text[-1].isalnum() or not _RULE.fullmatch(line.text))
+        ]
+        if page.number and page.lines and _is_contents(page, len(contents)):
+            page.lines = []
+    return [text for shape, text in furniture.items() if shape]
+
+
+def _shape(line: Line) -> str:
+    return _NOT_SHAPE.sub("", line.text.lower())
+
+
+def _edges(page: Page) -> list[tuple[Line, str, int]]:
+    """The lines near the top and the foot, each with its wording less numbers, and its rough height."""
+    if page.plain:
+        ends = [(line, 0) for line in page.lines[:3]] + [(line, 9) for line in page.lines[3:][-3:]]
+        return [(line, _shape(line), end) for line, end in ends if page.number and len(line.text) < 160]
+    margin = 0.13 * (page.top - page.bottom)
+    low, high = page.bottom + margin, page.top - margin
+    return [
+        (line, _shape(line), round((line.y - (page.bottom if line.y < low else page.top)) / 8))
+        for line in page.lines
+        if not low <= line.y <= high
+    ]
+
+
+def _is_furniture(line: Line, page: Page, count: int, pages: int, body: float, cues: Cues) -> bool:
+    if _PAGE_NUMBER.fullmatch(line.text):
+        return True
+    if count < 2:
+        return len(line.text) < 100 and _NAMES_PAGE.search(line.text) is not None and line.size <= body
+    outer = min(line.y - page.bottom, page.top - line.y) < 0.075 * (page.top - page.bottom) and not page.plain
+    if (
+        line.size >= body
+        and not outer
+        and (cues.label(line.text) or cues.run_in(line.text) or cues.division.match(line.text))
+    ):
+        return False  # sections of one name often open their pages
+    if outer or count >= max(3, pages / 3):
+        return True
+    return not is_closed(line.text) and (line.size < body or count >= min(3, pages))
+
+
+def _is_contents(page: Page, with_leaders: int) -> bool:
+    """What is left of a table of contents would read as headings."""
+    short = all(len(line.text) < 110 and not is_closed(line.text) for line in page.lines[:40] if len(line.text) > 60)
+    if with_leaders >= 4:
+        return short and len(page.lines) < 4 * with_leaders
+    numbered = sum(line.text.rpartition(" ")[2].isdigit() for line in page.lines)
+    return short and numbered >= 4 and any(line.text.lower().endswith("contents") for line in page.lines)

@@ -1,0 +1,152 @@
+"""Who audited, who was audited, and in which state."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from tieout.contracts.names import states_in, words_of
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.ingest.documents.blocks import Document
+from tieout.ingest.documents.cues import Cues
+
+_WORD = r"(?:U\.S\.|[A-Z]\.|St\.|Inc\.|[A-Z][\w’'&-]*)"
+_NAME = rf"{_WORD}(?:,? Inc\.?| (?:(?:of|and|for|&|\+)(?: the)? )?{_WORD}){{1,9}}"
+_NAMED = re.compile(rf"({_NAME})(?: \((?:the )?[“\"]?([A-Za-z][\w+& -]{{1,24}})[”\"]?\))?")
+_GOVERNMENT = re.compile(
+    r"(?i)(?:the )?((?:city|county|state|commonwealth|town) of(?: [a-z.]+){1,3}|(?:[a-z.]+ ){1,3}county)"
+)
+_DEPARTMENT = re.compile(r"(?i)(?:U\.S\. |United States )?(department of [a-z &]{4,50})")
+_MINOR = frozenset(["of", "the", "and", "for"])
+_ENDS = 6000
+
+
+class Auditor(NamedTuple):
+    name: str
+    jurisdiction: str | None = None
+    state: str | None = None
+
+
+def auditor(document: Document, title: str, cues: Cues, vocabulary: Vocabulary) -> Auditor | None:
+    """An office named on the cover or in a running header; failing that, at the start or the end of the text."""
+    cover = [block.text for block in document.cover if len(block.text) < 110]
+    first = [text for text in cover[:30] if text not in title and len(text.split()) < 11]
+    opening = " ".join(block.text for block in document.blocks[:60])[:_ENDS]
+    closing = " ".join(block.text for block in document.blocks[-40:])[-_ENDS:]
+    for lines in ([*first, *document.furniture, document.author], cover, [opening], [closing]):
+        for pattern in cues.offices:
+            for line in lines:
+                if (found := pattern.search(line)) and found[0][0].isupper():
+                    around = [*cover[:30], *document.furniture, document.author, document.title]
+                    return _placed(found, around, f"{opening} {closing}", cues, vocabulary)
+    return None
+
+
+def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, vocabulary: Vocabulary) -> Auditor:
+    """ "Office of the Comptroller" says little until it is whose."""
+    line, office = found.string, _cased(found[0])
+    if cues.national.search(office):
+        return Auditor(f"U.S. {re.sub(r'^(?:United States|U.S.) ', '', office)}", "US")
+    own = re.search(rf"((?:{_WORD} (?:of )?){{1,4}})$", line[: found.start()][-60:])
+    if (
+        own
+        and (len(line) < 80 or states_in(own[1], vocabulary))
+        and not own[1].lower().startswith(("the ", "department of"))
+    ):
+        office = _cased(own[1]) + office
+    elif whose := re.match(rf" (?:of|for) (?:the )?{_NAME}$| of {_WORD}$", line[found.end() :]):
+        office += _cased(whose[0])
+    if re.search(r"LLP|PLLC|CPA|P\.C\.", office):
+        return Auditor(office)
+    governments = [_cased(match[1]) for entry in lines if (match := _GOVERNMENT.fullmatch(entry))]
+    if cues.departmental.search(office) and not governments and not states_in(office, vocabulary):
+        if department := _department([line, *lines], text, cues):
+            return Auditor(f"U.S. {department}, {_cased(found[0])}", "US")
+        named = next((match[1] for entry in lines if (match := _DEPARTMENT.fullmatch(entry))), None)
+        return Auditor(f"{_cased(named)}, {office}" if named else office)
+    states = states_in(office, vocabulary)
+    if not states and governments and governments[0].split()[-1] not in office:
+        office = f"{governments[0]}, {office}"
+        states = states_in(office, vocabulary)
+    elif not states and re.search(r"(?i)\b(?:state|legislative|audits|general)\b", office):
+        states = _home(lines, text, vocabulary)
+        office = f"{states[0]} {office}" if states else office
+    code = next((state.code for state in vocabulary.names.states if states and state.name == states[0]), None)
+    return Auditor(office, code, states[0] if states else None)
+
+
+def _department(lines: list[str], text: str, cues: Cues) -> str | None:
+    for source in (*lines, text):
+        for letters, name in cues.departments.items():
+            beside = rf"\b{letters}[-/ ]+(?:OIG|Office of Inspector)|oig\.{letters}\.gov|{letters}\.gov/oig|{letters}oig\.gov"
+            lowered = source.lower().replace("&", "and")
+            if letters.lower() in lowered and re.search(beside, source, re.I):
+                return name
+            if source is not text and lowered.removeprefix("u.s. ").removeprefix("united states ").startswith(
+                name.lower()
+            ):
+                return name
+    return None
+
+
+def _home(lines: list[str], text: str, vocabulary: Vocabulary) -> list[str]:
+    """The state of a state office that does not give it: by its web address, else the only one on its pages."""
+    hosts = re.findall(r"(\w+)\.gov\b", " ".join(lines) + text)
+    for source in (" ; ".join(host.title() for host in hosts), " ; ".join(lines), text):
+        if len(states := states_in(source, vocabulary)) == 1:
+            return states
+    return []
+
+
+def _cased(name: str) -> str:
+    if not name.isupper():
+        return name
+    words = (
+        word.lower() if word.lower() in _MINOR else word if word in ("LLP", "U.S.", "CPA") else word.capitalize()
+        for word in name.split(" ")
+    )
+    return " ".join(words)
+
+
+def auditee(document: Document, title: str, said: str, office: str, cues: Cues) -> str | None:
+    """Of the organisations that the title and the opening name, the one that `said` (the findings) is most about."""
+    for block in document.cover:
+        if (label := cues.auditee_label.match(block.text)) and 3 < len(block.text) - label.end() < 120:
+            return block.text[label.end() :]
+    opening = " ; ".join(
+        block.text for block in document.blocks[:150] if block.kind == "body" and len(block.text) > 100
+    )[:9000]
+    said = said[:30_000]
+    scores: Counter[str] = Counter()
+    titled = set(words_of(title))
+    for match in _NAMED.finditer(opening):
+        name = re.sub(r"^(?:(?:The|In|At|For|Although|While|Our|A|An) )+|[’']s?(?: .*)?$", "", match[1])
+        if name in scores or " " not in name or not (cues.body.search(name) or (match[2] and name in title)):
+            continue
+        if name.removeprefix("U.S. ") == office or any(pattern.search(name) for pattern in cues.offices):
+            continue
+        in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
+        short = len(re.findall(rf"(?<!\w){re.escape(match[2])}(?!\w)", said)) if match[2] else 0
+        scores[name] = (said.count(name) + short + in_title) * (4 if in_title else 1)
+    best = scores.most_common(1)
+    return best[0][0] if best and best[0][1] > (not titled & set(words_of(best[0][0]))) else None
+
+
+def audited_state(title: str, audited: str | None, office: Auditor | None, vocabulary: Vocabulary) -> str | None:
+    """A state's or a city's own auditor audits that state. Otherwise only the title or the auditee's name says."""
+    if office and office.state:
+        return office.state
+    states = states_in(title, vocabulary) or states_in(audited or "", vocabulary)
+    return states[0] if len(states) == 1 else None
+
+
+def placed_by_name(name: str, cues: Cues, vocabulary: Vocabulary) -> Auditor:
+    """An auditor whose name is settled, with the jurisdiction that the name shows."""
+    states = states_in(name, vocabulary)
+    federal = any(department.lower() in name.lower() for department in cues.departments.values())
+    if not states:
+        return Auditor(_cased(name), "US" if federal or cues.national.search(name) else None)
+    return Auditor(
+        _cased(name),
+        next((state.code for state in vocabulary.names.states if state.name == states[0]), None),
+        states[0],
+    )

@@ -1,0 +1,106 @@
+"""One file in, one audit report out."""
+
+import hashlib
+import re
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from tieout.contracts.corpus import AuditReport, Refusal
+from tieout.contracts.errors import BadReply, TieoutError
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.ingest.dates import is_possible
+from tieout.ingest.documents import cover, formats, parties
+from tieout.ingest.documents.blocks import Document, passages
+from tieout.ingest.documents.contents import cut_out
+from tieout.ingest.documents.cues import cues_of
+from tieout.ingest.documents.sections import outline
+
+if TYPE_CHECKING:
+    from tieout.llm.model import Model
+
+
+def read_document(
+    name: str, data: bytes, vocabulary: Vocabulary, *, model: "Model | None" = None, ocr: bool = True
+) -> tuple[AuditReport, list[Refusal]]:
+    """The report, and what of it was not understood. Raises TieoutError with the cause if it cannot be read at all."""
+    cues, path = cues_of(vocabulary), PurePosixPath(name)
+    document = formats.read(path.suffix.lower(), data, cues, ocr)
+    warnings = _unread(document)
+    if not any(re.search(r"\w", block.text) for block in document.blocks):
+        raise TieoutError("; ".join(["it holds no text that could be read", *warnings]))
+    if model:
+        from tieout.ingest.documents.pointing import read_contents, read_cover
+
+        try:
+            named = read_cover(document, model)
+        except BadReply as error:
+            raise TieoutError(f"the model could not read its cover: {error}") from None
+        number, title, published, audited = named.report_number, named.title, named.date, named.auditee
+        office = parties.placed_by_name(named.auditor, cues, vocabulary) if named.auditor else None
+        pointed = read_contents(document.blocks, model)
+        contents = pointed.contents
+        for batch in pointed.unread:
+            where = (
+                _pages(sorted({item.page for item in batch if item.page}))
+                or f"paragraphs {batch[0].number} to {batch[-1].number}"
+            )
+            warnings.append(f"the model gave no usable reply for {where}, so nothing was cut out there")
+    else:
+        number = cover.report_number(document, cues)
+        title, published = cover.title(document, number, cues), cover.published(document, cues)
+        office = parties.auditor(document, title or "", cues, vocabulary)
+        contents = cut_out(outline(document.blocks, title or "", cues), cues)
+        said = " ".join(
+            [
+                *(item.text for item in contents.recommendations),
+                contents.response or "",
+                *(item.text for item in contents.findings),
+            ]
+        )
+        audited = parties.auditee(document, title or "", said, office.name if office else "", cues)
+    if not title:
+        warnings.append("no title was found, so the file's name stands for it")
+    if not published and document.created and is_possible(document.created):
+        published = document.created
+        warnings.append(f"no date of issue was found, so the file's own date ({published}) stands for it")
+    if not contents.findings:
+        warnings.append("no findings were cut out; it is searched and cited by passage")
+    report = AuditReport(
+        external_id=number or _made_up_id(path.stem, data),
+        title=title or path.stem or name,
+        organization=office.name if office else None,
+        jurisdiction=office.jurisdiction if office else None,
+        auditee=audited,
+        state=parties.audited_state(title or "", audited, office, vocabulary),
+        published=published,
+        summary=contents.summary,
+        passages=passages(document.blocks),
+        objectives=[text for text, _ in contents.objectives],
+        objective_pages=[page for _, page in contents.objectives]
+        if any(page for _, page in contents.objectives)
+        else [],
+        findings=contents.findings,
+        recommendations=contents.recommendations,
+        auditee_response=contents.response,
+    )
+    return report, [Refusal(where=name, reason=reason) for reason in warnings]
+
+
+def _made_up_id(stem: str, data: bytes) -> str:
+    """The same for one file, and different for two of the same name."""
+    return f"{'-'.join(stem.split())[:60]}-{hashlib.sha256(data).hexdigest()[:8]}"
+
+
+def _unread(document: Document) -> list[str]:
+    causes: dict[str, list[int]] = {}
+    for number, cause in sorted(document.unread.items()):
+        causes.setdefault(cause, []).append(number)
+    return [f"{_pages(numbers)} unread: {cause}" for cause, numbers in causes.items()]
+
+
+def _pages(numbers: list[int]) -> str:
+    """ "pages 3, 21-27" """
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return listed and f"page{'s' * (len(numbers) > 1)} {listed}"
