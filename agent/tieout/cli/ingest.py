@@ -1,7 +1,8 @@
 """tieout ingest."""
 
 import codecs
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +12,10 @@ from tieout.cli.shell import json_option, model_options, show, show_json, tell
 
 if TYPE_CHECKING:
     from tieout.contracts.corpus import Refusal
+    from tieout.ingest.reading import Layout, Read
 
-_MOST_WARNINGS = 50
+_PREVIEWED = 10
+"""Reports of each file that a dry run shows."""
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -56,13 +59,16 @@ def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, as_json: bool, **
         from tieout.llm.client import connect
 
         model = connect(settings, None, note=tell)
-    result = load.ingest(paths, settings, progress=tell, model=model, ocr=not no_ocr, hints=hints)
+    preview = _Preview(tell if as_json else show) if dry_run else None
+    result = load.ingest(paths, settings, progress=tell, model=model, ocr=not no_ocr, hints=hints, dry_run=preview)
     _list_problems(result.warnings, result.refusals)
     counts = {name: getattr(result, name) for name in ("added", "updated", "unchanged", "rejected")}
     if as_json:
         show_json(counts)
     else:
         show(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")
+    if dry_run:
+        tell("This was a dry run: nothing was written.")
     if result.rejected:
         raise SystemExit(1)
 
@@ -72,3 +78,33 @@ def _list_problems(warnings: "Sequence[Refusal]", refusals: "Sequence[Refusal]")
         tell(f"Warning: {warning.where}: {warning.reason.rstrip('.')}.")
     for refusal in refusals:
         tell(f"Rejected: {refusal.where}: {refusal.reason.rstrip('.')}.")
+
+
+class _Preview:
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._shown: Counter[str] = Counter()
+
+    def __call__(self, item: "Read | Layout") -> None:
+        from tieout.ingest.reading import Layout
+
+        if isinstance(item, Layout):
+            self._say(f"{item.where}: {item.description}")
+            width = max(map(len, item.columns), default=0)
+            for heading, field in item.columns.items():
+                self._say(f"  {heading:<{width}} -> {field}")
+            return
+        self._shown[item.file.name] += 1
+        if self._shown[item.file.name] == _PREVIEWED + 1:
+            self._say(f"... and more from {item.file.name}")
+        if self._shown[item.file.name] > _PREVIEWED:
+            return
+        report = item.report
+        facts = {name: getattr(report, name) for name in ("organization", "auditee", "state", "published")}
+        facts |= {
+            name: len(getattr(report, name)) for name in ("objectives", "findings", "recommendations", "passages")
+        }
+        facts["amounts"] = " ".join(f"{item.amount:,.2f}" for item in report.findings[:5] if item.amount is not None)
+        self._say(f"{report.external_id}: {report.title}")
+        if line := "; ".join(f"{name}: {value}" for name, value in facts.items() if value):
+            self._say(f"  {line}")

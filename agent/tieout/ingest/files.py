@@ -1,25 +1,52 @@
 """The files that paths name: themselves, and those in folders and zip archives."""
 
 import io
+import lzma
 import os
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from tieout.contracts.errors import TieoutError
 from tieout.ingest import limits
 from tieout.ingest.limits import megabytes
 from tieout.ingest.reading import File, Rejected, Warned
 
-UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError)
 """What opening or reading a File can raise."""
 
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 Found = File | Rejected | Warned
+
+
+class Archives:
+    """Keeps open only the archive last read at each depth: a folder may hold thousands."""
+
+    def __init__(self) -> None:
+        self._open: dict[int, tuple[File, IO[bytes], zipfile.ZipFile]] = {}
+
+    def get(self, file: File, depth: int) -> zipfile.ZipFile:
+        if depth in self._open and self._open[depth][0] is not file:
+            self._open.pop(depth)[1].close()
+        if depth not in self._open:
+            stream = file.open() if depth == 1 else io.BytesIO(file.read())
+            try:
+                self._open[depth] = file, stream, zipfile.ZipFile(stream)
+            except BaseException:
+                stream.close()
+                raise
+        return self._open[depth][2]
+
+    def member(self, file: File, depth: int, member: zipfile.ZipInfo) -> IO[bytes]:
+        return self.get(file, depth).open(member)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1][1].close()
 
 
 def cause(error: Exception) -> str:
@@ -28,7 +55,7 @@ def cause(error: Exception) -> str:
     return str(error) if isinstance(error, TieoutError) else f"the archive is damaged or of a kind not read ({error})"
 
 
-def find_files(paths: Iterable[Path], ours: Collection[Path], keep_open: ExitStack) -> Iterator[Found]:
+def find_files(paths: Iterable[Path], ours: Collection[Path], archives: Archives) -> Iterator[Found]:
     """In a fixed order. `ours` are the corpus's own files, which may lie in a folder that is being ingested."""
     seen: set[Path] = set()
     for given in paths:
@@ -38,7 +65,7 @@ def find_files(paths: Iterable[Path], ours: Collection[Path], keep_open: ExitSta
         found = False
         for path in _walk(given, seen, ours):
             found = True
-            yield from [path] if isinstance(path, Rejected | Warned) else _from_disk(path, keep_open)
+            yield from [path] if isinstance(path, Rejected | Warned) else _from_disk(path, archives)
         if not found:
             yield Rejected(_name(given), "the folder holds no files")
 
@@ -71,7 +98,7 @@ def _walk(path: Path, seen: set[Path], ours: Collection[Path]) -> Iterator[Path 
             yield from _walk(child, seen, ours)
 
 
-def _from_disk(path: Path, keep_open: ExitStack) -> Iterator[Found]:
+def _from_disk(path: Path, archives: Archives) -> Iterator[Found]:
     try:
         size = path.stat().st_size
     except OSError as error:
@@ -80,7 +107,7 @@ def _from_disk(path: Path, keep_open: ExitStack) -> Iterator[Found]:
     if not path.is_file():
         yield Rejected(_name(path), "it is a pipe or a device, not a file. Save it to a file first")
         return
-    yield from _unpacked(File(_name(path), size, lambda: path.open("rb")), keep_open, 1, [limits.ARCHIVE_BYTES])
+    yield from _unpacked(File(_name(path), size, lambda: path.open("rb")), archives, 1, [limits.ARCHIVE_BYTES])
 
 
 def check_expansion(archive: zipfile.ZipFile, packed: int, most: int) -> int:
@@ -96,7 +123,7 @@ def check_expansion(archive: zipfile.ZipFile, packed: int, most: int) -> int:
     return size
 
 
-def _unpacked(file: File, keep_open: ExitStack, depth: int, room: list[int]) -> Iterator[Found]:
+def _unpacked(file: File, archives: Archives, depth: int, room: list[int]) -> Iterator[Found]:
     """Members are read in place and never written to disk, so their names can do no harm."""
     if file.suffix != ".zip":
         yield file
@@ -106,7 +133,7 @@ def _unpacked(file: File, keep_open: ExitStack, depth: int, room: list[int]) -> 
             raise TieoutError(f"archives are nested more than the limit of {limits.ARCHIVE_DEPTH} deep")
         if depth > 1 and file.size > limits.DOCUMENT_BYTES:
             raise TieoutError(f"an archive inside another is over the limit of {megabytes(limits.DOCUMENT_BYTES)}")
-        archive = zipfile.ZipFile(keep_open.enter_context(file.open() if depth == 1 else io.BytesIO(file.read())))
+        archive = archives.get(file, depth)
         if depth == 1:
             room[0] = min(room[0], max(limits.ARCHIVE_SMALL, file.size * limits.ARCHIVE_RATIO))
         room[0] -= check_expansion(archive, file.size, limits.ARCHIVE_BYTES if depth == 1 else room[0])
@@ -126,5 +153,5 @@ def _unpacked(file: File, keep_open: ExitStack, depth: int, room: list[int]) -> 
             yield Rejected(name, "it is locked with a password. Unpack the archive first")
         else:
             yield from _unpacked(
-                File(name, member.file_size, partial(archive.open, member)), keep_open, depth + 1, room
+                File(name, member.file_size, partial(archives.member, file, depth, member)), archives, depth + 1, room
             )

@@ -1,27 +1,91 @@
-"""JSON Lines, a line at a time."""
+"""JSON and JSON Lines, an object at a time."""
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from pydantic_core import from_json
 
+from tieout.contracts.errors import TieoutError
 from tieout.ingest.dates import AmbiguousDate, Order, order_of, read_date
-from tieout.ingest.encodings import declared, from_windows, has_strays
-from tieout.ingest.limits import LINE_BYTES, megabytes
+from tieout.ingest.encodings import declared, decode, from_windows, has_strays
+from tieout.ingest.limits import LINE_BYTES, TABLE_BYTES, megabytes
 from tieout.ingest.money import AmbiguousAmount, Mark, mark_of, read_amount
 from tieout.ingest.reading import File, Hints, Item, Read, Rejected, Warned
 from tieout.ingest.records import CORRECTABLE, CORRECTED, storable, to_report
+
+_NEXT = re.compile(r"[^\s\x1a]")
+_CHILDREN = frozenset({"findings", "recommendations", "objectives", "passages"})
 
 Numbered = tuple[str, dict[str, Any]]
 """A JSON object, and where it is."""
 
 
 def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
+    """From JSON Lines, a JSON list or an object that wraps one: by what the file holds, whatever its suffix."""
     with file.open() as stream:
-        encoding = declared(stream.read(400)) or hints.encoding or "utf-8"
+        head = stream.read(4096)
+    encoding = declared(head) or hints.encoding or "utf-8"
+    start = head.decode(encoding, "replace").lstrip("\ufeff \t\r\n")
+    if not start and file.size <= len(head):
+        raise TieoutError("it is empty")
+    if start.startswith(("PK\x03", "%PDF", "\x1f\ufffd", "<")) or "\0\0\0" in start[:100]:
+        raise TieoutError(
+            "it is not JSON, whatever its name says" + (". Unpack it first" if start[0] in "P\x1f" else "")
+        )
+    if file.suffix == ".json" or re.match(r"\[|\{\s*\n", start):
+        if file.size > TABLE_BYTES:
+            raise TieoutError(f"it is over the limit of {megabytes(TABLE_BYTES)} for JSON. Write it as JSON Lines")
+        text = decode(file.read(), hints.encoding)[0]
+        try:
+            values = _documents(text)
+        except (RecursionError, ValueError) as error:
+            if not re.search(r"(?m)^\{.*\}\r?$", text[:LINE_BYTES]):
+                raise TieoutError(f"it is not valid JSON: {str(error).partition(' (char')[0]}") from None
+        else:
+            if len(values) == 1 or len(values) < text.count("\n") / 2:
+                yield from _items(file, values)
+                return
+    yield from _lines(file, encoding)
+
+
+def _documents(text: str) -> list[Any]:
+    decoder = json.JSONDecoder(strict=False)
+    values, at = [], 0
+    while match := _NEXT.search(text, at):
+        value, at = decoder.raw_decode(text, match.start())
+        values.append(value)
+    return values
+
+
+def _items(file: File, values: list[Any]) -> Iterator[Numbered | Rejected | Warned]:
+    items = values[0] if len(values) == 1 else values
+    while isinstance(items, dict):
+        inner = [value for name, value in items.items() if name not in _CHILDREN and _holds_objects(value)]
+        if "external_id" in items or not inner or not _CHILDREN.isdisjoint(items):
+            only = next(iter(items.values())) if len(items) == 1 else None
+            items = only if isinstance(only, list) else [items]
+        elif len(inner) == len(items) > 1 and all(isinstance(value, dict) and "title" in value for value in inner):
+            items = [{"id": name, **value} if "external_id" not in value else value for name, value in items.items()]
+        else:
+            items = max(inner, key=lambda value: (isinstance(value, list), len(value)))
+    if not isinstance(items, list) or not items:
+        raise TieoutError("it holds no list of reports")
+    for number, item in enumerate(items, 1):
+        yield from _parse(json.dumps(item), f"{file.name}, item {number}")
+
+
+def _holds_objects(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "title" in value or any(isinstance(item, list) and _holds_objects(item) for item in value.values())
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _lines(file: File, encoding: str) -> Iterator[Numbered | Rejected | Warned]:
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     with io.TextIOWrapper(file.open(), encoding=encoding, errors=errors) as text:
         for number, line in enumerate(iter(lambda: text.readline(LINE_BYTES), ""), 1):
@@ -31,7 +95,7 @@ def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
                     line = text.readline(LINE_BYTES)
                 yield Rejected(where, f"it is longer than the limit of {megabytes(LINE_BYTES)} a line")
             elif line := line.strip("\ufeff\x1a\x1e \t\n"):
-                yield from _parse(line, where)
+                yield from _parse(line.removesuffix(","), where)
 
 
 def _parse(line: str, where: str) -> Iterator[Numbered | Rejected | Warned]:
@@ -59,6 +123,12 @@ def _parse(line: str, where: str) -> Iterator[Numbered | Rejected | Warned]:
         yield Warned(where, "characters that are not text (NUL, or half of a surrogate pair) were replaced by \ufffd")
         value = stored
     yield where, value
+
+
+def keys_in(file: File, hints: Hints) -> list[str]:
+    """Those of its first objects."""
+    first = islice((item[1] for item in objects(file, hints) if isinstance(item[1], dict)), 50)
+    return list(dict.fromkeys(name for record in first for name in record))
 
 
 def read_lines(file: File, hints: Hints) -> Iterator[Item]:

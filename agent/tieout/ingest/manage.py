@@ -14,9 +14,10 @@ from tieout.contracts.settings import Settings
 from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.store_layout import DEFAULT_DB
 from tieout.ingest.corrections import correction, field_named
+from tieout.ingest.holdings import Entry, as_line, entries
 from tieout.ingest.records import CORRECTED
 from tieout.ingest.store import NotOurs, Progress, Store, reading, silent
-from tieout.ingest.writer import Entry, as_line, changing, entries
+from tieout.ingest.writer import changing
 
 _COMMONEST = 8
 
@@ -132,7 +133,8 @@ def listing(
     """Reports with all of `words` in their title or external id, by number. `hidden=None` lists both kinds."""
     conditions = ["TRUE" if hidden is None else "hidden" if hidden else "NOT hidden"]
     conditions += [f"strpos(lower(title || ' ' || external_id), lower({_literal(word)})) > 0" for word in words.split()]
-    sql = f"SELECT id, external_id, title, auditor, published, hidden FROM reports WHERE {' AND '.join(conditions)} ORDER BY id"
+    where = " AND ".join(conditions)
+    sql = f"SELECT id, external_id, title, auditor, published, hidden FROM reports WHERE {where} ORDER BY id"
     sql += (f" LIMIT {limit:d}" if limit is not None else "") + (f" OFFSET {offset:d}" if offset else "")
     with _view(settings) as view:
         return [Listed(**dict(zip(Listed.model_fields, row, strict=True))) for row in view.rows(sql)]
@@ -148,7 +150,8 @@ def show(settings: Settings, report: int | str) -> Shown:
             tags.setdefault(kind, []).append(value)
 
         def children(table: str, *columns: str) -> list[dict[str, Any]]:
-            sql = f"SELECT {', '.join(columns)} FROM {table} WHERE report_id = {report_id} AND text IS NOT NULL ORDER BY position, id"
+            sql = f"SELECT {', '.join(columns)} FROM {table} WHERE report_id = {report_id} AND text IS NOT NULL"
+            sql += " ORDER BY position, id"
             return [dict(zip(columns, row, strict=True)) for row in view.rows(sql)]
 
         values: dict[str, Any] = {"passages": children("passages", "text", "page"), "text": None}

@@ -49,6 +49,23 @@ class Read(NamedTuple):
     """Its external id was read off a page or made up, so another report may have the same."""
 
 
+class Part(NamedTuple):
+    """What tables say of a report. Fields that they have no column for stay as the corpus has them."""
+
+    values: dict[str, Any]
+    """None or an empty list where there is a column, and it is empty."""
+    defaults: Mapping[str, Any]
+    """For a field that neither the tables nor the corpus has."""
+    file: File
+    where: str
+    adds: bool = False
+    """Its id is known to be unique, and it adds to findings of the same `ref`."""
+
+
+COMPOSED = "text_composed"
+"""Metadata of a finding whose text Tieout worded, because its table had none."""
+
+
 class Rejected(NamedTuple):
     """Not loaded."""
 

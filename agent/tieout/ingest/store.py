@@ -17,6 +17,10 @@ from tieout.corpus.store_layout import TABLES, check_format, create_statements, 
 Progress = Callable[[str], None]
 
 
+def silent(_: str) -> None:
+    """Progress that nobody is watching."""
+
+
 class Change(NamedTuple):
     replaced: Collection[int]
     """Reports whose present rows go."""
@@ -134,8 +138,9 @@ class FileStore:
         for table, path in change.staged.items():
             columns = ", ".join(f"'{name}': '{kind}'" for name, kind in TABLES[table].items())
             run(
-                f"INSERT INTO {table} SELECT * FROM read_json({_quoted(glob.escape(str(path)))}, columns = {{{columns}}}, "
-                f"format = 'newline_delimited', hive_partitioning = false, maximum_object_size = {change.longest + 1024})"
+                f"INSERT INTO {table} SELECT * FROM read_json({_quoted(glob.escape(str(path)))}, "
+                f"columns = {{{columns}}}, format = 'newline_delimited', hive_partitioning = false, "
+                f"maximum_object_size = {change.longest + 1024})"
             )
         if change.replaced:
             run(DROP_UNUSED_KEYWORDS)
@@ -158,7 +163,7 @@ def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
 
 
-def _connect(db: str, *, write: bool, progress: Progress) -> Store:
+def connect(db: str, *, write: bool = False, progress: Progress = silent) -> Store:
     if path := local_file(db):
         return FileStore(path, db)
     from tieout.ingest.postgres import PostgresStore
@@ -166,13 +171,9 @@ def _connect(db: str, *, write: bool, progress: Progress) -> Store:
     return PostgresStore(db, write=write, progress=progress)
 
 
-def silent(_: str) -> None:
-    """Progress that nobody is watching."""
-
-
 @contextmanager
 def reading(db: str) -> Iterator[Store]:
-    with closing(_connect(db, write=False, progress=silent)) as store:
+    with closing(connect(db)) as store:
         if not store.meta:
             raise UsageError(f"There is no corpus at {store.label}. Make one with `tieout ingest`.")
         yield store
@@ -184,7 +185,7 @@ def writing(db: str, progress: Progress) -> Iterator[tuple[Store, Path]]:
     from filelock import FileLock, Timeout
 
     # A database that is not ours is refused before anything is put beside it.
-    _connect(db, write=False, progress=progress).close()
+    connect(db).close()
     root = index_root(db)
     root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(root / ".ingest.lock")
@@ -197,7 +198,7 @@ def writing(db: str, progress: Progress) -> Iterator[tuple[Store, Path]]:
     try:
         shutil.rmtree(scratch, ignore_errors=True)  # what a killed ingest left
         scratch.mkdir()
-        with closing(_connect(db, write=True, progress=progress)) as store:
+        with closing(connect(db, write=True, progress=progress)) as store:
             yield store, scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

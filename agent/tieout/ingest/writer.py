@@ -4,10 +4,10 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, NamedTuple
+from typing import Any, BinaryIO
 
 from pydantic_core import to_json
 
@@ -19,62 +19,10 @@ from tieout.corpus.search_writer import IndexWriter, is_whole
 from tieout.corpus.store_layout import FORMAT_VERSION, index_folder
 from tieout.corpus.tags import derive_tags
 from tieout.ingest.dates import is_possible
+from tieout.ingest.holdings import BATCH, Entry, Holdings, as_line, content_hash, entries
 from tieout.ingest.passages import cut
 from tieout.ingest.rows import Ids, rows_of
 from tieout.ingest.store import Change, Progress, Store, writing
-
-Outcome = Literal["added", "updated", "unchanged"]
-
-_BATCH = 200
-"""How many stored reports are read at once."""
-
-
-class Held(NamedTuple):
-    """What is known of a stored report without reading it."""
-
-    report_id: int
-    source: str
-    hash: str
-    hidden: bool
-
-
-class Entry(NamedTuple):
-    """A report as its file gave it, and the fields that a user has set since."""
-
-    report_id: int
-    report: AuditReport
-    source: str
-    corrections: Mapping[str, Any]
-
-    @property
-    def corrected(self) -> AuditReport:
-        return corrected(self.report, self.corrections)
-
-
-def corrected(report: AuditReport, corrections: Mapping[str, Any]) -> AuditReport:
-    if not corrections:
-        return report
-    return AuditReport.model_validate(report.model_dump(exclude_defaults=True) | dict(corrections))
-
-
-def as_line(report: AuditReport) -> str:
-    return report.model_dump_json(exclude_defaults=True)
-
-
-def content_hash(line: str) -> str:
-    return hashlib.sha256(line.encode()).hexdigest()[:32]
-
-
-def entries(store: Store, report_ids: Collection[int]) -> Iterator[Entry]:
-    """In order of id, a few at a time, so that a corpus of any size fits in memory."""
-    ordered = sorted(report_ids)
-    for start in range(0, len(ordered), _BATCH):
-        ids = ordered[start : start + _BATCH]
-        for report_id, record, source, corrections in store.rows(
-            "SELECT report_id, record, source, corrections FROM tieout_records "
-            f"WHERE report_id BETWEEN {ids[0]} AND {ids[-1]} AND report_id IN ({','.join(map(str, ids))}) ORDER BY 1"
-        ):
-            yield Entry(report_id, AuditReport.model_validate_json(record), source, json.loads(corrections or "{}"))
 
 
 def vocabulary_digest(vocabulary: Vocabulary) -> str:
@@ -83,9 +31,9 @@ def vocabulary_digest(vocabulary: Vocabulary) -> str:
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths if path.is_file())).hexdigest()[:32]
 
 
-class Writer:
+class Writer(Holdings):
     def __init__(self, db: str, store: Store, scratch: Path, vocabulary: Vocabulary, progress: Progress) -> None:
-        self.store = store
+        super().__init__(store)
         self._db = db
         self._scratch = scratch
         self._vocabulary = vocabulary
@@ -103,39 +51,14 @@ class Writer:
         self._last_index = index_folder(db, self._meta["fingerprint"]) if store.meta else None
         if self._last_index and not is_whole(self._last_index):
             self._last_index = None
-        self.held: dict[str, Held] = {}
-        self._corrections: dict[int, dict[str, Any]] = {}
-        if store.meta:
-            self._learn()
 
-    def _learn(self) -> None:
-        sources: dict[str, str] = {}
-        for name, report_id, source, stored_hash, hidden, corrections in self.store.rows(
-            "SELECT s.external_id, report_id, source, hash, hidden, corrections "
-            "FROM tieout_records s JOIN reports ON id = report_id"
-        ):
-            self.held[name] = Held(report_id, sources.setdefault(source, source), stored_hash, hidden)
-            if corrections:
-                self._corrections[report_id] = json.loads(corrections)
-
-    def put(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> Outcome:
-        """Take a report from a file. Each external id comes at most once in a change."""
-        held = self.held.get(report.external_id)
-        if held is None:
-            self._stage(Entry(self._ids.new("reports"), report, source, corrections))
-            return "added"
-        if held.hidden and "hidden" not in report.model_fields_set:
-            report = report.model_copy(update={"hidden": True})
-        entry = Entry(held.report_id, report, source, {**corrections, **self._corrections.get(held.report_id, {})})
-        if content_hash(as_line(entry.corrected)) == held.hash:
-            return "unchanged"
-        self.replace(entry)
-        return "updated"
+    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> None:
+        self._stage(Entry(self._ids.new("reports"), report, source, corrections))
 
     def replace(self, entry: Entry) -> None:
         self._replaced.add(entry.report_id)
         self._waiting.append(entry)
-        if len(self._waiting) == _BATCH:
+        if len(self._waiting) == BATCH:
             self._stage_waiting()
 
     def follow_vocabulary(self) -> None:

@@ -1,0 +1,191 @@
+"""The cells of a delimited file or a workbook, before any meaning is given to them."""
+
+import csv
+import io
+import re
+import sys
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+from tieout.contracts.errors import TieoutError
+from tieout.ingest.encodings import decode
+from tieout.ingest.files import check_expansion
+from tieout.ingest.limits import MB, TABLE_BYTES
+from tieout.ingest.reading import File, Rejected, Warned
+
+HEADINGS_WITHIN = 60
+"""How many rows may stand above the headings."""
+
+_DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_LINE = re.compile(r"[^\r\n]*(?:\r+\n|\r|\n)|[^\r\n]+")
+_UNCALCULATED = re.compile(rb"(?:</f>|<f\b[^>]*/>)(?:<v\s*/>|<v></v>)?</c>")
+_EMPTY_TEXT = re.compile(rb'<c\b[^>]*t="str"[^>]*>.*?</c>', re.DOTALL)
+_LOADED_WHOLE = 30 * MB
+"""A larger workbook is streamed, which loses sight of merged cells."""
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[Any]
+    fault: str | None = None
+
+
+class Grid(NamedTuple):
+    where: str
+    unit: str
+    """What its rows are called: "line" or "row"."""
+    form: str
+    rows: list[Row]
+    delimiter: str | None = None
+
+
+def read_grids(
+    file: File, encoding: str | None, score: Callable[[list[Any]], int]
+) -> Iterator[Grid | Warned | Rejected]:
+    """By what the file holds, whatever its suffix. `score` says how like headings a row is."""
+    data = file.read()
+    if data.startswith(b"PK\x03\x04"):
+        yield from _workbook(file, data)
+        return
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise TieoutError("it is an old .xls workbook, or one locked with a password. Save it as .xlsx or CSV")
+    text, used = decode(data, encoding)
+    if not text.strip():
+        raise TieoutError("it is empty")
+    if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text) or text.startswith("%PDF"):
+        raise TieoutError(
+            f"it is {'a PDF' if text[0] == '%' else 'a web page or XML'}, not the table that its name says"
+        )
+    text = text.rstrip("\x1a\0")
+    if "\0" in text[:4096] or file.suffix in (".xlsx", ".xlsm"):
+        raise TieoutError("it is neither a workbook nor text. It may be damaged")
+    if "1252" in used and not encoding:
+        odd = next((word for word in re.findall(r"\S*[^\0-\x7f]\S*", text[:1_000_000])), "")
+        yield Warned(file.name, f"it is not UTF-8, and was read as Windows-1252 ({odd[:30]}). --encoding names another")
+    delimiter = best_delimiter(text, score)
+    yield Grid(file.name, "line", f"{used}, {_DELIMITERS[delimiter]}", list(delimited(text, delimiter)), delimiter)
+
+
+def best_delimiter(text: str, score: Callable[[list[Any]], int]) -> str:
+    def merit(delimiter: str) -> tuple[int, int]:
+        rows = [row.cells for row in islice(delimited(text[:MB], delimiter), HEADINGS_WITHIN)]
+        widths = [len(cells) for cells in rows if len(cells) > 1]
+        return max(map(score, rows), default=0), max(map(widths.count, widths), default=0)
+
+    return max(_DELIMITERS, key=merit)
+
+
+def delimited(text: str, delimiter: str) -> Iterator[Row]:
+    csv.field_size_limit(min(sys.maxsize, TABLE_BYTES))
+    lines = _LINE.findall(text)
+    at = 0
+    while at < len(lines):
+        start = at
+        rest = (lines[number] for number in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            for cells in reader:
+                yield Row(at + 1, cells)
+                at = start + reader.line_num
+        except csv.Error:
+            cells, used = _loosely("".join(lines[at : at + 1000]), delimiter)
+            fault = None if used else "a quotation mark opens a cell and is not closed where the cell ends"
+            yield Row(at + 1, cells, fault)
+            at += used or 1
+
+
+def _loosely(text: str, delimiter: str) -> tuple[list[str], int]:
+    """A row that bends the rules in a way that leaves no doubt, and the lines that it takes: none if there is doubt."""
+    mark = re.escape(delimiter)
+    cell = re.compile(
+        rf' *(?:"(?P<quoted>(?:[^"]++|"")*+)" *'
+        rf'|"(?P<undoubled>(?:[^"\r\n]*+"[^"\r\n{mark}]*+")++[^"\r\n]*+)"'
+        rf'|(?P<bare>(?:"[^"\r\n{mark}]*"|(?!"))[^\r\n{mark}]*+))(?P<end>{mark}|[\r\n]|$)'
+    )
+    cells, at = [], 0
+    while match := cell.match(text, at):
+        cells.append(
+            match["quoted"].replace('""', '"') if match["quoted"] else match["undoubled"] or match["bare"] or ""
+        )
+        at = match.end()
+        if match["end"] != delimiter:
+            return cells, len(_LINE.findall(text[:at]))
+    return [], 0
+
+
+def _workbook(file: File, data: bytes) -> Iterator[Grid | Warned]:
+    from openpyxl import load_workbook
+
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except zipfile.BadZipFile:
+        raise TieoutError("the workbook is damaged or cut short") from None
+    size = check_expansion(archive, len(data), TABLE_BYTES)
+    if not any(name.endswith("workbook.xml") for name in archive.namelist()):
+        raise TieoutError("it is not an Excel .xlsx workbook. Save it as .xlsx or CSV")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of styles and extensions, which are not read
+            book = load_workbook(io.BytesIO(data), read_only=size > _LOADED_WHOLE, data_only=True, keep_links=False)
+            grids = [
+                Grid(f"{file.name}, sheet {sheet.title}", "row", "workbook", _sheet(sheet))
+                for sheet in book.worksheets
+                if sheet.sheet_state == "visible"
+            ]
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise TieoutError(f"the workbook is damaged ({error})") from None
+    for sheet in book.worksheets:
+        if sheet.sheet_state != "visible" and (sheet.max_row or 0) > 1:
+            yield Warned(f"{file.name}, sheet {sheet.title}", "it is hidden, so it was not read")
+    sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet"))
+    if any(b"<f" in xml and _UNCALCULATED.search(_EMPTY_TEXT.sub(b"", xml)) for xml in sheets):
+        yield Warned(file.name, "some formulas have no saved result, and read as empty. Open it in Excel and save it")
+    yield from grids
+
+
+def _sheet(sheet: Any) -> list[Row]:
+    if hasattr(sheet, "reset_dimensions"):
+        sheet.reset_dimensions()  # which some programs write wrongly
+        cells = (cell for row in sheet.iter_rows() for cell in row)
+    else:
+        # Only the cells that exist: one stray cell in a far corner would make iter_rows create billions.
+        cells = (cell for _, cell in sorted(sheet._cells.items()))
+    rows: dict[int, dict[int, Any]] = {}
+    for cell in cells:
+        if cell.value is not None:
+            rows.setdefault(cell.row, {})[cell.column] = _value(cell)
+    for merged in getattr(getattr(sheet, "merged_cells", None), "ranges", ()):
+        if (value := rows.get(merged.min_row, {}).get(merged.min_col)) is not None:
+            for number in rows.keys() & range(merged.min_row + 1, merged.max_row + 1):
+                rows[number][merged.min_col] = value
+    return [Row(number, [row.get(at) for at in range(1, max(row) + 1)]) for number, row in sorted(rows.items())]
+
+
+def _value(cell: Any) -> Any:
+    """As the sheet shows it, where that says more than the value: a month with no day, leading zeros."""
+    value = cell.value
+    if isinstance(value, str):
+        link = getattr(getattr(cell, "hyperlink", None), "target", None)
+        text = re.sub(r"_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
+        return Linked(text, link) if link else text
+    if isinstance(value, datetime | date):
+        shown = re.sub(r'\[[^]]*\]|"[^"]*"', "", cell.number_format).lower()
+        return value.isoformat()[: 10 if "d" in shown or value.day != 1 else 7 if "m" in shown else 4]
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    return value if isinstance(value, int | float) else str(value)
+
+
+class Linked(str):
+    """The text of a cell that is also a link."""
+
+    target: str
+
+    def __new__(cls, text: str, target: str) -> "Linked":
+        linked = super().__new__(cls, text)
+        linked.target = target
+        return linked

@@ -1,0 +1,329 @@
+"""Rows, from one table or several, joined into reports."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tieout.contracts.corpus import AuditReport, Finding, Recommendation
+from tieout.contracts.errors import TieoutError
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.ingest.dates import AmbiguousDate, read_date
+from tieout.ingest.money import AmbiguousAmount
+from tieout.ingest.reading import Hints, Layout, Part, Rejected, Warned
+from tieout.ingest.tables.cells import Unreadable, readers
+from tieout.ingest.tables.columns import (
+    LIST_FIELDS,
+    METADATA,
+    REPORT_FIELDS,
+    Columns,
+    has_all,
+    key,
+    read_headings,
+    slot,
+)
+from tieout.ingest.tables.table import Table
+
+_IDENTITY = ("title", "organization", "auditee", "state", "published")
+"""What tells reports apart when they have no number."""
+_CHILDREN = ("objectives", "findings", "recommendations")
+_RESERVED = {*AuditReport.model_fields, *Finding.model_fields, *Recommendation.model_fields}
+
+
+class _Row(NamedTuple):
+    where: str
+    report: dict[str, Any]
+    slots: dict[str, dict[str, Any]]
+    """Lists and their parts, by the number in their heading."""
+    metadata: dict[str, Any]
+
+    @property
+    def has_children(self) -> bool:
+        return any(field in found for found in self.slots.values() for field in _CHILDREN)
+
+
+class Joiner:
+    """Takes tables in any order. A table of findings needs only the id of a report that another describes."""
+
+    def __init__(self, hints: Hints, vocabulary: Vocabulary) -> None:
+        self._hints = hints
+        self._vocabulary = vocabulary
+        self._columns = vocabulary.load("columns", Columns)
+        self._tables: list[tuple[Table, dict[str, str], list[_Row]]] = []
+        self._parts: dict[str, Part] = {}
+
+    def add(self, table: Table) -> list[Layout | Rejected | Warned]:
+        """Raises TieoutError if the table as a whole cannot be read."""
+        fields = read_headings(table.headings, self._hints.columns, self._columns, table.where.rpartition("/")[2])
+        self._check(table, fields)
+        export = next((known for known in self._columns.exports if has_all(table.headings, known.columns)), None)
+        read = readers(table, fields, self._hints, self._vocabulary, entities=bool(export and export.html_entities))
+        given = export.model_dump(include={"organization", "jurisdiction"}, exclude_none=True) if export else {}
+        notes: list[Layout | Rejected | Warned] = []
+        rows = []
+        for where, cells in table.rows:
+            if self._is_total(cells, fields):
+                notes.append(Warned(where, "it is a total, and is left out"))
+                continue
+            row = _Row(where, {}, defaultdict(dict), {})
+            try:
+                for heading, cell in cells.items():
+                    try:
+                        _place(row, heading, fields[heading], read[heading](cell))
+                    except Unreadable as error:
+                        notes.append(
+                            Warned(where, f"{heading} has “{str(cell)[:60]}”: {error}, so it is kept as metadata")
+                        )
+                        row.metadata[heading] = cell
+            except (AmbiguousDate, AmbiguousAmount) as error:
+                raise TieoutError(f"at {where.removeprefix(table.where + ', ')}, {error}") from None
+            except ValueError as error:
+                notes.append(Rejected(where, str(error)))
+                continue
+            if (month := row.report.pop("month", None)) and len(year := row.report.get("published", "")) == 4:
+                row.report["published"] = read_date(f"{month}/{year}") or year
+            if (
+                len(cells) == 1 < len(fields) - 1
+                and not row.has_children
+                and ("external_id" in row.report or "external_id" in fields.values())
+            ):
+                notes.append(
+                    Warned(
+                        where, f"“{str(next(iter(cells.values())))[:60]}” stands alone, like a note, and is left out"
+                    )
+                )
+            else:
+                rows.append(row._replace(report=given | row.report))
+        self._drop_row_ids(fields, rows)
+        self._tables.append((table, fields, rows))
+        each = (
+            "recommendation"
+            if "recommendations" in fields.values()
+            else "finding"
+            if "findings" in fields.values()
+            else None
+        )
+        description = f"{export.name + '; ' if export else ''}{table.form}; {len(rows):,} rows" + (
+            f", with {each}s" if each else ""
+        )
+        return [Layout(table.where, description, fields), *notes]
+
+    def _check(self, table: Table, fields: Mapping[str, str]) -> None:
+        present = set(fields.values())
+        names = ", ".join(heading[:40] for heading in table.headings[:15]) + (", ..." if len(fields) > 15 else "")
+        if any(has_all(table.headings, names) for names in self._columns.dictionaries) and not self._hints.columns:
+            raise TieoutError(f"it is a dictionary of the columns of other tables, and holds no reports ({names})")
+        if "title" not in present and not ("external_id" in present and present & {*LIST_FIELDS, "summary", "text"}):
+            raise TieoutError(
+                f"no column is recognised as the title of a report. Its headings seem to be: {names}. "
+                'Say which it is with --map "COLUMN=title", or add a row of headings if it has none'
+            )
+        if not table.rows:
+            raise TieoutError("it has headings and no rows")
+
+    def _is_total(self, cells: Mapping[str, Any], fields: Mapping[str, str]) -> bool:
+        first, *rest = cells.values()
+        label = re.sub(r"\s*\(.*\)$|:$", "", str(first).lower())
+        worded = [cell for cell in rest if re.search(r"[^\W\d]{4}", str(cell)) and str(cell).lower() != label]
+        return label in self._columns.totals and not worded
+
+    def _drop_row_ids(self, fields: dict[str, str], rows: list[_Row]) -> None:
+        """A column called "ID" that changes while the report stays the same numbers the rows, not the reports."""
+        heading = next((heading for heading in fields if fields[heading] == "external_id"), "")
+        if heading in self._hints.columns or not has_all(self._columns.row_ids, [heading]):
+            return
+        named = [row for row in rows if row.has_children and "title" in row.report and "external_id" in row.report]
+        if len(named) == len({row.report["external_id"] for row in named}) > len({_identity(row) for row in named}):
+            fields[heading] = METADATA
+            for row in rows:
+                if "external_id" in row.report:
+                    row.metadata[heading] = row.report.pop("external_id")
+
+    def parts(self) -> Iterator[Part | Rejected | Warned]:
+        # A database's tables point at a report's row, not at the number printed on it.
+        by_row_id = {
+            str(value): row.report["external_id"]
+            for _, _, rows in self._tables
+            for row in rows
+            for heading, value in row.metadata.items()
+            if key(heading) in ("id", "reportid")
+            and {"external_id", "title"} <= row.report.keys()
+            and not row.has_children
+        }
+
+        def order(entry: tuple[Table, dict[str, str], list[_Row]]) -> tuple[bool, bool]:
+            return "title" not in entry[1].values(), "findings" not in entry[1].values()
+
+        for table, fields, rows in sorted(self._tables, key=order):
+            groups: dict[str, list[_Row]] = defaultdict(list)
+            for name, row in _named(table, fields, rows):
+                if isinstance(row, _Row):
+                    known = name in self._parts or "title" in fields.values()
+                    groups[name if known else by_row_id.get(name, name)].append(row)
+                else:
+                    yield row
+            per_row = _varying(list(groups.values()))
+            for name, group in groups.items():
+                yield from self._join(name, table, fields, group, per_row)
+        for part in self._parts.values():
+            for finding in part.values.get("findings") or ():
+                finding.pop(_ROW_ID, None)
+            yield part
+
+    def _join(
+        self, name: str, table: Table, fields: Mapping[str, str], rows: list[_Row], per_row: set[str]
+    ) -> Iterator[Rejected | Warned]:
+        defaults = {} if "title" in fields.values() else {"title": name}
+        part = self._parts.setdefault(name, Part({"external_id": name}, defaults, table.file, rows[0].where))
+        values = part.values
+        for field in fields.values():
+            if field in LIST_FIELDS or field in REPORT_FIELDS:
+                values.setdefault(field, [] if field in LIST_FIELDS else None)
+        for row in rows:
+            if not row.has_children or "title" in row.report:
+                shared = {**row.report, **({} if row.has_children else row.metadata)}
+                names = ["title"] if row.has_children else [field for field in shared if field != "external_id"]
+                if clash := next((field for field in names if _differ(values.get(field), shared.get(field))), None):
+                    yield Rejected(row.where, f"{part.where} has the same id, {name}, and a different {clash}")
+                    continue
+            own = {
+                _spare(heading): value
+                for heading, value in row.metadata.items()
+                if heading in per_row and row.has_children
+            }
+            for field, value in (
+                *row.report.items(),
+                *((_spare(heading), value) for heading, value in row.metadata.items()),
+            ):
+                if field in own or field == "external_id":
+                    continue
+                if not _differ(values.get(field), value):
+                    values[field] = value if values.get(field) is None else values[field]
+                elif field in ("auditee", "auditee_response", "summary", "text"):
+                    glue = "; " if field == "auditee" else "\n\n"
+                    values[field] += "" if f"{glue}{value}{glue}" in f"{glue}{values[field]}{glue}" else glue + value
+                else:
+                    own[_spare(field)] = value
+                    if field in row.report:
+                        yield Warned(
+                            row.where, f"its {field} is {value}, but {name} keeps the {values[field]} of an earlier row"
+                        )
+            for found in row.slots.values():
+                _add_children(values, found, own)
+
+
+_ROW_ID = "\0id"
+"""A finding's id in its own table, which a table of recommendations may point at."""
+
+
+def _place(row: _Row, heading: str, field: str, value: Any) -> None:
+    if field == METADATA:
+        row.metadata[heading] = value
+    elif field in REPORT_FIELDS or field == "month":
+        row.report[field] = value
+    elif field in LIST_FIELDS:
+        row.slots[slot(heading)].setdefault(field, []).extend(value)
+    else:
+        row.slots[slot(heading)][field] = value
+
+
+def _spare(heading: str) -> str:
+    """A name for metadata that is not the name of a field."""
+    return f"{heading} (column)" if heading in _RESERVED else heading
+
+
+def _differ(held: Any, value: Any) -> bool:
+    return held is not None and value is not None and str(held).lower().split() != str(value).lower().split()
+
+
+def _identity(row: _Row) -> str:
+    return "\n".join(str(row.report.get(field, "")).lower() for field in _IDENTITY)
+
+
+def _named(table: Table, fields: Mapping[str, str], rows: list[_Row]) -> Iterator[tuple[str, _Row | Rejected | Warned]]:
+    """Each row with its report's id. One that leaves the report unsaid goes on with the report above it."""
+    name, last = "", _Row("", {}, {}, {})
+    carried = []
+    for row in rows:
+        title = row.report.get("title")
+        if "external_id" in row.report:
+            name = row.report["external_id"]
+        elif (
+            name
+            and row.has_children
+            and not any(_differ(last.report.get(f), row.report.get(f)) for f in _IDENTITY)
+            and (not title or title == last.report.get("title"))
+            and (title or table.form != "JSON")
+        ):
+            carried += [] if title else [row.where]
+            yield name, row
+            continue
+        elif title:
+            words = "-".join(re.findall(r"\w+", title.lower())[:4])[:40]
+            name = f"{words}-{hashlib.sha256(_identity(row).encode()).hexdigest()[:8]}"
+            if "external_id" in fields.values():
+                yield name, Warned(row.where, f"it has no report number, so it is given the id {name}")
+        else:
+            yield name, Rejected(row.where, "it has neither a report number nor a title")
+            continue
+        last = row
+        yield name, row
+    if carried:
+        others = f", as do {len(carried) - 1:,} more rows like it" if len(carried) > 1 else ""
+        yield "", Warned(carried[0], f"it names no report, so it goes with the report above it{others}")
+
+
+def _varying(groups: list[list[_Row]]) -> set[str]:
+    """The columns of metadata that belong to a finding or a recommendation, and not to its report."""
+    found = set()
+    for rows in groups:
+        for heading in {heading for row in rows for heading in row.metadata}:
+            if (
+                len({str(row.metadata[heading]) for row in rows if heading in row.metadata}) > 1
+                or key(heading).startswith(("finding", "recommendation"))
+                or (key(heading) == "id" and rows[0].has_children)
+            ):
+                found.add(heading)
+    return found
+
+
+def _add_children(values: dict[str, Any], found: Mapping[str, Any], metadata: Mapping[str, Any]) -> None:
+    for field in ("objectives", "keywords"):
+        for text in found.get(field, ()):
+            if text not in values[field]:
+                values[field].append(text)
+
+    def parts(**names: str) -> dict[str, Any]:
+        return {ours: found[field] for ours, field in names.items() if field in found}
+
+    steps = found.get("recommendations", [])
+    held = values.get("findings") or []
+    link = found.get("finding_ref")
+    finding = None
+    for number, item in enumerate(found.get("findings", ())):
+        item = (parts(ref="finding_ref", page="page", **({} if number else {"amount": "amount"}))) | item
+        finding = next(
+            (old for old in held if all(old.get(name, value) == value for name, value in item.items())), None
+        )
+        if finding is None or (
+            not steps and any(_differ(finding.get(name), value) for name, value in metadata.items())
+        ):
+            held.append(finding := {})
+        finding |= item if steps else {**metadata, **item}
+        if not steps:
+            finding[_ROW_ID] = next((str(value) for name, value in metadata.items() if key(name) == "id"), None)
+    if "amount" in found and finding is None:
+        metadata = {**metadata, "amount": found["amount"]}
+    if len(found.get("findings", ())) != 1:
+        finding = next((old for old in held if link and old.get(_ROW_ID) == link), None)
+    if finding is not None and steps:
+        refs = {old.get("ref") for old in held}
+        number = next(at for at, old in enumerate(held, 1) if old is finding)
+        link = finding.setdefault("ref", str(number) if str(number) not in refs else f"row {number}")
+    for item in steps:
+        item = {**metadata, **parts(status="status", page="page"), **({"finding_ref": link} if link else {}), **item}
+        if item not in values["recommendations"]:
+            values["recommendations"].append(item)
+    if not steps and not found.get("findings") and metadata:
+        values.update({_spare(name): value for name, value in metadata.items() if _spare(name) not in values})

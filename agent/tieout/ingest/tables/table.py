@@ -1,0 +1,142 @@
+"""A grid as a table: its headings found, and what is not data left out."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from tieout.ingest.reading import File, Rejected, Warned
+from tieout.ingest.records import storable
+from tieout.ingest.tables.columns import Columns, has_all, key
+from tieout.ingest.tables.grids import HEADINGS_WITHIN, Grid, Linked
+
+Cells = dict[str, Any]
+"""By heading. An empty cell is left out."""
+
+_EDGES = re.compile(
+    r"^[\s\ufeff\u200b-\u200f\u2060]+|(?<![\s\ufeff\u200b-\u200f\u2060])[\s\ufeff\u200b-\u200f\u2060]+$"
+)
+_KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([=+@-].*|[\d.,/-]+)', re.DOTALL)
+"""How people stop a spreadsheet from reading a cell as a number or a formula."""
+
+
+class Table(NamedTuple):
+    file: File
+    where: str
+    form: str
+    headings: list[str]
+    rows: list[tuple[str, Cells]]
+    """Each with where it is."""
+    delimiter: str | None = None
+
+
+def clean(value: Any, columns: Columns) -> Any:
+    """None for a cell with no value."""
+    if isinstance(value, float):
+        return None if math.isnan(value) else int(value) if value.is_integer() and abs(value) < 1e15 else value
+    if not isinstance(value, str):
+        return value if value not in ([], {}) else None
+    text = value.strip() if value.isascii() else _EDGES.sub("", value)
+    if text[:1] in ("=", "'") and (match := _KEPT_AS_TEXT.fullmatch(text)):
+        text = match[1] or match[2] or ""
+    if not text or (len(text) < 12 and " ".join(text.lower().split()) in columns.blanks):
+        return None
+    text = storable(re.sub(r"\r+\n?|\x0b", "\n", text).replace("\xa0", " "))
+    return Linked(text, value.target) if isinstance(value, Linked) else text
+
+
+def from_objects(file: File, objects: Iterable[tuple[str, dict[str, Any]]], columns: Columns) -> Table:
+    headings: dict[str, str] = {}
+    rows = []
+    for where, record in objects:
+        for name in record:
+            headings.setdefault(name, name.strip())
+        cells = {headings[name]: cell for name, value in record.items() if (cell := clean(value, columns)) is not None}
+        if cells:
+            rows.append((where, cells))
+    return Table(file, file.name, "JSON", list(dict.fromkeys(headings.values())), rows)
+
+
+def from_grid(
+    file: File, grid: Grid, columns: Columns, score: Callable[[list[Any]], int]
+) -> Iterator[Table | Rejected | Warned]:
+    rows = [row for row in grid.rows if row.fault or any(str(cell).strip() for cell in row.cells if cell is not None)]
+    if not rows:
+        return
+
+    top = _headings_row([row.cells for row in rows[:HEADINGS_WITHIN]], columns, score)
+    header, body = rows[top], rows[top + 1 :]
+    names = [" ".join(_EDGES.sub("", str(cell)).split()) if cell is not None else "" for cell in header.cells]
+    if grid.delimiter is None:
+        names += [""] * (max((len(row.cells) for row in body), default=0) - len(names))
+    elif len(body) > 1 and all(
+        len(row.cells) == len(names) + 1 and row.cells[0] == str(n) for n, row in enumerate(body, 1)
+    ):
+        names.insert(0, "")  # row numbers, which R writes without a heading
+    headings = _distinct(names)
+    keys = [key(name) for name in names if name]
+    mostly_full = 2 * sum(len(row.cells) >= len(names) for row in body) >= len(body)
+    if above := [row for row in rows[:top] if row.fault is None and sum(map(bool, row.cells)) >= max(3, len(keys))]:
+        yield Warned(f"{grid.where}, {grid.unit} {above[0].number}", "it stands above the headings, and is left out")
+    kept = []
+    for row in body:
+        where = f"{grid.where}, {grid.unit} {row.number}"
+        values = [clean(cell, columns) for cell in row.cells]
+        filled = [value for value in values if value is not None]
+        if row.fault:
+            yield Rejected(where, row.fault)
+        elif not filled or (
+            len(filled) == len(keys) and all(key(str(a)) == b for a, b in zip(filled, keys, strict=True))
+        ):
+            continue
+        elif len(filled) == 1 and re.fullmatch(r"[-=_*+|\s]+", str(filled[0])):
+            continue  # a ruled line
+        elif any(value is not None for value in values[len(headings) :]):
+            yield Rejected(
+                where,
+                f"it has {len(values)} cells, and the headings on {grid.unit} {header.number} have {len(headings)}. "
+                f"A cell that holds {grid.delimiter!r} needs quotation marks round it",
+            )
+        else:
+            if grid.delimiter and mostly_full and len(filled) > 1 and len(values) < len(keys):
+                yield Warned(
+                    where, f"it has {len(values)} cells of {len(keys)}. The last columns are taken to be empty"
+                )
+            kept.append(
+                (where, {name: value for name, value in zip(headings, values, strict=False) if value is not None})
+            )
+    used = [heading for heading, name in zip(headings, names, strict=True) if _holds_data(heading, name, kept)]
+    for _, cells in kept:
+        for heading in cells.keys() - used:
+            del cells[heading]
+    form = f"{grid.form}, headings on {grid.unit} {header.number}"
+    yield Table(file, grid.where, form, used, [row for row in kept if row[1]], grid.delimiter)
+
+
+def _headings_row(rows: list[list[Any]], columns: Columns, score: Callable[[list[Any]], int]) -> int:
+    """The row with the most known names. One alone may be chance, and then the first row of full width is taken."""
+    filled = [[str(cell) for cell in cells if cell is not None and str(cell).strip()] for cells in rows]
+    for at, cells in enumerate(filled):
+        if any(has_all(cells, names) for names in columns.dictionaries):
+            return at
+    scores = [score(cells) for cells in rows]
+    widest = max(map(len, filled))
+    if max(scores) > 1 or widest == 1:
+        return scores.index(max(scores))
+    return next((at for at, cells in enumerate(filled) if len(cells) > 1 and len(cells) >= widest - 1), 0)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    headings: list[str] = []
+    for number, name in enumerate(names, 1):
+        heading = name or f"column {number}"
+        headings.append(f"{heading} {names[:number].count(name)}" if heading in headings else heading)
+    return headings
+
+
+def _holds_data(heading: str, name: str, rows: list[tuple[str, Cells]]) -> bool:
+    """A column with no name that is empty, or only counts the rows, does not."""
+    if name and not name.startswith("Unnamed: "):
+        return True
+    values = [str(cells[heading]) for _, cells in rows if heading in cells]
+    return not any(values == [str(n) for n in range(first, first + len(values))] for first in (0, 1))
