@@ -18,20 +18,34 @@ _LOCKS = (
 """In this order: each would stop the one before it."""
 
 
+def _empty_instance() -> duckdb.DuckDBPyConnection:
+    off = ("autoinstall_known_extensions", "autoload_known_extensions", "python_enable_replacements")
+    return duckdb.connect(":memory:", config=dict.fromkeys(off, False))
+
+
+class Calculator:
+    """Evaluates expressions over values that it is given. It has no table and no file."""
+
+    def __init__(self) -> None:
+        self._connection = _empty_instance()
+        self._connection.execute(";".join(("SET threads = 1", *_LOCKS)))
+        self._lock = threading.Lock()
+
+    def value(self, sql: str) -> object:
+        try:
+            with self._lock:
+                return self._connection.execute(sql).fetchall()[0][0]
+        except duckdb.Error as error:
+            raise QueryRefused(f"The database could not run the query: {_cause(error)}") from None
+
+
 class DuckDatabase:
     dialect = "duckdb"
 
     def __init__(self, path: Path) -> None:
         # DuckDB keeps one instance for each path, and would serve a file that an ingest has since replaced. A
         # nameless instance with the file attached holds on to the file that it opened, and to that one alone.
-        self._connection = duckdb.connect(
-            ":memory:",
-            config={
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-            },
-        )
+        self._connection = _empty_instance()
         quoted = str(path.resolve()).replace("'", "''")
         try:
             self._connection.execute(f"ATTACH '{quoted}' AS tieout_corpus (READ_ONLY, TYPE duckdb)")
@@ -71,6 +85,9 @@ class DuckDatabase:
             if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):
                 raise KeyboardInterrupt from None  # How DuckDB passes on Ctrl-C.
             raise
+
+    def columns(self, source: str) -> list[str]:
+        return [row[0] for row in self.rows(f"DESCRIBE SELECT * FROM {source}", 30)]
 
     def tables(self) -> dict[str, dict[str, str]]:
         found: dict[str, dict[str, str]] = {}

@@ -16,6 +16,7 @@ from tieout.corpus.guard_repeat import settle_order, spell_out_groups, stop_the_
 from tieout.corpus.guard_syntax import parse, verbatim
 from tieout.corpus.guard_views import TAGS, Confinement, Layout, TagFilter
 
+_FENCE = f" LIMIT {2**31 - 1}"
 _OTHER_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlite3": "sqlite"}
 
 
@@ -23,6 +24,8 @@ _OTHER_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlite3": "sqlite"}
 class Guarded:
     sql: str
     columns: list[str]
+    booleans: list[int]
+    """The columns that are true or false, where the database may give 1 or 0."""
 
 
 class Guard:
@@ -44,26 +47,32 @@ class Guard:
         today: date,
         limit: int,
         dialect: str = "duckdb",
+        fenced: bool = False,
     ) -> Guarded:
-        """SQL for the layout's database that sees only visible reports in scope, and yields `limit` rows at most."""
+        """SQL for the layout's database that sees only visible reports in scope, and yields `limit` rows at most.
+
+        A database may test the query's own conditions on a row before it tests whether the row is visible. `fenced`
+        stops that, at some cost in speed, so that a hidden row can neither cause an error nor be quoted in one.
+        """
         with _depth_refused():
             query, headings = self._read(sql, dialect)
             stop_the_clock(query, today)
             spell_out_groups(query)
             settle_order(query)
             _limit(query, limit)
+            booleans = []
             if layout.dialect != "duckdb":
                 from tieout.corpus.guard_dialects import translate
 
-                query = translate(query, layout.dialect, self._names.schema)
-            _confine(query, layout, Confinement(scope))
+                booleans = translate(query, layout.dialect, self._names.schema)
+            _confine(query, layout, Confinement(scope), fenced)
             try:
                 written = query.sql(
                     layout.dialect, copy=False, comments=False, identify=True, unsupported_level=ErrorLevel.RAISE
                 )
             except SqlglotError as error:
                 raise QueryRefused(f"This database cannot run the query: {error}") from None
-            return Guarded(written, headings)
+            return Guarded(written, headings, booleans)
 
     def _read(self, sql: str, dialect: str) -> tuple[exp.Query, list[str]]:
         return self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
@@ -109,7 +118,7 @@ def _limit(query: exp.Query, limit: int) -> None:
     query.set("limit", exp.Limit(expression=exp.Literal.number(limit)))
 
 
-def _confine(query: exp.Query, layout: Layout, scope: Confinement) -> None:
+def _confine(query: exp.Query, layout: Layout, scope: Confinement, fenced: bool) -> None:
     """Puts a view in the place of each table. No stored table is named anywhere else."""
     tables: list[exp.Table] = []
     used: set[tuple[str, str]] = set()
@@ -122,7 +131,7 @@ def _confine(query: exp.Query, layout: Layout, scope: Confinement) -> None:
         listed = layout.catalog.tables[table.name].columns
         columns = [name for name in listed if (table.alias, name) in used or table.alias_column_names]
         tags = _tag_filter(table) if table.name == TAGS and layout.local_tags else None
-        view = verbatim(layout.view(table.name, columns, scope, tags))
+        view = verbatim(layout.view(table.name, columns, scope, tags) + (_FENCE if fenced else ""))
         table.replace(exp.Subquery(this=view, alias=table.args["alias"], joins=table.args.get("joins")))
 
 

@@ -3,8 +3,10 @@
 import math
 import threading
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +18,7 @@ from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.catalog import describe
 from tieout.corpus.connect import Connection, connect
 from tieout.corpus.guard import Guard
+from tieout.corpus.guard_views import TagFilter
 from tieout.corpus.store_layout import index_folder
 
 if TYPE_CHECKING:
@@ -32,10 +35,15 @@ class Corpus:
         self.label = connection.label
         """The path or URL, without any password."""
         self.catalog = connection.layout.catalog
+        self.catalog_path = connection.catalog_path
+        """The file that maps a connected database. None for Tieout's own store."""
         self.is_sample = connection.meta.get("sample") == "true"
         self.vocabulary = load_vocabulary(settings.vocabulary)
         self._connection = connection
         self._layout = connection.layout
+        if connection.catalog_path:
+            self._layout = replace(connection.layout, local_tags=self._local_tags)
+        self._tags: list[tuple[int, str, str, bool]] | None = None
         self._settings = settings
         self._guard = Guard(self.catalog)
         self._fingerprint = connection.meta.get("fingerprint")
@@ -46,22 +54,34 @@ class Corpus:
         self, sql: str, *, scope: Collection[int] | None = None, today: date | None = None, dialect: str = "duckdb"
     ) -> Result:
         """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused."""
-        most, seconds = self._settings.max_rows, self._settings.query_seconds
-        guarded = self._guard.rewrite(
-            sql, self._layout, scope=scope, today=today or date.today(), limit=most + 1, dialect=dialect
+        most = self._settings.max_rows
+        rewrite = partial(
+            self._guard.rewrite,
+            sql,
+            self._layout,
+            scope=scope,
+            today=today or date.today(),
+            limit=most + 1,
+            dialect=dialect,
         )
+        guarded = rewrite()
         try:
-            rows = self._connection.database.rows(guarded.sql, seconds)
+            try:
+                found = self._connection.database.rows(guarded.sql, self._settings.query_seconds)
+            except QueryRefused:
+                guarded = rewrite(fenced=True)
+                found = self._connection.database.rows(guarded.sql, self._settings.query_seconds)
         except TimeoutError:
             raise QueryRefused(
-                f"The query was stopped at the time limit of {seconds:g} s. Narrow it, or raise query_seconds."
+                f"The query was stopped at the time limit of {self._settings.query_seconds:g} s. "
+                "Narrow it, or raise the setting query_seconds."
             ) from None
+        rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found[:most]]
+        for position in guarded.booleans:
+            for row in rows:
+                row[position] = None if row[position] is None else bool(row[position])
         return Result.model_construct(
-            sql=sql,
-            executed_sql=guarded.sql,
-            columns=guarded.columns,
-            rows=[[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in rows[:most]],
-            truncated=len(rows) > most,
+            sql=sql, executed_sql=guarded.sql, columns=guarded.columns, rows=rows, truncated=len(found) > most
         )
 
     @property
@@ -71,12 +91,12 @@ class Corpus:
             if self._fingerprint is None:
                 from tieout.corpus.connect_fingerprint import fingerprint
 
-                self._fingerprint = fingerprint(self._connection)
+                self._fingerprint = fingerprint(self._connection, self.vocabulary)
             return self._fingerprint
 
     @property
     def index_folder(self) -> Path:
-        return index_folder(self.label, self.fingerprint)
+        return index_folder(self._connection.index_place, self.fingerprint)
 
     @property
     def index(self) -> "Index":
@@ -86,6 +106,16 @@ class Corpus:
 
                 self._index = ensure_index(self)
             return self._index
+
+    def _local_tags(self, scope: Collection[int] | None, wanted: TagFilter) -> str:
+        from tieout.corpus.connect_tags import tags_as_sql
+        from tieout.corpus.search_build import stored_tags
+
+        with self._lock:
+            if self._tags is None:
+                self.index  # noqa: B018  # The tags are derived as the index is built.
+                self._tags = stored_tags(self.index_folder)
+        return tags_as_sql(self._tags, self._layout.dialect, scope, wanted)
 
     def describe(self) -> str:
         """The catalog and the example queries, for a prompt."""

@@ -1,0 +1,92 @@
+"""tieout sql."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tieout.cli.shell import corpus_options, json_option, show, show_json, tell
+from tieout.contracts.errors import QueryRefused
+
+if TYPE_CHECKING:
+    from tieout.contracts.base import Value
+    from tieout.contracts.query import Result
+
+
+@click.command("sql")
+@click.argument("query")
+@click.option("--check", is_flag=True, help="Only validate the query. Needs no database.")
+@click.option("--dialect", metavar="NAME", default="duckdb", show_default=True, help="The dialect it is written in.")
+@click.option("--max-rows", type=int, metavar="N", help="Cut the result after this many rows.  [default: 50000]")
+@corpus_options
+@json_option
+def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -> None:
+    """Run one read-only query through the guard. With - for QUERY, read it from standard input.
+
+    With --check, --catalog may also be a JSON file of {"table": {"column": "type"}}.
+    """
+    from tieout.contracts.settings import load_settings
+
+    settings = load_settings(**given)
+    if query == "-":
+        query = click.get_binary_stream("stdin").read().decode("utf-8-sig", errors="surrogateescape")
+    try:
+        if check:
+            columns = _check(query, dialect, settings.catalog)
+            if as_json:
+                show_json({"ok": True, "columns": columns, "rows": []})
+            else:
+                show(f"The query is allowed. Its columns: {', '.join(columns)}")
+            return
+        from tieout.corpus.reader import open_corpus
+        from tieout.ingest.locate import with_corpus
+
+        with open_corpus(with_corpus(settings, tell)) as corpus:
+            result = corpus.query(query, dialect=dialect)
+    except QueryRefused as refusal:
+        if as_json:
+            show_json({"ok": False, "error": str(refusal)})
+        raise
+    if as_json:
+        show_json({"columns": result.columns, "rows": result.rows, "truncated": result.truncated})
+    else:
+        show(_table(result))
+    if result.truncated:
+        tell(f"The result was cut at the limit of {settings.max_rows:,} rows. Narrow the query, or raise --max-rows.")
+
+
+def _check(query: str, dialect: str, path: Path | None) -> list[str]:
+    from tieout.corpus.catalog import own_catalog, plain_catalog, read_catalog_file
+    from tieout.corpus.connect_mapping import catalog_of, is_mapping, read_mapping
+    from tieout.corpus.guard import Guard
+
+    if path is None:
+        catalog = own_catalog()
+    else:
+        catalog = catalog_of(read_mapping(path)) if is_mapping(path) else plain_catalog(read_catalog_file(path), path)
+    return Guard(catalog).check(query, dialect)
+
+
+def _table(result: "Result") -> str:
+    """No cell is cut short: a long one pushes the rest of its row along."""
+    rows = [result.columns, *([_cell(value) for value in row] for row in result.rows)]
+    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
+    numbers = [
+        all(isinstance(row[position], int | float | None) for row in result.rows) for position in range(len(widths))
+    ]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = [
+        "  ".join(
+            cell.rjust(width) if is_number else cell.ljust(width)
+            for cell, width, is_number in zip(row, widths, numbers, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    count = len(result.rows)
+    return "\n".join([*lines, f"({count:,} row{'' if count == 1 else 's'}{', cut short' if result.truncated else ''})"])
+
+
+def _cell(value: "Value") -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "NULL", True: "true", False: "false"}[value]
+    return " ".join(str(value).split())
