@@ -6,12 +6,14 @@ import sys
 import click
 
 from tieout.cli.ask import ask, refresh, replay, resume, scope
+from tieout.cli.connect import connect
 from tieout.cli.corpus import corpus
 from tieout.cli.export import export
 from tieout.cli.ingest import ingest
 from tieout.cli.review import runs, trace, verify
 from tieout.cli.serve import serve
 from tieout.cli.shell import tell
+from tieout.cli.sql import sql
 from tieout.contracts.errors import Stopped, TieoutError
 
 
@@ -25,6 +27,8 @@ for command in (ask, scope, resume, refresh, replay, runs, trace, verify):
     tieout.add_command(command)
 tieout.add_command(ingest)
 tieout.add_command(corpus)
+tieout.add_command(connect)
+tieout.add_command(sql)
 tieout.add_command(export)
 tieout.add_command(serve)
 
