@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from tieout.contracts.errors import UsageError
+from tieout.corpus.connect_url import file_of, identity_of
 
 FORMAT_VERSION = 1
 DEFAULT_DB = "tieout.duckdb"
@@ -73,14 +73,10 @@ def check_format(meta: Mapping[str, str], label: str) -> None:
         )
 
 
-def is_url(db: str) -> bool:
-    return "://" in db
-
-
 def local_file(db: str) -> Path | None:
-    """The file that a path or a duckdb:/// URL names. None for any other URL."""
-    name = db.removeprefix("duckdb:///")
-    return None if is_url(name) else Path(name).expanduser().resolve()
+    """The file that a path or a file's URL names. None for a server."""
+    name = file_of(db)
+    return None if name is None else Path(name).expanduser().resolve()
 
 
 def cache_folder() -> Path:
@@ -90,12 +86,12 @@ def cache_folder() -> Path:
 
 
 def index_root(db: str) -> Path:
-    """Beside a file, and in the user's cache folder for a URL."""
-    if path := local_file(db):
-        return path.with_name(f"{path.name}.index")
-    parts = urlsplit(db)
-    place = f"{parts.scheme.partition('+')[0]}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-    return cache_folder() / "indexes" / hashlib.sha256(place.encode()).hexdigest()[:16]
+    """Beside a file, and in the user's cache folder for a server or a file:// URL, which is somebody else's file."""
+    if not db.startswith("file://"):
+        if path := local_file(db):
+            return path.with_name(f"{path.name}.index")
+        db = identity_of(db)
+    return cache_folder() / "indexes" / hashlib.sha256(db.encode()).hexdigest()[:16]
 
 
 def index_folder(db: str, fingerprint: str) -> Path:

@@ -1,18 +1,15 @@
 """PostgreSQL as Tieout's own store, for a team."""
 
-import getpass
 import io
-import os
-import ssl
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic_core import from_json
 
 from tieout.contracts.errors import TieoutError, UsageError
+from tieout.corpus.connect_url import connect_arguments, engine_url, kind_of, label_of, without_secrets
 from tieout.corpus.store_layout import TABLES, check_format, create_statements
 from tieout.ingest.store import DROP_UNUSED_KEYWORDS, Change, NotOurs, Progress
 
@@ -24,22 +21,19 @@ class PostgresStore:
     """A change is one transaction. Writers on any machine take turns by an advisory lock."""
 
     def __init__(self, url: str, *, write: bool, progress: Progress) -> None:
-        scheme, _, rest = url.partition("://")
-        self.label = f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
+        self._url = url
+        self.label = label_of(url)
         self.meta: Mapping[str, str] = {}
-        if scheme.partition("+")[0] not in ("postgresql", "postgres"):
+        if kind_of(url) != "postgres":
             raise NotOurs(self.label, "Tieout keeps its own only in DuckDB and PostgreSQL")
         try:
             import pg8000.native
         except ImportError:
             raise UsageError("PostgreSQL needs its driver: pip install 'tieout[postgres]'.") from None
         self._errors = (pg8000.native.Error, OSError)
-        try:
-            options = _options(url)
-        except ValueError:
-            raise UsageError(
-                f"The URL of {self.label} is not valid. Write / ? # and @ in a password as %2F %3F %23 and %40."
-            ) from None
+        options = engine_url(url).translate_connect_args(username="user") | connect_arguments(url)
+        options.setdefault("password", "")
+        options["startup_params"] = {"client_encoding": "UTF8", "standard_conforming_strings": "on"}
         with self._explained("reached"):
             self._connection = pg8000.native.Connection(**options)
         try:
@@ -71,7 +65,7 @@ class PostgresStore:
         except self._errors as error:
             detail = error.args[0] if error.args else error
             cause = detail.get("M") if isinstance(detail, dict) else error.__cause__ or error
-            raise TieoutError(f"{self.label} cannot be {verb}: {cause}.") from None
+            raise TieoutError(f"{self.label} cannot be {verb}: {without_secrets(str(cause), self._url)}.") from None
 
     def rows(self, sql: str) -> Sequence[Sequence[Any]]:
         with self._explained("read"):
@@ -98,30 +92,6 @@ class PostgresStore:
     def close(self) -> None:
         with suppress(*self._errors):
             self._connection.close()
-
-
-def _options(url: str) -> dict[str, Any]:
-    parts = urlsplit(url)
-    query = dict(parse_qsl(parts.query))
-    if "@" in parts.path or "@" in parts.fragment:
-        raise ValueError
-    host, port = query.get("host") or parts.hostname or "localhost", int(query.get("port") or parts.port or 5432)
-    options: dict[str, Any] = {
-        "user": unquote(parts.username or "") or query.get("user") or os.environ.get("PGUSER") or getpass.getuser(),
-        "password": unquote(parts.password or "") or query.get("password") or os.environ.get("PGPASSWORD") or "",
-        "database": unquote(parts.path[1:]) or None,
-        "application_name": "tieout",
-        "startup_params": {"client_encoding": "UTF8", "standard_conforming_strings": "on"},
-    }
-    if socket := query.get("unix_sock") or (host.startswith("/") and f"{host}/.s.PGSQL.{port}"):
-        return options | {"unix_sock": socket}
-    mode = query.get("sslmode", "prefer")
-    if mode.startswith("verify"):
-        options["ssl_context"] = ssl.create_default_context(cafile=query.get("sslrootcert"))
-        options["ssl_context"].check_hostname = mode == "verify-full"
-    elif mode in ("require", "disable"):
-        options["ssl_context"] = mode == "require"
-    return options | {"host": host, "port": port}
 
 
 def _copy_text(path: Path, columns: list[str]) -> Iterator[bytes]:

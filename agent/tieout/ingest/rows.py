@@ -6,6 +6,7 @@ from typing import Any
 
 from tieout.contracts.corpus import AuditReport
 from tieout.corpus.tags import Tag
+from tieout.ingest.limits import MOST_PAGE_NUMBER
 from tieout.ingest.store import Store
 
 Rows = dict[str, list[dict[str, Any]]]
@@ -81,8 +82,16 @@ def rows_of(report_id: int, report: AuditReport, tags: Iterable[Tag], ids: Ids) 
             "hidden": report.hidden,
         }
     )
-    for position, objective in enumerate(report.objectives):
-        child("objectives", position, objective)
+    pages = (report.model_extra or {}).get("objective_pages")
+    if not (isinstance(pages, list) and len(pages) == len(report.objectives)):
+        pages = [None] * len(report.objectives)
+    for position, (objective, page) in enumerate(zip(report.objectives, pages, strict=True)):
+        child(
+            "objectives",
+            position,
+            objective,
+            page=page if type(page) is int and 0 <= page <= MOST_PAGE_NUMBER else None,
+        )
     by_ref: dict[str | None, int | None] = {}
     for position, finding in enumerate(report.findings):
         row_id = child("findings", position, finding.text, amount=finding.amount, ref=finding.ref, page=finding.page)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import duckdb
 
 from tieout.contracts.errors import TieoutError, UsageError
+from tieout.corpus.connect_url import kind_of
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
 
 Progress = Callable[[str], None]
@@ -165,6 +166,8 @@ def _first_line(error: Exception) -> str:
 
 def connect(db: str, *, write: bool = False, progress: Progress = silent) -> Store:
     if path := local_file(db):
+        if kind_of(db) == "sqlite" or (path.suffix in (".sqlite", ".sqlite3") and not path.exists()):
+            raise NotOurs(db, "Tieout keeps its own only in DuckDB and PostgreSQL")
         return FileStore(path, db)
     from tieout.ingest.postgres import PostgresStore
 

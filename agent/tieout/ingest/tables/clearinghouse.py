@@ -56,7 +56,8 @@ class Layouts(Record):
         return re.compile(
             rf"(?:{start}(?:\(s\))?\s*[:–—?-]|(?m:^)[ \t]*{start}[ \t]*\n"
             rf"|(?<=[.:\n])\s*{start}\s*(?=We |The |Management ))\s*(.+?)\s*"
-            rf"(?=(?<=[.?)\n])\s*{later}(?:[\w’'?/ ]{{0,60}}(?::|\s[–—?-]|[–—]|\n)|(?<=[Rr]esponsible))|\Z)",
+            rf"(?=(?<=[.?)\n])\s*(?:[A-Z][\w’'?]* ){{0,6}}{later}"
+            rf"(?:[\w’'?/ ]{{0,60}}(?::|\s[–—?-]|[–—]|\n)|(?<=[Rr]esponsible))|\Z)",
             re.DOTALL,
         )
 

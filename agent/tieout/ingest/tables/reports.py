@@ -298,7 +298,7 @@ def _add_children(values: dict[str, Any], found: Mapping[str, Any], metadata: Ma
         return {ours: found[field] for ours, field in names.items() if field in found}
 
     steps = found.get("recommendations", [])
-    held = values.get("findings") or []
+    held = values.get("findings", [])
     link = found.get("finding_ref")
     finding = None
     for number, item in enumerate(found.get("findings", ())):
