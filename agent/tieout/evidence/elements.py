@@ -1,0 +1,119 @@
+"""Which element of an audit a sentence states: a condition, its cause, the criteria, a clean result and so on."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from tieout.contracts.analysis import Element
+from tieout.contracts.base import Record
+from tieout.contracts.errors import UsageError
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.cues import Cue, Cues, Words, words_of
+
+ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
+
+# Plain English and no knowledge of auditing, so that an empty vocabulary still tells a failure from the rest.
+_NEGATIONS = ["did|was|were|had|could not", "failed to", "lacked"]
+_PAST = frozenset({"was", "were", "had", "did", "made", "paid", "found", "spent", "drew", "took", "led", "kept"})
+
+
+class Elements(Record):
+    """elements.toml."""
+
+    words: dict[str, list[str]] = {}
+    cues: dict[str, list[str]] = {}
+    labels: dict[Element, list[str]] = {}
+    lead_ins: list[str] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    words: Words
+    cues: list[Cue]
+    element: Element
+    faults: list[Cue]
+    """Wording of a failure, other than what a clean result or a rule accounts for."""
+
+    def has(self, *names: str) -> bool:
+        return any(cue.name in names for cue in self.cues)
+
+
+def element_of(sentence: str, vocabulary: Vocabulary) -> Element:
+    return parse(sentence, vocabulary).element
+
+
+def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
+    """`before` is the text that leads up to the sentence, where a label such as "Criteria:" may stand."""
+    words = words_of(sentence)
+    cues = _cues(vocabulary).find(words)
+    excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
+    faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
+    element = _element(words, {cue.name for cue in cues}, {cue.name for cue in faults})
+    label = _label(before, sentence, vocabulary)
+    # Under "Condition:" auditors also say what they tested, so that label proves no failure.
+    if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
+        element = element if label == "condition" else label
+    return Parsed(words, cues, element, faults)
+
+
+def _element(words: Words, said: set[str], faults: set[str]) -> Element:
+    if "recommendation" in said:
+        return "recommendation"
+    if "response" in said:
+        return "response"
+    if "objective" in said:
+        return "objective"
+    if "earlier_work" in said and "roll_up" not in said:
+        return "background"
+    past = any(word in _PAST or word.endswith("ed") for word in words.words)
+    rule = not said.isdisjoint({"criteria", "rule"}) and "finding" not in said
+    if "cause" in said and not rule and (faults or "no_fault" not in said):
+        return "cause"
+    if ("fault" in faults and not (rule and "condition_if" in said)) or (
+        faults and not rule and ("finding" in said or (past and "method" not in said))
+    ):
+        return "effect" if "effect" in said else "condition"
+    if rule:
+        return "criteria"
+    if not said.isdisjoint({"clean", "no_fault"}) and "method" not in said:
+        return "clean"
+    return "effect" if "effect" in said and "saving" in said else "background"
+
+
+def _label(before: str, sentence: str, vocabulary: Vocabulary) -> Element | None:
+    pattern, elements = label_pattern(vocabulary)
+    if pattern is None:
+        return None
+    found = pattern.match(sentence) or next(reversed(list(pattern.finditer(before))), None)
+    return elements.get(" ".join(found["label"].lower().split())) if found else None
+
+
+@cache
+def label_pattern(vocabulary: Vocabulary) -> tuple[re.Pattern[str] | None, dict[str, Element]]:
+    """Labels such as "Cause:", which stand before a colon or a dash, or on a line of their own."""
+    labels = vocabulary.load("elements", Elements).labels
+    elements = {label.lower(): element for element, listed in labels.items() for label in listed}
+    if not elements:
+        return None, {}
+    names = "|".join(re.escape(label).replace(r"\ ", r"\s+") for label in sorted(elements, key=len, reverse=True))
+    pattern = rf"(?:^|(?<=\. ))[ \t]*(?=[A-Z])(?P<label>(?i:{names}))(?: #?[\d-]+)?[ \t]*(?::|[-–—?]\s|\r?$)\s*"
+    return re.compile(pattern, re.MULTILINE), elements
+
+
+def compile_cues(
+    name: str, patterns: Mapping[str, Sequence[str]], classes: Mapping[str, Sequence[str]], vocabulary: Vocabulary
+) -> Cues:
+    """The patterns of one vocabulary file, with an error that names the file."""
+    try:
+        return Cues(patterns, classes)
+    except ValueError as error:
+        raise UsageError(f"{vocabulary.path(name)}: {error}") from None
+
+
+@cache
+def _cues(vocabulary: Vocabulary) -> Cues:
+    known = vocabulary.load("elements", Elements)
+    return compile_cues(
+        "elements", known.cues | {"fault": known.cues.get("fault") or _NEGATIONS}, known.words, vocabulary
+    )

@@ -1,0 +1,76 @@
+"""The evidence, sorted by report and read sentence by sentence."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from tieout.contracts.analysis import Element
+from tieout.contracts.corpus import Source
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.report import Amount
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.amounts import amounts_in
+from tieout.evidence.elements import ADVERSE, Parsed, parse
+
+_FIXED: dict[str, Element] = {
+    "recommendations": "recommendation",
+    "objectives": "objective",
+    "auditee_response": "response",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """One piece of evidence, read."""
+
+    evidence: Evidence
+    parsed: Parsed
+    element: Element
+    amounts: list[Amount]
+    before: str
+    """The text that leads up to it in its source."""
+
+    @property
+    def text(self) -> str:
+        return self.evidence.quote
+
+    @property
+    def adverse(self) -> bool:
+        return self.element in ADVERSE
+
+    @property
+    def in_full_text(self) -> bool:
+        """Findings and summaries hold results. Full text also holds history, examples and other people's audits."""
+        return self.evidence.table == "passages"
+
+    def comes_after(self, other: "Statement") -> bool:
+        """Whether it is the next sentence. Evidence is kept once, so neighbours may come from different tables."""
+        return self.before.rstrip().endswith(other.text[-40:].rstrip())
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    """One report in scope."""
+
+    source: Source
+    statements: list[Statement]
+    relevant: list[Statement]
+    """Those that bear on the question."""
+
+    @property
+    def id(self) -> int:
+        return self.source.report_id
+
+
+def read_audits(sources: list[Source], evidence: list[Evidence], vocabulary: Vocabulary) -> list[Audit]:
+    by_report: dict[int, list[Statement]] = defaultdict(list)
+    for piece in sorted(evidence, key=_place):
+        before = piece.context[: max(piece.context.find(piece.quote), 0)]
+        parsed = parse(piece.quote, vocabulary, before)
+        element = _FIXED.get(piece.table) or _FIXED.get(piece.column) or parsed.element
+        amounts = amounts_in(piece, vocabulary) if "$" in piece.quote else []
+        by_report[piece.report_id].append(Statement(piece, parsed, element, amounts, before))
+    return [Audit(source, by_report[source.report_id], by_report[source.report_id]) for source in sources]
+
+
+def _place(piece: Evidence) -> tuple[bool, bool, str, int, str, int]:
+    return piece.table == "passages", piece.table != "findings", piece.table, piece.row_id, piece.column, piece.start

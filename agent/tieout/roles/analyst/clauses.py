@@ -1,0 +1,165 @@
+"""The clauses of a sentence that say what was not done, cut so that they can stand as a heading.
+
+This is English grammar and no knowledge of auditing, so it works on any corpus and with an empty vocabulary.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tieout.evidence.cues import ITEM, Cue, Words
+from tieout.roles.analyst.audits import Statement
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+SOMETIMES = _set("always consistently fully routinely regularly all some certain completely often")
+DETERMINERS = _set("the a an its their his her these those this such any each every all some certain many most several")
+_PREPOSITIONS = _set(
+    "to for from with of in on by at as into over under through during within before after between against about "
+    "regarding related associated relating concerning necessary required needed upon among per than without"
+)
+_JOINS = _set("and or nor")
+_STOPS = _set(
+    ", ; : # $ because but although however while whereas which who whose when where until unless if so since thereby "
+    "resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
+    "one two three four five six seven eight nine ten january february march april june july august september "
+    "october november december"
+) | {ITEM}
+_FINITE = _set("was were is are had has have may might can will should must")
+_RELATIVE = _set("that whether what how it they them there")
+_TAKES_CLAUSE = _set("ensure assure verify determine confirm show demonstrate require know")
+_UNFINISHED = (
+    _PREPOSITIONS | _JOINS | DETERMINERS | _FINITE | _RELATIVE | _set("be been being not other both only more")
+)
+_MISDEEDS = _set("overstated understated overclaimed underclaimed overcharged overreported underreported lacked")
+_WRONGLY = _set("incorrectly improperly inappropriately erroneously inaccurately")
+_LONGEST = 13
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    statement: Statement
+    subject: range
+    lead: str
+    """ "did not", "were not", or nothing before a verb that is itself a failure."""
+    manner: str
+    verb: int
+    end: int
+    cuts: list[int]
+    """Where it can stop and still be grammatical."""
+    sometimes: bool
+
+    @property
+    def words(self) -> Words:
+        return self.statement.parsed.words
+
+    @property
+    def cue(self) -> Cue:
+        return Cue("", max(self.verb - 2, 1), self.end)
+
+    def spelt(self, places: range) -> str:
+        """As the source has it, without asides in brackets."""
+        words, text = self.words, ""
+        for place in places:
+            between = words.text[words.ends[place - 1] : words.starts[place]]
+            text += (between if between in ("-", "/") else " ") + words.text[words.starts[place] : words.ends[place]]
+        return text[1:]
+
+
+def failure_clauses(statement: Statement) -> Iterator[Clause]:
+    words = statement.parsed.words.words
+    for place, word in enumerate(words[:-2]):
+        pair = f"{word} {words[place + 1]}"
+        if pair in ("did not", "does not", "do not", "failed to"):
+            lead, after = "did not", place + 2
+        elif pair in ("had not", "has not", "have not"):
+            lead, after = "had not", place + 2
+        elif pair in ("were not", "was not"):
+            lead, after = pair, place + 2
+        elif (word in _MISDEEDS or word in _WRONGLY) and words[place - 1] not in _FINITE | _PREPOSITIONS | DETERMINERS:
+            lead, after = "", place
+        else:
+            continue
+        if not any(cue.start <= place < cue.end for cue in statement.parsed.faults):
+            continue
+        subject = _subject(words, place)
+        starts = [after]
+        if words[after : after + 1] == [ITEM]:
+            starts = [later + 1 for later in range(after, len(words)) if words[later] == ITEM]
+        yield from filter(None, (_clause(statement, subject, lead, start) for start in starts))
+
+
+def request_clause(statement: Statement) -> Clause | None:
+    """A recommendation that opens with its verb, or has it after "should"."""
+    words = statement.parsed.words.words
+    if "should" in words[:12]:
+        return _clause(statement, range(0), "should", words.index("should") + 1)
+    if len(words) < 3 or words[1] in _UNFINISHED | _STOPS or words[1].endswith(("ed", "ing")):
+        return None
+    return None if statement.evidence.table != "recommendations" else _clause(statement, range(0), "should", 1)
+
+
+def _subject(words: list[str], verb: int) -> range:
+    """The noun phrase before the verb. Empty when it is out of reach: after a comma, "and" or "that"."""
+    end = verb - (words[verb - 1] in ("also", "still"))
+    start = end
+    while start > 1 and words[start - 1] not in _STOPS | _UNFINISHED | {"found", "noted", "determined"}:
+        start -= 1
+    opening = start
+    while opening > 1 and words[opening - 1] in DETERMINERS:
+        opening -= 1
+    # In "claims for services were not", the last noun is not the subject.
+    return range(0) if words[opening - 1] in _PREPOSITIONS | _JOINS else range(start, end)
+
+
+def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Clause | None:
+    words = statement.parsed.words.words
+    sometimes, manner = False, ""
+    while verb < len(words) and (words[verb] in SOMETIMES or _is_adverb(words[verb]) or words[verb] == "yet"):
+        sometimes = sometimes or words[verb] in SOMETIMES
+        manner = manner if words[verb] in SOMETIMES | {"yet", "currently"} else words[verb]
+        verb += 1
+    if verb >= len(words) or (words[verb] in _UNFINISHED | _STOPS and words[verb] != "have"):
+        return None
+    if lead not in ("did not", "should") and not words[verb].endswith(
+        ("ed", "ble", "ate", "ent", "ive", "paid", "made")
+    ):
+        return None
+    cuts, end = _cuts(words, verb, passive=lead.startswith("w"))
+    sometimes = sometimes or not SOMETIMES.isdisjoint(
+        words[max(subject.start - 1, 0) : end] if subject else words[verb:end]
+    )
+    return Clause(statement, subject, lead, manner, verb, end, cuts, sometimes) if cuts else None
+
+
+def _is_adverb(word: str) -> bool:
+    return word.endswith("ly") and not word.endswith("ply") and word != "rely"
+
+
+def _cuts(words: list[str], verb: int, *, passive: bool) -> tuple[list[int], int]:
+    cuts = []
+    awaits_verb = False
+    for place in range(verb + 1, min(len(words), verb + _LONGEST) + 1):
+        word, last = words[place] if place < len(words) else ";", words[place - 1]
+        opens_clause = word in ("that", "whether") and last in _TAKES_CLAUSE
+        stops = word in _STOPS or (word in _RELATIVE and not opens_clause) or (word in _FINITE and not awaits_verb)
+        # A comma or a figure may stand inside a phrase: "accurate, complete records", "its 2009 report".
+        inside = word in ("#", "$") or (word == "," and place < verb + 3) or (word in _FINITE and not awaits_verb)
+        dangles = last in _UNFINISHED or (last.endswith(("ed", "ing", "ly")) and words[place - 2] not in _FINITE)
+        dangles = dangles and not (passive and place == verb + 1) and not (last.endswith("ing") and stops)
+        breaks = stops or (word in _PREPOSITIONS and word not in ("of", "than", "as")) or _is_participle(words, place)
+        purpose = words[place - 2] == "to" or (last in _TAKES_CLAUSE and place == verb + 1)
+        if breaks and not (inside or dangles or awaits_verb or purpose) and (passive or place > verb + 1):
+            cuts.append(place)
+        if stops:
+            return cuts, place
+        awaits_verb = opens_clause or (awaits_verb and word not in _FINITE)
+    return cuts, min(len(words), verb + _LONGEST)
+
+
+def _is_participle(words: list[str], place: int) -> bool:
+    """ "Costs claimed for" can stop at "costs"."""
+    follows = words[place + 1] if place + 1 < len(words) else ";"
+    return words[place].endswith("ed") and words[place - 1].endswith("s") and follows in _PREPOSITIONS

@@ -1,0 +1,112 @@
+"""Cutting a sentence down to a whole thought, and telling how well it reads alone."""
+
+import re
+from functools import cache
+
+from tieout.contracts.analysis import Excerpt
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.cues import ITEM, Cue
+from tieout.evidence.elements import label_pattern
+from tieout.roles.analyst.audits import Statement
+from tieout.roles.analyst.knowledge import lead_ins
+
+_BECAUSE = re.compile(
+    r"(?:(?:This|These|Those|The|Such)\b[^.;:]{0,90}?|\w+ )\b(?:occurred|happened|arose|resulted|existed|made|was|were)"
+    r"(?:,? (?:primarily|mainly|largely|in part|generally),?)? because(?! of\b)[,:]?\s+"
+    r"|(?:The|\w+)\b[^.;:]{0,60}? (?:made|claimed|paid|received) (?:these|this) [^.;:]{0,40}? because(?! of\b)[,:]?\s+"
+)
+_HEDGE = re.compile(
+    r"\b(?:may|might|could|estimat\w+|believe\w*|appear\w*|potential\w*|possibl\w+|according|stated|said)\b"
+)
+_NEGATION = re.compile(r"\b(?:not|no|neither|none|never|without|failed|unable|lack\w*)\b")
+_VERB_FIRST = re.compile(
+    r"(?:did|do|does|was|were|had|has|have|is|are|not|could|made|paid|for|to|in|\w+(?:ed|ly|ing))\b"
+)
+_FINITE = re.compile(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
+_LOOSE_END = re.compile(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
+_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-\s|(?:and|or)\s)+")
+_LEANS = re.compile(
+    r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|the (?:other|remaining|rest|latter|same))\b"
+    r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
+)
+_POINTS_BACK = re.compile(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
+_LONG = 38
+
+
+def excerpt(statement: Statement, vocabulary: Vocabulary, cue: Cue | None = None) -> Excerpt:
+    """The sentence without its lead-in. With a cue, only as much of a list as it takes to say that."""
+    start, end = _opening(statement.text, vocabulary), len(statement.text)
+    if cue is not None:
+        words = statement.parsed.words
+        if words.starts[max(cue.start, 1)] < start:
+            start = 0
+        start, end = _item(statement, cue, start)
+    quote = statement.text[start:end]
+    quote = quote[: loose.start()] if (loose := _LOOSE_END.search(quote, max(len(quote) - 12, 0))) else quote
+    if re.search(r"(?:\b[A-Z]\.[A-Z]|\bInc|\betc)$", quote) and statement.text[start + len(quote) :].startswith("."):
+        quote += "."
+    return Excerpt(
+        evidence=statement.evidence.id, report_id=statement.evidence.report_id, quote=quote or statement.text
+    )
+
+
+def awkwardness(quote: str) -> float:
+    """Nothing for a sentence of fair length that a reader understands without the one before."""
+    length = len(quote.split())
+    return (
+        3.0 * bool(_LEANS.match(quote))
+        + 1.0 * bool(_POINTS_BACK.search(quote))
+        + 2.0 * (length < 6)
+        + max(length - _LONG, 0) / 12
+        + 0.5 * bool(re.search(r"\(\d\)", quote))
+        + 2.0 * bool(re.search(r"[•|]|\.{4}|\n\s*\n|https?:", quote))
+    )
+
+
+def is_prose(statement: Statement) -> bool:
+    """Full text also holds headings, tables, contents pages and sentences that a page cut in two."""
+    if not statement.in_full_text:
+        return True
+    words = statement.text.split()
+    lower = sum(word[0].islower() for word in words)
+    whole = not statement.text[0].islower() and statement.text.rstrip("”\"')").endswith(".")
+    return whole and 6 <= len(words) <= 70 and lower >= 0.6 * len(words) and "|" not in statement.text
+
+
+def _opening(text: str, vocabulary: Vocabulary) -> int:
+    start = 0
+    patterns = [label_pattern(vocabulary)[0], _LOOSE_START, _lead_in(vocabulary), _BECAUSE]
+    for pattern in patterns * 2:
+        if pattern and (found := pattern.match(text, start)) and not _HEDGE.search(found[0]):
+            start = found.end()
+    return start if len(text[start:].split()) >= 4 else 0
+
+
+@cache
+def _lead_in(vocabulary: Vocabulary) -> re.Pattern[str] | None:
+    """An adverb counts only with its comma: "First Coast" and "Further review" are no lead-ins."""
+    phrases = sorted(lead_ins(vocabulary), key=len, reverse=True)
+    choices = [re.escape(phrase) + (",?" if phrase.endswith(" that") else ",") for phrase in phrases]
+    return re.compile(rf"(?:(?:{'|'.join(choices)}):?\s+)+", re.IGNORECASE) if choices else None
+
+
+def _item(statement: Statement, cue: Cue, start: int) -> tuple[int, int]:
+    """The range of text to quote: one item of a list if it is a clause, else everything up to that item's end."""
+    text, words = statement.text, statement.parsed.words
+    marks = [place for place, word in enumerate(words.words) if word in (ITEM, ";") and words.ends[place] > start]
+    if not marks:
+        return start, len(text)
+    end = next((words.starts[place] for place in marks if place >= cue.end), len(text))
+    opened = next((place for place in reversed(marks) if place < cue.start), None)
+    if opened is not None:
+        begin = words.ends[opened]
+        begin = loose.end() if (loose := _LOOSE_START.match(text, begin)) else begin
+        stem, item = text[start : words.starts[marks[0]]], text[begin:end]
+        governed = _HEDGE.search(stem) or (_NEGATION.search(stem) and not _NEGATION.search(item))
+        finite = _FINITE.search(item)
+        relative = finite and re.search(r"\b(?:that|which|who|whose|when|where)\b", item[: finite.start()])
+        clause = finite and not relative and not _VERB_FIRST.match(item)
+        if not stem.strip() or (clause and not governed and len(item.split()) >= 5):
+            return begin, end
+    # A list that is short enough reads better whole than broken off.
+    return start, (len(text) if len(text[start:].split()) <= _LONG else end)

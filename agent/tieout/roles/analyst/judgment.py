@@ -1,0 +1,35 @@
+"""The analyst's judgments, and how the built-in engine makes them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from tieout.contracts.analysis import Reading
+from tieout.contracts.question import Question
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.roles.analyst.audits import Audit
+from tieout.roles.analyst.candidates import Candidate, known_kinds
+from tieout.roles.analyst.readings import read
+from tieout.roles.analyst.recurring import recurring_failures
+from tieout.roles.analyst.themes import choose
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    readings: list[Reading]
+    themes: list[Candidate]
+    limits: list[str]
+
+
+def judge_by_rules(
+    question: Question, audits: list[Audit], repeated: Collection[int], vocabulary: Vocabulary
+) -> Judgment:
+    readings = [read(audit, vocabulary) for audit in audits]
+    losses = {
+        reading.report_id: reading.amounts[0].value if reading.amounts else 0.0
+        for reading in readings
+        if reading.outcome == "adverse" and reading.report_id not in repeated
+    }
+    adverse = [audit for audit in audits if audit.id in losses]
+    topic = question.frame.topic
+    themes = choose(known_kinds(adverse, topic, vocabulary), recurring_failures(adverse, topic, vocabulary), losses)
+    return Judgment(readings, themes, [])

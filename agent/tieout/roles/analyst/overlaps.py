@@ -1,0 +1,110 @@
+"""Reports that repeat others: a reissue, or a roll-up beside the audits that it sums."""
+
+import re
+from collections import defaultdict
+
+from tieout.contracts.analysis import Overlap
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import stems
+from tieout.evidence.elements import parse
+from tieout.evidence.figures import figures
+from tieout.roles.analyst.audits import Audit, Statement
+from tieout.roles.analyst.knowledge import general_stems
+
+_YEARS_BACK = 7
+
+
+def find_overlaps(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
+    reissues = _reissues(audits, vocabulary)
+    repeated = {overlap.report_id for overlap in reissues}
+    others = [audit for audit in audits if audit.id not in repeated]
+    summing = {audit.id: said for audit in others if (said := _says(audit, "roll_up"))}
+    singles = [audit for audit in others if audit.id not in summing]
+    roll_ups = [
+        Overlap(report_id=audit.id, kind="roll_up", repeats=summed, evidence=[summing[audit.id].evidence.id])
+        for audit in others
+        if audit.id in summing and (summed := _summed(audit, summing[audit.id], singles, vocabulary))
+    ]
+    return sorted(reissues + roll_ups, key=lambda overlap: overlap.report_id)
+
+
+def _says(audit: Audit, cue: str) -> Statement | None:
+    return next((s for s in audit.statements if not s.in_full_text and s.parsed.has(cue)), None)
+
+
+def _reissues(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
+    """Of two issues of one audit the later stands, since it may correct the earlier."""
+    by_auditee: dict[tuple[object, ...], list[Audit]] = defaultdict(list)
+    for audit in sorted(audits, key=lambda audit: (audit.source.published or "", audit.id)):
+        by_auditee[audit.source.auditor, audit.source.auditee, *sorted(audit.source.states)].append(audit)
+    found: dict[int, Overlap] = {}
+    for group in (group for group in by_auditee.values() if len(group) > 1):
+        titles = [frozenset(re.findall(r"\w+", audit.source.title.lower())) for audit in group]
+        results = [frozenset(" ".join(s.text.split()) for s in audit.statements if s.adverse) for audit in group]
+        for later in reversed(range(len(group))):
+            audit = group[later]
+            if audit.id in found:
+                continue
+            notice = _says(audit, "reissue")
+            announced = bool(notice) or parse(audit.source.title, vocabulary).has("reissue")
+            for earlier in range(later):
+                other = group[earlier]
+                same_title = titles[earlier] <= titles[later] or titles[later] <= titles[earlier]
+                common = results[earlier] & results[later]
+                # Serial audits share their wording, but not their figures.
+                same_results = len(common) >= 0.7 * max(len(results[earlier]), len(results[later]), 1) and (
+                    any(_has_amount(text) for text in common) or (same_title and _same_year(audit, other))
+                )
+                same_results = same_results and _dollars(audit) == _dollars(other)
+                named = notice is not None and _names(notice.text, other)
+                if other.id not in found and (named or same_results or (announced and same_title)):
+                    cited = [notice.evidence.id] if notice else []
+                    found[other.id] = Overlap(report_id=other.id, kind="reissue", repeats=[audit.id], evidence=cited)
+    return list(found.values())
+
+
+def _names(text: str, audit: Audit) -> bool:
+    number = audit.source.external_id
+    return len(number) > 5 and number in text and bool(re.search(rf"(?<![\w-]){re.escape(number)}(?![\w-])", text))
+
+
+def _has_amount(text: str) -> bool:
+    return bool(re.search(r"\$\d", text))
+
+
+def _dollars(audit: Audit) -> set[float]:
+    return {amount.value for statement in audit.statements if statement.adverse for amount in statement.amounts}
+
+
+def _same_year(one: Audit, other: Audit) -> bool:
+    return one.source.year == other.source.year and one.source.title == other.source.title
+
+
+def _summed(roll_up: Audit, said: Statement, singles: list[Audit], vocabulary: Vocabulary) -> list[int]:
+    """The audits that it names, or else earlier ones by the same auditor, each of one auditee, on its subject."""
+    text = " ".join(statement.text for statement in roll_up.statements)
+    if named := [audit.id for audit in singles if _names(text, audit)]:
+        return sorted(named)
+    source, general = roll_up.source, general_stems(vocabulary)
+    title = {stem for stem in stems(source.title) if not stem.isdigit()} - general
+    told = set(stems(text)) | title
+    likeness = {}
+    for audit in singles:
+        other = audit.source
+        earlier = other.year and source.year and source.year - _YEARS_BACK <= other.year <= source.year
+        if not earlier or (other.published or "") > (source.published or "") or other.auditor != source.auditor:
+            continue
+        if len(other.states) > 1 or (len(source.states) > 1 and not set(other.states) & set(source.states)):
+            continue
+        if len(source.states) == 1 and other.states != source.states:
+            continue
+        theirs = set(stems(other.title)) - general
+        if title and len(title & theirs) >= max(0.6 * len(title), min(len(title), 2)):
+            results = {stem for s in audit.statements if s.adverse for stem in stems(s.text)} | theirs
+            likeness[audit.id] = len(title & theirs) / len(title) + len(results & told) / len(results)
+    return sorted(sorted(likeness, key=lambda report: (-likeness[report], report))[: _how_many(said)])
+
+
+def _how_many(said: Statement) -> int | None:
+    counts = (figure.value for figure in figures(said.text) if "$" not in figure.text)
+    return next((int(count) for count in counts if 2 <= count <= 60 and count == int(count)), None)

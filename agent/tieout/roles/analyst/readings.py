@@ -1,0 +1,178 @@
+"""What each report comes to: its outcome, main result, sample result, main amounts and the auditee's response."""
+
+from tieout.contracts.analysis import Excerpt, Reading, Response
+from tieout.contracts.report import Amount
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import stems
+from tieout.roles.analyst.audits import Audit, Statement
+from tieout.roles.analyst.candidates import failures
+from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
+from tieout.roles.analyst.relevance import Subject
+
+LOSSES = ("estimated", "confirmed", "set_aside", "savings")
+
+
+def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
+    adverse = failures(audit)
+    clean = [statement for statement in audit.relevant if statement.element == "clean" and is_prose(statement)]
+    if clean and _is_clean(audit, adverse):
+        return reading_of(audit, "clean", _main_clean(clean), vocabulary)
+    # A sum that could be saved, or that was lost, is a result however mildly it is put.
+    priced = [statement for statement in _results(audit) if _losses(statement)]
+    if adverse or priced:
+        return reading_of(audit, "adverse", None, vocabulary)
+    found = [statement for statement in _results(audit) if statement.parsed.has("finding")]
+    return reading_of(audit, "unclear", next(iter(found), None), vocabulary)
+
+
+def reading_of(audit: Audit, outcome: str, headline: Statement | None, vocabulary: Vocabulary) -> Reading:
+    """The rest of a reading follows from the outcome, and from the headline if that is already settled."""
+    amounts: list[Amount] = []
+    sample = None
+    if outcome == "adverse":
+        amounts = _main_amounts([headline] if headline and _losses(headline) else _results(audit))
+        headline = headline or _main_failure(audit, amounts)
+        sample = _sample(audit, vocabulary)
+    response, stated = _response(audit)
+    return Reading.model_validate(
+        {
+            "report_id": audit.id,
+            "outcome": outcome,
+            "headline": excerpt(headline, vocabulary) if headline else None,
+            "sample": sample,
+            "amounts": amounts,
+            "response": response,
+            "response_evidence": stated,
+        }
+    )
+
+
+def _is_clean(audit: Audit, adverse: list[Statement]) -> bool:
+    """Auditors who recommend nothing found nothing that matters, unless they put a sum on it."""
+    if not adverse:
+        asked = any(s.element == "recommendation" and not s.parsed.has("no_recommendations") for s in audit.relevant)
+        partly = any(s.element == "clean" and s.parsed.has("sample") for s in audit.relevant)
+        return not (asked and partly) and not any(_losses(statement) for statement in _results(audit))
+    nothing_asked = any(statement.parsed.has("no_recommendations") for statement in audit.relevant)
+    plain = any(cue.name == "fault" for statement in adverse for cue in statement.parsed.faults)
+    return nothing_asked and not plain and not any(map(_losses, adverse))
+
+
+def _main_clean(clean: list[Statement]) -> Statement:
+    return min(clean, key=lambda s: (not s.parsed.has("clean"), s.parsed.has("no_recommendations"), s.in_full_text))
+
+
+def _results(audit: Audit) -> list[Statement]:
+    """Sentences that can hold the report's own amounts, and not those of earlier audits or of its method."""
+    found = [
+        statement
+        for statement in audit.relevant
+        if is_prose(statement)
+        and (
+            statement.adverse
+            or (
+                statement.element in ("background", "criteria")
+                and not statement.in_full_text
+                and not statement.parsed.has("earlier_work", "method")
+                and (statement.evidence.table == "findings" or statement.parsed.has("finding"))
+            )
+        )
+    ]
+    stated = [statement for statement in found if not statement.in_full_text]
+    if any(map(_losses, stated)):
+        return stated
+    asked = [s for s in audit.relevant if s.element == "recommendation" and _losses(s) and not s.in_full_text]
+    return stated + asked if asked else found
+
+
+def _losses(statement: Statement) -> list[Amount]:
+    return [amount for amount in statement.amounts if amount.kind in LOSSES]
+
+
+def _main_amounts(statements: list[Statement]) -> list[Amount]:
+    """The largest of each kind: the others are as a rule its parts, as what a sample showed is of an estimate."""
+    amounts = [amount for statement in statements for amount in _losses(statement)]
+    shares = {amount.value for amount in amounts if amount.federal_share_of}
+    wholes = [amount for amount in amounts if amount.value not in shares] or amounts
+    ease = {statement.evidence.id: awkwardness(statement.text) for statement in statements}
+    main: list[Amount] = []
+    for kind in LOSSES:
+        if not (own := [amount for amount in wholes if amount.kind == kind]):
+            continue
+        largest = max(own, key=lambda amount: (amount.value, bool(amount.hedge), -ease[amount.evidence]))
+        if any(abs(other.value - largest.value) <= 0.02 * other.value for other in main):
+            continue
+        if kind == "confirmed" and main:
+            main = main if main[0].value > largest.value else [largest]
+        else:
+            main.append(largest)
+    return sorted(main, key=lambda amount: (amount.kind in ("set_aside", "savings"), -amount.value))
+
+
+def _main_failure(audit: Audit, amounts: list[Amount]) -> Statement | None:
+    if amounts:
+        return next(statement for statement in audit.statements if statement.evidence.id == amounts[0].evidence)
+    title = set(stems(audit.source.title))
+
+    def cost(numbered: tuple[int, Statement]) -> float:
+        place, statement = numbered
+        on_title = min(len(title & set(stems(statement.text))), 3)
+        late = min(place, 4) * 0.5 + 2 * statement.in_full_text + 2 * (statement.element == "cause")
+        return awkwardness(statement.text) + late - 0.3 * on_title - 0.5 * statement.parsed.has("finding", "sample")
+
+    return min(enumerate(failures(audit)), key=cost, default=(0, None))[1]
+
+
+def _sample(audit: Audit, vocabulary: Vocabulary) -> Excerpt | None:
+    counted = [
+        s for s in failures(audit) if s.element != "cause" and s.parsed.has("sample") and s.parsed.has("sampled")
+    ]
+    return excerpt(min(counted, key=lambda s: awkwardness(s.text) >= 3), vocabulary) if counted else None
+
+
+def _response(audit: Audit) -> tuple[Response | None, str | None]:
+    """From one sentence, so that it can be cited. Where two sentences differ, that of disagreement is cited."""
+    said: dict[Response, str] = {}
+    for statement in audit.statements:
+        parsed = statement.parsed
+        if statement.element != "response" or parsed.has("no_position"):
+            continue
+        against = [cue for cue in parsed.cues if cue.name == "disagreed"]
+        agreed = any(cue.name == "agreed" and not any(map(cue.overlaps, against)) for cue in parsed.cues)
+        if parsed.words.words[1:2] == ["we"] and statement.evidence.column != "auditee_response":
+            continue  # the auditors' own answer to the response
+        if parsed.has("partly_agreed") or (agreed and against):
+            said.setdefault("partly agreed", statement.evidence.id)
+        elif agreed or against:
+            said.setdefault("agreed" if agreed else "disagreed", statement.evidence.id)
+    if "partly agreed" in said or len(said) > 1:
+        return "partly agreed", said.get("partly agreed") or said["disagreed"]
+    return next(iter(said.items()), (None, None))
+
+
+def background(audits: list[Audit], subject: Subject, vocabulary: Vocabulary) -> list[Excerpt]:
+    """Sentences in the present tense that describe the subject itself, each saying something new."""
+    scored = []
+    for audit in audits:
+        places = set(stems(" ".join(audit.source.states)))
+        for statement in audit.relevant:
+            parsed = statement.parsed
+            if statement.element not in ("background", "criteria") or not parsed.has("describes", "criteria"):
+                continue
+            if parsed.has("finding", "method", "earlier_work") or not {"we", "our", "$"}.isdisjoint(parsed.words.words):
+                continue
+            quotation = excerpt(statement, vocabulary)
+            cost = awkwardness(quotation.quote)
+            if cost >= 1 or not is_prose(statement) or (subject and subject.share(statement.text) < 0.6):
+                continue
+            words = set(stems(quotation.quote))
+            opens = subject.share(" ".join(quotation.quote.split()[:8]))
+            cost += (
+                2 * bool(places & words) - parsed.has("describes") - opens + (statement.evidence.table == "findings")
+            )
+            scored.append((cost, -(audit.source.year or 0), words, quotation))
+    kept: list[tuple[set[str], Excerpt]] = []
+    for _, _, words, quotation in sorted(scored, key=lambda entry: entry[:2]):
+        if len(kept) < 5 and all(len(words & other) < 0.55 * min(len(words), len(other)) for other, _ in kept):
+            kept.append((words, quotation))
+    return [quotation for _, quotation in kept]

@@ -1,0 +1,175 @@
+"""What recurs in this scope, whether or not the vocabulary knows it.
+
+Every clause that states a failure offers its own openings as headings. A report supports one only through a clause
+with the same verb and the same telling words, so the heading is true of every report counted.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import stems
+from tieout.roles.analyst.audits import Audit, Statement
+from tieout.roles.analyst.candidates import Candidate, Mention, failures
+from tieout.roles.analyst.clauses import Clause, failure_clauses, request_clause
+from tieout.roles.analyst.knowledge import deficiencies, general_stems
+
+_MOST = 40
+_FILLERS = re.compile(r"\b(?:all|some|certain|several|many|any) (?:of )?|\b(?:these|those|such) | in place\b")
+
+
+def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabulary) -> list[Candidate]:
+    clauses = [clause for audit in audits for statement in failures(audit) for clause in failure_clauses(statement)]
+    by_id = {audit.id: audit for audit in audits}
+    actors = {word: name for name, words in deficiencies(vocabulary).actors.items() for word in words}
+    found = []
+    for model, cut, members in _recurring(clauses, set(stems(topic)), vocabulary, actors):
+        states = {state for clause in members for state in by_id[_report(clause)].source.states}
+        found.append(_failure(model, cut, members, _who(members, actors, by_id, len(states))))
+    return found
+
+
+def recurring_requests(requests: Iterable[Statement], vocabulary: Vocabulary) -> list[Candidate]:
+    found = []
+    for model, cut, members in _recurring(list(filter(None, map(request_clause, requests))), set(), vocabulary, {}):
+        wording = _wording(model, cut).replace(" its ", " the ")
+        found.append(_candidate(wording, "", members))
+    return found
+
+
+def _recurring(
+    clauses: Sequence[Clause], topic: set[str], vocabulary: Vocabulary, actors: dict[str, str]
+) -> list[tuple[Clause, int, list[Clause]]]:
+    """The best-supported wordings: each as a clause, where it is cut, and the clauses that say the same."""
+    general = general_stems(vocabulary)
+    same = {_stem(verb): _stem(verbs[0]) for verbs in deficiencies(vocabulary).same_verbs for verb in verbs}
+    holding: dict[tuple[str, str], set[int]] = defaultdict(set)
+    offered: dict[tuple[str, frozenset[str]], list[tuple[Clause, int]]] = defaultdict(list)
+    for number, clause in enumerate(clauses):
+        words, verb = clause.words.words, _stem(clause.words.words[clause.verb])
+        action = same.get(verb, verb) if clause.lead or verb == "lack" else f"wrongly {verb}"
+        thing = _stems(words, clause.subject[-1:]) if _is_thing(clause, actors) else set()
+        for stem in thing | _stems(words, range(clause.verb + 1, min(clause.end + 3, len(words)))):
+            holding[action, stem].add(number)
+        if clause.lead.startswith("w") and not thing:
+            continue
+        for cut in clause.cuts:
+            needed = thing | _stems(words, range(clause.verb + 1, cut))
+            telling = (needed | {verb}) - general
+            if needed and len(telling) >= 2 and telling - topic and not _has_name(clause, cut):
+                offered[action, frozenset(needed - general or needed)].append((clause, cut))
+
+    supported = []
+    for (action, wanted), wordings in offered.items():
+        members = set.intersection(*(holding[action, stem] for stem in wanted))
+        reports = len({_report(clauses[number]) for number in members})
+        supported.append((reports * (1 + 0.15 * min(len(wanted), 5)), members, wordings))
+    chosen: list[tuple[Clause, int, list[Clause]]] = []
+    used: set[int] = set()
+    for _, members, wordings in sorted(supported, key=lambda entry: -entry[0]):
+        if len(chosen) < _MOST and len(members & used) < 0.5 * len(members):
+            used |= members
+            usual = Counter(_wording(*wording).lower() for wording in wordings)
+            model, cut = min(wordings, key=lambda w: (-usual[_wording(*w).lower()], w[1] - w[0].verb))
+            chosen.append((model, cut, [clauses[number] for number in sorted(members)]))
+    return chosen
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    return "".join(stems(word)) or (word if word == "have" else "")
+
+
+def _stems(words: list[str], places: range) -> set[str]:
+    return {stem for place in places if words[place].isalpha() and (stem := _stem(words[place]))} - {"have", "certain"}
+
+
+def _report(clause: Clause) -> int:
+    return clause.statement.evidence.report_id
+
+
+def _has_name(clause: Clause, cut: int) -> bool:
+    """A heading is for every auditee, so it has no possessive name in it."""
+    return bool(re.search(r"[A-Z]\w+['’]s\b", clause.spelt(range(clause.verb, cut))))
+
+
+def _is_thing(clause: Clause, actors: dict[str, str]) -> bool:
+    """Whether the subject is something like "case files", and not the auditee."""
+    if not clause.subject:
+        return False
+    last = clause.subject[-1]
+    written = clause.spelt(range(last, last + 1))
+    common = written.islower() or (last == 1 and written.istitle() and written.endswith("s") and "were" in clause.lead)
+    return common and clause.words.words[last] not in actors and (bool(actors) or clause.lead.startswith("w"))
+
+
+def _wording(clause: Clause, cut: int) -> str:
+    return _FILLERS.sub("", f"{clause.manner} {clause.spelt(range(clause.verb, cut))}".strip())
+
+
+def _who(members: Sequence[Clause], actors: dict[str, str], audits: dict[int, Audit], states: int) -> str:
+    """Those who failed, in the plural: by their kind where the clauses agree on it."""
+    named = Counter(
+        "states"
+        if clause.spelt(clause.subject) in audits[_report(clause)].source.states
+        else actors.get(clause.words.words[clause.subject[-1]], "auditees")
+        for clause in members
+        if clause.subject
+    )
+    who, times = named.most_common(1)[0] if named else ("auditees", 0)
+    agreed = times >= 0.8 * named.total() and times >= len(members) / 2
+    return who if agreed and (who != "states" or states > 1) else "auditees"
+
+
+def _failure(model: Clause, cut: int, members: list[Clause], who: str) -> Candidate:
+    wording = _wording(model, cut)
+    always = " always" if model.lead and any(clause.sometimes for clause in members) else ""
+    alone = len({_report(clause) for clause in members}) == 1
+    thing = model.subject and model.spelt(model.subject[-1:]).lower() == model.words.words[model.subject[-1]]
+    if thing and all(_same_subject(model, clause) for clause in members) and who == "auditees" and _lower(model):
+        subject = _shared_subject(model, members)
+    elif alone:
+        subject = "the auditee"
+    else:
+        subject, wording = who, re.sub(r"\bits\b", "their", wording)
+    lead = f" {model.lead}{always}" if model.lead else ""
+    plain = re.sub(r"\b(?:its|their)\b", "the", wording)
+    if model.lead.startswith("w"):
+        requirement = f"controls to ensure that {subject} {'are' if 'were' in model.lead else 'is'} {plain}"
+    elif re.match(r"(?:have|lacked|establish\w*|implement\w*|develop\w*) ", plain):
+        requirement = plain.split(" ", 1)[1]
+    elif model.lead == "did not":
+        requirement = f"procedures to {plain}"
+    else:
+        requirement = f"controls over {model.spelt(range(model.verb + 1, cut)).removeprefix('its ')}"
+    return _candidate(f"{subject}{lead} {wording}", requirement, members)
+
+
+def _lower(clause: Clause) -> bool:
+    return clause.lead.startswith("w") or clause.spelt(clause.subject[-1:]).islower()
+
+
+def _same_subject(model: Clause, other: Clause) -> bool:
+    last = _stem(model.words.words[model.subject[-1]])
+    return model.lead.startswith("w") or (bool(other.subject) and _stem(other.words.words[other.subject[-1]]) == last)
+
+
+def _shared_subject(model: Clause, members: Sequence[Clause]) -> str:
+    """As much of the subject as every clause has, without an owner's name."""
+    start = model.subject[-1]
+    while start > model.subject.start and all(model.words.words[start - 1] in c.words.words for c in members):
+        if not model.spelt(range(start - 1, start)).replace("-", "").isalpha():
+            break
+        start -= 1
+    subject = model.spelt(range(start, model.subject.stop))
+    subject = subject.lower() if start == 1 and subject[1:].islower() else subject
+    return subject if subject.endswith("s") or model.words.words[model.subject.start - 1] != "the" else f"the {subject}"
+
+
+def _candidate(heading: str, requirement: str, members: Iterable[Clause]) -> Candidate:
+    candidate = Candidate(heading[:1].upper() + heading[1:], requirement)
+    for clause in members:
+        candidate.add(Mention(clause.statement, clause.cue))
+    return candidate

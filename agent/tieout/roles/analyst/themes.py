@@ -1,0 +1,146 @@
+"""Choosing among possible themes, and the quotation through which each report counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from tieout.contracts.analysis import Excerpt
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import stems
+from tieout.roles.analyst.audits import Audit, Statement
+from tieout.roles.analyst.candidates import Candidate, Mention
+from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
+from tieout.roles.analyst.knowledge import general_stems
+
+_LEADING = 4
+"""How many excerpts of a theme a reader is likely to be shown."""
+_LARGE_SCOPE = 150
+
+
+@dataclass(frozen=True, slots=True)
+class Drafted:
+    """A theme that is not yet counted."""
+
+    id: str
+    candidate: Candidate
+    nature: Literal["condition", "cause"]
+    excerpts: list[Excerpt]
+    causes: list[Excerpt]
+
+
+def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[int, float]) -> list[Candidate]:
+    """`losses` has each adverse report's main amount, or nothing."""
+    most = 10 if len(losses) < _LARGE_SCOPE else 18
+    distinct = _distinct(known, recurring)
+    shared = [candidate for candidate in distinct if len(candidate.mentions) > 1]
+    chosen = shared[:most]
+    covered = {report for candidate in chosen for report in candidate.mentions}
+    rest = [candidate for candidate in distinct if not any(candidate is other for other in chosen)]
+    largest = {report for report in sorted(losses, key=lambda report: -losses[report])[:3] if losses[report]}
+
+    def gain(candidate: Candidate) -> tuple[int, bool, bool, float]:
+        new = candidate.mentions.keys() - covered
+        return len(new), not candidate.broad, bool(candidate.deficiency), sum(losses.get(report, 0) for report in new)
+
+    # Then what speaks for reports that have no theme yet. One report alone matters if it is large, or one of few.
+    while rest and len(chosen) < most + most // 5:
+        few = len(chosen) < (8 if len(losses) <= 12 else 5)
+        worthy = [
+            candidate
+            for candidate in rest
+            if len(new := candidate.mentions.keys() - covered) > 1
+            or (new & largest and not candidate.broad)
+            or (few and (new or (candidate.deficiency and not candidate.broad)))
+        ]
+        if not worthy:
+            break
+        best = max(worthy, key=gain)
+        rest = [candidate for candidate in rest if candidate is not best]
+        chosen.append(best)
+        covered |= best.mentions.keys()
+    return chosen
+
+
+def _distinct(known: list[Candidate], recurring: list[Candidate]) -> list[Candidate]:
+    """Strongest first, without any that rests mostly on the same words as a stronger one."""
+    for own in recurring:
+        kin = max(known, key=own.repeated_in, default=None)
+        if kin and own.repeated_in(kin) >= 0.7 * len(own.mentions):
+            own.deficiency = kin.deficiency
+            own.broad = not kin.broad
+    kept: list[Candidate] = []
+    for candidate in sorted([*known, *recurring], key=_weight, reverse=True):
+        repeats = (candidate.repeated_in(other) for other in kept if candidate.broad or not other.broad)
+        if all(repeated < 0.6 * len(candidate.mentions) for repeated in repeats):
+            kept.append(candidate)
+    return kept
+
+
+def _weight(candidate: Candidate) -> float:
+    return len(candidate.mentions) * (0.5 if candidate.broad else 1.0)
+
+
+def draft(chosen: list[Candidate], audits: Mapping[int, Audit], vocabulary: Vocabulary) -> list[Drafted]:
+    """Most widespread first. A sentence that leads one theme is not used to lead the next."""
+    shown: set[str] = set()
+    quoted = []
+    for candidate in sorted(chosen, key=lambda candidate: -len(candidate.mentions)):
+        picks = _quotations(candidate, audits, shown, vocabulary)
+        shown |= {quotation.evidence for quotation, _ in picks[:_LEADING]}
+        quoted.append((candidate, picks))
+    drafted = []
+    for number, (candidate, picks) in enumerate(quoted, 1):
+        statements = [statement for _, statement in picks]
+        stated_as_cause = sum(statement.element == "cause" for statement in statements) > 0.66 * len(statements)
+        causes = [] if stated_as_cause else _causes(statements, audits, shown, vocabulary)
+        shown |= {cause.evidence for cause in causes[:2]}
+        nature: Literal["condition", "cause"] = "cause" if stated_as_cause else "condition"
+        drafted.append(Drafted(f"t{number}", candidate, nature, [quotation for quotation, _ in picks], causes))
+    return drafted
+
+
+def _quotations(
+    candidate: Candidate, audits: Mapping[int, Audit], shown: set[str], vocabulary: Vocabulary
+) -> list[tuple[Excerpt, Statement]]:
+    heading = set(stems(candidate.heading))
+
+    def scored(mention: Mention) -> tuple[float, Excerpt, Statement]:
+        statement = mention.statement
+        quotation = mention.chosen or excerpt(statement, vocabulary, mention.cue)
+        echo = len(heading & set(stems(quotation.quote))) / max(len(heading), 1)
+        cost = awkwardness(quotation.quote) + 2.5 * (quotation.evidence in shown) + statement.in_full_text - 2 * echo
+        return cost - 0.5 * bool(audits[quotation.report_id].source.states), quotation, statement
+
+    best = [min(map(scored, mentions), key=lambda pick: pick[0]) for mentions in candidate.mentions.values()]
+    best.sort(key=lambda pick: (pick[0], -(audits[pick[1].report_id].source.year or 0), pick[1].report_id))
+    leading: list[tuple[float, Excerpt, Statement]] = []
+
+    def sameness(pick: tuple[float, Excerpt, Statement]) -> float:
+        states, words = audits[pick[1].report_id].source.states, set(pick[1].quote.split())
+        return pick[0] + sum(
+            2.0 * (states == audits[other.report_id].source.states)
+            + 1.5 * (len(words & set(other.quote.split())) > 0.75 * len(words))
+            for _, other, _ in leading
+        )
+
+    while best and len(leading) < _LEADING + 2:
+        leading.append(best.pop(min(range(min(len(best), 60)), key=lambda place: sameness(best[place]))))
+    return [(quotation, statement) for _, quotation, statement in leading + best]
+
+
+def _causes(
+    statements: list[Statement], audits: Mapping[int, Audit], shown: set[str], vocabulary: Vocabulary
+) -> list[Excerpt]:
+    """A cause belongs to a condition that it directly follows, or whose own words it takes up."""
+    general = general_stems(vocabulary)
+    found = []
+    for statement in statements[:40]:
+        audit = audits[statement.evidence.report_id]
+        words = set(stems(statement.text)) - general - set(stems(audit.source.title))
+        for cause in audit.relevant:
+            if cause.element != "cause" or cause is statement or not is_prose(cause):
+                continue
+            if cause.comes_after(statement) or (not cause.in_full_text and len(words & set(stems(cause.text))) >= 2):
+                found.append(excerpt(cause, vocabulary))
+                break
+    return sorted(found, key=lambda cause: awkwardness(cause.quote) + 3 * (cause.evidence in shown))
