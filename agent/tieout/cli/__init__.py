@@ -6,10 +6,12 @@ import sys
 import click
 
 from tieout.cli.ask import ask, refresh, replay, resume, scope
+from tieout.cli.batch import batch
 from tieout.cli.connect import connect
 from tieout.cli.corpus import corpus
 from tieout.cli.export import export
 from tieout.cli.ingest import ingest
+from tieout.cli.mcp import mcp
 from tieout.cli.review import runs, trace, verify
 from tieout.cli.serve import serve
 from tieout.cli.shell import tell
@@ -23,7 +25,7 @@ def tieout() -> None:
     """Answer a question from a database of audit reports, with every sentence tied to its source."""
 
 
-for command in (ask, scope, resume, refresh, replay, runs, trace, verify):
+for command in (ask, scope, resume, refresh, replay, batch, runs, trace, verify, mcp):
     tieout.add_command(command)
 tieout.add_command(ingest)
 tieout.add_command(corpus)

@@ -25,11 +25,11 @@ def to_csv(dossier: Dossier) -> bytes:
         entry = entries.get(item.report_id)
         names = [entry.external_id, entry.title] if entry else ["", ""]
         fields = [getattr(item, name) for name in _FIELDS]
-        writer.writerow(map(_inert, [item.id, item.report_id, *names, *fields, " ".join(cited_by.get(item.id, []))]))
+        writer.writerow(map(inert, [item.id, item.report_id, *names, *fields, " ".join(cited_by.get(item.id, []))]))
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)

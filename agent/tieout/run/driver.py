@@ -1,9 +1,7 @@
 """Starting a run, and taking it as far as it can go."""
 
-import re
 import shutil
 import threading
-import unicodedata
 import uuid
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -29,6 +27,7 @@ from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import opening_tasks
 from tieout.run.folder import RunFolder
 from tieout.run.ledger import SETTLED, Ledger
+from tieout.run.names import slug
 from tieout.run.producer import producer
 from tieout.run.publish import final_report
 from tieout.run.requery import differences
@@ -52,11 +51,12 @@ def start(
     pause_at: Collection[Checkpoint] = (),
     parent: str | None = None,
     corpus: Corpus | None = None,
+    name: str | None = None,
 ) -> RunFolder:
     """A new run folder with its opening tasks. `settings.db` is set."""
     if corpus is None:
         with open_corpus(settings) as opened:
-            return start(question, settings, filters, pause_at=pause_at, parent=parent, corpus=opened)
+            return start(question, settings, filters, pause_at=pause_at, parent=parent, corpus=opened, name=name)
     run = Run(
         producer=producer(settings.vocabulary),
         question=clean_question(question),
@@ -72,7 +72,7 @@ def start(
         for task in opening_tasks(run.question):
             folder.write(layout.task(task.task_id), task)
 
-    return create(run, settings.runs, fill)
+    return create(run, settings.runs, fill, name)
 
 
 def clean_question(question: str) -> str:
@@ -85,7 +85,7 @@ def clean_question(question: str) -> str:
     return text
 
 
-def create(run: Run, runs: Path, fill: Callable[[RunFolder], None]) -> RunFolder:
+def create(run: Run, runs: Path, fill: Callable[[RunFolder], None], name: str | None = None) -> RunFolder:
     """The folder appears whole or not at all."""
     mark = uuid.uuid4().hex[:6]
     making = RunFolder(runs / f".{mark}")
@@ -93,16 +93,9 @@ def create(run: Run, runs: Path, fill: Callable[[RunFolder], None]) -> RunFolder
         making.write(layout.RUN, run)
         fill(making)
         making.log("run", f"Started: {run.question}")
-        return RunFolder(making.path.rename(runs / f"{run.started[:10]}-{slug(run.question)}-{mark}"))
+        return RunFolder(making.path.rename(runs / (name or f"{run.started[:10]}-{slug(run.question)}-{mark}")))
     finally:
         shutil.rmtree(making.path, ignore_errors=True)
-
-
-def slug(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    words = "-".join(re.findall(r"[a-z0-9]+", plain))
-    # What a question is about tends to come last.
-    return (words if len(words) <= 48 else words[-49:].partition("-")[2]) or "question"
 
 
 def advance(

@@ -114,7 +114,7 @@ def line(excerpt: Excerpt, pen: Pen, *, whole: bool = True) -> Line:
     if piece.table == "recommendations":
         about.append(f"a recommendation, {piece.status}" if piece.status else "a recommendation")
     if (amount := pen.material.main_amount(source.report_id)) and amount.evidence == piece.id:
-        about.append(f"main amount: {amount_phrase(amount)}")
+        about.append(f"main amount: the audit {amount_phrase(amount)}")
     return Line(piece.id, "; ".join(filter(None, about)), " ".join((piece.quote if whole else excerpt.quote).split()))
 
 

@@ -58,7 +58,6 @@ def _account(report: Report, material: Material) -> Iterator[str]:
     scope, sources = material.scope, material.sources
     yield f"Scope: {scope.rule}"
     yield from material.question.assumptions
-    yield from (clarification.assumption for clarification in material.question.clarifications)
     yield from _decisions(material)
     if material.style != "brief":
         yield from _covered(material)
@@ -84,7 +83,7 @@ def _account(report: Report, material: Material) -> Iterator[str]:
     if len(sources) < 3:
         yield f"The evidence is thin: {counted(len(sources), 'report')} cannot show how widespread a problem is."
     if withdrawn := [revision for revision in report.revisions if revision.after is None]:
-        yield f"The writer withdrew {counted(len(withdrawn), 'statement')} in revision. report.html shows which, and why."
+        yield f"The writer withdrew {counted(len(withdrawn), 'statement')}. report.html shows which, and why."
 
 
 def _covered(material: Material) -> Iterator[str]:
@@ -96,7 +95,8 @@ def _covered(material: Material) -> Iterator[str]:
     if states := sorted({state for source in sources for state in source.states}):
         unplaced = sum(1 for source in sources if not source.states)
         rest = f" No state is named for {counted(unplaced, 'report')}." if unplaced else ""
-        yield f"States audited: {listed(states)}.{rest} Audits go where risk is suspected, so these are no sample of all states."
+        caution = " Auditors choose where to look, so these are no sample of all states." if len(states) > 1 else ""
+        yield f"States audited: {listed(states)}.{rest}{caution}"
 
 
 def _decisions(material: Material) -> Iterator[str]:

@@ -17,7 +17,7 @@ from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
-_OUTCOMES = {"set_aside": "set aside", "savings": "in possible savings"}
+_OUTCOMES = {"set_aside": "set aside", "savings": "saw possible savings of"}
 
 
 def quoted(text: str) -> str:
@@ -44,11 +44,11 @@ def auditee(source: Source) -> str:
 
 
 def amount_phrase(amount: Amount) -> str:
-    hedge = amount.hedge or ""
-    if amount.kind == "estimated" and "estimat" not in hedge:
-        hedge = f"an estimate of {hedge}" if hedge else "an estimated"
-    share = " Federal share" if amount.basis == "federal_share" else ""
-    return f"{hedge} {amount.text}{share} {_OUTCOMES.get(amount.kind, 'questioned')}".strip()
+    """What the audit did: "questioned an estimated $26.7 million in Federal funds"."""
+    hedge = amount.hedge or ("an estimated" if amount.kind == "estimated" else "")
+    funds = " in Federal funds" if amount.basis == "federal_share" else ""
+    estimate = ", by estimate" if amount.kind == "estimated" and "estimat" not in hedge else ""
+    return " ".join(f"{_OUTCOMES.get(amount.kind, 'questioned')} {hedge} {amount.text}{funds}{estimate}".split())
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Pen:
             details.append((f"{result[0]} of {result[1]} sampled items failed", sample.evidence))
         amount = self.material.main_amount(excerpt.report_id)
         if amount and amount.text not in excerpt.quote:
-            details.append((f"{amount_phrase(amount)} in the audit as a whole", amount.evidence))
+            details.append((f"the audit as a whole {amount_phrase(amount)}", amount.evidence))
         return details
 
     def citations(self, excerpts: Iterable[Excerpt], label: str, **layout: Any) -> list[Claim]:

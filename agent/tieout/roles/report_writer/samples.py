@@ -6,7 +6,8 @@ _N = r"(?<![$\d.,-])(\d{1,3}(?:,\d{3})*)(?![\d-]|[.,]\d| ?(?:percent|%|million|b
 _NOUN = r"(?: (?!and\b|but\b|that\b|which\b)[a-z-]+){0,4}?"
 _FAILED = (
     r" (?:did not(?: fully)?(?: comply| meet| qualify|(?=[.,;]|$))|were not(?=[.,;]|$| allowable| in compliance)"
-    r"|were (?:unallowable|improper|incorrect|erroneous|noncompliant|in error)|had (?:one or more )?(?:errors|deficiencies))"
+    r"|were (?:unallowable|improper|incorrect|erroneous|noncompliant|in error)"
+    r"|had (?:one or more )?(?:errors|deficiencies))"
 )
 _OF_THE = re.compile(rf"^(?:\w+, )?[Oo]f (?:the )?{_N}")
 _FAILURES = re.compile(_N + _NOUN + _FAILED)
