@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from tieout.contracts.base import Record
 from tieout.contracts.evidence import Evidence
@@ -31,6 +32,7 @@ class AmountWords(Record):
     estimated: list[str] = []
     recoverable: list[str] = []
     federal_share: list[str] = []
+    federal_money_before: list[str] = []
     federal_money: list[str] = []
     part_of_last: list[str] = []
 
@@ -48,19 +50,22 @@ class Sum:
 _Cues = dict[str, re.Pattern[str]]
 _HEDGE = r"(?:(?:about|approximately|nearly|almost|roughly|at least|an estimated|over|more than|up to|only) )?"
 _CLAUSE_BEFORE = re.compile(
-    r";|,? \b(?:but|however|whereas|while|of which|although)\b|, (?:and|which|resulting)\b|\band (?=we\b)|\(\d\)", re.I
+    r";|,? \b(?:but|however|whereas|while|of which|although)\b|, (?:and|which(?! included)|resulting)\b|"
+    r"\band (?=we\b)|\(\d\)",
+    re.I,
 )
 _CLAUSE_AFTER = re.compile(
     r";|[,:](?! (?:Inc|LLC|\d{4}|(?:that|which) (?:was|were|did)|was|were)\b)|\(\d\)|"
-    r"\b(?:but|however|whereas|while|of which|although|because|including|some of|and (?:we|found|identified|determined))\b",
+    r"\b(?:but|however|whereas|while|of which|although|because|including|some of)\b|"
+    r"\band (?:we|found|identified|determined)\b",
     re.I,
 )
 _JOINT = re.compile(r",? (?:and|or)\b|,")
 _OF_THE = re.compile(rf"(?:(?:^|[,;] |\bthat )of|\bout of) (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
 _PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
 _LISTED = re.compile(
-    rf"(?:\band|,|:|\(\d\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|\b(?:and|,) [\w\s-]{{1,60}} "
-    rf"(?:totall?ing|of) {_HEDGE}$|\($"
+    rf"(?:\band|,|:|\((?:\d|[ivx]+)\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|"
+    rf"\b(?:and|,) [\w\s-]{{1,60}} (?:totall?ing|of) {_HEDGE}$|\($"
 )
 
 
@@ -122,7 +127,7 @@ def _read(text: str, vocabulary: Vocabulary) -> list[Sum]:
 def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[Sum], cue: _Cues) -> list[Sum]:
     shares = {
         share: total
-        for total, share in zip(money, money[1:], strict=False)
+        for total, share in pairwise(money)
         if _is_share(text[total.end : share.start], text[share.end : end], cue) and share.value <= total.value
     }
     totals = [figure for figure in money if figure not in shares]
@@ -140,11 +145,11 @@ def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[S
         whole = bool(_OF_THE.search(before) or (earlier and _PART_OF.fullmatch(before)))
         kind = _kind(lead, tail, cue, whole=whole)
         if kind is None or (kind == "volume" and not whole and not _surely_volume(lead, tail, cue)):
-            if earlier and _LISTED.search(before) and not _has_verb(tail):
+            if earlier and _LISTED.search(before) and not _has_verb(tail) and not cue["allowable"].search(tail):
                 kind = earlier.kind
             elif not earlier and last and cue["part_of_last"].match(text, start) and not cue["volume"].search(lead):
                 kind = last[0].kind if len({each.kind for each in last}) == 1 else kind
-        if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], lead, tail, cue):
+        if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], tail, cue):
             recovery = cue["recoverable"].search(f"{lead} {tail}")
             kind = "estimated" if kind == "confirmed" or recovery else kind
         federal = _is_federal(lead, text[figure.end : end], cue)
@@ -208,7 +213,7 @@ def _has_verb(tail: str) -> bool:
     return bool(re.match(r"(?:was|were|is|are|had|has)\b(?! for\b)", tail))
 
 
-def _projected(sentence_so_far: str, lead: str, tail: str, cue: _Cues) -> bool:
+def _projected(sentence_so_far: str, tail: str, cue: _Cues) -> bool:
     return bool(cue["estimated"].search(f"{sentence_so_far.rpartition(';')[2]} {' '.join(tail.split()[:3])}"))
 
 
@@ -234,4 +239,4 @@ def _is_federal(lead: str, after: str, cue: _Cues) -> bool:
         share.end() : share.end() + 20
     ].split(")")[0]:
         return True
-    return bool(cue["federal_money"].match(after.lstrip()))
+    return bool(cue["federal_money"].match(after.lstrip()) or cue["federal_money_before"].search(lead))

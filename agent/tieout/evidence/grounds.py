@@ -25,6 +25,8 @@ class Place:
 
     question: str = ""
     heading: bool = False
+    cited: bool = False
+    """Its source is given apart from its text."""
     row: str | None = None
     """For a table cell: its column's name and the other cells of its row."""
 

@@ -48,6 +48,9 @@ class Wording(Record):
     period_before: list[str] = []
     reporting: list[str] = []
     whole_before: list[str] = []
+    steps: list[str] = []
+    about_the_draft: list[str] = []
+    telling: list[str] = []
     machinery: list[str] = []
     contrasts: list[list[str]] = []
 

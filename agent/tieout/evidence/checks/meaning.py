@@ -52,8 +52,7 @@ def outcome(grounds: Grounds) -> Iterator[str]:
         and not grounds.quotations
         and not grounds.metrics
     ) and (
-        not any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own))
-        and not grounds.place.heading
+        not any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own)) and not grounds.place.heading
     ):
         yield f"The evidence is adverse, and the claim makes it a clean result: “{grounds.evidence[0].quote}”"
         return

@@ -177,12 +177,17 @@ def _volume_beside_loss(grounds: Grounds, volume: Sum) -> bool:
 
 def _count(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
     text = claimed.figure.text
-    if claimed.of and source.of and claimed.figure.kind == source.figure.kind == claimed.of.kind == "count" and (
-        not same(claimed.of.value, source.of.value)
-        and claimed.of.bound is None
-        and not any(
-            other.whole and same(other.figure.value, claimed.of.value) and other.figure.value > source.of.value
-            for other in others
+    if (
+        claimed.of
+        and source.of
+        and claimed.figure.kind == source.figure.kind == claimed.of.kind == "count"
+        and (
+            not same(claimed.of.value, source.of.value)
+            and claimed.of.bound is None
+            and not any(
+                other.whole and same(other.figure.value, claimed.of.value) and other.figure.value > source.of.value
+                for other in others
+            )
         )
     ):
         yield f"The source has {source.figure.text} of {source.of.text}, not of {claimed.of.text}."

@@ -14,7 +14,6 @@ _LOOSE_CITATION = re.compile(r"[\[(]\s*Reports?\b[^\])]{0,30}[\])]|\bReport #?\d
 
 
 def citations(grounds: Grounds) -> Iterator[str]:
-    claim = grounds.claim
     written = list(dict.fromkeys(n for _, _, reports in grounds.citations for n in sorted(reports)))
     behind = list(dict.fromkeys(item.report_id for item in grounds.evidence))
     for report_id in written:
@@ -27,7 +26,11 @@ def citations(grounds: Grounds) -> Iterator[str]:
         ids = ", ".join(item.id for item in grounds.evidence if item.report_id == report_id)
         if report_id not in grounds.in_scope:
             yield f"Its evidence {ids} is from a report that is not among those studied."
-        elif report_id not in written and report_id not in elsewhere and not grounds.place.heading:
+        elif (
+            report_id not in written
+            and report_id not in elsewhere
+            and not (grounds.place.heading or grounds.place.cited)
+        ):
             yield f"It rests on {ids} from [Report {report_id}], which it does not cite. Cite it, or drop {ids}."
     loose = _LOOSE_CITATION.search(grounds.own)
     if loose and any(character.isdigit() for character in loose[0]) and loose[0] not in grounds.quoted:

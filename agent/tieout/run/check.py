@@ -1,0 +1,151 @@
+"""`tieout check`: the evaluator's checks, for claims that someone else wrote."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tieout.contracts.corpus import Source
+from tieout.contracts.errors import UsageError
+from tieout.contracts.evaluation import CheckedClaim
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.report import Claim, ClaimKind
+from tieout.contracts.settings import Settings
+from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.evidence.checks.claim import check_claim, local_states
+from tieout.evidence.checks.names import named_in
+from tieout.evidence.citations import cited, uncited
+from tieout.evidence.figures import figures
+from tieout.evidence.grounds import Place
+from tieout.evidence.passages import best_passages
+from tieout.evidence.wording import lexicon, words_in
+from tieout.run.check_drafts import Unreadable, Written, read_claims
+from tieout.run.check_shelf import INLINE, Shelf, sentences_of, shelve
+
+
+@dataclass
+class _Case:
+    id: str
+    text: str
+    problems: list[str] = field(default_factory=list)
+    claim: Claim | None = None
+    evidence: list[Evidence] = field(default_factory=list)
+    best: Evidence | None = None
+    judged: bool = False
+
+
+def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | None = None) -> list[CheckedClaim]:
+    """One result for each claim, in order. A draft's sentences that state no fact and cite nothing have none."""
+    tell = tell or (lambda message: None)
+    vocabulary = load_vocabulary(settings.vocabulary)
+    entries, is_draft = read_claims(path)
+    if is_draft:
+        stating = [entry for entry in entries if isinstance(entry, Written) and _states_a_fact(entry.claim, vocabulary)]
+        if skipped := len(entries) - len(stating):
+            tell(f"Not checked: {skipped} sentence{'s' if skipped > 1 else ''} with no citation and no sign of a fact.")
+        entries = [*stating]
+    if not entries:
+        raise UsageError(f"{path} holds no claims to check.")
+    shelf = shelve([entry for entry in entries if isinstance(entry, Written)], settings, tell)
+    states = local_states(shelf.sources.values(), vocabulary) | shelf.local_states
+    cases = [_check(entry, number, shelf, vocabulary, states) for number, entry in enumerate(entries, 1)]
+    if settings.model:
+        _judge(cases, shelf.sources, settings, tell)
+    return [
+        CheckedClaim(
+            id=case.id,
+            supported=not case.problems,
+            problems=case.problems,
+            claim=case.text,
+            passage=case.best and case.best.quote,
+            report_id=case.best.report_id if case.best and case.best.report_id != INLINE else None,
+            page=case.best.page if case.best else None,
+            judged=case.judged,
+        )
+        for case in cases
+    ]
+
+
+def _states_a_fact(sentence: str, vocabulary: Vocabulary) -> bool:
+    known = lexicon(vocabulary)
+    if cited(sentence):
+        return True
+    if _kind(sentence, vocabulary) == "suggestion" or known.cue("about_the_draft").search(sentence):
+        return any(figure.kind == "money" for figure in figures(sentence))
+    words = words_in(sentence, known)
+    if any(figure.kind not in ("year", "day") and figure.text.lower() != "one" for figure in figures(sentence)):
+        return True
+    if sentence.endswith(":") or len(words) < 3:
+        return False
+    named = named_in(sentence, vocabulary, frozenset())
+    telling = any(word.tone or word.negator or word.text.endswith("ed") for word in words)
+    return bool(named or telling or "“" in sentence or known.cue("telling").search(sentence))
+
+
+def _kind(sentence: str, vocabulary: Vocabulary) -> ClaimKind:
+    plain = uncited(sentence)
+    return "suggestion" if plain.endswith("?") or lexicon(vocabulary).cue("steps").match(plain) else "fact"
+
+
+def _check(
+    entry: Written | Unreadable, number: int, shelf: Shelf, vocabulary: Vocabulary, states: frozenset[str]
+) -> _Case:
+    if isinstance(entry, Unreadable):
+        return _Case(entry.id, "", [entry.problem])
+    case = _Case(entry.id, entry.claim)
+    apart = entry.evidence is not None or entry.external_id is not None
+    text = uncited(entry.claim) if entry.evidence is not None else entry.claim
+    if entry.evidence is not None:
+        texts = [entry.evidence] if isinstance(entry.evidence, str) else entry.evidence
+        candidates = [
+            item for row, given in enumerate(texts) for item in sentences_of(given, INLINE, f"inline{number}", row)
+        ]
+        case.evidence = candidates
+        case.problems += [] if candidates else ["Its evidence is empty."]
+    elif entry.external_id is not None:
+        candidates, case.problems = shelf.named(entry.external_id, entry.finding_index)
+        whole = entry.finding_index is not None
+        case.evidence = candidates if whole else _likeliest(text, candidates, vocabulary)
+    else:
+        if not cited(text):
+            case.problems.append("It states a fact and cites no report. Add [Report N].")
+        for report_id in cited(text):
+            if sentences := shelf.sentences.get(report_id):
+                case.evidence += _likeliest(uncited(text), sentences, vocabulary)
+            else:
+                case.problems.append(f"[Report {report_id}] is not in the corpus, or is hidden.")
+    if case.problems:
+        return case
+    case.best = best_passages(uncited(text), case.evidence, vocabulary)[0]
+    kind = "fact" if apart else _kind(text, vocabulary)
+    case.claim = Claim(id=f"c{number}", text=text, kind=kind, evidence=[item.id for item in case.evidence])
+    pool = {item.id: item for item in case.evidence}
+    faults, _ = check_claim(case.claim, pool, {}, shelf.sources, vocabulary, place=Place(cited=apart), states=states)
+    case.problems = [fault.message for fault in faults]
+    return case
+
+
+def _likeliest(claim: str, sentences: list[Evidence], vocabulary: Vocabulary) -> list[Evidence]:
+    """With the sentences on each side of the best, which often hold the whole of which it gives a part."""
+    best = best_passages(claim, sentences, vocabulary)
+    if not best:
+        return []
+    place = sentences.index(best[0])
+    around = sentences[max(place - 1, 0) : place + 2]
+    around = [item for item in around if (item.table, item.row_id) == (best[0].table, best[0].row_id)]
+    return [item for item in sentences if item in best or item in around]
+
+
+def _judge(cases: list[_Case], sources: dict[int, Source], settings: Settings, tell: Callable[[str], None]) -> None:
+    from tieout.llm.client import connect
+    from tieout.roles.evaluator.judge import judge, needs_judging
+
+    due = {case.claim.id: case for case in cases if case.claim and not case.problems and needs_judging(case.claim)}
+    evidence = {item.id: item for case in due.values() for item in case.evidence}
+    with connect(settings, None, note=tell) as model:
+        judgment = judge([case.claim for case in due.values() if case.claim], evidence, {}, sources, model)
+    for name in judgment.read:
+        due[name].judged = True
+    for fault in judgment.faults:
+        due[fault.claim_id or ""].problems.append(fault.message)
+    if unjudged := len(due) - len(judgment.read):
+        tell(f"The model gave no usable judgment of {unjudged} of the claims. They passed the exact checks only.")
