@@ -7,6 +7,7 @@ import click
 
 from tieout.cli.ask import ask, refresh, replay, resume, scope
 from tieout.cli.batch import batch
+from tieout.cli.check import check
 from tieout.cli.connect import connect
 from tieout.cli.corpus import corpus
 from tieout.cli.export import export
@@ -27,6 +28,7 @@ def tieout() -> None:
 
 for command in (ask, scope, resume, refresh, replay, batch, runs, trace, verify, mcp):
     tieout.add_command(command)
+tieout.add_command(check)
 tieout.add_command(ingest)
 tieout.add_command(corpus)
 tieout.add_command(connect)

@@ -71,3 +71,5 @@ class CheckedClaim(Record):
     """The passage that supports it best."""
     report_id: int | None = None
     page: int | None = None
+    judged: bool = False
+    """A model also read it against its evidence."""
