@@ -12,7 +12,16 @@ from tieout.contracts.errors import Stopped, UsageError
 from tieout.contracts.settings import Settings
 from tieout.llm import tokens
 from tieout.llm.budget import Budget
-from tieout.llm.dialect import Completion, Dialect, Message, adapt, read_completion, request_body, to_responses
+from tieout.llm.dialect import (
+    Completion,
+    Dialect,
+    Message,
+    adapt,
+    make_room,
+    read_completion,
+    request_body,
+    to_responses,
+)
 from tieout.llm.endpoint import Endpoint
 from tieout.llm.ledger import Call, Ledger, Outcome
 from tieout.llm.replies import only_padded
@@ -77,7 +86,9 @@ class Caller:
             if trouble is None or call.outcome != "error":
                 self._not_found = None
                 return call
-            if trouble.kind in ("rejected", "passing") and self._adapted(dialect, trouble):
+            if trouble.kind == "adapted" or (
+                trouble.kind in ("rejected", "passing") and self._adapted(dialect, trouble)
+            ):
                 continue
             failures[trouble.kind] += 1
             if trouble.kind == "rejected" and self._not_found:
@@ -108,6 +119,8 @@ class Caller:
             completion = read_completion(response.text) if response.status == 200 else None
             if completion is None:
                 trouble = diagnose(replace(response, text=self._endpoint.redact(response.text)))
+                if trouble.kind == "too_large" and self._make_room(dialect, trouble, request):
+                    trouble = replace(trouble, kind="adapted")
                 call = self._failed(call, trouble)
                 self._ledger.keep(call)
                 return call, trouble
@@ -166,11 +179,21 @@ class Caller:
             adapted, self._not_found = to_responses(used), trouble
         else:
             return False
+        self._learn(used, adapted)
+        return True
+
+    def _make_room(self, used: Dialect, trouble: Trouble, request: Request) -> bool:
+        change = make_room(used, trouble.detail, self.reply_tokens, tokens.at_most(request.size))
+        if change:
+            self._say(f"The endpoint does not take the usual request: {change[1]}.")
+            self._learn(used, change[0])
+        return change is not None
+
+    def _learn(self, used: Dialect, adapted: Dialect) -> None:
         with self._lock:
             # Calls side by side meet the same error. The first one adapts, and the others just try again.
             if self._dialect == used:
                 self._dialect = adapted
-        return True
 
     def _wait(self, trouble: Trouble, failures: int) -> None:
         """Wait before the next try, or raise Stopped if there is to be none."""

@@ -11,6 +11,7 @@ Message = dict[str, str]
 
 _LIMIT = re.compile(r"max_(?:completion_|output_|new_)?tokens")
 _CEILING = re.compile(r"(?:at most|less than or equal to|<=|maximum (?:value )?(?:of|is)|up to|> ?|\[1, ?)\W*(\d{3,})")
+_CONTEXT = re.compile(r"(?:context (?:length|window|size)(?: is| of)?|\blimit|must be <=):? \(?(\d{3,})")
 _FORMAT = re.compile(r"json_schema|json_object|response_format|text\.format|structured output|json mode|\bschema\b")
 _RESPONSES_ONLY = re.compile(r"v1/responses|responses api|responses endpoint|chatcompletion operation does not work")
 _NO_SYSTEM = re.compile(r"system\W+(?:role|message|prompt|instruction)|support\W+system|role\W.*\bsystem|developer ins")
@@ -89,6 +90,17 @@ def adapt(dialect: Dialect, status: int, error: str, limit: int) -> tuple[Dialec
     if dialect.system_role and _NO_SYSTEM.search(error):
         return replace(dialect, system_role=False), "putting the system message in the user's"
     return None
+
+
+def make_room(dialect: Dialect, error: str, limit: int, prompt_tokens: int) -> tuple[Dialect, str] | None:
+    """Some servers count the longest possible reply against their context. Then a small prompt is "too large"."""
+    found = _CONTEXT.search(error.lower().replace(",", ""))
+    if not found or not dialect.limit_name:
+        return None
+    ceiling = int(found[1]) // 3
+    if ceiling >= min(limit, dialect.ceiling or limit) or prompt_tokens + limit <= int(found[1]) or not ceiling:
+        return None
+    return replace(dialect, ceiling=ceiling), f"asking for at most {ceiling} tokens"
 
 
 def to_responses(dialect: Dialect) -> Dialect:

@@ -10,7 +10,9 @@ from typing import Literal
 
 from tieout.llm.wire import Response
 
-Kind = Literal["passing", "silent", "busy", "too_large", "quota", "key", "filtered", "moved", "page", "rejected"]
+Kind = Literal[
+    "passing", "silent", "busy", "too_large", "quota", "key", "filtered", "moved", "page", "rejected", "adapted"
+]
 
 _QUOTA = re.compile(
     r"insufficient_quota|exceeded your current quota|billing_hard_limit|billing_not_active|credit balance"

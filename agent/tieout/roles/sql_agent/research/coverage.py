@@ -1,5 +1,6 @@
 """Whether a chapter's evidence covers what it should, and what the reader is told where it does not."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -10,6 +11,7 @@ from tieout.roles.sql_agent.research.needs import RESULTS, Brief, Sought, elemen
 from tieout.roles.sql_agent.research.phrases import Wording, stemmed
 
 _NAMED = 5
+_ENOUGH_RESULTS = 3
 
 
 @dataclass(frozen=True)
@@ -55,34 +57,36 @@ def evaluate(haul: Haul, brief: Brief, sources: Sequence[Source], today: date) -
 
 
 def answered(haul: Haul, brief: Brief, sources: Sequence[Source]) -> set[int]:
-    """The reports whose full text a chapter can do without."""
+    """Those of the reports whose full text a chapter can do without."""
     if brief.need.name == "custom":
         return set()
+    if brief.need.name != "findings":
+        return {sentence.row.report_id for sentence in haul if sentence.row.kind != "auditee_response"}
+    among = {source.report_id for source in sources}
     titled = {source.report_id for source in sources if brief.on_topic(source.title)}
-    done: set[int] = set()
+    results: Counter[int] = Counter()
     for sentence in haul:
         row = sentence.row
-        if row.report_id in done:
+        if row.report_id not in among or row.kind == "passages":
             continue
-        if brief.need.name == "findings":
-            on_topic = row.report_id in titled or brief.on_topic(sentence.text)
-            if on_topic and row.kind != "passages" and element(sentence.text, brief.vocabulary) in RESULTS:
-                done.add(row.report_id)
-        elif row.kind != "auditee_response":
-            done.add(row.report_id)
-    return done
+        if row.report_id in titled or brief.on_topic(sentence.text):
+            results[row.report_id] += element(sentence.text, brief.vocabulary) in RESULTS
+    return {report_id for report_id, count in results.items() if count >= _ENOUGH_RESULTS}
 
 
 def limits(coverage: Coverage, brief: Brief, haul: Haul, title: str, today: date) -> list[str]:
     said = []
-    if haul.capped and brief.need.name != "background":
+    # Results and an auditor's own subject are always a choice from a full text. The rest is, only past the cap.
+    chosen = set(haul.from_full_text) if brief.need.name in ("findings", "custom") else haul.capped
+    if chosen and brief.need.name != "background":
+        cap = max(brief.need.cap, *haul.from_full_text.values())
         said.append(
-            f"From the full text of {counted(len(haul.capped), 'report')}, only the {brief.need.cap} or so sentences "
-            f"that bear most on “{title}” were taken; the reports say more."
+            f"For “{title}”, at most {cap} sentences were chosen from the full text of "
+            f"{'one report' if len(chosen) == 1 else f'each of {len(chosen):,} reports'}, which may say more."
         )
     if coverage.silent:
         said.append(
-            f"No statement of results was found in {counted(len(coverage.silent), 'report')} in scope "
+            f"No statement of results on the question was found in {counted(len(coverage.silent), 'report')} in scope "
             f"({named(coverage.silent)}), so only the title could be used."
         )
     if missing := [f"“{thing.title}”" for thing in coverage.unfound if not thing.hint]:

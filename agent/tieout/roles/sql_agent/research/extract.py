@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.evidence.sentences import split_sentences
-from tieout.roles.sql_agent.research.needs import Brief
+from tieout.roles.sql_agent.research.needs import Brief, element
 from tieout.roles.sql_agent.research.texts import PLACES, Row
 
 _LONGEST_RECOMMENDATION = 700
@@ -46,6 +46,18 @@ def _split(text: str) -> Sequence[tuple[int, int]]:
     return split_sentences(text)
 
 
+def _second_hand(sentence: Sentence, brief: Brief, has_better: bool) -> bool:
+    """Whether a sentence of a summary repeats the recommendations, or gives the auditee's view for the auditor's."""
+    if has_better and element(sentence.text, brief.vocabulary) == "recommendation":
+        return True
+    if brief.need.name in ("recommendations", "custom"):
+        return False
+    text = sentence.row.text
+    paragraph = text.rfind("\n\n", 0, sentence.start)
+    before = (text[start:end] for start, end in _split(text) if paragraph < start <= sentence.start)
+    return any(element(earlier, brief.vocabulary) == "response" for earlier in before)
+
+
 class Haul:
     """The sentences taken for a chapter."""
 
@@ -78,11 +90,16 @@ class Haul:
                 self.add(sentence)
 
     def sift(self, rows: Iterable[Row], brief: Brief, *, wanted_only: bool = False) -> None:
+        # A summary repeats the recommendations in one long sentence, which is of use only for want of better.
+        better = {s.row.report_id for s in self if s.row.kind == "recommendations" or brief.need.name == "financial"}
         for row in rows:
             for sentence in sentences_of(row):
                 text = sentence.text
-                if sentence in self or brief.is_wanted(text) or (not wanted_only and brief.meets_need(text)):
+                fits = sentence in self or brief.is_wanted(text) or (not wanted_only and brief.meets_need(text))
+                if fits and not (row.kind == "summary" and _second_hand(sentence, brief, row.report_id in better)):
                     self.add(sentence)
+                    if brief.need.name == "financial":
+                        better.add(row.report_id)
 
     def reports(self) -> set[int]:
         return {report_id for report_id, _ in self._taken}

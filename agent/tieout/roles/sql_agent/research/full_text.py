@@ -9,8 +9,9 @@ from tieout.roles.sql_agent.research.phrases import boilerplate_pattern, cue_pat
 from tieout.roles.sql_agent.research.texts import Row
 
 _PASSAGES_PER_SENTENCE = 2
-_OPENING = 6
+_HIGHLIGHTS = 4
 """Reports put their highlights within about this many passages."""
+_RESULTS = ("findings", "causes", "financial")
 _SHORTEST, _LONGEST = 6, 90
 """Words in a sentence."""
 
@@ -19,7 +20,7 @@ _LAYOUT = re.compile(
 )
 _FINISHED = re.compile(r"[.;][”\"’')\]]*\d{0,3}$")
 _NEEDS_CONTEXT = re.compile(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
-_LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
+_LIST_ITEM = re.compile(r"(?<!\S)(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
 
 
 def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic: bool, wanted_only: bool) -> None:
@@ -48,22 +49,24 @@ def _ranked(passages: Sequence[Row], brief: Brief, wholly_on_topic: bool, wanted
     for row in passages:
         if brief.need.name == "financial" and not wanted_only and not MONEY.search(row.text):
             continue
-        stems = stemmed(row.text) if brief.wanted or not wholly_on_topic else ""
+        stems = stemmed(row.text)
         wanted = sum(one.is_in(stems) for one in brief.wanted)
         cued = len(set(cues.findall(row.text.lower()))) if cues else int(brief.need.name != "custom")
         if not wanted and (wanted_only or not cued):
             continue
-        share = brief.topic.share(stems or stemmed(row.text))
+        share = brief.bearing(stems)
         if not wholly_on_topic and share <= 0.5:
             continue
         # The auditee's own letter and the appendices come last, and their words are not the auditor's results.
-        bearing = 2 * share + 2 * _OPENING / (_OPENING + max(row.position - _OPENING, 0))
+        bearing = 2 * share + 2 / (1 + max(row.position - _HIGHLIGHTS, 0) / 10)
+        bearing += any(one.is_in(stems) for one in brief.programmes)
         ranked.append((bearing + min(cued, 6) / 2 + 2 * min(wanted, 2), bearing, row))
     return [(bearing, row) for _, bearing, row in sorted(ranked, key=lambda three: (-three[0], three[2].row_id))]
 
 
 def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[float, Sentence]]:
     boilerplate, cues = boilerplate_pattern(brief.vocabulary), cue_pattern(brief.vocabulary, brief.need.name)
+    verdicts = cue_pattern(brief.vocabulary, "verdicts")
     listing = False
     for sentence in sentences_of(row):
         text = sentence.text
@@ -79,21 +82,38 @@ def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[flo
         if not _is_prose(text) or (boilerplate and boilerplate.search(lowered)):
             continue
         wanted = brief.is_wanted(text)
-        if not wanted and (wanted_only or not brief.meets_need(text)):
+        cued = len(set(cues.findall(lowered))) if cues else 1
+        if not wanted and (wanted_only or not cued or not _states_it(text, brief)):
             continue
         kind = element(text, brief.vocabulary)
-        cued = len(set(cues.findall(lowered))) if cues else 0
-        if brief.need.name == "financial" and not (wanted or kind in ADVERSE):
-            continue
+        verdict, share = verdicts is None or bool(verdicts.search(lowered)), brief.topic.share(stemmed(text))
         # With no full stop it is a heading or a scrap of a table, and only a heading that states a failure is of use.
-        if not _FINISHED.search(text) and (kind not in ADVERSE or not text[-1].isalpha() or len(text.split()) > 25):
+        if not _FINISHED.search(text) and not (kind in ADVERSE and verdict and text[-1].isalpha()):
             continue
-        score = 2 * brief.topic.share(stemmed(text)) + 2 * wanted + min(cued, 2) + bool(MONEY.search(text)) / 2
+        if brief.need.name in _RESULTS and not (wanted or verdict or share > 0.5 or row.position < _HIGHLIGHTS):
+            continue
+        score = 2 * (share + wanted + verdict) + min(cued, 2) / 2 + bool(MONEY.search(text)) / 2
         yield score + (kind in ADVERSE) - 2 * bool(_NEEDS_CONTEXT.match(text)), sentence
+
+
+def _states_it(text: str, brief: Brief) -> bool:
+    """A full text is mostly explanation, so more is asked of its sentences than of a summary's."""
+    if not brief.meets_need(text):
+        return False
+    if brief.need.name not in _RESULTS:
+        return True
+    doubts = cue_pattern(brief.vocabulary, "not_results")
+    if doubts and doubts.search(text.lower()):
+        return False
+    return brief.need.name == "findings" or element(text, brief.vocabulary) in ADVERSE
 
 
 def _is_prose(text: str) -> bool:
     words = text.split()
-    if not _SHORTEST <= len(words) <= _LONGEST or text[0].islower() or _LAYOUT.search(text):
+    if (
+        not _SHORTEST <= len(words) <= _LONGEST
+        or not (text[0].isupper() or text[0] in '0123456789$“"')
+        or _LAYOUT.search(text)
+    ):
         return False
     return sum(word[0].isalpha() for word in words) >= 0.7 * len(words)

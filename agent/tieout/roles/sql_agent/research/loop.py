@@ -15,7 +15,7 @@ from tieout.roles.sql_agent.research import coverage, full_text
 from tieout.roles.sql_agent.research.advice import MOST_PHRASES, Adviser, Retrieval
 from tieout.roles.sql_agent.research.coverage import Coverage, counted, named
 from tieout.roles.sql_agent.research.extract import Haul, Sentence
-from tieout.roles.sql_agent.research.needs import classify
+from tieout.roles.sql_agent.research.needs import Sought, classify
 from tieout.roles.sql_agent.research.phrases import Phrase, phrase
 from tieout.roles.sql_agent.research.texts import PLACES, Kind, Reader, Row, among
 
@@ -89,7 +89,7 @@ class _Loop:
         words = ", ".join(f"“{one.text}”" for one in self.brief.wanted)
         self.step("search", f"In {counted(len(self.sources), 'report')}{f', for {words}' if words else ''}.")
         if self.adviser and (advice := self._advised(self.adviser.first)):
-            self._want(advice.phrases)
+            self._want(advice.phrases, [thing for thing in self.brief.sought if not thing.hint])
             self._query(advice.queries)
         # However narrow a model's SQL was, every report in scope is read.
         before = len(haul)
@@ -101,7 +101,9 @@ class _Loop:
             if need.name == "findings":
                 haul.take_all(row for row in rows if row.report_id not in with_findings)
             haul.sift(rows, self.brief)
-        self._read_full_texts(self.reader.with_full_text() - coverage.answered(haul, self.brief, self.sources))
+        long = self.reader.with_full_text()
+        answered = coverage.answered(haul, self.brief, [source for source in self.sources if source.report_id in long])
+        self._read_full_texts(long - answered)
         swept = f", of which the model's SQL had left out {len(haul) - before:,}" if self.adviser else ""
         self.step("extract", f"{counted(len(haul), 'sentence')}{swept}.")
 
@@ -121,14 +123,11 @@ class _Loop:
         self.step("extend", f"The model chose to {advice.tool}.")
         if advice.tool == "finish":
             return "The model judged that the reports hold no more."
-        before, phrases = len(self.haul), self._want(advice.phrases)
+        phrases = self._want(advice.phrases, found.unfound)
         if advice.tool == "query":
             self._query(advice.queries)
         else:
             self._search(phrases)
-        # With one thing missing, what the model found is that thing in other words. With several, code cannot tell.
-        if len(found.unfound) == 1 and len(self.haul) > before:
-            found.unfound[0].phrases += phrases
         return None
 
     def _could_say_more(self, silent: Sequence[Source]) -> bool:
@@ -150,9 +149,12 @@ class _Loop:
         finally:
             self.deadline += time.monotonic() - started
 
-    def _want(self, texts: Sequence[str]) -> list[Phrase]:
+    def _want(self, texts: Sequence[str], missing: Sequence[Sought]) -> list[Phrase]:
         phrases = [one for text in texts[:MOST_PHRASES] if (one := phrase(text, self.desk.vocabulary)).ideas]
         self.brief.wanted += [one for one in phrases if one not in self.brief.wanted]
+        # With one thing to find, the model's phrases are that thing in other words. With several, code cannot tell.
+        if len(missing) == 1 and self.brief.need.name == "custom":
+            missing[0].phrases += phrases
         return phrases
 
     def _query(self, queries: Sequence[Retrieval]) -> None:

@@ -74,7 +74,13 @@ class Brief:
     """A sentence that holds any of these is taken, whatever else it is."""
 
     def on_topic(self, text: str) -> bool:
-        return not self.topic.ideas or self.topic.share(stemmed(text)) > 0.5
+        return self.bearing(stemmed(text)) > 0.5
+
+    def bearing(self, stems: str) -> float:
+        """How much of the topic a stemmed text names, or of the programme where the question has no topic."""
+        if self.topic.ideas:
+            return self.topic.share(stems)
+        return max((one.share(stems) for one in self.programmes), default=1)
 
     def is_wanted(self, sentence: str) -> bool:
         if not self.wanted:
@@ -97,10 +103,14 @@ class Brief:
         if name == "background":
             return (
                 self._cued(sentence)
-                and (self.on_topic(sentence) or any(one.is_in(stemmed(sentence)) for one in self.programmes))
+                and self._names_subject(sentence)
                 and element(sentence, self.vocabulary) in ("background", "criteria")
             )
         return False
+
+    def _names_subject(self, sentence: str) -> bool:
+        subjects = [one for one in (self.topic, *self.programmes) if one.ideas]
+        return not subjects or any(one.share(stemmed(sentence)) > 0.5 for one in subjects)
 
     def _cued(self, sentence: str) -> bool:
         cues = cue_pattern(self.vocabulary, self.need.name)

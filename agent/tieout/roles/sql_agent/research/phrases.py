@@ -72,5 +72,6 @@ def boilerplate_pattern(vocabulary: Vocabulary) -> re.Pattern[str] | None:
 
 
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str] | None:
-    spelt = [r"\s+".join(map(re.escape, text.lower().split())).replace("'", "['’]") for text in phrases if text.strip()]
-    return re.compile(rf"\b(?:{'|'.join(spelt)})") if spelt else None
+    escaped = [r"\s+".join(map(re.escape, text.lower().split())) for text in phrases if text.strip()]
+    spelt = "|".join(escaped).replace("'", "['’]").replace(r"\*", r"\w*")
+    return re.compile(rf"\b(?:{spelt})(?!\w)") if spelt else None
