@@ -8,6 +8,7 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Outline
 from tieout.contracts.question import Question
 from tieout.roles.analyst.audits import Audit, read_audits
+from tieout.roles.analyst.by_model import judge_by_model
 from tieout.roles.analyst.counts import Ledger
 from tieout.roles.analyst.judgment import judge_by_rules
 from tieout.roles.analyst.overlaps import find_overlaps
@@ -28,7 +29,10 @@ def analyse(
     audits = [narrow(audit, subject) for audit in read_audits(sources, evidence, vocabulary)]
     overlaps = find_overlaps(audits, vocabulary)
     repeated = {overlap.report_id for overlap in overlaps}
-    judgment = judge_by_rules(question, audits, repeated, vocabulary)
+    if desk.model is None:
+        judgment = judge_by_rules(question, audits, repeated, vocabulary)
+    else:
+        judgment = judge_by_model(question, audits, repeated, vocabulary, desk.model)
 
     counted = {audit.id: audit for audit in audits if audit.id not in repeated}
     readings = [reading for reading in judgment.readings if reading.report_id in counted]

@@ -1,16 +1,22 @@
 """A possible theme, before it is chosen and counted, and the themes that the vocabulary knows."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search import stems
 from tieout.evidence.cues import Cue
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.excerpts import is_prose
 from tieout.roles.analyst.knowledge import SUPPOSED, UNLESS, deficiencies, deficiency_cues
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")
+_OPTIONAL = re.compile(r"\[([^][]+)\]")
+_JUDGES = re.compile(
+    r"\b(?:improper|unallowable|ineligible|incorrect|unsupported|uncollected|excess\w*|duplicate)\b|\d"
+)
 _NEAR = 3
 
 
@@ -33,6 +39,8 @@ class Candidate:
     requirement: str
     deficiency: str | None = None
     broad: bool = False
+    explains: bool = False
+    """A weakness that lies behind other findings."""
     mentions: dict[int, list[Mention]] = field(default_factory=dict)
     """By report."""
 
@@ -62,14 +70,14 @@ def failures(audit: Audit) -> list[Statement]:
 def known_kinds(audits: list[Audit], topic: str, vocabulary: Vocabulary) -> list[Candidate]:
     kinds = deficiencies(vocabulary).kinds
     found = {
-        name: Candidate(_heading(kind.heading, topic), kind.requirement, name, kind.broad)
-        for name, kind in kinds.items()
+        name: Candidate(kind.heading, kind.requirement, name, kind.broad, kind.cause) for name, kind in kinds.items()
     }
     for audit in audits:
         for statement in failures(audit):
             for cue in stated_kinds(statement, vocabulary):
                 found[cue.name].add(Mention(statement, cue))
-    return [candidate for candidate in found.values() if candidate.mentions]
+    titles = {audit.id: audit.source.title for audit in audits}
+    return [replace(kind, heading=_heading(kind, topic, titles)) for kind in found.values() if kind.mentions]
 
 
 def stated_kinds(statement: Statement, vocabulary: Vocabulary) -> list[Cue]:
@@ -89,15 +97,21 @@ def stated_kinds(statement: Statement, vocabulary: Vocabulary) -> list[Cue]:
     ]
 
 
-def _heading(template: str, topic: str) -> str:
-    """ "{Services} were not..." becomes "Dental services were not..." when the question is about dental services."""
-    words = topic.split()
-    plain = 2 <= len(words) <= 4 and all(re.fullmatch(r"[A-Za-z-]{4,}|[A-Z]+|day|non", word) for word in words)
-    plain = plain and not any(re.match(r"(?:im|un|in)(?:prop|allow|supp|elig|corr)|with|from", word) for word in words)
+def _heading(kind: Candidate, topic: str, titles: Mapping[int, str]) -> str:
+    """Put the question's own terms in a heading, where every report counted uses them.
 
-    def fill(nouns: re.Match[str]) -> str:
-        choices = nouns[1].split("|")
-        return topic if plain and words[-1].lower() in map(str.lower, choices) else choices[0]
+    "{Services} were not..." becomes "Dental services were not...", and "Interest[ on {topic}] was not..." keeps the
+    part in brackets if the quotations themselves speak of the topic.
+    """
+    words, wanted = topic.split(), set(stems(topic))
+    plain = 2 <= len(words) <= 4 and len(wanted) >= len(words) and not _JUDGES.search(topic.lower())
+    quoted = {report: set(stems(" ".join(m.statement.text for m in found))) for report, found in kind.mentions.items()}
+    fits = plain and all(len(wanted - said - set(stems(titles[r]))) <= len(wanted) // 3 for r, said in quoted.items())
+    spoken = fits and sum(stems(topic)[-1] in said for said in quoted.values()) >= len(quoted) / 2
 
-    heading = _NOUNS.sub(fill, template)
+    def noun(choices: re.Match[str]) -> str:
+        nouns = choices[1].split("|")
+        return topic if nouns == ["topic"] or (fits and words[-1].lower() in map(str.lower, nouns)) else nouns[0]
+
+    heading = _NOUNS.sub(noun, _OPTIONAL.sub(lambda part: part[1] if spoken else "", kind.heading))
     return heading[:1].upper() + heading[1:]

@@ -63,6 +63,15 @@ def awkwardness(quote: str) -> float:
     )
 
 
+def keeps_sense(part: str, sentence: str) -> bool:
+    """Whether a part of a sentence leaves behind no hedge, and no negation of its own clause."""
+    before = sentence[: sentence.find(part)]
+    clause = re.split(r"[;:]|\b(?:because|but|however)\b|, and\b", before)[-1]
+    denied = _NEGATION.search(clause) and not (_NEGATION.search(part) or re.search(r"[,)]\s*(?:and |or )?$", before))
+    bound = re.search(r"\b(?:at least|about|approximately|up to|nearly|almost)\s*$", before)
+    return len(part.split()) >= 4 and not (denied or bound or _HEDGE.search(before))
+
+
 def is_prose(statement: Statement) -> bool:
     """Full text also holds headings, tables, contents pages and sentences that a page cut in two."""
     if not statement.in_full_text:

@@ -11,13 +11,15 @@ from tieout.evidence.elements import Elements, compile_cues
 
 class Deficiency(Record):
     heading: str
-    """Nouns in braces, "{Services|claims}", give way to a topic that ends in one of them."""
+    """Nouns in braces give way to a topic that ends in one of them. "[ for {topic}]" is kept where it fits."""
     requirement: str
     cues: list[str]
     unless: list[str] = []
     """Wording near a cue that makes it something else."""
     broad: bool = False
     """True of so many audits that a more telling theme goes first."""
+    cause: bool = False
+    """It explains other findings, however the auditors word it."""
 
 
 class Deficiencies(Record):

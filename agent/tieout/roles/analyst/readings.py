@@ -74,7 +74,7 @@ def _results(audit: Audit) -> list[Statement]:
                 statement.element in ("background", "criteria")
                 and not statement.in_full_text
                 and not statement.parsed.has("earlier_work", "method")
-                and (statement.evidence.table == "findings" or statement.parsed.has("finding"))
+                and statement.parsed.has("finding", "effect")
             )
         )
     ]

@@ -25,7 +25,9 @@ def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabula
     by_id = {audit.id: audit for audit in audits}
     actors = {word: name for name, words in deficiencies(vocabulary).actors.items() for word in words}
     found = []
-    for model, cut, members in _recurring(clauses, set(stems(topic)), vocabulary, actors):
+    in_titles = Counter(stem for audit in audits for stem in set(stems(audit.source.title)))
+    subject = set(stems(topic)) | {stem for stem, times in in_titles.items() if times > max(len(audits) / 3, 2)}
+    for model, cut, members in _recurring(clauses, subject, vocabulary, actors):
         states = {state for clause in members for state in by_id[_report(clause)].source.states}
         found.append(_failure(model, cut, members, _who(members, actors, by_id, len(states))))
     return found
@@ -57,7 +59,7 @@ def _recurring(
             continue
         for cut in clause.cuts:
             needed = thing | _stems(words, range(clause.verb + 1, cut))
-            telling = (needed | {verb}) - general
+            telling = (needed | {verb}) - general - {"have"}
             if needed and len(telling) >= 2 and telling - topic and not _has_name(clause, cut):
                 offered[action, frozenset(needed - general or needed)].append((clause, cut))
 

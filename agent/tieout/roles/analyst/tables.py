@@ -82,9 +82,9 @@ def amounts_by_kind(listed: Listed, subtotals: Sequence[Subtotal], sources: Mapp
 
 
 def _amount_row(amount: Amount, source: Source) -> list[Cell]:
-    where = source.states[0] if len(source.states) == 1 else None
+    where = ", ".join(source.states) if len(source.states) <= 2 else "Several states"
     texts = [
-        source.auditee or where or (", ".join(source.states) if len(source.states) <= 3 else "") or source.title,
+        source.auditee or where or "Not named",
         str(source.year or ""),
         _hedged(amount),
         KINDS[amount.kind],

@@ -92,6 +92,7 @@ def draft(chosen: list[Candidate], audits: Mapping[int, Audit], vocabulary: Voca
     for number, (candidate, picks) in enumerate(quoted, 1):
         statements = [statement for _, statement in picks]
         stated_as_cause = sum(statement.element == "cause" for statement in statements) > 0.66 * len(statements)
+        stated_as_cause = (stated_as_cause or candidate.explains) and len(quoted) > 2
         causes = [] if stated_as_cause else _causes(statements, audits, shown, vocabulary)
         shown |= {cause.evidence for cause in causes[:2]}
         nature: Literal["condition", "cause"] = "cause" if stated_as_cause else "condition"
