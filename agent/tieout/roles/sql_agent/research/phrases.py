@@ -47,7 +47,7 @@ def phrase(
     """`besides`: stems that would not tell one sentence in scope from another, such as the question's own topic."""
     known, words = thesaurus(vocabulary), words_of(text)
     ideas: list[tuple[str, ...]] = []
-    for start, end, name in reversed(list(known.find(words))):
+    for start, end, name in reversed(list(known.find(words, asked=True))):
         own = stemmed(" ".join(words[start:end]))
         others = [*known.same(name), *known.narrower(name)] if widen else []
         ideas.append(tuple(dict.fromkeys([own, *map(stemmed, others)])))
