@@ -2,21 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from tieout.contracts.corpus import Passage
 from tieout.evidence.sentences import split_sentences
+from tieout.ingest.documents.cues import Cues
 
 Kind = Literal["heading", "body", "aside"]
 
 BULLETS = "•▪◦●■□➢►·‣○◆♦❖✓"
 MARKER = re.compile(
-    rf"[{BULLETS}] *|[-–*o] +(?=[A-Za-z])|(?P<number>\d{{1,2}}(?:\.\d{{1,2}})?)[.)] +(?=\D)"
+    rf"[{BULLETS}] *|(?:--|[-–*o]) +(?=[A-Za-z])|(?P<outline>\d\d?\.\d\d?) +(?=[A-Z])|(?P<number>\d{{1,2}}(?:\.\d{{1,2}})?)[.)] +(?=\D)"
     r"|\((?P<bracketed>\d{1,2})\) +|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]) +"
 )
 """What opens an item of a list."""
+CAPTION = re.compile(
+    r"(?i)(?:table|figure|chart|exhibit) [\dIVX]+\b(?:[:.]| [-–—]| (?-i:[A-Z])|$)|(?:sources?|notes?):"
+)
+LEADERS = re.compile(r"(?:[.…_] ?){4,} ?(?:\d{1,4}|[ivx]+)$")
+"""What ends a line of a table of contents."""
+_OPEN_END = re.compile(r"(?:[,&/–(-]|\b(?:the|an?|of|and|or|to|in|for|by|with|on|at|from|that|as|pg\.|p\.))$")
 _CLOSED = re.compile(r"[.?!:][\"'”’)\]]*$")
 _UNPRINTED = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\ufeff\ufffe\uffff\ud800-\udfff\ue000-\uf8ff\ufb00-\ufb04]"
@@ -74,6 +81,11 @@ def is_closed(text: str) -> bool:
     return _CLOSED.search(text[-5:]) is not None
 
 
+def is_open(text: str) -> bool:
+    """Whether it ends where no sentence or heading could."""
+    return _OPEN_END.search(text, max(len(text) - 6, 0)) is not None
+
+
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in split_sentences(text)]
 
@@ -87,27 +99,29 @@ def flowing(blocks: list[Block]) -> Document:
         numbered = re.search(r"(?i)\bpage \d+(?: of \d+)?$|^page \d+", block.text) and shape
         if numbered and counts[shape] > 2:
             document.furniture.append(block.text)
-        else:
+        elif not LEADERS.search(block.text[-16:]):
+            block.kind = "aside" if CAPTION.match(block.text) else block.kind
             document.blocks.append(block)
     return document
 
 
-def table(rows: Sequence[Sequence[list[Block]]], is_label: Callable[[str], bool]) -> Iterator[Block]:
+def table(rows: Sequence[Sequence[list[Block]]], cues: Cues) -> Iterator[Block]:
     """A table lays out a page, sets findings beside their recommendations, or holds figures."""
     texts = [[" ".join(block.text for block in cell) for cell in row] for row in rows]
-    columns = texts[0] if texts and sum(map(is_label, texts[0])) > 1 else []
+    roles = {label.role for label in map(cues.label, texts[0] if texts else ()) if label}
+    columns = texts[0] if len(roles) > 1 and roles & {"findings", "elements"} else []
     for row, cells in list(zip(rows, texts, strict=True))[bool(columns) :]:
         if len(cells) == len(columns):
             for name, cell in zip(columns, row, strict=True):
-                if is_label(name):
+                if cues.label(name):
                     yield Block(name, "heading", rank=1)
                     yield from cell
                 else:
                     yield from (Block(block.text, "aside") for block in cell)
-        elif len(cells) == 2 and cells[1] and (is_label(cells[0]) or cells[0].endswith(":")):
+        elif len(cells) == 2 and cells[1] and (cues.label(cells[0]) or cells[0].endswith(":")):
             first, *rest = row[1]
             yield from (Block(f"{cells[0].rstrip(':')}: {first.text}"), *rest)
-        elif len(cells) == 1 or max(map(len, cells), default=0) > 200:
+        elif len(cells) == 1 or max(map(len, cells), default=0) > (200 if len(cells) == 2 else 1500):
             yield from (block for cell in row for block in cell)
         elif any(cells):
             yield Block(" | ".join(filter(None, cells)), "aside")

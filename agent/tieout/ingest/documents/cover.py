@@ -22,7 +22,7 @@ _NOT_NUMBER = re.compile(
 )
 _YEARS = re.compile(r"(?:19|20)\d\d(?:-(?:19|20)\d\d)?")
 _FILE_NAME = re.compile(r"(?i)\.(?:pdf|docx?|wpd|indd|rtf|txt|qxd|pub)\b|^microsoft |_")
-_LEADS_IN = re.compile(r"(?i)\b(?:on|of|the|for|into)$")
+_LEADS_IN = re.compile(r"(?i)\b(?:on|of|the|for|into|and|(?-i:an?))$")
 _TRIM = ' "“”,;:|–—-'
 
 
@@ -112,7 +112,7 @@ def title(document: Document, number: str | None, cues: Cues) -> str | None:
         return own or None
     on_cover = _words(" ".join(block.text for block in document.cover[:60]))
     if own and len(_words(own) - on_cover) <= len(_words(own)) / 5:
-        if cues.division.match(shown) and not _words(shown) <= _words(own):
+        if (cues.division.match(shown)) and not _words(shown) <= _words(own):
             return f"{own}, {shown}"
         if len(_words(shown) - _words(own)) <= len(_words(shown)) / 10 and (
             ":" in own or len(own) > len(shown) or not document.cover[0].rank
@@ -180,7 +180,7 @@ def _candidates(lines: list[Block], number: str | None, cues: Cues) -> Iterator[
         lead = " ".join(block.text for block in before)
         if len(lead) < 40 and (_LEADS_IN.search(lead) or (lead.endswith(":") and before[0].kind == "heading")):
             text = f"{lead} {text}"
-        elif after and (run[-1].text.endswith(":") or _LEADS_IN.search(text)) and len(after) < 5:
+        if after and (run[-1].text.endswith(":") or _LEADS_IN.search(text)) and len(after) < 5:
             text = f"{text}{':' * run[-1].text.endswith(':')} {_tidy(' '.join(block.text for block in after), number, cues)}"
         words = len(text.split())
         prose = words > 45 or (text.endswith(".") and words > 12 and run[0].kind != "heading" and run[0].rank < 1.2)
@@ -189,7 +189,7 @@ def _candidates(lines: list[Block], number: str | None, cues: Cues) -> Iterator[
             yield (
                 size
                 * (1.1 if run[0].kind == "heading" and run[0].rank else 1)
-                * min(words + 2, 7)
+                * min(words + 2, 10)
                 * (1 - position / 60),
                 text,
             )

@@ -60,6 +60,7 @@ class Cover(Record):
     auditee_labels: Patterns = []
     periods: Patterns = []
     bodies: Patterns = []
+    acts: Patterns = []
 
 
 class Documents(Record):
@@ -69,6 +70,7 @@ class Documents(Record):
     cues: Sentences = Sentences()
     cover: Cover = Cover()
     departments: dict[str, str] = {}
+    series: dict[Annotated[str, AfterValidator(_valid)], str] = {}
 
 
 class Label(NamedTuple):
@@ -97,7 +99,7 @@ def _words(patterns: list[str]) -> re.Pattern[str]:
 class Cues:
     def __init__(self, known: Documents) -> None:
         headings, cues, cover = known.headings, known.cues, known.cover
-        self.departments = known.departments
+        self.departments, self.series = known.departments, known.series
         self._roles = re.compile("|".join(f"(?P<{role}>{either(getattr(headings, role))})" for role in _ROLES), re.I)
         self.numbered = re.compile(
             rf"{either(headings.numbered)} {_NUMBER}"
@@ -110,6 +112,9 @@ class Cues:
         self.recommends, self.advises = _words(cues.recommends), _words(cues.advises)
         self.no_recommendation, self.announces = _words(cues.no_recommendation), _words(cues.announces)
         self.boilerplate = _words(cues.boilerplate)
+        self.not_finding = _words(
+            [*cues.recommends, *cues.responds, *cues.announces, *cues.objective, *cues.boilerplate]
+        )
         self.offices = [_words([office]) for office in cover.offices]
         self.national, self.departmental = _words(cover.national), _words(cover.departmental)
         self.kind, self.not_title = _words(cover.kinds), re.compile(either(cover.not_titles), re.I)
@@ -118,7 +123,7 @@ class Cues:
         self.auditee_label = re.compile(rf"{either(cover.auditee_labels)}: *", re.I)
         self.date_label = re.compile(rf"\b{either(cover.date_labels)}(?: on)?:? *$", re.I)
         self.period = re.compile(rf"\b{either(cover.periods)}:? *$", re.I)
-        self.body = _words(cover.bodies)
+        self.body, self.acts = _words(cover.bodies), re.compile(rf" {either(cover.acts)}\b")
         self.label = lru_cache(maxsize=4096)(self._label)
 
     def bare(self, heading: str) -> str:

@@ -8,16 +8,15 @@ from itertools import pairwise
 
 from tieout.contracts.names import words_of
 from tieout.evidence.sentences import split_sentences
-from tieout.ingest.documents.blocks import MARKER, Block, Document, is_closed
+from tieout.ingest.documents.blocks import CAPTION, MARKER, Block, Document, is_closed, is_open
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.lines import PLAIN_SIZE, Line, Page, strip_furniture
 
 _SMALL, _LARGE = 0.87, 1.12
 """Type below or above these shares of the body's size is an aside's or a heading's."""
 _COVER_PAGES, _COVER_LINES = 4, 60
-_OPEN_END = re.compile(r"(?:[,&/–-]|\b(?:the|an?|of|and|or|to|in|for|by|with|on|at|from|that|as))$")
-_CAPTION = re.compile(
-    r"(?i)(?:table|figure|chart|exhibit) [\dIVX]+\b(?:[:.]| [-–—]| (?-i:[A-Z])|$)|(?:sources?|notes?):"
+_MINOR = frozenset(
+    ["a", "an", "and", "as", "at", "by", "for", "from", "in", "into", "of", "on", "or", "over", "the", "to", "with"]
 )
 
 
@@ -48,6 +47,8 @@ def lay_out(pages: list[Page], cues: Cues) -> Document:
         usual = _usual_size(page, body)
         runs = _runs(page, 12 / body if page.plain else leading, cues)
         placed = [_place(run, page, usual, spelling, cues) for run in runs]
+        if not page.plain:
+            _tell_tables_from_headings(placed, usual, cues)
         blocks += [item.block for item in (placed if page.plain else _headings_in_place(placed))]
     return Document(mend(blocks, spelling), cover, furniture)
 
@@ -61,7 +62,7 @@ def _commonest_size(lines: list[Line]) -> float | None:
 
 def _usual_size(page: Page, body: float) -> float:
     """A page of highlights, a slide or a reprinted letter has a body size of its own."""
-    if sum(len(line.text) for line in page.lines if line.size == body and not line.bold) > 150:
+    if sum(len(line.text) for line in page.lines if _SMALL < line.size / body < _LARGE and not line.bold) > 150:
         return body
     prose = [line for line in page.lines if not line.bold and len(line.text) > 30]
     return (len(prose) > 5 and _commonest_size(prose)) or body
@@ -98,16 +99,19 @@ def _same_paragraph(run: list[Line], line: Line, right: float, leading: float, p
         return False
     if marker := MARKER.match(text):
         wrapped = marker["bracketed"] or marker["number"] or marker["letter"]
-        return bool(wrapped and not is_closed(last.text) and _runs_on(run, line, right))
-    if text[0].islower():
+        return bool(
+            wrapped
+            and (last.text.endswith(("(", "pg.", " p.")) or (not is_closed(last.text) and _runs_on(run, line, right)))
+        )
+    if text[0].islower() or text[0] in ".,;)" or last.text.endswith(("(", "pg.")):
         return True
     if line.bold != last.bold:
-        return not is_closed(last.text) and _OPEN_END.search(last.text[-6:]) is not None and not plain
+        return not is_closed(last.text) and is_open(last.text) and not plain
     if line.bold:
-        if cues.label(text) and not _OPEN_END.search(last.text[-6:]):
+        if cues.label(text) and not is_open(last.text) and (plain or (len(run) == 1 and len(last.text) < 45)):
             return False
         label = cues.label(last.text) if len(run) == 1 else None
-        return not label or label.role in ("numbered", "appendix") or _OPEN_END.search(last.text[-6:]) is not None
+        return not label or label.role in ("numbered", "appendix") or is_open(last.text)
     if ":" in text[:62] and cues.run_in(text):
         return False
     # Had the paragraph gone on, its next word would have fitted on the line.
@@ -133,10 +137,10 @@ def _runs_on(run: list[Line], line: Line, right: float) -> bool:
 def _place(run: list[Line], page: Page, usual: float, spelling: "_Spelling", cues: Cues) -> _Placed:
     first, text = run[0], run[0].text
     for line in run[1:]:
-        text = spelling.join(text, line.text) if text[-1] in "-—–/" else f"{text} {line.text}"
+        text = spelling.join(text, line.text)
     block = Block(text, page=page.number, indent=first.left)
     bold = first.bold and run[-1].bold
-    if first.size < usual * _SMALL or _CAPTION.match(text):
+    if first.size < usual * _SMALL or CAPTION.match(text):
         block.kind = "aside"
     elif len(text) < 260 and not text[0].islower() and _is_heading(text, first.size > usual * _LARGE, bold, cues):
         block.kind = "heading"
@@ -146,11 +150,79 @@ def _place(run: list[Line], page: Page, usual: float, spelling: "_Spelling", cue
 
 
 def _is_heading(text: str, large: bool, bold: bool, cues: Cues) -> bool:
-    if text[0] == "•" or not any(map(str.isalpha, text)):
+    if text[0] == "•" or not any(map(str.isalpha, text)) or (text[-1] == "." and len(text) > 80 and not bold):
         return False
-    if large or (len(text) < 70 and text[-1] != "." and cues.label(text) and not cues.run_in(text.rstrip(":"))):
+    if large or is_named_heading(text, cues):
+        return True
+    if bold and cues.numbered.match(text):
         return True
     return (bold or (text.isupper() and 8 < len(text) < 120)) and text[-1] not in ".,;:"
+
+
+def is_named_heading(text: str, cues: Cues) -> bool:
+    """Whatever its type, a short line that is a known heading and no more."""
+    return len(text) < 70 and text[-1] not in ".," and bool(cues.label(text)) and not cues.run_in(text.rstrip(":"))
+
+
+def _tell_tables_from_headings(placed: list[_Placed], usual: float, cues: Cues) -> None:
+    """The cells of a table are often bold, and a heading is sometimes only underlined or in italics."""
+    in_table = False
+    for at, item in enumerate(placed):
+        block, text = item.block, item.block.text
+        after = placed[at + 1].block if at + 1 < len(placed) else None
+        large = block.rank > usual * _LARGE + 0.7
+        if block.kind == "aside":
+            in_table = in_table or (CAPTION.match(text) is not None and text[0] in "TFCE")
+            continue
+        if is_closed(text) or large or MARKER.match(text):
+            in_table = False
+            continue
+        heads = after is not None and after.kind == "body" and len(after.text) > 80 and ". " in after.text + " "
+        if block.kind == "heading" and cues.label(text):
+            in_table = False
+        elif (
+            (in_table and not heads and len(text) < 200)
+            or _is_figures(text)
+            or (len(text) < 80 and _is_cell(placed, at))
+        ):
+            block.kind = "aside"
+        elif (
+            block.kind == "heading"
+            and after
+            and (marker := MARKER.match(after.text))
+            and (marker["number"] or marker["letter"] or "1").strip("().") not in ("1", "a", "i")
+            and text.count(" ") < 3
+        ):
+            block.kind = "aside"  # a status beside an item of a list
+        elif (
+            block.kind == "body" and heads and 1 <= text.count(" ") < 20 and not is_open(text) and _is_title_case(text)
+        ):
+            block.kind, block.rank = "heading", usual - 0.1
+
+
+def _is_figures(text: str) -> bool:
+    words = text[:200].split()
+    figures = sum(word.strip("($%),.").replace(",", "").replace(".", "").isdigit() for word in words)
+    return figures > 1 and figures >= 0.4 * len(words)
+
+
+def _is_cell(placed: list[_Placed], at: int) -> bool:
+    """Another short piece of text stands beside it."""
+    item = placed[at]
+    return any(
+        other is not item
+        and other.block.kind != "aside"
+        and len(other.block.text) < 80
+        and not is_closed(other.block.text)
+        and other.bottom < item.top
+        and item.bottom < other.top
+        and not _overlap(item, other)
+        for other in placed[max(at - 2, 0) : at + 3]
+    )
+
+
+def _is_title_case(text: str) -> bool:
+    return text[0].isupper() and all(not word[0].islower() or word in _MINOR for word in text.split())
 
 
 def _headings_in_place(placed: list[_Placed]) -> list[_Placed]:
@@ -160,7 +232,11 @@ def _headings_in_place(placed: list[_Placed]) -> list[_Placed]:
     for heading in sorted((item for item in placed if item.block.kind == "heading"), key=lambda item: item.top):
         at = next(position for position, item in enumerate(placed) if item is heading)
         following = placed[at + 1] if at + 1 < len(placed) else None
-        if following and -5 < heading.bottom - following.top < 30 and _overlap(heading, following):
+        if (
+            following
+            and -5 < heading.bottom - following.top < 30
+            and (_overlap(heading, following) or following.block.kind == "heading")
+        ):
             continue
         reach = heading.top + heading.block.rank * 0.7
         below = [
@@ -214,7 +290,7 @@ def _is_broken(last: Block, block: Block) -> bool:
     if last.page != block.page:
         turned = last.page is not None and block.page == last.page + 1
         return turned and len(last.text) > 40 and (block.text[0].islower() or ". " in f"{block.text[:400]} ")
-    return block.text[0].islower() or (len(last.text) > 40 and _OPEN_END.search(last.text[-6:]) is not None)
+    return block.text[0].islower() or (len(last.text) > 40 and is_open(last.text))
 
 
 class _Spelling:
@@ -237,6 +313,8 @@ class _Spelling:
         return words
 
     def join(self, before: str, after: str) -> str:
+        if before[-1] == "(" or (after[0] in ".,;)" and not after[1:2].isdigit()):
+            return before + after
         if before[-1] not in "-—–/" or before[-2:-1] in ("", " "):
             return f"{before} {after}"
         left, right = re.search(r"[A-Za-z]+(?=-$)", before[-30:]), re.match(r"[a-z]+", after)

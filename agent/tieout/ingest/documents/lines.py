@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from tieout.ingest.documents.blocks import MARKER, clean, is_closed
+from tieout.ingest.documents.blocks import LEADERS, MARKER, clean, is_closed, is_open
 from tieout.ingest.documents.cues import Cues
 
 PLAIN_SIZE = 10.0
@@ -12,8 +12,8 @@ PLAIN_SIZE = 10.0
 _NOT_SHAPE = re.compile(r"[\d\W_]+|\b[ivx]+\b")
 _PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(?:page )?(?:[A-Z]{1,2}-)?(?:\d{1,4}|[ivx]{1,6})(?: of \d+)?[-–— ]*")
 _NAMES_PAGE = re.compile(r"(?i)\bpage \d+(?: of \d+)?$|^page \d+\b")
+_FOOTNOTE = re.compile(r"(\d{1,2}) [A-Z“][a-z]*\b.* [a-z]{2,} ")
 _RULE = re.compile(r"[-_=─—*~. ]{4,}")
-_LEADERS = re.compile(r"(?:[.…_] ?){4,} ?(?:\d{1,4}|[ivx]+)$")
 
 
 @dataclass(slots=True)
@@ -50,17 +50,39 @@ def plain_lines(text: str, number: int | None, cues: Cues) -> Page:
     if spaced > 0.8 * len(lines) and sum(line.text[0].islower() for line in lines) > 0.3 * len(lines):
         for position, line in enumerate(lines):  # double-spaced: the blank lines mean nothing
             line.y = y = -12.0 * (position + 1)
+    _mark_footnotes(lines)
     for position in range(len(lines)):
         _mark_heading(lines, position, cues)
     return Page(number, lines, y - 12, 0, plain=True)
 
 
+def _mark_footnotes(lines: list[Line]) -> None:
+    """A line that opens with the next note's bare number, and those after it to the end of the sentence."""
+    starts = [(at, int(found[1])) for at, line in enumerate(lines) if (found := _FOOTNOTE.match(line.text))]
+    last = 0
+    for at, number in starts:
+        if last < number <= last + 3 and sum(0 < abs(other - number) < 3 for _, other in starts[:200]):
+            last = number
+            for line in lines[at : at + 4]:
+                line.size = 0.7 * PLAIN_SIZE
+                if is_closed(line.text) or len(line.text) < 70:
+                    break
+
+
 def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
     line, before = lines[position], lines[position - 1] if position else None
     after = lines[position + 1 : position + 6]
-    if line.bold or len(line.text) > 130 or not (line.text[0].isupper() or line.text[0].isdigit()) or not after:
+    if (
+        line.bold
+        or line.size < PLAIN_SIZE
+        or len(line.text) > 130
+        or not (line.text[0].isupper() or line.text[0].isdigit())
+        or not after
+    ):
         return
     apart = not before or before.bold or before.y - line.y > 12 or is_closed(before.text) or len(before.text) < 45
+    if before and before.y - line.y == 12 and is_open(before.text):
+        return
     follows = after[0].text
     if _RULE.fullmatch(follows) and apart:
         line.bold, line.size = True, PLAIN_SIZE + (4 if follows[0] == "=" else 2)
@@ -94,7 +116,7 @@ def strip_furniture(pages: list[Page], body: float, cues: Cues) -> list[str]:
         dropped = set()
         for line, shape, height in edge:
             seen = places[shape]
-            count = seen[height - 1] + seen[height] + seen[height + 1]
+            count = seen.total() if line.size < body else seen[height - 1] + seen[height] + seen[height + 1]
             if _is_furniture(line, page, count, len(pages), body, cues) and (
                 shape or _PAGE_NUMBER.fullmatch(line.text)
             ):
@@ -109,9 +131,7 @@ def strip_furniture(pages: list[Page], body: float, cues: Cues) -> list[str]:
                 if counts[shape] > 1:
                     dropped.add(id(line))
                     furniture.setdefault(shape, line.text)
-        contents = [
-            line for line in page.lines if line.text[-1] in "0123456789ivx" and _LEADERS.search(line.text[-16:])
-        ]
+        contents = [line for line in page.lines if line.text[-1] in "0123456789ivx" and LEADERS.search(line.text[-16:])]
         dropped.update(map(id, contents))
         page.lines = [
             line

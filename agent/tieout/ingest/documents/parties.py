@@ -1,17 +1,18 @@
 """Who audited, who was audited, and in which state."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from tieout.contracts.names import states_in, words_of
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.ingest.documents.blocks import Document
+from tieout.ingest.documents.blocks import Document, is_closed
+from tieout.ingest.documents.contents import Contents
 from tieout.ingest.documents.cues import Cues
 
 _WORD = r"(?:U\.S\.|[A-Z]\.|St\.|Inc\.|[A-Z][\w’'&-]*)"
 _NAME = rf"{_WORD}(?:,? Inc\.?| (?:(?:of|and|for|&|\+)(?: the)? )?{_WORD}){{1,9}}"
 _NAMED = re.compile(rf"({_NAME})(?: \((?:the )?[“\"]?([A-Za-z][\w+& -]{{1,24}})[”\"]?\))?")
+_BEFORE_NAME = re.compile(r"^(?:(?:The|In|At|For|Although|While|Our|An?|(?:Most|Some|All|Many|None) of(?: the)?) )+")
 _GOVERNMENT = re.compile(
     r"(?i)(?:the )?((?:city|county|state|commonwealth|town) of(?: [a-z.]+){1,3}|(?:[a-z.]+ ){1,3}county)"
 )
@@ -26,7 +27,17 @@ class Auditor(NamedTuple):
     state: str | None = None
 
 
-def auditor(document: Document, title: str, cues: Cues, vocabulary: Vocabulary) -> Auditor | None:
+def auditor(document: Document, title: str, number: str | None, cues: Cues, vocabulary: Vocabulary) -> Auditor | None:
+    """A page saved without its site's banner may not say whose it is, and then only the form of its number does."""
+    named = _named_office(document, title, cues, vocabulary)
+    if number and not (named and named.jurisdiction):
+        for pattern, name in cues.series.items():
+            if re.fullmatch(pattern, number):
+                return placed_by_name(name, cues, vocabulary)
+    return named
+
+
+def _named_office(document: Document, title: str, cues: Cues, vocabulary: Vocabulary) -> Auditor | None:
     """An office named on the cover or in a running header; failing that, at the start or the end of the text."""
     cover = [block.text for block in document.cover if len(block.text) < 110]
     first = [text for text in cover[:30] if text not in title and len(text.split()) < 11]
@@ -107,28 +118,46 @@ def _cased(name: str) -> str:
     return " ".join(words)
 
 
-def auditee(document: Document, title: str, said: str, office: str, cues: Cues) -> str | None:
-    """Of the organisations that the title and the opening name, the one that `said` (the findings) is most about."""
+def auditee(document: Document, title: str, contents: Contents, office: str, cues: Cues) -> str | None:
+    """Of the organisations that the opening names, the one that acts in the findings: it should, it did not, it agreed."""
     for block in document.cover:
         if (label := cues.auditee_label.match(block.text)) and 3 < len(block.text) - label.end() < 120:
             return block.text[label.end() :]
-    opening = " ; ".join(
-        block.text for block in document.blocks[:150] if block.kind == "body" and len(block.text) > 100
-    )[:9000]
-    said = said[:30_000]
-    scores: Counter[str] = Counter()
+    prose = (block.text for block in document.blocks[:150] if block.kind == "body" and is_closed(block.text))
+    opening = " ; ".join(text for text in prose if len(text) > 80)[:9000]
+    response = contents.response or ""
+    said = " ".join(
+        [*(item.text for item in contents.recommendations), response, *(item.text for item in contents.findings)]
+    )
+    actors = [said[max(act.start() - 70, 0) : act.start()] for act in cues.acts.finditer(said[:20_000])]
+    advised = re.findall(r"recommend\w* (?:that )?(?:the )?(.{60})", said[:20_000])
+    scores: dict[str, float] = {}
     titled = set(words_of(title))
     for match in _NAMED.finditer(opening):
-        name = re.sub(r"^(?:(?:The|In|At|For|Although|While|Our|A|An) )+|[’']s?(?: .*)?$", "", match[1])
-        if name in scores or " " not in name or not (cues.body.search(name) or (match[2] and name in title)):
+        name, alias = _BEFORE_NAME.sub("", match[1]), match[2]
+        name = re.sub(r"[’']s?(?: .*)?$", "", name)
+        if name.count(" ") > 8:  # a title that ran into the text
+            continue
+        if (
+            scores.get(name, 0)
+            and not alias
+            or " " not in name
+            or re.match(r"\w+ and ", name)
+            and cues.body.match(name)
+        ):
             continue
         if name.removeprefix("U.S. ") == office or any(pattern.search(name) for pattern in cues.offices):
             continue
+        forms = (name, alias) if alias else (name,)
+        acted = (
+            sum(actor.endswith(forms) for actor in actors)
+            + 3 * sum(actor.startswith(forms) for actor in advised)
+            + 3 * response.startswith(forms)
+        )
         in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
-        short = len(re.findall(rf"(?<!\w){re.escape(match[2])}(?!\w)", said)) if match[2] else 0
-        scores[name] = (said.count(name) + short + in_title) * (4 if in_title else 1)
-    best = scores.most_common(1)
-    return best[0][0] if best and best[0][1] > (not titled & set(words_of(best[0][0]))) else None
+        if cues.body.search(name) or (alias and acted > 2):
+            scores[name] = max(scores.get(name, 0), (acted + in_title) * (4 if in_title else 1))
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 
 
 def audited_state(title: str, audited: str | None, office: Auditor | None, vocabulary: Vocabulary) -> str | None:

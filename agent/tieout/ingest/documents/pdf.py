@@ -20,8 +20,12 @@ MOST_PAGES = 10_000
 _ONE_AT_A_TIME = threading.Lock()  # pdfium is not thread-safe
 _BROKEN = "\ufffe"  # what pdfium puts for a hyphen that ends a line
 _LINE = re.compile(r"\S[^\r\n\ufffe]*\ufffe?")
-_LETTER = re.compile(r"[^\W\d_]{2}")
-_NOTE_MARK = re.compile(r"\d(?:(?<=[A-Za-z.,;:)”\"’%]\d)|(?<=[a-z.,;)”] \d))\d{0,2}(?:, ?\d{1,3})*(?![\w.%])")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+_DIGIT = re.compile(r"[0-9]")
+_get_box = raw.FPDFText_GetLooseCharBox
+_NOTE_MARK = re.compile(
+    r"^\d{1,3}(?=[A-Z“])|\d(?:(?<=[A-Za-z.,;:)”\"’%]\d)|(?<=[a-z.,;)”] \d))\d{0,2}(?:, ?\d{1,3})*(?![\w.%])"
+)
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd")
 _STAMP = 150
 """A scanned page may carry this many characters of real text: a stamp, or a page number."""
@@ -69,7 +73,7 @@ def _read(pdf: Any, cues: Cues, ocr: bool) -> Document:
                 scanner.add(number, page, "set in a font that does not say which letters it shows")
                 lines = []
             elif len(text) < (_STAMP if number > 1 else 30) and _is_picture(page, text):
-                scanner.add(number, page, "scanned")
+                scanner.add(number, page, "a scan or a picture")
             _, bottom, _, top = page.get_bbox()
             pages.append(Page(number, lines, bottom, top))
             page.close()
@@ -108,7 +112,7 @@ def _is_garbled(text: str) -> bool:
     if len(text) < 200:
         return False
     sample = text[:600]
-    if sum(map(sample.count, "eatoinEATOIN0123456789. ")) > len(sample) * 0.3:
+    if sum(map(sample.count, "eatoinEATOIN0123456789._-… ")) > len(sample) * 0.3:
         return False
     return sum(character.isalpha() and character > "\u036f" for character in sample) < len(sample) * 0.3
 
@@ -147,34 +151,50 @@ class _Text:
 
     def lines(self) -> list[Line]:
         lines: list[Line] = []
-        handle, box = self._handle, self._box
         for match in _LINE.finditer(self._text):
-            written, start = match[0].rstrip(), match.start()
-            letter = _LETTER.search(written)
-            sample = self._index(start + (letter.start() if letter else 0))
-            size = self._size(sample)
-            bold = self._is_bold(sample) and self._is_bold(
-                self._index(start + len(written.rstrip(".:) 0123456789")) - 1)
-            )
-            raw.FPDFText_GetLooseCharBox(handle, sample, box)
-            y, left = box.bottom, box.left
-            if letter and letter.start():
-                raw.FPDFText_GetLooseCharBox(handle, self._index(start), box)
-                left = box.left
-            across = box.top
-            raw.FPDFText_GetLooseCharBox(handle, self._index(start + len(written) - 1), box)
-            right = box.right
-            if self._turned == 90:
-                y, left, right = self._top - left * (self._top - self._bottom) / self._width, y, box.top
-            elif self._turned == 270:
-                y, left, right = left * (self._top - self._bottom) / self._width, -across, -box.bottom
-            for mark in reversed(list(_NOTE_MARK.finditer(written))):
-                if self._size(self._index(start + mark.start())) < size * 0.8:
-                    written = written[: mark.start()].rstrip() + written[mark.end() :]
-            broken = written[-1] == _BROKEN
-            if text := clean(written):
-                _add(lines, Line(text + "-" if broken else text, left, right, y, size, bold))
+            self._add(lines, match[0].rstrip(), match.start())
         return lines
+
+    def _add(self, lines: list[Line], written: str, start: int) -> None:
+        """A line's type is that of its last word, since a label in other type may open it."""
+        handle, box, index = self._handle, self._box, self._index
+        opening = _LETTERS.search(written)
+        closing = _LETTERS.search(written[::-1]) if opening else None
+        first = index(start + (opening.start() if opening else 0))
+        last = index(start + len(written) - 1 - closing.start()) if closing else first
+        size = self._size(last)
+        if opening and self._size(first) > 1.15 * size and (cut := self._gap(written, start)):
+            self._add(lines, written[:cut].rstrip(), start)
+            self._add(lines, written[cut:], start + cut)
+            return
+        bold = self._is_bold(last) and self._is_bold(first)
+        _get_box(handle, index(start), box)
+        left, across = box.left, box.top
+        _get_box(handle, index(start + len(written) - 1), box)
+        right, y = box.right, box.bottom
+        if not written[-1].isalpha():  # it may be a raised footnote mark
+            _get_box(handle, last, box)
+            y = box.bottom
+        if self._turned == 90:
+            y, left, right = self._top - left * (self._top - self._bottom) / self._width, across - size, box.top
+        elif self._turned == 270:
+            y, left, right = left * (self._top - self._bottom) / self._width, -across, -box.bottom
+        if _DIGIT.search(written):
+            for mark in reversed(list(_NOTE_MARK.finditer(written))):
+                if self._size(index(start + mark.start())) < size * 0.8:
+                    written = written[: mark.start()].rstrip() + written[mark.end() :]
+        if text := clean(written[:-1] + "-" if written[-1:] == _BROKEN else written):
+            _append(lines, Line(text, left, right, y, size, bold))
+
+    def _gap(self, written: str, start: int) -> int | None:
+        """Where a heading in the margin ends, and the text on the same level begins."""
+        for space in re.finditer(r"(?<=\S) +(?=\S)", written[:80]):
+            _get_box(self._handle, self._index(start + space.start() - 1), self._box)
+            right = self._box.right
+            _get_box(self._handle, self._index(start + space.end()), self._box)
+            if self._box.left - right > 12:
+                return space.end()
+        return None
 
     def _index(self, position: int) -> int:
         return position if self._aligned else int(raw.FPDFText_GetCharIndexFromTextIndex(self._handle, position))
@@ -187,10 +207,10 @@ class _Text:
     def _is_bold(self, index: int) -> bool:
         self._font[0] = b"\0"
         raw.FPDFText_GetFontInfo(self._handle, index, self._font, 128, None)
-        return _BOLD.search(self._font.value) is not None or raw.FPDFText_GetFontWeight(self._handle, index) >= 700
+        return _BOLD.search(self._font.value) is not None or raw.FPDFText_GetFontWeight(self._handle, index) >= 600
 
 
-def _add(lines: list[Line], line: Line) -> None:
+def _append(lines: list[Line], line: Line) -> None:
     """pdfium breaks a line at a raised footnote mark, and often after a bullet."""
     last = lines[-1] if lines else None
     if last and abs(last.y - line.y) < 0.7 * max(last.size, line.size) and line.left > last.left:
@@ -203,7 +223,7 @@ def _add(lines: list[Line], line: Line) -> None:
             line.text, line.left = line.text if mark else f"{last.text} {line.text}", last.left
             lines[-1] = line
             return
-        if -line.size < gap < 1.5 * line.size:
+        if -line.size < gap < (1.5 * line.size if last.size < 1.15 * line.size else 12):
             last.text += line.text if line.text[0] in ".,;:)" else f" {line.text}"
             last.right, last.bold = line.right, last.bold and line.bold
             return

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from tieout.contracts.corpus import Finding, Recommendation
 from tieout.ingest.dates import is_possible, read_date
 from tieout.ingest.documents.blocks import MARKER, Block, Document, clean, pieces
-from tieout.ingest.documents.contents import Contents, distinct
+from tieout.ingest.documents.contents import Contents
+from tieout.ingest.documents.recommendations import distinct
 from tieout.llm.model import Model
 
 _COVER_CHARACTERS = 5000
@@ -116,7 +117,7 @@ def read_contents(blocks: list[Block], model: Model) -> Pointed:
                 contents.summary = "\n\n".join(filter(None, (contents.summary, text)))
             else:
                 contents.response = "\n\n".join(filter(None, (contents.response, text)))
-    contents.recommendations = distinct(contents.recommendations)
+    contents.recommendations = distinct(contents.recommendations, 0)
     return pointed
 
 

@@ -49,16 +49,9 @@ def read_document(
     else:
         number = cover.report_number(document, cues)
         title, published = cover.title(document, number, cues), cover.published(document, cues)
-        office = parties.auditor(document, title or "", cues, vocabulary)
+        office = parties.auditor(document, title or "", number, cues, vocabulary)
         contents = cut_out(outline(document.blocks, title or "", cues), cues)
-        said = " ".join(
-            [
-                *(item.text for item in contents.recommendations),
-                contents.response or "",
-                *(item.text for item in contents.findings),
-            ]
-        )
-        audited = parties.auditee(document, title or "", said, office.name if office else "", cues)
+        audited = parties.auditee(document, title or "", contents, office.name if office else "", cues)
     if not title:
         warnings.append("no title was found, so the file's name stands for it")
     if not published and document.created and is_possible(document.created):

@@ -11,7 +11,7 @@ import lxml.html
 from tieout.contracts.errors import TieoutError
 from tieout.ingest.documents.blocks import Block, Document, clean, flowing, table
 from tieout.ingest.documents.cues import Cues
-from tieout.ingest.documents.layout import mend
+from tieout.ingest.documents.layout import is_named_heading, mend
 from tieout.ingest.encodings import declared, decode
 
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "iframe", "object", "select", "button", "head", "title")
@@ -72,7 +72,11 @@ def read_html(text: str, cues: Cues) -> Document:
         unseen.tag = "div"
     lxml.etree.strip_elements(root, *_UNSEEN, with_tail=False)
     navigation = _drop_navigation(root)
-    blocks = mend(list(_blocks(root, cues)))
+    blocks = list(_blocks(root, cues))
+    for block in blocks:
+        if block.kind == "body" and is_named_heading(block.text, cues):
+            block.kind, block.rank = "heading", 2
+    blocks = mend(blocks)
     document = flowing([block for block in blocks if len(block.text) > 260 or not cues.boilerplate.search(block.text)])
     document.furniture += [title, *navigation, described.get("keywords", "")]
     document.title, document.author = title, described.get("author", "")
@@ -116,7 +120,7 @@ def _blocks(element: Any, cues: Cues, depth: int = 0) -> Iterator[Block]:
         rows = element.xpath("./tr | ./*/tr")
         cells = [[list(_blocks(cell, cues)) for cell in row if cell.tag in ("td", "th")] for row in rows]
         yield from (Block(clean(caption.text_content()), "aside") for caption in element.findall("caption"))
-        yield from table(cells, lambda text: cues.label(text) is not None)
+        yield from table(cells, cues)
         return
     if element.tag == "pre":
         yield from (Block(text) for text in map(clean, re.split(r"\n\s*\n", element.text_content())) if text)

@@ -113,7 +113,7 @@ class _Reader:
                 rows = [
                     [list(self.blocks(cell)) for cell in row.findall(f"{_W}tc")] for row in child.findall(f"{_W}tr")
                 ]
-                yield from table(rows, lambda text: self._cues.label(text) is not None)
+                yield from table(rows, self._cues)
             elif child.tag in (f"{_W}sdt", f"{_W}sdtContent", f"{_W}ins", f"{_W}customXml"):
                 yield from self.blocks(child)
 

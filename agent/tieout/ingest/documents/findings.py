@@ -1,0 +1,138 @@
+"""Findings, cut out by the document's structure."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from tieout.contracts.corpus import Finding
+from tieout.evidence.sentences import split_sentences
+from tieout.ingest.documents.blocks import MARKER, is_closed, pieces
+from tieout.ingest.documents.cues import Cues
+from tieout.ingest.documents.sections import Paragraph, Section, is_statement, leading, units
+
+_LENGTH = 1500
+"""A finding takes no more paragraphs after this many characters. The rest is in the passages."""
+_FEW = 8
+"""In a section with more paragraphs than this, only those that sound like results are findings."""
+
+
+def findings(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
+    """Numbered findings are the auditor's own list. Otherwise, those told in brief and then those told in full."""
+    return numbered(paragraphs, cues) or list(_by_section(paragraphs, cues)) or _by_wording(paragraphs, cues)
+
+
+def numbered(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
+    parts: dict[Section, list[Paragraph]] = defaultdict(list)
+    for item in paragraphs:
+        finding = item.section.within("numbered")
+        if finding and not (finding.parent and finding.parent.role in ("response", "other")):
+            parts[finding] += [item] if item.section.role in ("numbered", "elements", "findings") else []
+    # A summary may list the findings by number before the report tells each in full.
+    sizes = {section: sum(len(item.text) for item in items) for section, items in parts.items()}
+    fullest = {section.number: section for section in sorted(parts, key=sizes.__getitem__)}
+    kept = [section for section in parts if fullest[section.number] is section or len(parts[section]) > 2]
+    return [finding for section in kept for finding in _headed(section, parts[section], cues)]
+
+
+def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
+    divided = {item.section.parent for item in paragraphs if item.section.role == "topic"}
+    for section, grouped in groupby(paragraphs, key=lambda item: item.section):
+        items = list(grouped)
+        if section.within("response", "recommendations"):
+            continue
+        if section.role in ("topic", "elements"):
+            heading = section.heading.text if section.heading else ""
+            stated = section.role == "elements" or heading.count(" ") > 7 or is_statement(heading, cues)
+            found = _headed(section, items, cues) if any(is_closed(item.text) for item in items) else []
+            if stated or any(_reports(finding.text, cues) for finding in found):
+                yield from found
+        elif section.role in ("results", "findings", "summary"):
+            told = [
+                unit
+                for unit in units(items)
+                if is_closed(unit[-1].text) or len(unit) > 1 or unit[0].label or MARKER.match(unit[0].text)
+            ]
+            chosen = section.role == "summary" or len(told) > _FEW or section in divided
+            for count, unit in enumerate(told[: 5 * _FEW]):
+                found = list(_told(unit, cues))
+                opens = count == 0 and section.role != "summary" and len(told) <= _FEW
+                if not chosen or opens or any(_reports(finding.text, cues) for finding in found):
+                    yield from found
+
+
+def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
+    """With no heading to go by, the auditor must say "we found", unless the whole is as short as a summary."""
+    loose = [item for item in paragraphs if item.section.role in ("", "other", "objectives", "summary")]
+    brief = len(loose) < 25
+    return [
+        finding
+        for unit in units(loose)
+        if cues.found.search(unit[0].text)
+        or (brief and not unit[0].section.within("other") and cues.fault.search(unit[0].text))
+        for finding in _told(unit, cues)
+    ]
+
+
+def _reports(text: str, cues: Cues) -> bool:
+    return bool(cues.fault.search(text) or cues.found.search(text))
+
+
+def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Finding]:
+    """A heading and the paragraphs that open its section. A labelled cause or effect is kept however late it comes."""
+    prose = [
+        item for item in items if is_closed(item.text) or len(item.text) > 100 or item.label or MARKER.match(item.text)
+    ]
+    opening = leading(prose, _LENGTH)
+    rest = groupby(prose[len(opening) :], lambda item: item.section)
+    later = [next(group) for part, group in rest if part is not section and part is not opening[-1].section]
+    texts = [
+        (item.label * (item.section.role == "elements") + item.text, item.page)
+        for item in opening + later
+        if len(item.text) > 400 or not cues.boilerplate.search(item.text)
+    ]
+    if section.heading and not section.heading.text.endswith(":") and (section.role != "elements" or not texts):
+        heading = cues.bare(section.heading.text)
+        heading = heading[number.end() :] if (number := cues.numbered.match(heading)) else heading
+        if heading and (not texts or texts[0][1] == section.heading.page):
+            texts.insert(0, (heading, section.heading.page))
+    pages = [(page, "\n\n".join(text for text, _ in group)) for page, group in groupby(texts, lambda text: text[1])]
+    # A finding has one page. What follows on the next is a second finding, kept if the first says too little.
+    labelled = any(item.section is not section for item in opening + later)
+    return [
+        Finding(text=piece, page=page, ref=section.number if section.role == "numbered" else None)
+        for count, (page, text) in enumerate(pages)
+        if count == 0 or labelled or (count == 1 and len(pages[0][1]) < _LENGTH / 3)
+        for piece in pieces(text)
+        if len(piece) > 30 or len(pages) == 1
+    ]
+
+
+def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:
+    """A paragraph of results, less what it says of objectives, recommendations and the response."""
+    first = unit[0].text
+    spans = split_sentences(first)
+    if spans and cues.advises.search(first[slice(*spans[0])]) and not _reports(first, cues):
+        if not first.startswith("However") and (MARKER.match(first) or "ecommend" in first or first.endswith(":")):
+            return
+    kept: list[tuple[int, int]] = []
+    for start, end in spans:
+        sentence = first[start:end]
+        if cues.not_finding.search(sentence):
+            if kept and _reports(first[kept[0][0] : kept[-1][1]], cues):
+                break
+            if not cues.objective.search(sentence):
+                if kept:
+                    break
+                return
+            kept = []
+        else:
+            kept.append((start, end))
+    if not kept:
+        return
+    texts = [(first[kept[0][0] : kept[-1][1]], unit[0].page)]
+    if kept[-1] == spans[-1]:
+        texts += [(item.text, item.page) for item in unit[1:]]
+    for page, group in groupby(texts, key=lambda text: text[1]):
+        for text in pieces("\n\n".join(text for text, _ in group)):
+            if len(text) > 40:
+                yield Finding(text=text, page=page)
