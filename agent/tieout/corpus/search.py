@@ -58,6 +58,8 @@ class Card(NamedTuple):
     text_length: int
     states: list[str]
     programmes: list[str]
+    findings: list[list[int]]
+    """Where each finding starts and ends in `gist`."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,17 @@ from functools import cached_property
 from tieout.contracts.names import word_spans, words_of
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import Index, Sieve
-from tieout.corpus.search_terms import STOP_WORDS, Stems, Thesaurus, is_acronym, stop_stems, thesaurus, tokens
+from tieout.corpus.search_terms import (
+    STOP_WORDS,
+    Stems,
+    Thesaurus,
+    inflections,
+    is_acronym,
+    stop_stems,
+    thesaurus,
+    tokens,
+)
+from tieout.corpus.search_writer import SHORT_FIELDS
 
 GENERIC = 0.1
 """The weight of a word that fits any audit."""
@@ -20,6 +30,10 @@ _COMMON = 0.2
 """A word in more than this share of reports does not set any of them apart."""
 _UNCOMMON = 0.01
 """A word in fewer than this share was asked for on purpose."""
+_MANY = 20
+"""In a small corpus, a share says little below this many reports."""
+_BOUND = 0.7
+"""Of the titles that have two words, the share that must have them side by side to make them one term."""
 _SAMPLE = 200
 _TITLED = 0.15
 """A word that reaches the title in this share of the reports that use it is a subject, not a turn of phrase."""
@@ -37,6 +51,8 @@ class Concept:
     """From GENERIC to 1: how much it says about a report."""
     titled: float = 1.0
     """Of the reports that mention it, the share that have it in their title: how much a mention means."""
+    reports: int = 0
+    """How many mention it."""
     is_subject: bool = False
     """The vocabulary knows it as one."""
     corrected: str | None = None
@@ -51,6 +67,12 @@ class Concept:
         """Each wording as it stands among stems that are joined by spaces, with its phrase. Longest first."""
         longest = sorted(self.phrases, key=lambda wording: -len(wording))
         return [(f" {' '.join(wording)} ", self.phrases[wording]) for wording in longest]
+
+    @cached_property
+    def forms(self) -> dict[str, frozenset[str]]:
+        """For each one-word name of a subject, the spellings that count as it."""
+        single = [phrase for wording, phrase in self.phrases.items() if len(wording) == 1 and self.is_subject]
+        return {phrase: inflections(phrase) for phrase in single}
 
     @property
     def needed(self) -> bool:
@@ -74,7 +96,7 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
     typed = words_of(topic)
     words = [_respelt(word, index, known) for word in typed]
     found: list[tuple[int, int, Concept]] = []
-    named = {start: (end, name) for start, end, name in known.find(words, any_case=True)}
+    named = {start: (end, name) for start, end, name in known.find(words, asked=True)}
     subjects = {
         p for start, (end, name) in named.items() if name not in known.terms.synonyms for p in range(start, end)
     }
@@ -103,11 +125,15 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
                 old.phrases | new.phrases,
                 max(old.weight, new.weight),
                 max(old.titled, new.titled),
+                old.reports + new.reports,
                 old.is_subject or new.is_subject,
                 old.corrected or new.corrected,
             )
         elif all(set(new.phrases) != set(old.phrases) for old in merged):
             merged.append(new)
+    outcomes = {tuple(tokens(name)) for name in known.terms.outcomes}
+    if any(one.is_subject and not outcomes & set(one.phrases) for one in merged):
+        merged = [replace(one, weight=GENERIC) if outcomes & set(one.phrases) else one for one in merged]
     if merged and not any(one.needed for one in merged):
         most = max(one.weight for one in merged)
         merged = [replace(one, weight=1.0) if one.weight == most else one for one in merged]
@@ -116,13 +142,18 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
 
 def _without_descriptions(concepts: list[Concept], index: Index) -> list[Concept]:
     """A word that most reports on the subject use anyway describes the subject, and does not narrow it."""
-    subjects = [one.wordings for one in concepts if one.is_subject]
-    titled = index.ids(subjects, Sieve(), ["title"], _SAMPLE) if subjects else []
+    needed = [one for one in concepts if one.needed]
+    subjects = [one for one in needed if one.is_subject] or sorted(needed, key=lambda one: one.titled)[-1:]
+    if len(subjects) == len(needed):
+        return concepts
+    titled = index.ids([one.wordings for one in subjects], Sieve(), ["title"], _SAMPLE)
     if len(titled) < _RARE:
         return concepts
     return [
         replace(one, weight=GENERIC)
-        if one.needed and not one.is_subject and index.count([one.wordings], Sieve(within=titled)) > len(titled) / 2
+        if one.needed
+        and one not in subjects
+        and index.count([one.wordings], Sieve(within=titled), SHORT_FIELDS) > len(titled) / 2
         else one
         for one in concepts
     ]
@@ -138,31 +169,33 @@ def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
     own = new.wordings[0]
     if not new.is_subject and set(own) <= known.generic and len(own) == 1:
         return replace(new, weight=GENERIC)
-    using = index.count([new.wordings], Sieve())
-    if using < _RARE:
-        return new
-    titled = index.count([new.wordings], Sieve(), ["title"]) / using
+    using = index.count([new.wordings], Sieve(), SHORT_FIELDS)  # a full text has every word somewhere
+    titles = index.count([new.wordings], Sieve(), ["title"])
+    new = replace(new, reports=using, titled=titles / using if using >= _RARE else 1.0)
     if new.is_subject or len(own) > 1:
-        return replace(new, titled=titled)
-    weight = max(2 * GENERIC, min(1.0, NEEDED * titled / _TITLED))
-    if using > _COMMON * index.size:
+        return new
+    weight = max(2 * GENERIC, min(1.0, NEEDED * new.titled / _TITLED))
+    if using > max(_COMMON * index.size, _MANY):
         weight = min(weight, NEEDED / 2)
-    elif using < _UNCOMMON * index.size:
+    elif new.asked.lower().endswith(("ed", "ly")):  # it says what was done, or how, unless titles show otherwise
+        weight = weight if titles >= _RARE else 2 * GENERIC
+    elif using < max(_UNCOMMON * index.size, _MANY):
         weight = max(weight, NEEDED)
-    return replace(new, weight=weight, titled=titled)
+    return replace(new, weight=weight)
 
 
 def _collocation(words: list[str], start: int, taken: set[int], index: Index, known: Thesaurus) -> int:
     """The end of the run of words from `start` that reports write as one term: most that have them have it."""
     end = start + 1
-    if words[start].lower() in STOP_WORDS:
+    is_common = any(index.frequency(stem) > max(_COMMON * index.size, _MANY) for stem in tokens(words[start]))
+    if words[start].lower() in STOP_WORDS or (is_common and words[start].istitle()):
         return end
     while end < len(words) and end not in taken and words[end].lower() not in STOP_WORDS:
         head, last = tuple(tokens(" ".join(words[start:end]))), tuple(tokens(words[end]))
         if not (head and last) or set(last) <= known.generic:
             break
         together = index.count([[head + last]], Sieve(), ["title"])
-        if together < 2 or together * 2 < index.count([[head], [last]], Sieve(), ["title"]):
+        if together < 2 or together < _BOUND * index.count([[head], [last]], Sieve(), ["title"]):
             break
         if index.count([[last]], Sieve(), ["title"]) > _COMMON * index.size / 2 and end - start > 1:
             break
@@ -182,7 +215,7 @@ def _respelt(word: str, index: Index, known: Thesaurus) -> str:
     for british, american in known.terms.spellings.items():
         if british in lower and len(lower) > 4 and is_used(lower.replace(british, american)):
             return lower.replace(british, american)
-    if len(lower) >= 6 and not any(known.find([lower], any_case=True)) and not set(tokens(lower)) & known.generic:
+    if len(lower) >= 6 and not any(known.find([lower], asked=True)) and not set(tokens(lower)) & known.generic:
         for near in get_close_matches(lower, known.spellings(), 1, 1 - 1.1 / len(lower)):
             return near
     return word

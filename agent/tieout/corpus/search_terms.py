@@ -24,10 +24,12 @@ class Terms(Record):
     """terms.toml."""
 
     generic: list[str] = []
+    outcomes: list[str] = []
     spellings: dict[str, str] = {}
     subjects: dict[str, list[str]] = {}
     synonyms: dict[str, list[str]] = {}
     narrower: dict[str, list[str]] = {}
+    lay: dict[str, list[str]] = {}
 
 
 @cache
@@ -53,6 +55,16 @@ def stems(text: str) -> list[str]:
     return [token for token in tokens(text) if token not in stop]
 
 
+@cache
+def inflections(word: str) -> frozenset[str]:
+    """Stricter than a stem, which makes one word of capitation and capital, or of housing and house."""
+    word = word.lower()
+    singular = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
+    root = singular.removesuffix("e")
+    plural = f"{singular[:-1]}ies" if singular.endswith("y") else f"{singular}es"
+    return frozenset({word, singular, f"{singular}s", plural, f"{root}ed", f"{root}ing"})
+
+
 def is_acronym(phrase: str) -> bool:
     return phrase.isupper() and phrase.isalpha()
 
@@ -70,17 +82,23 @@ class Thesaurus:
         self._acronyms: dict[str, str] = {}
         # A subject's own name comes before another's alias, and subjects before ordinary words.
         order = [*terms.subjects, *programmes, *self._groups]
-        for name, phrase in [(n, n) for n in order] + [(n, alias) for n in order for alias in self._groups[n]]:
+        aliases = [(name, alias) for name in order for alias in self._groups[name]]
+        lay = [(name, phrase) for name, phrases in terms.lay.items() for phrase in phrases]
+        self._forms: dict[Stems, set[str]] = {}
+        self._lay = {tuple(tokens(phrase)) for _, phrase in lay} - {tuple(tokens(p)) for _, p in aliases}
+        for name, phrase in [(name, name) for name in order] + aliases + lay:
             if is_acronym(phrase):
                 self._acronyms.setdefault(phrase, name)
             else:
-                self._names.setdefault(tuple(tokens(phrase)), name)
+                key = tuple(tokens(phrase))
+                if self._names.setdefault(key, name) == name and len(key) == 1:
+                    self._forms.setdefault(key, set()).update(inflections(phrase))
         self._longest: dict[str, int] = {}
         for key in filter(None, self._names):
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
 
-    def find(self, words: Sequence[str], *, any_case: bool = False) -> Iterator[tuple[int, int, str]]:
-        """The longest known phrase at each place, with its name. `any_case` is for what a user typed in a hurry."""
+    def find(self, words: Sequence[str], *, asked: bool = False) -> Iterator[tuple[int, int, str]]:
+        """The longest known phrase at each place, with its name. `asked` allows lay words, and acronyms in any case."""
         stemmed = tokens(" ".join(words))
         if len(stemmed) != len(words):  # the analyser dropped or split a word
             stemmed = ["".join(tokens(word)) for word in words]
@@ -89,12 +107,15 @@ class Thesaurus:
             if start < done:
                 continue
             for end in range(min(len(words), start + self._longest.get(stemmed[start], 0)), start, -1):
-                if name := self._names.get(tuple(stemmed[start:end])):
+                key = tuple(stemmed[start:end])
+                if (name := self._names.get(key)) and (asked or key not in self._lay):
+                    if end - start == 1 and word.lower() not in self._forms[key]:
+                        continue
                     done = end
                     yield start, end, name
                     break
             else:
-                if any_case and len(word) > 2 and word not in STOP_WORDS:
+                if asked and len(word) > 2 and word not in STOP_WORDS:
                     word = word.upper()
                 if name := self._acronyms.get(word) or self._acronyms.get(word[:-1] if word[-1] in "sS" else ""):
                     yield start, start + 1, name
@@ -129,7 +150,7 @@ def variants(phrase: str, vocabulary: Vocabulary) -> list[str]:
     """The phrase, then the phrase with each term that the vocabulary knows put in other words."""
     known, words = thesaurus(vocabulary), words_of(phrase)
     found = {tuple(tokens(phrase)): phrase}
-    for start, end, name in known.find(words, any_case=True):
+    for start, end, name in known.find(words, asked=True):
         for other in known.same(name):
             variant = " ".join([*words[:start], other, *words[end:]])
             found.setdefault(tuple(tokens(variant)), variant)

@@ -15,11 +15,13 @@ from tieout.contracts.files import write_atomically
 from tieout.corpus.search_terms import analyser
 from tieout.corpus.tags import Tag
 
-FORMAT = 1
+FORMAT = 3
 """Raise it when the fields or the analyser change, so that older indexes are rebuilt."""
 
 TEXT_FIELDS = ("title", "aim", "keywords", "body", "text")
-"""`aim` is the objectives, or the first sentence; `body` the summary, findings and recommendations."""
+"""`aim` is the objectives, or the first sentence; `body` the summary, findings and recommendations,
+or where those are wanting, the start of the text."""
+SHORT_FIELDS = TEXT_FIELDS[:-1]
 LABEL_FIELDS = ("state", "programme", "topic", "auditor", "report_type")
 BREAK = "\n"
 
@@ -118,7 +120,9 @@ def _document(report_id: int, report: AuditReport, tags: list[Tag]) -> tantivy.D
     parts = [finding.text for finding in report.findings] + [step.text for step in report.recommendations]
     body = BREAK.join([summary, *(part for part in parts if part[:200] not in summary)]).strip()
     text = BREAK.join(passage.text for passage in report.passages) or report.text or ""
-    gist = (body if len(body) >= 400 else f"{body}{BREAK}{text[:_GIST]}".strip())[:_GIST]
+    if len(body) < 400 and text:
+        body = f"{body}{BREAK}{text[:_GIST]}".strip()[:_GIST]
+    gist = body[:_GIST]
     first = _FIRST_SENTENCE.match(summary)
     aim = BREAK.join(report.objectives) or (first.group() if first else "")
 
@@ -146,5 +150,7 @@ def _document(report_id: int, report: AuditReport, tags: list[Tag]) -> tantivy.D
         [tag.value for tag in tags if tag.kind == "state"],
         [tag.value for tag in tags if tag.kind == "programme"],
     ]
+    starts = [(gist.find(finding.text[:200]), len(finding.text)) for finding in report.findings]
+    card.append([(start, start + length) for start, length in starts if start >= 0])
     document.add_bytes("card", json.dumps(card).encode("ascii"))
     return document

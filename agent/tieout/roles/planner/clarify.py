@@ -17,17 +17,17 @@ _BROAD = 200
 """With more reports than this and no topic, an auditor is likely to want less."""
 
 
-def open_points(text: str, frame: Frame, filters: Filters, desk: Desk) -> list[Clarification]:
+def open_points(text: str, frame: Frame, filters: Filters, desk: Desk) -> tuple[Frame, list[Clarification]]:
+    """The points, and the frame with the first option of each assumed."""
     index = desk.corpus.index
     every = [concept.wordings for concept in concepts_of(frame.topic, index, desk.vocabulary) if concept.needed]
-    sieve = Sieve.of(frame)
     points = [
         None if filters.states else _which_state(text, frame, every, desk),
-        _which_programme(frame, every, sieve, index),
-        _how_recent(text, frame, every, sieve, index),
-        _which_topic(frame, sieve, index),
+        _which_programme(frame, every, Sieve.of(frame), index),
     ]
-    return [point for point in points if point]
+    if recent := _how_recent(text, frame, every, Sieve.of(frame), index):
+        frame = frame.model_copy(update=recent.options[0].changes)
+    return frame, [point for point in (*points, recent, _which_topic(frame, Sieve.of(frame), index)) if point]
 
 
 def answer(question: Question, clarification: Clarification, option: Option) -> Question:

@@ -25,9 +25,7 @@ def refine(text: str, filters: Filters, desk: Desk) -> Question:
     else:
         frame, assumptions = read_question(text, labels, desk.today)
     frame, overruled = _overridden(frame, filters)
-    clarifications = open_points(text, frame, filters, desk)
-    for point in clarifications:
-        frame = frame.model_copy(update=point.options[0].changes)
+    frame, clarifications = open_points(text, frame, filters, desk)
     if frame.since or frame.until:
         assumptions.insert(0, BY_PUBLICATION)
     return Question(

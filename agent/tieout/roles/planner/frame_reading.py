@@ -38,6 +38,25 @@ _OVER_TIME = (
     r"|\b(?:annually|yearly)\b|\btrend\b"
     r"|\b(?:gone\s+up|gone\s+down|(?:increas|decreas)(?:ed|ing)\s+or\s+\w+|(?:changed|increased|decreased|grown)(?=\s*(?:\?|$)))"
 )
+_EACH = r"\b(?:broken\s+down\s+|grouped\s+)?(?:(?:in\s+|for\s+|by\s+)?(?:each|every)|per|by)\s+"
+_WHICH = r"\b(?:which|what|how\s+many(?:\s+different)?|rank(?:\s+the)?|top(?:\s+\w+)?)\s+"
+_NO_NOUN_FOLLOWS = r"(?=\s*(?:[,.?!;]|$|(?:on|in|by|about|for|with|since|ha[sd]|have|were|was|are|is|did|do|does|got|saw|publish|issue|find|\w+ed)\b))"
+_COUNTING = (
+    rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?)\s+(?:[\w'’-]+\s+){{0,6}}?(?:{_REPORTS}|times)\b"
+    r"|\bhow\s+often\b.*\baudited\b"
+)
+_LISTING = (
+    r"^\W*(?:please\s+)?(?:which|list|show|find|name|give\s+me|(?:are|were|is)\s+there|ha(?:ve|s)\s+there\s+been)\s+"
+    r"(?:(?!(?:what|how|problems|issues|findings|weaknesses|summary|overview|have|has|do|did|an?\s+report)\b)"
+    rf"[\w'’-]+\s+){{0,6}}?{_REPORTS}\b(?!\s+findings)"
+    r"|^\W*what\s+(?:audits|reports)\s+(?:are|were|exist|cover\w*|look\w*|examin\w+|deal\w*|address\w*)\b"
+)
+_AUDITS = r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look)"
+_STATE_OF = re.compile(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
+_ITS_PROGRAMME = re.compile(
+    r"^(?:\s+state\b)?(?:['’]s\b|-\w+ed\b)?(?:\s+(?:program(?:me)?s?\b(?!\s+integrity)|agenc(?:y|ies)\b))?",
+    re.IGNORECASE,
+)
 
 
 def read_question(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
@@ -66,7 +85,7 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
     text = re.sub(
         r"\b(?:should|do|can|could)\s+(?:i|we|auditors|an\s+auditor)\s+(?:test|check|ask)\b|\bin\s+recent\s+years\b"
         r"|\b(?:in|across)\s+the\s+(?:country|nation|united\s+states|u\.?s\.?a?)\b|\b(?:financial|dollar)\s+impact\b"
-        r"|\bhow\s+much\s+money\b|\broot\s+causes?\b|\baudit\s+(?:procedures|steps|work)\b|\bwhich\s+state\b",
+        r"|\bhow\s+much\s+money\b|\broot\s+causes?\b|\baudit\s+(?:procedures|steps|work)\b|\bwhich\s+(?:state|program(?:me)?s?)\b",
         " ",
         text,
         flags=re.IGNORECASE,
@@ -127,37 +146,36 @@ def _excluded(phrase: str, labels: Labels) -> list[str]:
 
 
 def _shape(text: str) -> tuple[str, Shape, Dimension | None]:
-    def has(pattern: str) -> re.Match[str] | None:
-        return re.search(pattern, text, re.IGNORECASE)
-
-    by: Dimension | None = None
-    ranked = counted_by = False
-    for dimension, nouns in _DIMENSIONS.items():
-        each = has(rf"\b(?:broken\s+down\s+|grouped\s+)?(?:(?:in\s+|for\s+|by\s+)?(?:each|every)|per|by)\s+(?:{nouns})\b(?=\s*(?:[,.?!;]|$|(?:on|in|about|for|since|ha[sdv]e?|were|was|did|do|does|publish\w*|issue\w*)\b))")  # fmt: skip
-        which = has(
-            rf"\b(?:which|what|how\s+many(?:\s+different)?|rank(?:\s+the)?|top(?:\s+\w+)?)\s+(?:{nouns})\b(?!\s+of\b)"
-        )
-        if which and not each and dimension in ("programme", "report_type") and not has(r"\baudit(?:ed|s)\b.*" + _MOST + "|" + _MOST + r"\s+(?:\w+\s+)?audit"):  # fmt: skip
-            continue
-        if (match := each or which) and not by:
-            by, ranked, counted_by = dimension, not each, True
-            text = f"{text[: match.start()]} how {text[match.end() :]}" if ranked else _without(text, *match.span())
-    counting = has(rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?)\s+(?:[\w'’-]+\s+){{0,6}}?(?:{_REPORTS}|times)\b|\bhow\s+often\b.*\baudited\b")  # fmt: skip
-    if over_time := has(_OVER_TIME):
+    text, by, is_ranked = _breakdown(text)
+    if over_time := _has(_OVER_TIME, text):
         return _without(text, *over_time.span()), "trend", "year"
-    if has(r"\b(?:compar(?:e|ed|es|ing|ison)|versus|vs|differ(?:s|ed|ences?)?)\b") and not counting:
-        across = next((d for d, nouns in _DIMENSIONS.items() if has(rf"\b(?:across|between|among|do|compare)\s+(?:the\s+)?(?:{nouns})\b")), None)  # fmt: skip
-        return text, "comparison", by or across
-    if counting or (counted_by and (ranked or not has(r"\b(?:found|find|findings|problems|issues)\b"))):
-        return re.sub(r"\btimes\b", " ", text), "trend" if by == "year" and not ranked else "count", by
+    is_counted = _has(_COUNTING, text)
+    if not is_counted and _has(r"\b(?:compar(?:e|ed|es|ing|ison)|versus|vs|differ(?:s|ed|ences?)?)\b", text):
+        between = r"\b(?:across|between|among|do|compare)\s+(?:the\s+)?"
+        across = (dimension for dimension, nouns in _DIMENSIONS.items() if _has(rf"{between}(?:{nouns})\b", text))
+        return text, "comparison", by or next(across, None)
+    if is_counted or is_ranked or (by and not _has(r"\b(?:found|find|findings|problems|issues)\b", text)):
+        return re.sub(r"\btimes\b", " ", text), "trend" if by == "year" and not is_ranked else "count", by
     if by:
         return text, "comparison", by
-    listing = rf"^\W*(?:please\s+)?(?:which|list|show(?:\s+me)?|find|name|give\s+me(?:\s+a\s+list\s+of)?|(?:are|were|is)\s+there|ha(?:ve|s)\s+there\s+been)\s+(?:(?!(?:what|how|problems|issues|findings|weaknesses|have|has|do|did)\b)[\w'’-]+\s+){{0,6}}?{_REPORTS}\b(?!\s+findings)"
-    if has(listing) or has(
-        r"^\W*what\s+(?:audits|reports)\s+(?:are|were|exist|cover\w*|look\w*|examin\w+|deal\w*|address\w*)\b"
-    ):
-        return text, "list", None
-    return text, "themes", None
+    return text, "list" if _has(_LISTING, text) else "themes", None
+
+
+def _breakdown(text: str) -> tuple[str, Dimension | None, bool]:
+    """By what, and whether it asks for a ranking: "in each state" against "which states"."""
+    for dimension, nouns in _DIMENSIONS.items():
+        if each := _has(rf"{_EACH}(?:{nouns})\b{_NO_NOUN_FOLLOWS}", text):
+            return _without(text, *each.span()), dimension, False
+    for dimension, nouns in _DIMENSIONS.items():
+        which = _has(rf"{_WHICH}(?:{nouns})\b(?!\s+of\b){_NO_NOUN_FOLLOWS}", text)
+        # "Which states overbilled?" asks what was found; "which states were audited?" asks for a number.
+        if which and _has(rf"\baudited\b|{_MOST}|\bhow\s+many\b|\b(?:issued|published)\b", text):
+            return f"{text[: which.start()]} {text[which.end() :]}", dimension, True
+    return text, None, False
+
+
+def _has(pattern: str, text: str) -> re.Match[str] | None:
+    return re.search(pattern, text, re.IGNORECASE)
 
 
 def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:
@@ -176,7 +194,7 @@ def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:
                 break
             start, matching = start - 1, narrower
         before, after = text[: spans[start][0]], text[spans[end - 1][1] :]
-        acts = re.match(r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|finds|findings|sa(?:y|ys|id)|recommend|report|audit|review|publish|issue|identif|conclude|look)", after, re.IGNORECASE)  # fmt: skip
+        acts = re.match(_AUDITS, after, re.IGNORECASE)
         if acts or re.search(r"\b(?:by|from|according\s+to|has|did|does|and)\s+(?:the\s+)?$", before, re.IGNORECASE):
             found[:0] = matching or [name]
             text = f"{before} auditors {after}"
@@ -215,8 +233,8 @@ def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
     found.sort()
     for start, end, kind, _ in reversed(found):
         if kind in ("state", "programme"):
-            before = re.sub(r"\b(?:state|commonwealth)\s+of\s+$|\bstate\s+$", "", text[: spans[start][0]], flags=re.IGNORECASE)  # fmt: skip
-            after = re.sub(r"^\.?(?:\s+state\b)?(?:['’]s\b|-\w+ed\b)?(?:\s+(?:program(?:me)?s?\b(?!\s+integrity)|agenc(?:y|ies)\b))?", "", text[spans[end - 1][1] :], flags=re.IGNORECASE)  # fmt: skip
+            before = _STATE_OF.sub("", text[: spans[start][0]])
+            after = _ITS_PROGRAMME.sub("", text[spans[end - 1][1] :])
             text = f"{before.ljust(spans[start][0])}{GAP}{after}"
     states = [name for _, _, kind, name in found if kind in ("state", "place")]
     programmes = [name for _, _, kind, name in found if kind in ("programme", "sign")]

@@ -33,16 +33,22 @@ ASKING = _set(
     interested anything everything something things information go goes going went gone wrong happen happens happened
     come comes came turned turn get gets well good bad badly really actually generally across around throughout
     nationwide states corpus database collection's available exist exists s ve re ll d m don doesn didn isn aren
-    questioned expect watch least fewest every"""
+    getting got doing questioned expect watch least fewest every"""
 )
 _LINKS = _set("about on in into of for with to at by from among within over under and or the a an its their our s")
 _RELATIVES = _set("who whom whose that which")
 _HELPERS = _set("is are was were be been being do does did has have had can could should would will may might must")
-_ASIDES = _set("properly correctly adequately appropriately effectively enough always still sufficiently accurately")
+_ABOUT = _set("about on in into with regarding concerning")
+_AFTER = _set("review needs number list information")
+_BEFORE = _set("information prior")
+_BEING = _set("is are was were been being")
+_ASIDES = _set(
+    "properly correctly adequately appropriately effectively too enough always still sufficiently accurately"
+)
 _DOERS = _set("state agency agencies government governments they we it anyone")
 _NOUNS = {
-    ("pay", "pays", "paid", "paying"): "payments",
-    ("overpay", "overpays", "overpaid", "overpaying"): "overpayments",
+    ("pay", "pays", "paid", "paying"): "payments for",
+    ("overpay", "overpays", "overpaid", "overpaying"): "overpayments for",
     ("collect", "collects", "collected", "collecting"): "collection of",
     ("recover", "recovers", "recovered", "recovering"): "recovery of",
     ("oversee", "oversees", "oversaw", "overseen", "overseeing"): "oversight of",
@@ -54,10 +60,23 @@ _NOUNS = {
     ("inspect", "inspects", "inspected", "inspecting"): "inspection of",
     ("screen", "screens", "screened"): "screening of",
     ("handle", "handles", "handled"): "handling of",
-    ("claim", "claimed", "claiming"): "claims for",
-    ("bill", "billed"): "billing of",
+    ("claim", "claimed", "claiming", "overclaim", "overclaimed", "overclaiming"): "claims for",
+    ("charge", "charged", "overcharge", "overcharged", "overcharging"): "charges for",
+    ("return", "returned", "returning", "refund", "refunded", "repay", "repaid", "repaying"): "return of",
+    ("use", "used", "using", "misuse", "misused", "misusing"): "use of",
+    ("prevent", "prevented", "preventing", "stop", "stopped", "stopping"): "prevention of",
+    ("detect", "detected", "detecting", "catch", "caught", "catching"): "detection of",
+    ("investigate", "investigated", "investigating"): "investigation of",
+    ("enforce", "enforced", "enforcing"): "enforcement of",
+    ("determine", "determined", "determining"): "determination of",
+    ("calculate", "calculated", "calculating"): "calculation of",
+    ("report", "reported", "reporting"): "reporting of",
+    ("track", "tracked"): "tracking of",
+    ("check", "checked", "checking"): "checks of",
+    ("follow", "followed", "following", "meet", "met", "meeting"): "compliance with",
+    ("bill", "billed"): "billing for",
     ("spend", "spends", "spent"): "spending of",
-    ("comply", "complies", "complied", "complying"): "compliance",
+    ("comply", "complies", "complied", "complying"): "compliance with",
 }
 _NOUN = {verb: noun for verbs, noun in _NOUNS.items() for verb in verbs}
 
@@ -83,7 +102,7 @@ def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
     lower = [word.lower() for word in words]
     held = {  # "cost reports" and "single audits" are subjects, whatever their words
         place
-        for start, end, _ in thesaurus(vocabulary).find(words)
+        for start, end, _ in thesaurus(vocabulary).find(words, asked=True)
         if end - start > 1 or (words[start].isupper() and not sentence.isupper())
         for place in range(start, end)
     }
@@ -93,7 +112,20 @@ def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
     }  # fmt: skip
     silent = ASKING | STOP_WORDS | _ASIDES
     content = [place for place, word in enumerate(lower) if place in held or place in joined or word not in silent]
-    is_clause = any(word in _HELPERS or word == "how" for word in lower[: content[0]]) if content else False
+    opening = set(lower[: content[0]]) if content else set()
+    is_clause = bool(opening & {*_HELPERS, "how"}) and not opening & _ABOUT
+    content += [  # "special needs", "information security"
+        place
+        for place, word in enumerate(lower)
+        if place not in content
+        and ((word in _AFTER and place - 1 in content) or (word in _BEFORE and place + 1 in content))
+    ]
+    content.sort()
+    for place in range(1, len(lower) - 1):  # here it is what the auditee does, not the auditor
+        follows_doer = place - 1 in content or (is_clause and lower[place - 1] == "states")
+        is_verb = lower[place] == "reported" or (lower[place] == "report" and is_clause)
+        if is_verb and follows_doer and lower[place + 1] not in _ABOUT and place not in content:
+            content = sorted([*content, place])
     while len(content) > 1 and lower[content[0]] in _DOERS and content[0] not in held | joined and (
         content[1] > content[0] + 1 or lower[content[1]] in _NOUN or lower[content[1]] in _DOERS
     ):  # fmt: skip
@@ -108,13 +140,30 @@ def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
     for before, place in zip(content, content[1:], strict=False):  # noqa: RUF007
         between = sentence[spans[before][1] : spans[place][0]]
         pieces += [_link(between, lower[before + 1 : place]), shown[place]]
-    first = content[0]
-    if is_clause and len(content) > 1 and first not in held | joined and lower[first] in _NOUN:
-        noun = _NOUN[lower[first]]
-        has_link = pieces[1].strip() not in ("", "the", "their", "its", "a", "an")
-        pieces[0] = noun.split()[0] if has_link else noun if " " in noun else f"{noun} to"
+    verbs = [n for n, place in enumerate(content[:4]) if lower[place] in _NOUN and place not in held | joined]
+    if is_clause and verbs and len(content) > 1:
+        helpers = set(lower[: content[verbs[0]]])
+        is_passive = bool(helpers & _BEING) and not lower[content[verbs[0]]].endswith("ing")
+        if not helpers & _RELATIVES - {lower[0]} and lower[content[verbs[0]] + 1 :][:1] != ["by"]:
+            pieces = _as_noun(pieces, verbs[0] * 2, is_passive)
     topic = re.sub(r"\s+", " ", "".join(pieces)).strip()
     return topic + ")" * (topic.count("(") - topic.count(")"))
+
+
+def _as_noun(pieces: list[str], verb: int, is_passive: bool) -> list[str]:
+    """Makes "claims for costs by contractors" of "contractors claimed costs". Every other piece is a link."""
+    noun, link = _NOUN[pieces[verb].lower()].split()
+    subject, rest = pieces[: max(0, verb - 1)], pieces[verb + 1 :]
+    if rest[1:] and rest[0].strip() == "and" and rest[1].lower() in _NOUN:
+        second, link = _NOUN[rest[1].lower()].split()
+        noun, rest = f"{noun} and {second}", rest[2:]
+    if not (subject or rest):
+        return [noun]
+    if subject and (is_passive or not rest):
+        link = "to" if noun.endswith("payments") and rest else link
+        return [f"{noun} {link} ", *subject, *rest]
+    has_link = rest[0].strip() not in ("", "the", "their", "its", "a", "an")
+    return [noun if has_link else f"{noun} {link}", *rest, *([" by ", *subject] if subject else [])]
 
 
 def _link(between: str, words: list[str]) -> str:

@@ -32,7 +32,7 @@ def _by_topic(question: Question, gate: Gate, desk: Desk) -> Scope:
     concepts = concepts_of(frame.topic, index, desk.vocabulary)
     if not concepts:
         return Scope(rule=wording.rule(frame), included=[], unmatched=f"“{frame.topic}” has no word to search for.")
-    ranking = rank(concepts, gate, index)
+    ranking = rank(concepts, gate, index, desk.vocabulary)
     verdicts: dict[int, screening.Decision] = {}
     if desk.model:
         verdicts = screening.screen_topic(desk.model, question, concepts, ranking, gate, desk)

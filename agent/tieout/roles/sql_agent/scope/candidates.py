@@ -5,27 +5,36 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
+from tieout.contracts.names import words_of
 from tieout.corpus.search import Card, Index
 from tieout.corpus.search_concepts import Concept
-from tieout.corpus.search_terms import Stems, stop_stems, tokens
+from tieout.corpus.search_terms import STOP_WORDS, inflections, stop_stems, tokens
 
 Place = Literal["title", "keywords", "aim", "body", "text", "nowhere"]
 
 TITLE = 1.0
 STATED = 0.75
 """In the objective or the publisher's keywords. Mentions in the body come near this, and never reach it."""
-_SCATTERED = 0.7
-"""What a phrase keeps when its words stand near each other but out of order: "security of the information"."""
+DWELT_ON = 0.5
+"""A full text that has a concept this strongly gives it pages, whatever its title."""
+_SCATTERED = 0.75
+"""What a phrase keeps when its words stand near each other, but not as the phrase."""
 _TOUCHED = 0.3
 """An audit of the subject that has the rest of the topic among its findings is still wanted."""
+_LACKING = 0.1
+"""Few reports have every word of a long question. Of three concepts or more, one may be lacking, but not the rarest."""
 _WANTED = 0.4
 """The part of its weight that a report loses for lacking a concept that is not needed."""
 _NEAR = 80
-_APART = 0.5
+"""Characters within which two concepts are taken to be in one statement."""
 _SUMMARY = 1_200
 """Characters of an ordinary summary. In anything longer, a mention counts for less."""
+
+Counts = dict[int, Counter[str]]
+"""For each report, how often it has each phrase."""
 
 
 class Sign(NamedTuple):
@@ -37,13 +46,58 @@ class Sign(NamedTuple):
     mentions: int
 
 
+class Text:
+    """A part of a report, ready to be searched for wordings."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.stems = tokens(text)
+        self.joined = f" {' '.join(self.stems)} "
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return Counter(words_of(self._text.lower()))
+
+    def found(self, concept: Concept) -> Counter[str]:
+        found: Counter[str] = Counter()
+        rest = self.joined
+        for padded, phrase in concept.padded:
+            if padded in rest:
+                count = rest.count(padded)
+                if forms := concept.forms.get(phrase):
+                    count = min(count, sum(self.words[form] for form in forms))
+                if count:
+                    found[phrase] = count
+                    rest = rest.replace(padded, " | ")
+        return found
+
+    def places(self, concept: Concept) -> list[int]:
+        return [match.start() for padded, _ in concept.padded for match in re.finditer(re.escape(padded), self.joined)]
+
+    def has_scattered(self, concept: Concept, reach: int) -> bool:
+        """The question's words in order with others between, or turned about a link: "security of information"."""
+        wanted = [inflections(word) for word in words_of(concept.asked.lower()) if word not in STOP_WORDS]
+        if len(wanted) < 2 or not set(concept.wordings[0]) - stop_stems() <= set(self.stems):
+            return False
+        words = words_of(self._text.lower())
+        places = [next((at for at, word in enumerate(words) if word in forms), -1) for forms in wanted]
+        first, last = min(places), max(places)
+        if first < 0 or last - first > reach:
+            return False
+        return places == sorted(places) or (last - first <= 6 and bool({"of", "over", "for"} & {*words[first:last]}))
+
+
 @dataclass
 class Candidate:
     card: Card
-    stems: dict[str, list[str]]
-    """Of its title, keywords, aim and body."""
+    title: Text
+    keywords: Text
+    aim: Text
+    body: Text
     signs: list[Sign] = field(default_factory=list)
     """One for each concept."""
+    together: bool = True
+    """The concepts are more than chance neighbours."""
     match: float = 0.0
     """How well it covers the concepts, from 0 to 1."""
     likeness: float = 0.0
@@ -57,113 +111,99 @@ class Candidate:
     def needed(self, concepts: Sequence[Concept]) -> list[Sign]:
         return [sign for sign, concept in zip(self.signs, concepts, strict=True) if concept.needed]
 
+    def has_finding_on(self, concepts: Sequence[Concept]) -> bool:
+        """Whether its findings, and not just its background, have each concept that it does not state as its subject."""
+        card = self.card
+        findings = Text(" | ".join(card.gist[start:end] for start, end in card.findings))
+        return self.together and all(
+            sign.place in ("title", "aim", "keywords")
+            or (sign.place == "text" and sign.strength >= DWELT_ON)
+            or (sign.place == "body" and (findings.found(concept) or not self.body.found(concept)))
+            for sign, concept in zip(self.signs, concepts, strict=True)
+            if concept.needed
+        )
+
 
 def read_cards(cards: Sequence[Card], concepts: Sequence[Concept], index: Index) -> list[Candidate]:
-    candidates = [
-        Candidate(
-            card,
-            {
-                "title": tokens(f"{card.title} | {card.auditee or ''}"),
-                "keywords": tokens(" | ".join(card.keywords)),
-                "aim": tokens(card.aim),
-                "body": tokens(card.gist),
-            },
-        )
-        for card in cards
-    ]
-    if concepts:
-        _weigh(candidates, concepts, index)
+    long = [card.report_id for card in cards if card.body_length > len(card.gist)]
+    whole = [card.report_id for card in cards if card.text_length]
+    unread = [(_counts(one, "body", long, index), _counts(one, "text", whole, index)) for one in concepts]
+    candidates = []
+    for card in cards:
+        texts = (f"{card.title} | {card.auditee or ''}", " | ".join(card.keywords), card.aim, card.gist)
+        one = Candidate(card, *map(Text, texts))  # type: ignore[arg-type]
+        one.signs = [_sign(one, concept, *counts) for concept, counts in zip(concepts, unread, strict=True)]
+        one.together = _together(one, concepts)
+        one.match = _match(one.signs, concepts) * (1.0 if one.together else 0.5)
+        candidates.append(one)
     return candidates
 
 
-def _weigh(candidates: Sequence[Candidate], concepts: Sequence[Concept], index: Index) -> None:
-    long = [one.card.report_id for one in candidates if one.card.body_length > len(one.card.gist)]
-    whole = [one.card.report_id for one in candidates if one.card.text_length]
-    counts = [(_counts(c, "body", long, index), _counts(c, "text", whole, index)) for c in concepts]
-    for one in candidates:
-        texts = {place: f" {' '.join(stems)} " for place, stems in one.stems.items()}
-        one.signs = [_sign(one, texts, concept, *unread) for concept, unread in zip(concepts, counts, strict=True)]
-        one.match = _match(one.signs, concepts) * (1.0 if _together(one, texts, concepts) else _APART)
-
-
-def _together(one: Candidate, texts: dict[str, str], concepts: Sequence[Concept]) -> bool:
-    """Whether the concepts are more than chance neighbours: all but one are stated, or they share a sentence or so."""
-    needed = [(sign, concept) for sign, concept in zip(one.signs, concepts, strict=True) if concept.needed]
-    loose = [concept for sign, concept in needed if sign.place in ("body", "text")]
-    if len(loose) < 2:
-        return True
-    body = texts["body"]
-    places = [[m.start() for padded, _ in c.padded for m in re.finditer(re.escape(padded), body)] for c in loose]
-    if not all(places):  # in a long text, only their number can tell
-        return all(sign.strength > STATED / 2 for sign, _ in needed)
-    return any(all(any(abs(at - other) < _NEAR for other in others) for others in places[1:]) for at in places[0])
-
-
 def _match(signs: Sequence[Sign], concepts: Sequence[Concept]) -> float:
-    """The concept that it is most about, less for each other that it only touches, and nothing if it lacks one."""
+    """The concept that it is most about, less if it only touches the others, and as a rule nothing if it lacks one."""
     pairs = list(zip(signs, concepts, strict=True))
-    needed = sorted(sign.strength for sign, concept in pairs if concept.needed)
-    match = needed[-1] * math.prod(strength**_TOUCHED for strength in needed[:-1])
+    *others, most = sorted(sign.strength for sign, concept in pairs if concept.needed)
+    rarest = min((pair for pair in pairs if pair[1].needed), key=lambda pair: pair[1].reports)[0]
+    if len(others) > 1 and rarest.strength:
+        others[0] = others[0] or _LACKING
+    match = most * math.pow(math.prod(others), _TOUCHED / math.sqrt(len(others) or 1))
     return match * math.prod(1 - c.weight * _WANTED * (1 - sign.strength) for sign, c in pairs if not c.needed)
 
 
-def _counts(concept: Concept, where: str, report_ids: list[int], index: Index) -> dict[int, Counter[str]]:
-    found: dict[int, Counter[str]] = {}
-    if report_ids and concept.needed:
-        for wording in _shortest(concept.wordings):
+def _together(one: Candidate, concepts: Sequence[Concept]) -> bool:
+    """One concept is the report's stated subject, or two of them are in one statement."""
+    needed = [(sign, concept) for sign, concept in zip(one.signs, concepts, strict=True) if concept.needed]
+    if len(needed) < 2 or any(sign.strength >= STATED for sign, _ in needed):
+        return True
+    places = [one.body.places(concept) for _, concept in needed]
+    if not all(places):  # beyond what the card holds, only their number can tell
+        return all(sign.strength > STATED / 2 or (sign.place == "body" and sign.mentions > 1) for sign, _ in needed)
+    return any(all(any(abs(at - other) < _NEAR for other in others) for others in places[1:]) for at in places[0])
+
+
+def _counts(concept: Concept, where: str, report_ids: list[int], index: Index) -> Counts:
+    """From the index, which has only stems. So another name that is cut to a much shorter stem is not counted."""
+    found: Counts = {}
+    if not (report_ids and concept.needed):
+        return found
+    own = concept.wordings[0]
+    for padded, phrase in concept.padded:
+        wording = tuple(padded.split())
+        is_blunt = len(wording) == 1 and wording != own and len(phrase.removesuffix("s")) - len(wording[0]) > 2
+        if not is_blunt and not any(other != padded and other in padded for other, _ in concept.padded):
             for report_id, count in index.occurrences(wording, where, report_ids).items():
-                found.setdefault(report_id, Counter())[concept.phrases[wording]] = count
+                found.setdefault(report_id, Counter())[phrase] = count
     return found
 
 
-def _shortest(wordings: Sequence[Stems]) -> list[Stems]:
-    """Without those that hold another, so that "personal care services" is not counted again as "personal care"."""
-    padded = [f" {' '.join(wording)} " for wording in wordings]
-    return [w for w, own in zip(wordings, padded, strict=True) if not any(o != own and o in own for o in padded)]
-
-
-def _sign(
-    one: Candidate,
-    texts: dict[str, str],
-    concept: Concept,
-    in_body: dict[int, Counter[str]],
-    in_text: dict[int, Counter[str]],
-) -> Sign:
+def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) -> Sign:
     card = one.card
-    body = in_body.get(card.report_id) or _found(texts["body"], concept)
+    body = max(in_body.get(card.report_id, Counter()), one.body.found(concept), key=Counter.total)
     signs = [Sign(0.0, "nowhere", concept.asked, 0)]
     counted: list[tuple[Place, Counter[str], int]] = [
-        ("body", body, card.body_length),
+        ("body", body, card.body_length or len(card.gist)),
         ("text", in_text.get(card.report_id, Counter()), card.text_length),
     ]
     for place, found, length in counted:
         if mentions := found.total():
-            rate = mentions / max(1.0, length / _SUMMARY) ** 0.75
-            rate *= min(1.0, 0.3 + 2 * concept.titled)
+            meaning = min(1.0, 0.3 + 2 * concept.titled) if place == "body" else 0.5
+            rate = mentions * meaning / math.sqrt(max(1.0, length / _SUMMARY))
             signs.append(Sign(STATED * rate / (rate + 1), place, found.most_common(1)[0][0], mentions))
     # Publishers file reports under broad headings. One that a whole summary never bears out says little.
-    is_borne_out = len(signs) > 1 or card.body_length + card.text_length < _SUMMARY / 3
-    filed = STATED if is_borne_out else STATED / 2
-    stated: list[tuple[Place, float]] = [("title", TITLE), ("aim", STATED), ("keywords", filed)]
-    for place, strength in stated:
-        if found := _found(texts[place], concept):
+    is_borne_out = len(signs) > 1 or card.body_length + card.text_length < _SUMMARY / 2
+    stated: list[tuple[Place, Text, float]] = [
+        ("title", one.title, TITLE),
+        ("aim", one.aim, STATED),
+        ("keywords", one.keywords, STATED if is_borne_out else STATED / 2),
+    ]
+    for place, text, strength in stated:
+        if found := text.found(concept):
             signs.append(Sign(strength, place, next(iter(found)), body.total()))
-        elif place != "keywords" and _scattered(concept.wordings[0], one.stems[place]):
+        elif place != "keywords" and text.has_scattered(concept, 10 if place == "title" else 4):
             signs.append(Sign(strength * _SCATTERED, place, concept.asked, body.total()))
-    return max(signs, key=lambda sign: sign.strength)
-
-
-def _found(text: str, concept: Concept) -> Counter[str]:
-    found: Counter[str] = Counter()
-    for padded, phrase in concept.padded:
-        if padded in text:
-            found[phrase] += text.count(padded)
-            text = text.replace(padded, " | ")
-    return found
-
-
-def _scattered(wording: Stems, stems: list[str]) -> bool:
-    wanted = set(wording) - stop_stems()
-    if len(wanted) < 2 or not wanted <= set(stems):
-        return False
-    return any(wanted <= set(stems[start : start + len(wanted) + 3]) for start in range(len(stems)))
+    best = max(signs, key=lambda sign: sign.strength)
+    # "Rebate" stands for "drug rebates" only in a report that speaks of drugs.
+    own, said = concept.wordings[0], tokens(best.phrase)
+    if len(said) == 1 and said[0] == own[-1] and not {*own} - stop_stems() <= {*one.title.stems, *one.body.stems}:
+        return best._replace(strength=best.strength / 2)
+    return best

@@ -41,11 +41,12 @@ class Profile:
         """A seed is compared with the other seeds alone."""
         own = self._seeds.get(one.card.report_id)
         vector = own or self._vector(one)
-        product = sum(weight * (self._sum[stem] - (weight if own else 0)) for stem, weight in vector.items() if stem in self._sum)  # fmt: skip
+        shared = [(weight, self._sum[stem]) for stem, weight in vector.items() if stem in self._sum]
+        product = sum(weight * (total - weight if own else total) for weight, total in shared)
         return product / max(1, len(self._seeds) - bool(own))
 
     def _vector(self, one: Candidate) -> Vector:
-        counts = Counter(one.stems["body"] + (one.stems["title"] + one.stems["keywords"]) * _IN_TITLE)
+        counts = Counter(one.body.stems + (one.title.stems + one.keywords.stems) * _IN_TITLE)
         # Two audits of one state are not on one subject for that.
         silent = stop_stems() | set(tokens(" ".join(one.card.states)))
         vector = {

@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from zlib import crc32
 
+from tieout.contracts.names import mentions, words_of
+from tieout.contracts.question import Frame
 from tieout.contracts.scope import Search
+from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import Card, Index, Sieve
 from tieout.corpus.search_concepts import Concept
+from tieout.corpus.search_terms import tokens
 from tieout.roles.sql_agent.scope.candidates import STATED, Candidate, read_cards
 from tieout.roles.sql_agent.scope.feedback import Profile
 from tieout.roles.sql_agent.scope.filters import Gate
@@ -28,6 +32,8 @@ _LIKENESS = 0.4
 _CUT = (0.68, 0.80)
 """The scope ends at the widest gap between scores within this range."""
 _NEARLY_ALL = 0.75
+_SELDOM_TITLED = 0.04
+"""What reports mention and hardly ever put in a title is a kind of finding, and a finding on it is enough."""
 
 
 @dataclass
@@ -38,7 +44,7 @@ class Ranking:
     limits: list[str]
 
 
-def rank(concepts: Sequence[Concept], gate: Gate, index: Index) -> Ranking:
+def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Vocabulary) -> Ranking:
     """The topic is judged against the whole corpus and then filtered.
 
     So the best report of one state or year is not taken for a good one when the corpus has far better elsewhere.
@@ -60,12 +66,19 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index) -> Ranking:
     found += index.cards([], [*every, *words], sieve, _YARDSTICK)
     candidates = read_cards(_once(found), concepts, index)
 
-    best = max((one.match for one in candidates), default=0.0)
-    strong = sorted((one for one in candidates if one.match >= max(_FLOOR, best * _SEED)), key=_by_match)
+    whole = [one for one in candidates if all(sign.strength for sign in one.needed(concepts))]
+    if not whole and len(every) > 3:
+        whole = [one for one in candidates if one.match]
+    best = _yardstick(whole)
+    strong = sorted((one for one in whole if one.match >= max(_FLOOR, best * _SEED)), key=_by_match)
     own = [one for one in strong if not (gate.other_programme(one.card) or gate.subject_left_out(one.card.report_id))]
     wanted = set(gate.frame.programmes)
     named = [one for one in own if not wanted or wanted & set(one.card.programmes)]
-    profile = Profile((named if len(named) > 2 else strong)[:_SEEDS], index)
+    seeds = named
+    if len(seeds) < 3:  # the programme's own reports may word the subject less plainly than the best do
+        theirs = [one for one in whole if wanted & set(one.card.programmes) and one.match >= best * STATED]
+        seeds = sorted(theirs, key=_by_match) if len(theirs) > 2 else strong
+    profile = Profile(seeds[:_SEEDS], index)
     if terms := profile.terms():
         seen = {one.card.report_id for one in candidates}
         alike = index.cards([], [[(term,)] for term in terms], sieve, _YARDSTICK)
@@ -73,19 +86,47 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index) -> Ranking:
         searches.append(Search(text=f"words that the best reports share: {', '.join(terms)}", hits=len(alike)))
 
     for one in candidates:
-        match = one.match / best if best else 0.0
+        match = min(1.0, one.match / best) if best else 0.0
         likeness = profile.likeness(one)
         one.likeness = likeness or 0.0
         one.score = match if likeness is None else (1 - _LIKENESS) * match + _LIKENESS * min(likeness, 1.2)
         one.barred = gate.bars(one.card)
+        if not one.barred and _is_anothers(one, concepts, gate.frame, vocabulary):
+            one.barred = f"its title gives the subject to another programme than {listed(gate.frame.programmes, 'or')}"
         if wanted and not one.card.programmes and len(named) < _NEARLY_ALL * len(strong):
             one.barred = one.barred or f"it does not name {listed(gate.frame.programmes, 'or')}"
+    is_kind_of_finding = any(one.needed and one.titled < _SELDOM_TITLED for one in concepts)
     cut = _cut([one.score for one in candidates])
     for one in candidates:
         is_titled = one.match > max(STATED, best * 0.92)
-        one.fits = one.match >= _FLOOR and (is_titled or one.score >= cut)
+        one.fits = bool(strong) and one.match >= _FLOOR and (is_titled or one.score >= cut)
+        has_aspect = len(every) > 1 and any(sign.place == "title" for sign in one.needed(concepts))
+        if not one.fits and one.match and (is_kind_of_finding or has_aspect or one.card.text_length):
+            one.fits = one.has_finding_on(concepts)
     candidates.sort(key=lambda one: (-round(one.score, 6), one.card.report_id))
     return Ranking(candidates, searches, _limits(candidates, concepts, stated))
+
+
+def _is_anothers(one: Candidate, concepts: Sequence[Concept], frame: Frame, vocabulary: Vocabulary) -> bool:
+    """Whether the title gives the subject to another programme, as "Medicaid Members in Medicare Hospices" does."""
+    if not frame.programmes or len(one.card.programmes) < 2:
+        return False
+    words = words_of(one.card.title)
+    owners = {
+        found.name
+        for found in mentions(words, vocabulary)
+        for concept in concepts
+        if found.kind == "programme" and concept.needed
+        if f" {' '.join(tokens(' '.join(words[found.end :])))} ".startswith(tuple(p for p, _ in concept.padded))
+        and not (found.start > 1 and words[found.start - 1].lower() in ("and", "or"))
+    }
+    return bool(owners) and not owners & set(frame.programmes)
+
+
+def _yardstick(candidates: list[Candidate]) -> float:
+    """What a good match is in this corpus: the fifth best, since one title may echo the question by chance."""
+    matches = sorted((one.match for one in candidates), reverse=True)
+    return max(matches[:5][-1], matches[0] * _SEED) if matches else 0.0
 
 
 def _cut(scores: list[float]) -> float:

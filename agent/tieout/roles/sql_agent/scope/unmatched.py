@@ -38,5 +38,6 @@ def unmatched(frame: Frame, concepts: Sequence[Concept], candidates: Sequence[Ca
             return f"{held} {words}." + (f" They run from {years[0]} to {years[1]}." if years else "")
         sieve, met = replace(sieve, **change), met.model_copy(update=change)
     if frame.exclusions:
-        return f"The corpus has reports {described(met) or 'only'} that the question leaves out ({listed(frame.exclusions)}), and no others."
+        kind = f"report {described(met)}".strip()
+        return f"Every {kind} is one that the question leaves out: {listed(frame.exclusions)}."
     return f"No report in the corpus was found to be {described(frame)}."
