@@ -123,6 +123,7 @@ def _mapped(database: Database, label: str, settings: Settings) -> Connection:
         raise UsageError(
             f"{label} is not a Tieout corpus, and has no catalog yet. To read it in place, run: tieout connect {label}"
         )
+    # Under a URL the index goes in the cache folder. Nothing is put beside a file that is not ours.
     return Connection(label, database, read_layout(path, database), _identity(label), catalog_path=path)
 
 

@@ -29,13 +29,18 @@ class _Parts:
 def _parts(url: str) -> _Parts:
     """By hand, because a password with a bare @, / or # would otherwise be taken for the host, and shown."""
     scheme, _, rest = url.partition("://")
-    starts = [found.start() for found in _OPTIONS.finditer(rest)]
-    # Options begin at the first ?name= that follows something shaped like a host.
-    end = next((at for at in starts if re.fullmatch(r"(.*@)?(\[.*\]|[^:@/]*)(:\d+)?(/[^@]*)?", rest[:at])), len(rest))
+    end = next((found.start() for found in _OPTIONS.finditer(rest) if _options_at(rest, found.start())), len(rest))
     login, _, place = rest[:end].rpartition("@")
     user, _, password = login.partition(":")
     options = dict(parse_qsl(rest[end + 1 :]))
     return _Parts(scheme.lower(), unquote(user), unquote(password), place, options)
+
+
+def _options_at(rest: str, start: int) -> bool:
+    """They follow something shaped like a host, and an @ among them is in a value that could well hold one."""
+    names = [option.partition("=")[0] for option in rest[start + 1 :].split("&") if "@" in option]
+    after_host = re.fullmatch(r"(.*@)?(\[.*\]|[^:@/]*)(:\d+)?(/[^@]*)?", rest[:start])
+    return bool(after_host) and all(name == "user" or _SECRET.search(name) for name in names)
 
 
 def kind_of(db: str) -> str | None:

@@ -36,7 +36,7 @@ class Guard:
     def check(self, sql: str, dialect: str = "duckdb") -> list[str]:
         """The headings that the result would have. Raises QueryRefused."""
         with _depth_refused():
-            return self._read(sql, dialect)[1]
+            return self._read(sql, dialect, date.today())[1]
 
     def rewrite(
         self,
@@ -55,8 +55,7 @@ class Guard:
         stops that, at some cost in speed, so that a hidden row can neither cause an error nor be quoted in one.
         """
         with _depth_refused():
-            query, headings = self._read(sql, dialect)
-            stop_the_clock(query, today)
+            query, headings = self._read(sql, dialect, today)
             spell_out_groups(query)
             settle_order(query)
             _limit(query, limit)
@@ -74,8 +73,10 @@ class Guard:
                 raise QueryRefused(f"This database cannot run the query: {error}") from None
             return Guarded(written, headings, booleans)
 
-    def _read(self, sql: str, dialect: str) -> tuple[exp.Query, list[str]]:
-        return self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
+    def _read(self, sql: str, dialect: str, today: date) -> tuple[exp.Query, list[str]]:
+        query, headings = self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
+        stop_the_clock(query, today)
+        return query, headings
 
 
 def _known_dialect(name: str) -> str:
@@ -131,8 +132,8 @@ def _confine(query: exp.Query, layout: Layout, scope: Confinement, fenced: bool)
         listed = layout.catalog.tables[table.name].columns
         columns = [name for name in listed if (table.alias, name) in used or table.alias_column_names]
         tags = _tag_filter(table) if table.name == TAGS and layout.local_tags else None
-        view = verbatim(layout.view(table.name, columns, scope, tags) + (_FENCE if fenced else ""))
-        table.replace(exp.Subquery(this=view, alias=table.args["alias"], joins=table.args.get("joins")))
+        view = layout.view(table.name, columns, scope, tags)
+        table.set("this", verbatim(f"({view}{_FENCE if fenced else ''})"))
 
 
 def _tag_filter(table: exp.Table) -> TagFilter:
