@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import compress, count
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from tieout.contracts.vocabulary import Vocabulary
@@ -31,6 +32,9 @@ class Mention(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     """Runs of letters and digits, in their own case."""
+    if not text.isascii():
+        for mark in "’“”‘–—§•\xa0":
+            text = text.replace(mark, " ")
     if text.isascii():  # five times as fast, and most text
         return text.encode("ascii").translate(_ONLY_WORDS).decode("ascii").split()
     return _WORD.findall(text)
@@ -47,10 +51,12 @@ class Phrases(Generic[T]):
     def __init__(self, phrases: Iterable[tuple[Sequence[str], T]]) -> None:
         self._meanings: dict[tuple[str, ...], T] = {}
         self._lengths: dict[str, list[int]] = {}
+        self._pairs: set[tuple[str, ...]] = set()
         for words, meaning in phrases:
             if not words:
                 continue
             first = words[0]
+            self._pairs.add(tuple(map(str.lower, words[:2])))
             capitals = all(word == word.upper() for word in words)
             self._meanings.setdefault(tuple(words if capitals else map(str.lower, words)), meaning)
             for form in (first,) if capitals else (first, first.lower(), first.title(), first.upper()):
@@ -61,13 +67,14 @@ class Phrases(Generic[T]):
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, T]]:
         lengths, meanings, done = self._lengths, self._meanings, 0
-        for start in [place for place, word in enumerate(words) if word in lengths]:
+        for start in compress(count(), map(lengths.__contains__, words)):
             if start < done:
                 continue
-            longest = tuple(words[start : start + lengths[words[start]][0]])
-            lowered = tuple(map(str.lower, longest))
-            for length in lengths[words[start]]:
-                meaning = meanings.get(lowered[:length]) or meanings.get(longest[:length])
+            # Most first words are followed by nothing that makes a phrase of them.
+            goes_on = start + 1 < len(words) and (words[start].lower(), words[start + 1].lower()) in self._pairs
+            for length in lengths[words[start]] if goes_on else (1,):
+                phrase = tuple(words[start : start + length])
+                meaning = meanings.get(tuple(map(str.lower, phrase))) or meanings.get(phrase)
                 if meaning is not None:
                     done = min(start + length, len(words))
                     yield start, done, meaning

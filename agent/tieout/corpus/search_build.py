@@ -23,6 +23,10 @@ _REPORTS = (
     "SELECT id, external_id, title, summary, auditor, auditee, jurisdiction, state, report_type, published FROM reports"
 )
 _KEYWORDS = "(SELECT report_id, k.id, k.text FROM report_keywords r JOIN keywords k ON k.id = r.keyword_id) AS w"
+_VARIANTS = (
+    "(SELECT report_id, row_number() OVER (PARTITION BY report_id ORDER BY v.text) AS id, v.text "
+    "FROM report_keywords r JOIN keyword_variants v ON v.keyword_id = r.keyword_id) AS w"
+)
 
 
 def rebuild(corpus: "Corpus", *, damaged: bool = False) -> None:
@@ -62,6 +66,7 @@ def _reports(corpus: "Corpus") -> Iterator[tuple[int, AuditReport]]:
             _texts(corpus, table, first, last)
             for table in ("objectives", "findings", "recommendations", "passages", _KEYWORDS)
         )
+        variants = _texts(corpus, _VARIANTS, first, last) if "keyword_variants" in corpus.catalog.tables else {}
         for row in rows:
             number = int(str(row["id"]))
             report = AuditReport(
@@ -78,7 +83,7 @@ def _reports(corpus: "Corpus") -> Iterator[tuple[int, AuditReport]]:
                 findings=[Finding(text=text) for text in findings[number]],
                 recommendations=[Recommendation(text=text) for text in recommendations[number]],
                 passages=[Passage(text=text) for text in passages[number]],
-                keywords=keywords[number],
+                keywords=[*keywords[number], *variants.get(number, [])],
             )
             yield number, report
         after = f" WHERE id > {last}"

@@ -107,7 +107,8 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
             end, name = longer, ""
         said = " ".join(words[place:end])
         if name or said.lower() not in STOP_WORDS:
-            others = [*known.same(name), *known.narrower(name)] if name else []
+            shorter = [" ".join(words[place:last]) for last in range(place + 2, end)]
+            others = [*known.same(name), *known.narrower(name)] if name else shorter
             new = concept(topic[spans[place][0] : spans[end - 1][1]], [said, *others])
             if new.phrases:
                 corrected = said if words[place:end] != typed[place:end] else None
@@ -176,7 +177,7 @@ def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
         return new
     weight = max(2 * GENERIC, min(1.0, NEEDED * new.titled / _TITLED))
     if using > max(_COMMON * index.size, _MANY):
-        weight = min(weight, NEEDED / 2)
+        weight = NEEDED * 0.9 if new.asked.istitle() else min(weight, NEEDED / 2)
     elif new.asked.lower().endswith(("ed", "ly")):  # it says what was done, or how, unless titles show otherwise
         weight = weight if titles >= _RARE else 2 * GENERIC
     elif using < max(_UNCOMMON * index.size, _MANY):

@@ -1,7 +1,7 @@
 """Words as the index holds them, and the vocabulary's other names for a subject."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -44,6 +44,11 @@ def tokens(text: str) -> list[str]:
     return analyser().analyze(text.encode("utf-8", "replace").decode("utf-8") if not text.isascii() else text)
 
 
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return "".join(tokens(word))
+
+
 @cache
 def stop_stems() -> frozenset[str]:
     return frozenset(tokens(" ".join(STOP_WORDS)))
@@ -55,7 +60,7 @@ def stems(text: str) -> list[str]:
     return [token for token in tokens(text) if token not in stop]
 
 
-@cache
+@lru_cache(maxsize=5_000)
 def inflections(word: str) -> frozenset[str]:
     """Stricter than a stem, which makes one word of capitation and capital, or of housing and house."""
     word = word.lower()
@@ -88,7 +93,8 @@ class Thesaurus:
         self._lay = {tuple(tokens(phrase)) for _, phrase in lay} - {tuple(tokens(p)) for _, p in aliases}
         for name, phrase in [(name, name) for name in order] + aliases + lay:
             if is_acronym(phrase):
-                self._acronyms.setdefault(phrase, name)
+                for form in (phrase, f"{phrase}s", f"{phrase}S"):
+                    self._acronyms.setdefault(form, name)
             else:
                 key = tuple(tokens(phrase))
                 if self._names.setdefault(key, name) == name and len(key) == 1:
@@ -99,26 +105,24 @@ class Thesaurus:
 
     def find(self, words: Sequence[str], *, asked: bool = False) -> Iterator[tuple[int, int, str]]:
         """The longest known phrase at each place, with its name. `asked` allows lay words, and acronyms in any case."""
-        stemmed = tokens(" ".join(words))
-        if len(stemmed) != len(words):  # the analyser dropped or split a word
-            stemmed = ["".join(tokens(word)) for word in words]
+        stemmed = list(map(_stem, words))
         done = 0
         for start, word in enumerate(words):
             if start < done:
                 continue
-            for end in range(min(len(words), start + self._longest.get(stemmed[start], 0)), start, -1):
+            longest = self._longest.get(stemmed[start])
+            for end in range(min(len(words), start + longest), start, -1) if longest else ():
                 key = tuple(stemmed[start:end])
-                if (name := self._names.get(key)) and (asked or key not in self._lay):
-                    if end - start == 1 and word.lower() not in self._forms[key]:
-                        continue
+                name = self._names.get(key)
+                if name and (asked or key not in self._lay) and (end - start > 1 or word.lower() in self._forms[key]):
                     done = end
                     yield start, end, name
                     break
             else:
                 if asked and len(word) > 2 and word not in STOP_WORDS:
                     word = word.upper()
-                if name := self._acronyms.get(word) or self._acronyms.get(word[:-1] if word[-1] in "sS" else ""):
-                    yield start, start + 1, name
+                if word in self._acronyms:
+                    yield start, start + 1, self._acronyms[word]
 
     def tells(self, phrase: str) -> bool:
         """Whether the phrase has a word that is more than generic."""

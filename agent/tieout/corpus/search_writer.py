@@ -1,6 +1,5 @@
 """Writing the search index. Each state of a corpus has its own, in a folder named after its fingerprint."""
 
-import json
 import re
 import shutil
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import tantivy
+from pydantic_core import to_json
 
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import TieoutError
@@ -27,7 +27,7 @@ BREAK = "\n"
 
 _STAMP = "format"
 _GIST = 3_000
-_FIRST_SENTENCE = re.compile(r".{40,400}?[a-z0-9)]{2}[.?](?=\s+[A-Z]|\s*$)|.{0,300}", re.DOTALL)
+_SENTENCE_END = re.compile(r"\.(?<=[a-z0-9)]{2}\.)(?=\s+[A-Z]|\s*$)")
 
 
 @cache
@@ -123,8 +123,8 @@ def _document(report_id: int, report: AuditReport, tags: list[Tag]) -> tantivy.D
     if len(body) < 400 and text:
         body = f"{body}{BREAK}{text[:_GIST]}".strip()[:_GIST]
     gist = body[:_GIST]
-    first = _FIRST_SENTENCE.match(summary)
-    aim = BREAK.join(report.objectives) or (first.group() if first else "")
+    first = _SENTENCE_END.search(summary, 40, 420)
+    aim = BREAK.join(report.objectives) or summary[: first.end() if first else 300]
 
     document = tantivy.Document()
     document.add_integer("id", report_id)
@@ -152,5 +152,5 @@ def _document(report_id: int, report: AuditReport, tags: list[Tag]) -> tantivy.D
     ]
     starts = [(gist.find(finding.text[:200]), len(finding.text)) for finding in report.findings]
     card.append([(start, start + length) for start, length in starts if start >= 0])
-    document.add_bytes("card", json.dumps(card).encode("ascii"))
+    document.add_bytes("card", to_json(card))
     return document

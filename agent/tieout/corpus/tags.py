@@ -10,7 +10,7 @@ from tieout.corpus.search_terms import thesaurus
 
 TagKind = Literal["state", "programme", "topic"]
 
-_OPENING = 6_000
+_OPENING = 4_000
 """Characters of a report that are read. What it audited is said by then."""
 _EARLY = 70
 """Words of the opening within which a single mention says what was audited."""

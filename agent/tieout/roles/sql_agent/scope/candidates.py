@@ -20,6 +20,7 @@ STATED = 0.75
 """In the objective or the publisher's keywords. Mentions in the body come near this, and never reach it."""
 DWELT_ON = 0.5
 """A full text that has a concept this strongly gives it pages, whatever its title."""
+_NAMED = 0.85
 _SCATTERED = 0.75
 """What a phrase keeps when its words stand near each other, but not as the phrase."""
 _TOUCHED = 0.3
@@ -112,7 +113,7 @@ class Candidate:
         return [sign for sign, concept in zip(self.signs, concepts, strict=True) if concept.needed]
 
     def has_finding_on(self, concepts: Sequence[Concept]) -> bool:
-        """Whether its findings, and not just its background, have each concept that it does not state as its subject."""
+        """Whether its findings, not just its background, have each concept that it does not state as its subject."""
         card = self.card
         findings = Text(" | ".join(card.gist[start:end] for start, end in card.findings))
         return self.together and all(
@@ -189,10 +190,10 @@ def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) ->
             meaning = min(1.0, 0.3 + 2 * concept.titled) if place == "body" else 0.5
             rate = mentions * meaning / math.sqrt(max(1.0, length / _SUMMARY))
             signs.append(Sign(STATED * rate / (rate + 1), place, found.most_common(1)[0][0], mentions))
-    # Publishers file reports under broad headings. One that a whole summary never bears out says little.
+    # A word of the title that a whole summary never bears out may be a name, and a keyword only a broad heading.
     is_borne_out = len(signs) > 1 or card.body_length + card.text_length < _SUMMARY / 2
     stated: list[tuple[Place, Text, float]] = [
-        ("title", one.title, TITLE),
+        ("title", one.title, TITLE if is_borne_out else _NAMED),
         ("aim", one.aim, STATED),
         ("keywords", one.keywords, STATED if is_borne_out else STATED / 2),
     ]
