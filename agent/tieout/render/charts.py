@@ -14,6 +14,7 @@ COLUMN_HEIGHT = 150
 MOST_COLUMNS = 40
 MOST_BARS = 25
 SHADES = 5
+LONGEST_HEAD = 22
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Series:
 @dataclass(frozen=True)
 class Grid:
     columns: list[str]
+    keys: list[str]
+    """Letters that stand for the columns, where their names are too long to head them."""
     rows: list[tuple[list[str], list[Mark]]]
     """The lines of each row's label, and its marks."""
     kind: str = "grid"
@@ -65,12 +68,18 @@ def chart_of(table: Table, metrics: Mapping[str, Metric]) -> Series | Grid | Non
         for row, row_values in zip(table.rows, values, strict=True)
     ]
     if table.chart == "grid":
-        rows = [(textwrap.wrap(row[0].label, 40, max_lines=3, placeholder="…"), row) for row in marks]
-        return Grid([textwrap.shorten(column, 22, placeholder="…") for column in table.columns[1:]], rows)
+        rows = [(textwrap.wrap(row[0].label, 40, max_lines=3, placeholder="…") or [""], row) for row in marks]
+        names = [one_line(column) for column in table.columns[1:]]
+        keyed = max(map(len, names)) > LONGEST_HEAD
+        return Grid(names, [_key(number) for number in range(len(names))] if keyed else [], rows)
     series = [row[0] for row in marks]
     if table.chart == "columns" and (columns := _every_year(series)):
         return Series("columns", table.columns[1], columns)
     return Series("bars", table.columns[1], series[:MOST_BARS], max(0, len(series) - MOST_BARS))
+
+
+def _key(number: int) -> str:
+    return (_key(number // 26 - 1) if number >= 26 else "") + chr(ord("A") + number % 26)
 
 
 def _every_year(marks: list[Mark]) -> list[Mark]:

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from tieout.contracts.dossier import Dossier
 from tieout.render import assurance as checked
 from tieout.render import charts
-from tieout.render.layout import arrange, source_details, without_citations
+from tieout.render.layout import arrange, is_total, source_details, without_citations
 from tieout.render.text import counted, printable, web_link
 from tieout.render.trail import script_json, trail_json
 
@@ -72,6 +72,7 @@ def _template() -> Template:
         "details": source_details,
         "uncited": without_citations,
     }
+    environment.tests["total"] = is_total
     return environment.get_template("report.html", globals={"checked": checked, "HEIGHT": charts.COLUMN_HEIGHT})
 
 

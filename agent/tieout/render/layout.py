@@ -12,6 +12,7 @@ from tieout.render.text import one_line
 
 CITATION = re.compile(r"\[Report (\d{1,18})\]")
 _FIGURE = re.compile(r"(?:[a-z]+ ){0,3}[-−]?\$?\d[\d,.]*(?: ?(?:%|percent|thousand|million|billion))?", re.IGNORECASE)
+_SHORT = 16
 _MONTHS = "January February March April May June July August September October November December"
 
 
@@ -44,6 +45,11 @@ class Block:
     bullets: bool
     paragraphs: list[list[Line]]
 
+    @property
+    def labelled(self) -> bool:
+        """Every bullet has a lead-in, which can then stand in for the bullet."""
+        return self.bullets and all(lines[0].label for lines in self.paragraphs)
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -52,6 +58,8 @@ class Exhibit:
     rows: list[list[Line]]
     numeric: list[bool]
     """For each column: whether it holds figures, and is therefore set flush right."""
+    short: list[bool]
+    """For each column: whether its cells are too short to be worth wrapping."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,10 @@ def places(dossier: Dossier) -> dict[str, str]:
     return found
 
 
+def is_total(row: list[Line]) -> bool:
+    return bool(row) and row[0].pieces in (["Subtotal"], ["Total"])
+
+
 def source_details(source: Source) -> list[str]:
     """What follows the title in the list of sources."""
     details = [source.auditor, source.external_id, long_date(source.published) if source.published else "undated"]
@@ -143,7 +155,8 @@ def _exhibit(number: int, table: Table, dossier: Dossier) -> Exhibit:
         evidence = [evidence_id for cell in row for evidence_id in cell.evidence]
         rows.append([_line(cell.id, cell.text, evidence, dossier) for cell in row])
     numeric = [index > 0 and _figures(row[index].text for row in padded) for index in range(len(table.columns))]
-    return Exhibit(number, table, rows, numeric)
+    short = [all(len(row[index].text) <= _SHORT for row in padded) for index in range(len(table.columns))]
+    return Exhibit(number, table, rows, numeric, short)
 
 
 def _figures(texts: Iterable[str]) -> bool:

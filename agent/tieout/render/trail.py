@@ -26,13 +26,14 @@ class _Room:
     context: int
     """Characters on each side of a quotation."""
     cell: int
+    """Characters of a value in a result. A cited row gets three times as many."""
     rows: int
     """Leading rows of a result, shown whether or not they are cited."""
     sql: int
     """Characters of the SQL as executed, which repeats the whole scope for every table."""
 
 
-_ROOMS = (_Room(600, 320, 60, 20_000), _Room(300, 160, 20, 4_000), _Room(140, 80, 5, 1_000), _Room(60, 40, 0, 400))
+_ROOMS = (_Room(600, 240, 60, 20_000), _Room(300, 100, 20, 4_000), _Room(140, 40, 5, 1_000), _Room(60, 20, 0, 400))
 
 
 def trail_json(dossier: Dossier) -> str:
@@ -151,12 +152,18 @@ def _reports(report_ids: set[int], dossier: Dossier) -> dict[int, object]:
 
 def _evidence(item: Evidence, position: int | None, room: _Room) -> dict[str, object]:
     before, after = around(item)
+    if len(before) > room.context:
+        before = before[-room.context :].partition(" ")[2]
+    # The context may itself have been cut from the cell in the middle of a sentence.
+    broken_off = len(after) > room.context or after.rstrip()[-1:] not in ("", ".", "?", "!", "”", '"', ")")
+    if len(after) > room.context:
+        after = after[: room.context].rpartition(" ")[0]
     return {
         "report": item.report_id,
         "page": item.page,
-        "before": before if len(before) <= room.context else "… " + before[-room.context :].partition(" ")[2],
+        "before": f"… {before}" if len(before) < item.start else before,
         "quote": item.quote,
-        "after": after if len(after) <= room.context else after[: room.context].rpartition(" ")[0] + " …",
+        "after": f"{after} …" if broken_off else after,
         "cell": [item.table, item.column, item.row_id, item.start, item.end],
         "query": item.query_id,
         "at": position,
@@ -171,7 +178,10 @@ def _query(query: Query, cited: set[int | None], room: _Room) -> dict[str, objec
         "sql": query.sql,
         "executed": _cut(query.executed_sql, room.sql),
         "columns": query.columns,
-        "rows": [[at, [_cell(value, room.cell) for value in query.rows[at]]] for at in sorted(positions)],
+        "rows": [
+            [at, [_cell(value, room.cell * (3 if at in cited else 1)) for value in query.rows[at]]]
+            for at in sorted(positions)
+        ],
         "total": len(query.rows),
         "truncated": query.truncated,
     }

@@ -10,13 +10,26 @@ from docx.shared import Inches
 from docx.text.paragraph import Paragraph
 
 from tieout.contracts.dossier import Dossier
+from tieout.contracts.evidence import Evidence
 from tieout.render import assurance as checked
-from tieout.render.layout import Citation, Division, Exhibit, Line, arrange, source_details, without_citations
-from tieout.render.text import one_line, shown_value, web_link
-from tieout.render.word_parts import Footnotes, bookmark, element, field, link_out, link_within, styled_run
+from tieout.render.layout import Citation, Division, Exhibit, Line, arrange, is_total, source_details, without_citations
+from tieout.render.text import one_line, web_link
+from tieout.render.word_parts import (
+    Footnotes,
+    bookmark,
+    element,
+    field,
+    link_out,
+    link_within,
+    no_rule,
+    spanning_row,
+    styled_run,
+)
 from tieout.render.word_styles import TEXT_WIDTH, blank_document
 
 _MOST_COLUMNS = 8
+_UNWRAPPED = 28
+"""Characters."""
 _CONTENTS_FROM = 6
 """Sections. A shorter report needs no list of them."""
 
@@ -40,8 +53,13 @@ class _Writer:
         self.document = blank_document()
         self.footnotes = Footnotes(self.document)
         self.cited = {source.report_id: source for source in dossier.report.sources}
-        self.claims = {claim.id: claim for section in dossier.report.sections for claim in section.claims}
-        self.metrics = {metric.id: metric for metric in dossier.report.metrics}
+        query_of = {metric.id: metric.query_id for metric in dossier.report.metrics}
+        self.queries = {
+            claim.id: sorted({query_of[name] for name in claim.metrics if name in query_of})
+            for section in dossier.report.sections
+            for claim in section.claims
+        }
+        self.noted: dict[tuple[str, ...], int] = {}
         self.bookmarks = 0
 
     def front(self, divisions: list[Division]) -> None:
@@ -64,6 +82,7 @@ class _Writer:
                 link_within(entry, words, f"section_{division.number}")
 
     def division(self, division: Division, style: str) -> None:
+        self.noted.clear()
         heading = self.paragraph(style)
         heading.add_run(f"{division.number}\u2002")
         self.line(heading, division.heading)
@@ -127,49 +146,75 @@ class _Writer:
         self.bookmarks += 1
         bookmark(paragraph, name, self.bookmarks)
 
-    def line(self, paragraph: Paragraph, line: Line) -> None:
+    def line(self, paragraph: Paragraph, line: Line, *, footnoted: bool = True) -> None:
         if line.label:
             styled_run(paragraph, f"{line.label}: ", "Label")
+        note = None
         for piece in line.pieces:
-            if isinstance(piece, Citation):
-                self.citation(paragraph, piece)
-            else:
+            if isinstance(piece, str):
                 paragraph.add_run(piece)
-        claim = self.claims.get(line.id or "")
-        if claim and (metrics := [self.metrics[name] for name in claim.metrics if name in self.metrics]):
-            figures = [f"{m.label}: {shown_value(m.value, m.unit)} (query {m.query_id})" for m in metrics]
-            self.footnotes.add(paragraph).add_run(" " + one_line("; ".join(figures)) + ".")
+                continue
+            pages = f" ({piece.pages})" if piece.pages and not footnoted else ""
+            words = styled_run(paragraph, f"[Report {piece.report_id}]{pages}", "Citation")
+            if piece.report_id in self.cited:
+                link_within(paragraph, words, f"report_{piece.report_id}")
+            if footnoted and piece.evidence:
+                note = self.footnote(paragraph, piece) or note
+        if queries := self.queries.get(line.id or ""):
+            note = note or self.footnotes.add(paragraph)
+            note.add_run(f" Computed by {'queries' if queries[1:] else 'query'} {', '.join(queries)}.")
 
-    def citation(self, paragraph: Paragraph, citation: Citation) -> None:
-        words = styled_run(paragraph, f"[Report {citation.report_id}]", "Citation")
+    def footnote(self, paragraph: Paragraph, citation: Citation) -> Paragraph | None:
+        """None where the section has already quoted these words, and the mark points back to that note."""
+        quoted = tuple(item.id for item in citation.evidence)
+        if quoted in self.noted:
+            self.footnotes.refer(paragraph, self.noted[quoted])
+            return None
         source = self.cited.get(citation.report_id)
-        if source:
-            link_within(paragraph, words, f"report_{source.report_id}")
-        if citation.evidence:
-            name = f"Report {citation.report_id}" + (f" ({one_line(source.external_id)})" if source else "")
-            quotations = [
-                f"“{one_line(item.quote)}”" + ("" if item.page is None else f" (p. {item.page})")
-                for item in citation.evidence
-            ]
-            self.footnotes.add(paragraph).add_run(f" {name}: {' '.join(quotations)}")
+        name = f"Report {citation.report_id}" + (f" ({one_line(source.external_id)})" if source else "")
+        note = self.footnotes.add(paragraph)
+        note.add_run(f" {name}: {_quoted(citation.evidence)}")
+        self.noted[quoted] = self.footnotes.latest
+        return note
 
     def table(self, columns: Sequence[str], rows: list[list[Line]], numeric: list[bool]) -> None:
+        """A row's quotation stands under it. Footnotes in a long table leave pages half empty."""
         table = self.document.add_table(rows=0, cols=len(columns))
         table.style, table.autofit = "Report Table", False
         head = [Line(None, [one_line(column)]) for column in columns]
         for column, width in zip(table.columns, _widths(head, rows), strict=True):
             column.width = Inches(width)
         for lines in (head, *rows):
-            row = table.add_row()
+            row, quotations = table.add_row(), _unquoted(lines)
             row._tr.get_or_add_trPr().extend([element("cantSplit"), *([element("tblHeader")] if lines is head else [])])
             for cell, line, right in zip(row.cells, lines, numeric, strict=False):
                 paragraph = cell.paragraphs[0]
-                paragraph._p.style = "TableHead" if lines is head else "TableText"
-                if lines is head:
+                paragraph._p.style = "TableHead" if lines is head or is_total(lines) else "TableText"
+                if lines is head or quotations:
                     paragraph.paragraph_format.keep_with_next = True
                 if right:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-                self.line(paragraph, line)
+                if quotations:
+                    no_rule(cell, "bottom")
+                self.line(paragraph, line, footnoted=False)
+            if quotations:
+                under = spanning_row(table).paragraphs[0]
+                under._p.style = "TableQuotation"
+                under.add_run(_quoted(quotations))
+
+
+def _quoted(evidence: list[Evidence]) -> str:
+    return " ".join(
+        f"“{one_line(item.quote)}”" + ("" if item.page is None else f" (p. {item.page})") for item in evidence
+    )
+
+
+def _unquoted(row: list[Line]) -> list[Evidence]:
+    """What a row cites, unless it quotes its source itself, or only sums the rows above it."""
+    pieces = [piece for line in row for piece in line.pieces]
+    if is_total(row) or any(isinstance(piece, str) and "“" in piece for piece in pieces):
+        return []
+    return list({item.id: item for p in pieces if isinstance(p, Citation) for item in p.evidence}.values())
 
 
 def _fitted(exhibit: Exhibit) -> tuple[list[str], list[list[Line]], list[bool]]:
@@ -188,13 +233,15 @@ def _fitted(exhibit: Exhibit) -> tuple[list[str], list[list[Line]], list[bool]]:
 
 
 def _widths(head: list[Line], rows: list[list[Line]]) -> list[float]:
-    """Each column gets room for its longest word, and shares the rest by how much text it holds."""
+    """A column gets room for its longest word, or for every cell if all are short. The others share the rest."""
     least, wanted = [], []
     for lines in zip(head, *rows, strict=False):
-        texts = ["".join(p if isinstance(p, str) else "[Report_0000]000" for p in line.pieces) for line in lines]
-        longest_word = max((len(word) for text in texts for word in text.split()), default=1)
-        least.append(0.15 + 0.062 * min(longest_word, 20))
-        wanted.append(max(1, min(max(map(len, texts)), 90) - longest_word))
+        title, *texts = ["".join(p if isinstance(p, str) else "[Report_0000]" for p in line.pieces) for line in lines]
+        word = min(20, max((len(word) for text in (title, *texts) for word in text.split()), default=1))
+        longest = max(map(len, texts), default=0)
+        least.append(0.17 + 0.06 * max(word, longest if longest <= _UNWRAPPED else 0))
+        usual = sum(map(len, texts)) / len(texts) if longest > _UNWRAPPED else 0
+        wanted.append(max(1, min(usual, 90), len(title) / 3))
     spare = max(TEXT_WIDTH - sum(least), 0)
     widths = [floor + spare * want / sum(wanted) for floor, want in zip(least, wanted, strict=True)]
     return [width * TEXT_WIDTH / sum(widths) for width in widths]

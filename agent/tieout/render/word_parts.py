@@ -8,8 +8,12 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import XmlPart
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.table import Table, _Cell
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
+
+_FIRST_BOOKMARK = 10_000_000
+"""Above those of headings and sources."""
 
 
 def element(tag: str, *children: Any, **attributes: object) -> Any:
@@ -40,10 +44,22 @@ class Footnotes:
     def add(self, paragraph: Paragraph) -> Paragraph:
         """Put a footnote's mark at the end of a paragraph, and return the note's own paragraph to fill."""
         self._count += 1
-        paragraph._p.append(_mark(element("footnoteReference", id=self._count)))
+        number = _FIRST_BOOKMARK + self._count
+        reference = _mark(element("footnoteReference", id=self._count))
+        start = element("bookmarkStart", id=number, name=f"_Ref{number}")
+        paragraph._p.extend([start, reference, element("bookmarkEnd", id=number)])
         note = element("p", element("pPr", element("pStyle", val="FootnoteText")), _mark(element("footnoteRef")))
         self._notes.append(element("footnote", note, id=self._count))
         return Paragraph(note, self._document)
+
+    @property
+    def latest(self) -> int:
+        return self._count
+
+    def refer(self, paragraph: Paragraph, number: int) -> None:
+        """Repeat the mark of an earlier footnote, as a cross-reference that Word keeps in step."""
+        shown = styled_run(paragraph, str(number), "FootnoteReference")._r
+        paragraph._p.append(element("fldSimple", shown, instr=f" NOTEREF _Ref{_FIRST_BOOKMARK + number} \\f \\h "))
 
 
 def _mark(content: Any) -> Any:
@@ -69,6 +85,19 @@ def link_within(paragraph: Paragraph, run: Run, bookmark_name: str) -> None:
 
 def bookmark(paragraph: Paragraph, name: str, number: int) -> None:
     paragraph._p.extend([element("bookmarkStart", id=number, name=name), element("bookmarkEnd", id=number)])
+
+
+def no_rule(cell: _Cell, side: str) -> None:
+    cell._tc.get_or_add_tcPr().append(element("tcBorders", element(side, val="nil")))
+
+
+def spanning_row(table: Table) -> _Cell:
+    """A new row of one cell, joined to the row above."""
+    span = element("tcPr", element("gridSpan", val=len(table.columns)))
+    cell = _Cell(element("tc", span, element("p")), table)
+    no_rule(cell, "top")
+    table._tbl.append(element("tr", element("trPr", element("cantSplit")), cell._tc))
+    return cell
 
 
 def field(paragraph: Paragraph, instruction: str) -> None:

@@ -42,6 +42,7 @@ _PARAGRAPHS = {
     "Contents": _Look(_SANS, 9.5, _LINK, 0, 1),
     "Table Text": _Look(_SANS, 8.5, _INK, 2.5, 2.5),
     "Table Head": _Look(_SANS, 8.5, _NAVY, 2.5, 2.5, bold=True),
+    "Table Quotation": _Look(_SERIF, 8.5, _SOFT, 0, 3),
     "Source": _Look(_SERIF, 10, _INK, 0, 5),
     "Footnote Text": _Look(_SERIF, 8.5, _INK, 0, 2),
 }
@@ -65,6 +66,7 @@ def blank_document() -> Document:
         _dress(styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH), look)
     styles["Normal"].paragraph_format.line_spacing = 1.1
     styles["Caption"].paragraph_format.keep_with_next = True
+    styles["Table Quotation"].paragraph_format.left_indent = Inches(0.15)
     styles["Source"].paragraph_format.left_indent = Inches(1)
     styles["Source"].paragraph_format.first_line_indent = Inches(-1)
     styles["Source"].paragraph_format.keep_together = True
@@ -85,7 +87,7 @@ def blank_document() -> Document:
     borders = element(
         "tblBorders", *(element(side, val="single", sz=size, color=colour) for side, colour, size in rules)
     )
-    margins = element("tblCellMar", element("left", w=60, type="dxa"), element("right", w=60, type="dxa"))
+    margins = element("tblCellMar", element("left", w=80, type="dxa"), element("right", w=80, type="dxa"))
     styles.add_style("Report Table", WD_STYLE_TYPE.TABLE).element.append(element("tblPr", borders, margins))
     return document
 

@@ -50,9 +50,11 @@ def decide(key: str, checkpoint: str) -> ResponseReturnValue:
 
 
 def checkpoint_page(folder: RunFolder, problem: str | None = None) -> str:
-    checkpoint = folder.run().waiting_at
-    assert checkpoint
-    return run_page(f"checkpoint_{checkpoint}.html", folder, problem=problem, **_SHOW[checkpoint](folder))
+    run = folder.run()
+    if run.waiting_at is None:
+        raise UsageError("The run has just gone on from its checkpoint.")
+    values = _SHOW[run.waiting_at](folder)
+    return run_page(f"checkpoint_{run.waiting_at}.html", folder, seen=("waiting", run), problem=problem, **values)
 
 
 def _show_question(folder: RunFolder) -> dict[str, object]:

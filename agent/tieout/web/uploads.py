@@ -74,7 +74,7 @@ def _hints() -> Hints:
         raise UsageError(f"{wrong[0]} is not COLUMN=FIELD, as in Audit name=title.")
     encoding = form.get("encoding", "").strip() or None
     try:
-        encoding = encoding and "a".encode(encoding) and codecs.lookup(encoding).name
+        "a".encode(encoding or "utf-8")
     except (LookupError, ValueError):
         raise UsageError(f"{encoding} is not an encoding. Examples: utf-8, windows-1250, mac-roman.") from None
     dates, decimal = form.get("dates"), form.get("decimal")
@@ -82,7 +82,7 @@ def _hints() -> Hints:
         columns={column.strip(): field.strip() for column, _, field in pairs},
         dates="mdy" if dates == "mdy" else "dmy" if dates == "dmy" else None,
         decimal="point" if decimal == "point" else "comma" if decimal == "comma" else None,
-        encoding=str(encoding) if encoding else None,
+        encoding=encoding and codecs.lookup(encoding).name,
     )
 
 

@@ -241,6 +241,6 @@ addEventListener("scroll", () => {
 
 document.querySelector(".hint").hidden = false;
 document.querySelector(".contents details").open = wide.matches;
-wide.addEventListener("change", () => { if (wide.matches) document.querySelector(".contents details").open = true; });
+wide.addEventListener("change", () => { document.querySelector(".contents details").open = wide.matches || matchMedia("print").matches; });
 addEventListener("hashchange", followHash);
 addEventListener("DOMContentLoaded", followHash);
