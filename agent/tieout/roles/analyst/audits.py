@@ -67,6 +67,9 @@ def read_audits(sources: list[Source], evidence: list[Evidence], vocabulary: Voc
         before = piece.context[: max(piece.context.find(piece.quote), 0)]
         parsed = parse(piece.quote, vocabulary, before)
         element = _FIXED.get(piece.table) or _FIXED.get(piece.column) or parsed.element
+        earlier = by_report[piece.report_id][-1:]
+        if element == "background" and parsed.has("exception") and earlier and earlier[0].element == "clean":
+            element = "condition" if before.rstrip().endswith(earlier[0].text[-40:]) else element
         amounts = amounts_in(piece, vocabulary) if "$" in piece.quote else []
         by_report[piece.report_id].append(Statement(piece, parsed, element, amounts, before))
     return [Audit(source, by_report[source.report_id], by_report[source.report_id]) for source in sources]

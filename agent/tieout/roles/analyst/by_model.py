@@ -143,8 +143,8 @@ def _brief(audit: Audit, reading: Reading, room: int) -> Brief:
 
 def _likely_kinds(briefs: Sequence[Brief], vocabulary: Vocabulary) -> list[str]:
     """Those for which the scope has any cue. The whole list would cost tokens, and invite a poor fit."""
-    adverse = [statement for brief in briefs for statement in brief.statements if statement.adverse]
-    return sorted({cue.name for statement in adverse for cue in stated_kinds(statement, vocabulary)})
+    adverse = [(s, brief.audit.source.title) for brief in briefs for s in brief.statements if s.adverse]
+    return sorted({cue.name for statement, title in adverse for cue in stated_kinds(statement, title, vocabulary)})
 
 
 def _shown(batch: Sequence[Brief]) -> dict[str, Statement]:

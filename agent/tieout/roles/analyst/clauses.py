@@ -5,6 +5,7 @@ This is English grammar and no knowledge of auditing, so it works on any corpus 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from tieout.evidence.cues import ITEM, Cue, Words
 from tieout.roles.analyst.audits import Statement
@@ -31,10 +32,20 @@ _FINITE = _set("was were is are had has have may might can will should must")
 _RELATIVE = _set("that whether what how it they them there")
 _TAKES_CLAUSE = _set("ensure assure verify determine confirm show demonstrate require know")
 _UNFINISHED = (
-    _PREPOSITIONS | _JOINS | DETERMINERS | _FINITE | _RELATIVE | _set("be been being not other both only more")
+    _PREPOSITIONS
+    | _JOINS
+    | DETERMINERS
+    | _FINITE
+    | _RELATIVE
+    | _set("be been being not other both only more accordance compliance order addition place part")
 )
 _MISDEEDS = _set("overstated understated overclaimed underclaimed overcharged overreported underreported lacked")
 _WRONGLY = _set("incorrectly improperly inappropriately erroneously inaccurately")
+_NEEDS_TO = _set("limit restrict compare reduce")
+_HOW = {
+    "properly": ["in accordance", "in compliance", "according to", "correctly", "properly", "accurately"],
+    "promptly": ["timely", "on time", "promptly", "within #"],
+}
 _LONGEST = 13
 
 
@@ -131,6 +142,12 @@ def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Claus
     sometimes = sometimes or not SOMETIMES.isdisjoint(
         words[max(subject.start - 1, 0) : end] if subject else words[verb:end]
     )
+    # "Did not claim costs in accordance with the rules" must not be cut down to "did not claim costs".
+    rest = f" {' '.join(takewhile(lambda word: word not in (';', ITEM, 'because', 'not'), words[verb + 1 :]))} "
+    if lead and not manner:
+        manner = next((how for how, signs in _HOW.items() if any(f" {sign} " in rest for sign in signs)), "")
+    if words[verb] in _NEEDS_TO:
+        cuts = [cut for cut in cuts if "to" in words[verb:cut]]
     return Clause(statement, subject, lead, manner, verb, end, cuts, sometimes) if cuts else None
 
 

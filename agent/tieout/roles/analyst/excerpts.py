@@ -105,7 +105,10 @@ def _item(statement: Statement, cue: Cue, start: int) -> tuple[int, int]:
     marks = [place for place, word in enumerate(words.words) if word in (ITEM, ";") and words.ends[place] > start]
     if not marks:
         return start, len(text)
-    end = next((words.starts[place] for place in marks if place >= cue.end), len(text))
+    items = [place for place in marks if words.words[place] == ITEM]
+    # The words that introduce a list are no whole thought without its first item.
+    after = max(cue.end, items[0] + 1) if items and items[0] - marks[0] <= 1 else cue.end
+    end = next((words.starts[place] for place in marks if place >= after), len(text))
     opened = next((place for place in reversed(marks) if place < cue.start), None)
     if opened is not None:
         begin = words.ends[opened]

@@ -16,6 +16,8 @@ class Deficiency(Record):
     cues: list[str]
     unless: list[str] = []
     """Wording near a cue that makes it something else."""
+    needs: list[str] = []
+    """Wording of which the sentence or the report's title must have some."""
     broad: bool = False
     """True of so many audits that a more telling theme goes first."""
     cause: bool = False
@@ -51,6 +53,7 @@ class Remedies(Record):
 
 SUPPOSED = "?"
 UNLESS = "!"
+NEEDS = "+"
 
 
 def deficiencies(vocabulary: Vocabulary) -> Deficiencies:
@@ -66,6 +69,7 @@ def deficiency_cues(vocabulary: Vocabulary) -> Cues:
     known = deficiencies(vocabulary)
     patterns = {name: kind.cues for name, kind in known.kinds.items()}
     patterns |= {UNLESS + name: kind.unless for name, kind in known.kinds.items()}
+    patterns |= {NEEDS + name: kind.needs for name, kind in known.kinds.items()}
     return compile_cues("deficiencies", patterns | {SUPPOSED: known.supposed}, known.words, vocabulary)
 
 

@@ -7,6 +7,7 @@ with the same verb and the same telling words, so the heading is true of every r
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from tieout.contracts.vocabulary import Vocabulary
@@ -108,7 +109,10 @@ def _is_thing(clause: Clause, actors: dict[str, str]) -> bool:
 
 
 def _wording(clause: Clause, cut: int) -> str:
-    return _FILLERS.sub("", f"{clause.manner} {clause.spelt(range(clause.verb, cut))}".strip())
+    said = clause.spelt(range(clause.verb, cut))
+    plain = said.startswith(("have ", "comply ", "meet ")) or re.search(r"accordance|ly\b|on time", said)
+    manner = "" if plain and clause.lead else clause.manner.replace("timely", "promptly")
+    return _FILLERS.sub("", f"{manner} {said}".strip())
 
 
 def _who(members: Sequence[Clause], actors: dict[str, str], audits: dict[int, Audit], states: int) -> str:
@@ -126,7 +130,12 @@ def _who(members: Sequence[Clause], actors: dict[str, str], audits: dict[int, Au
 
 
 def _failure(model: Clause, cut: int, members: list[Clause], who: str) -> Candidate:
+    manners = Counter(clause.manner for clause in members if clause.manner)
     wording = _wording(model, cut)
+    if manners and model.lead and model.words.words[model.verb] not in ("have", "comply", "meet"):
+        # What was not done at all was not done properly either, so the qualified wording is true of every report.
+        manner = next(iter(manners)) if len(manners) == 1 else "properly"
+        wording = _wording(replace(model, manner=manner), cut)
     always = " always" if model.lead and any(clause.sometimes for clause in members) else ""
     alone = len({_report(clause) for clause in members}) == 1
     thing = model.subject and model.spelt(model.subject[-1:]).lower() == model.words.words[model.subject[-1]]

@@ -14,7 +14,7 @@ from tieout.roles.analyst.knowledge import general_stems
 
 _LEADING = 4
 """How many excerpts of a theme a reader is likely to be shown."""
-_LARGE_SCOPE = 150
+_MOST = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Drafted:
 
 def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[int, float]) -> list[Candidate]:
     """`losses` has each adverse report's main amount, or nothing."""
-    most = 10 if len(losses) < _LARGE_SCOPE else 18
+    most = min(9 + len(losses) // 25, _MOST)
     distinct = _distinct(known, recurring)
     shared = [candidate for candidate in distinct if len(candidate.mentions) > 1]
     chosen = shared[:most]
@@ -43,7 +43,7 @@ def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[i
         return len(new), not candidate.broad, bool(candidate.deficiency), sum(losses.get(report, 0) for report in new)
 
     # Then what speaks for reports that have no theme yet. One report alone matters if it is large, or one of few.
-    while rest and len(chosen) < most + most // 5:
+    while rest and len(chosen) < most + most // 3:
         few = len(chosen) < (8 if len(losses) <= 12 else 5)
         worthy = [
             candidate
