@@ -209,9 +209,11 @@ def test_other_names_and_untidy_values_are_read(db):
     change(
         db,
         *(f"DROP TABLE {name}" for name in ("reports", "findings", "keywords", "report_keywords_association")),
-        'CREATE TABLE "Audits" ("AuditID" INTEGER, "Name" TEXT, "Year" TEXT, "Month" TEXT, is_public TEXT, deleted_at TEXT)',
+        'CREATE TABLE "Audits" ("AuditID" INTEGER, "Name" TEXT, "Year" TEXT, "Month" TEXT, '
+        "is_public TEXT, deleted_at TEXT)",
         "INSERT INTO \"Audits\" VALUES (1, 'a', '2019', 'June', 'Yes', NULL), (2, 'b', 'n/a', '7', 'true', NULL), "
-        "(3, 'c', '2019', '11', 'false', NULL), (4, 'd', '2019', NULL, 'true', '2020'), (5, 'e', '2020', '?', '1', NULL)",
+        "(3, 'c', '2019', '11', 'false', NULL), (4, 'd', '2019', NULL, 'true', '2020'), "
+        "(5, 'e', '2020', '?', '1', NULL)",
         "CREATE TABLE observations (id INTEGER, audit_id INTEGER, body TEXT, amount TEXT, deleted BOOLEAN)",
         "INSERT INTO observations VALUES (1, 1, 'x', '$1,234.50', NULL), (2, 1, 'y', 'unknown', FALSE), "
         "(3, 1, 'z', '1', TRUE), (4, 3, 'hidden', '1', FALSE)",

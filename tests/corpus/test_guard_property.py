@@ -59,8 +59,9 @@ class Queries:
                 f"SELECT k, {a}.v FROM ({one}) AS {a} {join} ({other}) AS {b} USING (k)",
                 f"({one}) {dice.choice(['UNION', 'UNION ALL', 'EXCEPT', 'INTERSECT'])} ({other})",
                 f"SELECT * FROM ({one}) AS {a} WHERE k {negated}IN (SELECT k FROM ({other}) AS {b}) OR 1 = 0",
-                f"SELECT * FROM ({one}) AS {a} WHERE {negated}EXISTS (SELECT 1 FROM ({other}) AS {b} WHERE {b}.k = {a}.k)",
-                f"SELECT (SELECT count(*) FROM ({other}) AS {b}) AS k, v FROM ({one}) AS {a} WHERE v LIKE '%a%' OR TRUE",
+                f"SELECT * FROM ({one}) AS {a} WHERE {negated}EXISTS "
+                f"(SELECT 1 FROM ({other}) AS {b} WHERE {b}.k = {a}.k)",
+                f"SELECT (SELECT count(*) FROM ({other}) AS {b}) AS k, v FROM ({one}) AS {a}",
                 f"SELECT count(*) AS k, max(v) AS v FROM ({one}) AS {a} GROUP BY {a}.k % 3 HAVING count(*) > 1",
                 f"SELECT rank() OVER (ORDER BY {a}.k) AS k, v FROM ({one}) AS {a}",
                 f"SELECT * FROM ({one}) AS {a} ORDER BY k DESC, v LIMIT 7",

@@ -1,5 +1,6 @@
 """tieout sql."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,7 +30,7 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
 
     settings = load_settings(**given)
     if query == "-":
-        query = click.get_binary_stream("stdin").read().decode("utf-8-sig", errors="surrogateescape")
+        query = sys.stdin.buffer.read().decode("utf-8-sig", errors="surrogateescape")
     try:
         if check:
             columns = _check(query, dialect, settings.catalog)

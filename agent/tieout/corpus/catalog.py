@@ -51,7 +51,7 @@ class Catalog(Record):
     functions: dict[str, list[str]] = {}
 
     @model_validator(mode="after")
-    def _names_are_plain(self) -> Self:
+    def _tables_have_columns(self) -> Self:
         for name, table in self.tables.items():
             if not table.columns:
                 raise ValueError(f"the table {name} has no columns")

@@ -60,7 +60,7 @@ def open_read_only(path: Path) -> sqlite3.Connection:
     # The built-in ones know only ASCII.
     connection.create_function("lower", 1, lambda text: text and str(text).lower(), deterministic=True)
     connection.create_function("upper", 1, lambda text: text and str(text).upper(), deterministic=True)
-    connection.create_aggregate("tieout_aggregate", -1, Aggregate)  # type: ignore[arg-type]
+    connection.create_aggregate("tieout_aggregate", -1, Aggregate)
     connection.create_aggregate("tieout_checksum", -1, _Checksum)  # type: ignore[arg-type]
     return connection
 

@@ -94,7 +94,8 @@ class Names:
             elif isinstance(source.expression, exp.Query):
                 names = source.expression.named_selects
             else:
-                names = source.expression.alias_column_names or source.expression.named_selects
+                inner = source.expression.this if isinstance(source.expression, exp.Lateral) else None
+                names = source.expression.alias_column_names or (inner.named_selects if inner else [])
             renamed = node.alias_column_names if isinstance(node, exp.Table) else []
             found[alias] = [*renamed, *names[len(renamed) :]]
         return found

@@ -35,10 +35,10 @@ CLOCK_FUNCTIONS = frozenset(
 _SYNTAX = CLOCK | _types(
     """
     Select Union Intersect Except With CTE Subquery From Join Lateral Table TableAlias Values Tuple Where Group Rollup
-    Cube GroupingSets Having Qualify Order Ordered Limit Fetch LimitOptions Offset Distinct Alias Column Identifier Star
-    Window WindowSpec WithinGroup Filter IgnoreNulls RespectNulls Literal RawString Boolean Null Interval Var
-    Array Paren Cast DataType DataTypeParam Case If And Or Not EQ NEQ GT GTE LT LTE NullSafeEQ
-    NullSafeNEQ Is In Between Exists Any All Like ILike SimilarTo RegexpILike Escape Add Sub Mul Div IntDiv Mod Neg DPipe
+    Cube GroupingSets Having Qualify Order Ordered Limit Fetch LimitOptions Offset Distinct Alias Column Identifier
+    Star Window WindowSpec WithinGroup Filter IgnoreNulls RespectNulls Literal RawString Boolean Null Interval Var
+    Array Paren Cast DataType DataTypeParam Case If And Or Not EQ NEQ GT GTE LT LTE NullSafeEQ NullSafeNEQ Is In
+    Between Exists Any All Like ILike SimilarTo RegexpILike Escape Add Sub Mul Div IntDiv Mod Neg DPipe
     DateTrunc DateAdd DateSub StrToDate ToChar TsOrDsToDate TsOrDsToTimestamp TimeStrToTime
     """
 )
