@@ -222,3 +222,24 @@ def test_a_filtered_prompt_is_one_bad_reply_and_no_outage():
         with pytest.raises(BadReply, match="refused"):
             ask(model)
         assert ask(model, "Again?") == 3
+
+
+@pytest.mark.parametrize("status", [200, 400, 500])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "null",
+        "[]",
+        '"text"',
+        "[" * 5000,
+        '{"choices": []}',
+        '{"choices": [{"message": null}]}',
+        '{"choices": [{"message": {"content": 7}}], "usage": "none"}',
+        '{"choices": [{"message": {"content": "\\ud800", "refusal": {}}}], "usage": {"prompt_tokens": "9"}}',
+        '{"output": [7], "error": {"message": ["\\ud800"], "code": true}}',
+    ],
+)
+def test_no_body_however_odd_is_a_crash(tmp_path, status, body):
+    with Scripted(Http(status, body, {"Retry-After": "soon"})) as server, pytest.raises((Stopped, BadReply)):
+        ask(server.connect(tmp_path / "calls"))

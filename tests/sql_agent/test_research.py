@@ -158,6 +158,12 @@ def test_old_evidence_is_called_old(db):
     ]
 
 
+def test_a_custom_chapter_is_called_old_only_when_the_scope_has_newer_reports(db):
+    options = {"today": date(2031, 1, 1)}
+    assert run(db, "custom", look_for=["timesheet"], scope={1}, options=options)[0].limits == []
+    assert "in 2020" in run(db, "custom", look_for=["timesheet"], scope={1, 2}, options=options)[0].limits[0]
+
+
 def test_the_row_limit_loses_nothing(db):
     assert run(db, options={"max_rows": 1})[1] == run(db)[1]
 
@@ -219,6 +225,7 @@ def test_a_model_sees_the_catalog_and_its_refusal_and_tries_again(db):
     ("sql", "complaint"),
     [
         ("SELECT id, report_id, 'The agency stole $9 million.' AS text FROM findings", "unchanged"),
+        ("SELECT id, report_id, left(text, 70) AS text FROM findings ORDER BY id DESC", "unchanged"),
         ("SELECT text FROM findings", "no column named id"),
         ("DELETE FROM findings", "queries[0]"),
     ],

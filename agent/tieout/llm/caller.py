@@ -77,6 +77,8 @@ class Caller:
         """The call as it was kept, whose outcome is never `error`. `judge` gives the fault in a whole reply, if any."""
         if self._endpoint.unusable:
             raise UsageError(self._endpoint.unusable)
+        # Before any turn is taken, or calls that were spaced out would queue up behind the import.
+        self._wire.open()
         failures: Counter[str] = Counter()
         while True:
             if self._outage:

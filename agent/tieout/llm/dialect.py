@@ -9,6 +9,7 @@ from tieout.llm.prompts import fragment
 
 Message = dict[str, str]
 
+_SHORTEST = 600
 _LIMIT = re.compile(r"max_(?:completion_|output_|new_)?tokens")
 _CEILING = re.compile(r"(?:at most|less than or equal to|<=|maximum (?:value )?(?:of|is)|up to|> ?|\[1, ?)\W*(\d{3,})")
 _CONTEXT = re.compile(r"(?:context (?:length|window|size)(?: is| of)?|\blimit|must be <=):? \(?(\d{3,})")
@@ -98,7 +99,7 @@ def make_room(dialect: Dialect, error: str, limit: int, prompt_tokens: int) -> t
     if not found or not dialect.limit_name:
         return None
     ceiling = int(found[1]) // 3
-    if ceiling >= min(limit, dialect.ceiling or limit) or prompt_tokens + limit <= int(found[1]) or not ceiling:
+    if ceiling >= min(limit, dialect.ceiling or limit) or prompt_tokens + limit <= int(found[1]) or ceiling < _SHORTEST:
         return None
     return replace(dialect, ceiling=ceiling), f"asking for at most {ceiling} tokens"
 

@@ -36,7 +36,7 @@ class Wire:
 
     def post(self, url: str, body: dict[str, Any], cancel: threading.Event) -> Response:
         """The time limit is on the whole reply, so a server that trickles cannot hold the run either."""
-        sdk = self._client()
+        sdk = self.open()
         outcome: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
 
         def send() -> None:
@@ -85,7 +85,8 @@ class Wire:
     def _silence(self) -> Response:
         return Response(0, f"no reply within {self._seconds:g} seconds", timed_out=True)
 
-    def _client(self) -> "openai.OpenAI":
+    def open(self) -> "openai.OpenAI":
+        """The SDK is slow to import, and a replay never needs it."""
         with self._lock:
             if self._sdk is None:
                 import openai

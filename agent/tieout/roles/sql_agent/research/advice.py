@@ -20,7 +20,6 @@ from tieout.roles.sql_agent.research.texts import PLACES, Reader, Row, rows_of
 MOST_QUERIES = 4
 MOST_PHRASES = 12
 _COLUMNS = ("id", "report_id", "text")
-_SAMPLED = 50
 
 
 class Retrieval(BaseModel):
@@ -101,8 +100,8 @@ class Adviser:
             result = self.reader.run(query.sql)
             if missing := [name for name in _COLUMNS if name not in result.columns]:
                 return f"the result has no column named {' or '.join(missing)}"
-            # The gate checks every row. A sample is enough to tell the model of a mistake while it can still mend it.
-            rows = rows_of(query.source, result)[:_SAMPLED]
+            # The gate would refuse an altered row too, but only here can the model still mend its query.
+            rows = rows_of(query.source, result)
             stored = cells(self.desk.corpus, table, column, [row.row_id for row in rows], self.desk.scope)
         except QueryRefused as refusal:
             return str(refusal)

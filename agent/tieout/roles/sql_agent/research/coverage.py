@@ -24,6 +24,8 @@ class Coverage:
     newest: int | None
     """The year of the newest report that gave evidence."""
     stale: bool
+    lags: bool
+    """The scope has newer reports, which gave nothing."""
 
     @property
     def holds(self) -> bool:
@@ -52,8 +54,9 @@ def evaluate(haul: Haul, brief: Brief, sources: Sequence[Source], today: date) -
     years = [source.year for source in sources if source.report_id in heard and source.year]
     newest = max((year for year in years if year <= today.year), default=None)
     stale = newest is not None and today.year - newest > brief.vocabulary.load("research", Wording).stale_after_years
+    lags = any((newest or 0) < (source.year or 0) <= today.year for source in sources)
     silent = [source for source in sources if source.report_id not in heard] if brief.need.name == "findings" else []
-    return Coverage(len(haul), len(heard), silent, unfound, newest, stale)
+    return Coverage(len(haul), len(heard), silent, unfound, newest, stale, lags)
 
 
 def answered(haul: Haul, brief: Brief, sources: Sequence[Source]) -> set[int]:
@@ -91,8 +94,10 @@ def limits(coverage: Coverage, brief: Brief, haul: Haul, title: str, today: date
         )
     if missing := [f"“{thing.title}”" for thing in coverage.unfound if not thing.hint]:
         said.append(f"Nothing on {' or '.join(missing)} was found in the reports studied.")
-    if coverage.stale and coverage.newest and brief.need.name in ("findings", "custom"):
-        subject = "The newest evidence" + (f" on “{title}”" if brief.need.name == "custom" else "")
+    # The findings speak for the whole scope, so another chapter says this only where its own evidence is older still.
+    own = brief.need.name == "custom" and coverage.lags
+    if coverage.stale and coverage.newest and (own or brief.need.name == "findings"):
+        subject = "The newest evidence" + (f" on “{title}”" if own else "")
         said.append(
             f"{subject} was published in {coverage.newest}, {today.year - coverage.newest} years ago; "
             "rules and practice may have changed since."

@@ -66,7 +66,7 @@ def _ranked(passages: Sequence[Row], brief: Brief, wholly_on_topic: bool, wanted
 
 def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[float, Sentence]]:
     boilerplate, cues = boilerplate_pattern(brief.vocabulary), cue_pattern(brief.vocabulary, brief.need.name)
-    verdicts = cue_pattern(brief.vocabulary, "verdicts")
+    verdicts, doubts = cue_pattern(brief.vocabulary, "verdicts"), cue_pattern(brief.vocabulary, "not_results")
     listing = False
     for sentence in sentences_of(row):
         text = sentence.text
@@ -80,6 +80,8 @@ def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[flo
                 yield 2, sentence
                 continue
         if not _is_prose(text) or (boilerplate and boilerplate.search(lowered)):
+            continue
+        if brief.need.name in _RESULTS and doubts and doubts.search(lowered):
             continue
         wanted = brief.is_wanted(text)
         cued = len(set(cues.findall(lowered))) if cues else 1
@@ -98,14 +100,8 @@ def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[flo
 
 def _states_it(text: str, brief: Brief) -> bool:
     """A full text is mostly explanation, so more is asked of its sentences than of a summary's."""
-    if not brief.meets_need(text):
-        return False
-    if brief.need.name not in _RESULTS:
-        return True
-    doubts = cue_pattern(brief.vocabulary, "not_results")
-    if doubts and doubts.search(text.lower()):
-        return False
-    return brief.need.name == "findings" or element(text, brief.vocabulary) in ADVERSE
+    must_be_adverse = brief.need.name in ("causes", "financial")
+    return brief.meets_need(text) and (not must_be_adverse or element(text, brief.vocabulary) in ADVERSE)
 
 
 def _is_prose(text: str) -> bool:

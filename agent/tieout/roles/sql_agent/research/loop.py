@@ -163,8 +163,9 @@ class _Loop:
             result, rows = self.adviser.run(query)
             cut = ", cut short by the limit on rows" if result.truncated else ""
             self.step("query", f"The model's SQL returned {counted(len(rows), 'row')}{cut}: {query.sql}")
-            if query.source == "passages":
-                self._choose(rows, wanted_only=False)
+            if query.source == "passages" and rows:
+                # Read again with their positions, which count toward the choice.
+                self._choose(self.reader.read("passages", among("id", {row.row_id for row in rows})), wanted_only=False)
             elif query.source in self.brief.need.whole:
                 self.haul.take_all(rows)
             else:
