@@ -280,6 +280,14 @@ def test_a_model_that_never_finishes_meets_the_cap_on_steps(db):
     assert "limit" in found.reason
 
 
+def test_a_model_that_wrote_no_usable_query_is_not_asked_again(db):
+    with Scripted(Retrievals="No.") as server:
+        found, quotes = run(db, "custom", look_for=["dead"], options={"model": server.connect()})
+    assert quotes == [DECEASED]
+    assert len(server.requests) == 3
+    assert "standard queries" in found.limits[0]
+
+
 def test_a_model_may_finish(db):
     with Scripted(Retrievals={"queries": [EVERY_FINDING]}, NextStep={"tool": "finish"}) as server:
         found, _ = run(db, "custom", look_for=["airships"], options={"model": server.connect()})

@@ -119,7 +119,7 @@ class _Loop:
         adviser, searched = self.adviser, sorted({one.text.casefold() for one in self.searched})
         advice = self._advised(lambda: adviser.next(found, searched))
         if advice is None:
-            return "The model gave no usable next step."
+            return self._extend(found)
         self.step("extend", f"The model chose to {advice.tool}.")
         if advice.tool == "finish":
             return "The model judged that the reports hold no more."
@@ -142,6 +142,8 @@ class _Loop:
             return ask()
         except BadReply as error:
             self.step("query", str(error))
+            # A model that could not write this query would spend three more calls on the next.
+            self.adviser = None
             self.limits.append(
                 f"The model wrote no usable query for “{self.chapter.title}”, so Tieout's standard queries were used."
             )
