@@ -61,7 +61,8 @@ _CLAUSE_AFTER = re.compile(
     re.I,
 )
 _JOINT = re.compile(r",? (?:and|or)\b|,")
-_OF_THE = re.compile(rf"(?:(?:^|[,;] |\bthat )of|\bout of) (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
+_PORTION = "percent|portion|part|fraction|most|some|much|half|thirds?|quarters?|fifths?|tenths?"
+_OF_THE = re.compile(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
 _PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
 _LISTED = re.compile(
     rf"(?:\band|,|:|\((?:\d|[ivx]+)\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|"
@@ -142,7 +143,7 @@ def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[S
         if later and _PART_OF.fullmatch(after):
             # "$5 of the $9 claimed was unallowable": what follows the whole is said of the part.
             tail = _own_words("", text[ends[later] : end], first=True, final=True)[1]
-        whole = bool(_OF_THE.search(before) or (earlier and _PART_OF.fullmatch(before)))
+        whole = bool(_OF_THE.search(before.replace("%", " percent")) or (earlier and _PART_OF.fullmatch(before)))
         kind = _kind(lead, tail, cue, whole=whole)
         if kind is None or (kind == "volume" and not whole and not _surely_volume(lead, tail, cue)):
             if earlier and _LISTED.search(before) and not _has_verb(tail) and not cue["allowable"].search(tail):

@@ -52,7 +52,8 @@ _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:an
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _FIGURE = re.compile(
     rf"""(?<![\w$])(?:
-      (?P<day>(?-i:{MONTHS}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)\s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
+      (?P<day>(?-i:{MONTHS}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)
+        \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
     | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b
     | (?P<span>(?:19|20)\d\d)[-–/](?P<until>(?:19|20)\d\d|\d\d)\b(?![-/]\d)
     | (?P<code>(?!US\$)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+|\d+(?:[-/.]\d+){{2,}}

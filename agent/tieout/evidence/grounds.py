@@ -106,6 +106,17 @@ class Grounds:
         """All the cited evidence as one text."""
         return flat(" ".join(item.quote for item in self.evidence))
 
+    @cached_property
+    def about(self) -> str:
+        """The evidence, with its reports' titles and auditees."""
+        details = (detail for source in self.sources for detail in (source.title, source.auditee) if detail)
+        return " ; ".join([self.quoted, *map(flat, details)])
+
+    @cached_property
+    def counted(self) -> list[Evidence]:
+        """The evidence behind its metrics."""
+        return [self.pool[name] for metric in self.metrics for name in metric.evidence if name in self.pool]
+
     def read(self, item: Evidence) -> tuple[Word, ...]:
         return words_in(item.quote, self.lexicon)
 

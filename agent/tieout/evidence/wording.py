@@ -13,6 +13,8 @@ from tieout.evidence.phrases import any_of, flat
 from tieout.evidence.sentences import split_sentences
 
 Tone = Literal["adverse", "clean"]
+SOUND, UNSOUND = "(sound)", "(unsound)"
+"""The one sense of all words for "in order", and of all words for "at fault"."""
 
 
 class Wording(Record):
@@ -20,6 +22,8 @@ class Wording(Record):
 
     minor: str = ""
     negators: str = ""
+    half_negators: str = ""
+    transparent: str = ""
     unrealised: str = ""
     synonyms: list[str] = []
     sound: str = ""
@@ -35,6 +39,11 @@ class Wording(Record):
     exceptions: list[str] = []
     recommending: list[str] = []
     remedies: list[str] = []
+    remedies_made: list[str] = []
+    supposing_before: list[str] = []
+    federal_before: list[str] = []
+    federal_after: list[str] = []
+    state_share: list[str] = []
     afterwards: list[str] = []
     done_statuses: list[str] = []
     widespread: list[str] = []
@@ -66,13 +75,17 @@ class Word:
     negator: bool
     denied: bool
     """It is the very thing that a negator denies: "monitor" in "did not adequately monitor"."""
+    unrealised: bool
+    """It follows "ensure", "should" or "if", so it says what ought to be."""
     tone: Tone | None
 
 
 _WORD = re.compile(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
+_NO_NEGATION = re.compile(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re.I)
 CLAUSE_BREAK = re.compile(
-    r"[;:]|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed)|so that|due to|as a result)\b|"
-    r", (?:and|which|so|resulting)\b|\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",
+    r"[;:]|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed))\b|"
+    r"\b(?:so that|due to|as a result)\b|, (?:and|which|so|resulting)\b|"
+    r"\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",
     re.I,
 )
 _STEMMER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer("english")).build()
@@ -92,12 +105,29 @@ class Lexicon:
         self.minor = set(wording.minor.split()) | _stems(wording.minor)
         self.negators = _stems(wording.negators) | ({"n't"} if wording.negators else set())
         self.unrealised = _stems(wording.unrealised)
+        self.half_negators = set(wording.half_negators.split())
+        self.transparent = set(wording.transparent.split())
+        self._entries: dict[str, tuple[str | None, bool, bool]] = {}
         self.sound = set(wording.sound.split())
         self.unsound = _stems(wording.unsound)
         self.senses = _meanings(wording.synonyms)
         self.units = _meanings(wording.units)
         self.durations = _stems(wording.durations)
         self.common_names = _stems(wording.common_names)
+
+    def entry(self, word: str) -> tuple[str | None, bool, bool]:
+        """A word's sense, whether it denies, and whether it supposes."""
+        if word not in self._entries:
+            root = stem(word)
+            negator = root in self.negators or word in self.negators
+            if negator or word in self.minor or root in self.minor:
+                sense = None
+            elif root in self.unsound or (self.unsound and re.fullmatch(r"mis(?!s[ei])\w{3,}ed", word)):
+                sense = UNSOUND
+            else:
+                sense = SOUND if word in self.sound else self.senses.get(root, root)
+            self._entries[word] = sense, negator, root in self.unrealised
+        return self._entries[word]
 
     def cue(self, name: str) -> re.Pattern[str]:
         """The phrases of one list as a pattern. A list named *_before matches at the end of a text."""
@@ -131,36 +161,33 @@ def lexicon(vocabulary: Vocabulary) -> Lexicon:
 @lru_cache(maxsize=8192)
 def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
     text = flat(text)
-    breaks = sorted({*(found.start() for found in CLAUSE_BREAK.finditer(text)), *(e for _, e in split_sentences(text))})
+    breaks = {found.start() for found in CLAUSE_BREAK.finditer(text)}
+    if ". " in text:
+        breaks |= {end for _, end in split_sentences(text)}
+    ends = sorted(breaks)
     words: list[Word] = []
     clause = 0
     pending = negated = unrealised = False
     for found in _WORD.finditer(text):
-        while clause < len(breaks) and breaks[clause] <= found.start():
+        start, end = found.span()
+        while clause < len(ends) and ends[clause] <= start:
             clause += 1
             pending = negated = unrealised = False
         lower = found[0].lower()
-        root = stem(lower)
-        negator = root in lexicon.negators and not re.match(
-            r"\.? ?\d| (?:only|less|more|later|fewer)\b", text[found.end() : found.end() + 7]
-        )
-        if root in lexicon.negators and lower.startswith("fail"):
-            negator = True
-        minor = negator or lower in lexicon.minor or root in lexicon.minor
-        unsound, sound = root in lexicon.unsound, lower in lexicon.sound
+        sense, negator, supposes = lexicon.entry(lower)
+        negator = negator and not _NO_NEGATION.match(text, start)
+        pending = pending and text[start - 2 : start] != ", "
         tone: Tone | None = None
-        if unsound and not unrealised:
+        if sense == UNSOUND and not unrealised:
             # "no errors" is clean, but "did not report overpayments" is not.
-            tone = "clean" if pending or (negated and _only_looked(words)) else "adverse"
-        elif sound and negated:
+            tone = "clean" if negated and _only_looked(words, pending=pending) else "adverse"
+        elif sense == SOUND and negated:
             tone = "adverse"
-        elif sound and not unrealised and not _names_a_subject(lower, words):
+        elif sense == SOUND and not unrealised and not _names_a_subject(lower, words):
             tone = "clean"
-        sense = None if minor else "(unsound)" if unsound else "(sound)" if sound else lexicon.senses.get(root, root)
-        words.append(Word(found[0], found.start(), found.end(), sense, clause, negator, pending and not minor, tone))
-        unrealised = unrealised or root in lexicon.unrealised
-        negated = negated or negator
-        pending = negator or (pending and (minor or lower.endswith("ly") or lower == "always" or sound))
+        words.append(Word(found[0], start, end, sense, clause, negator, pending and bool(sense), unrealised, tone))
+        unrealised, negated = unrealised or supposes, negated or negator
+        pending = negator or (pending and (lower in lexicon.transparent or lower.endswith("ly") or sense == SOUND))
     return tuple(words)
 
 
@@ -171,17 +198,20 @@ def senses(words: tuple[Word, ...] | list[Word]) -> set[str]:
 def tones(words: tuple[Word, ...] | list[Word]) -> set[Tone]:
     """A bare negation ("did not monitor") is adverse, unless what it denies is a fault ("no errors")."""
     found = {word.tone for word in words if word.tone}
-    cleared = {word.clause for word in words if word.tone == "clean" and word.sense == "(unsound)"}
+    cleared = {word.clause for word in words if word.tone == "clean" and word.sense == UNSOUND}
     if any(word.negator and word.clause not in cleared for word in words):
         found.add("adverse")
     return found
 
 
-def _only_looked(words: list[Word]) -> bool:
-    """Whether the negation is of a discovery: "no evidence of", "did not identify any"."""
+def _only_looked(words: list[Word], *, pending: bool) -> bool:
+    """Whether a negation is of the fault itself: "no errors", "no evidence of", "we did not identify any"."""
     since = next(place for place in range(len(words) - 1, -1, -1) if words[place].negator)
     between = [word.text.lower() for word in words[since:]]
-    return len(between) <= 5 and (between[0] == "no" or "any" in between)
+    if between[0] not in ("no", "not", "n't", "none", "without", "never"):
+        return False
+    ours = any(word.text.lower() == "we" for word in words[max(since - 2, 0) : since])
+    return pending or (len(between) <= 5 and (between[0] == "no" or "any" in between or (ours and len(between) <= 2)))
 
 
 def _names_a_subject(word: str, before: list[Word]) -> bool:

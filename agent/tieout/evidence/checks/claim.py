@@ -8,7 +8,13 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.checks import counts, meaning, names, sourcing
+from tieout.evidence.checks import counts, names, sourcing
+from tieout.evidence.checks.done import done
+from tieout.evidence.checks.hedges import hedges
+from tieout.evidence.checks.outcome import outcome
+from tieout.evidence.checks.periods import periods
+from tieout.evidence.checks.reach import reach
+from tieout.evidence.checks.support import support
 from tieout.evidence.checks.tying import tie_figures
 from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds, Place
@@ -73,11 +79,12 @@ def _checks(grounds: Grounds) -> Iterator[tuple[str, Check]]:
     yield "names", names.states_and_programmes
     yield "names", names.other_names
     if kind != "suggestion":
-        yield "reach", meaning.reach
+        yield "reach", reach
     if kind in ("fact", "inference") and grounds.evidence:
-        yield "outcome", meaning.outcome
-        yield "recommendation", meaning.done
+        yield "outcome", outcome
+        yield "recommendation", done
     if kind == "fact" and grounds.evidence:
-        yield "hedges", meaning.hedges
+        yield "hedges", hedges
+        yield "periods", periods
         if not grounds.metrics:
-            yield "support", meaning.support
+            yield "support", support

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tieout.contracts.query import Metric
-from tieout.evidence.checks.roles import Stated
 from tieout.evidence.checks.rounding import same, says
+from tieout.evidence.checks.stated import Stated
 from tieout.evidence.figures import Figure
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import stem

@@ -9,8 +9,8 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.names import mentions, word_spans, words_of
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.checks.roles import Stated
-from tieout.evidence.figures import MONTHS
+from tieout.evidence.checks.stated import Stated
+from tieout.evidence.figures import MONTHS, figures
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import Word, stem
 
@@ -68,10 +68,6 @@ def _names_of(grounds: Grounds, evidence: list[Evidence]) -> Iterator[str]:
         yield from (e.name for e in _named(grounds, item.context) if e.kind in ("programme", "sign") or stateless)
 
 
-def _counted(grounds: Grounds) -> list[Evidence]:
-    return [grounds.pool[name] for metric in grounds.metrics for name in metric.evidence if name in grounds.pool]
-
-
 def _framing(grounds: Grounds) -> str:
     """What a statement about the corpus, or a step to take, may borrow its names from."""
     labels = [f"{metric.label} ; {metric.value}" for metric in grounds.metrics]
@@ -83,7 +79,7 @@ def states_and_programmes(grounds: Grounds) -> Iterator[str]:
         if each.kind == "sign":
             continue
         evidence = grounds.evidence_at(each.start)
-        if each.name in _names_of(grounds, evidence) or each.name in _names_of(grounds, _counted(grounds)):
+        if each.name in _names_of(grounds, evidence) or each.name in _names_of(grounds, grounds.counted):
             continue
         framed = each.name in (other.name for other in _named(grounds, _framing(grounds)))
         if framed and (each.kind == "programme" or grounds.metrics or grounds.claim.kind == "suggestion"):
@@ -145,7 +141,8 @@ def other_names(grounds: Grounds) -> Iterator[str]:
         if word.text[0].isupper()
         and len(word.text) > 1
         and stem(word.text) not in grounds.lexicon.common_names
-        and not any(each.start <= word.start < each.end and each.kind != "sign" for each in covered)
+        and not any(each.start <= word.start < each.end and each.kind in ("state", "programme") for each in covered)
+        and not any(figure.start <= word.start < figure.end for figure in figures(grounds.own))
         and not re.match(r"-?\d", grounds.own[word.end : word.end + 2])
         and (word.text[1:2].isupper() or (not title_case and _is_name(grounds, place)))
     ]

@@ -1,285 +1,188 @@
-"""What a figure is a figure of, and whether a claim gives it the role that its source does."""
+"""Whether a claim gives a figure the role that its source does."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 
-from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.amounts import LOSSES, Sum, cues, sums_in
 from tieout.evidence.checks.rounding import same
-from tieout.evidence.figures import Figure, figures
+from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.phrases import flat
-from tieout.evidence.sentences import split_sentences
-from tieout.evidence.wording import Tone, lexicon, senses, stem, tones, words_in
+from tieout.evidence.wording import SOUND, UNSOUND, senses, tones, words_in
 
-PART_OF = re.compile(
-    r" (?:[a-z-]+ ){0,2}?(?:\([\d.]+ percent\) )?(?:out )?of (?:(?:the|its|those|these|a|all) )?(?:total (?:of )?)?"
-)
-_MEASURES = ("money", "count", "percent", "fraction")
 _KINDS = {
     "confirmed": "an amount found improper",
     "estimated": "an estimate of what was improper",
     "set_aside": "an amount set aside as unresolved",
     "savings": "a possible saving",
+    "unclassified": "no loss",
     "volume": "an amount paid, claimed or reviewed, and no loss",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Stated:
-    """A figure with the words that its text puts around it."""
-
-    figure: Figure
-    sentence: str
-    unit: tuple[str, ...]
-    """The senses of the few words that follow it."""
-    near: frozenset[str]
-    """The senses on both sides, up to the next figure."""
-    tone: Tone | None
-    whole: bool
-    """It is the whole that was examined, as 100 is in "35 of 100"."""
-    of: Figure | None
-    duration: str | None
-    sum: Sum | None
-
-
-@lru_cache(maxsize=8192)
-def stated_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Stated, ...]:
-    found = figures(text)
-    if not found:
-        return ()
-    known, plain = lexicon(vocabulary), flat(text)
-    words = words_in(text, known)
-    sums = {each.figure.start: each for each in sums_in(text, vocabulary, context)}
-    shares = {start for start, each in sums.items() if each.share_of}
-    measures = [figure for figure in found if figure.kind in _MEASURES and figure.start not in shares]
-    sentences = split_sentences(text) or [(0, len(text))]
-    stated = []
-    for figure in found:
-        first, last = next((span for span in sentences if figure.start < span[1]), sentences[-1])
-        later = [other for other in measures if figure.end <= other.start < last]
-        earlier = [other for other in measures if first <= other.start < figure.start]
-        if figure.start in shares:
-            earlier = earlier[:-1]
-        of = later[0] if later and PART_OF.fullmatch(plain[figure.end : later[0].start]) else None
-        if of:
-            later = later[1:]
-        stop = later[0].start if later else last
-        after = [word for word in words if (of or figure).end <= word.start < stop]
-        after = [word for word in after if word.clause == after[0].clause]
-        before = [word for word in words if (earlier[-1].end if earlier else first) <= word.start < figure.start]
-        before = [word for word in before if word.clause == before[-1].clause]
-        if earlier and (joints := list(re.finditer(r",|\band\b", plain[earlier[-1].end : figure.start]))):
-            before = [word for word in before if word.start >= earlier[-1].end + joints[-1].start()]
-        if later and (joints := list(re.finditer(r",|\band\b", plain[figure.end : stop]))):
-            after = [word for word in after if word.start < figure.end + joints[-1].start()]
-        said = tones(after)
-        adjoining = [word for word in after[:4] if "," not in plain[(of or figure).end : word.start]]
-        time = next((stem(w.text) for w in adjoining[:2] if stem(w.text) in known.durations), None)
-        stated.append(
-            Stated(
-                figure,
-                sentence=plain[first:last],
-                unit=tuple(word.sense for word in adjoining if word.sense),
-                near=frozenset(senses(before[-8:] + after[:12])),
-                tone=next(iter(said)) if len(said) == 1 else None,
-                whole=not of
-                and bool(known.cue("whole_before").search(plain, max(first, figure.start - 24), figure.start)),
-                of=of,
-                duration=time if figure.kind == "count" and not of else None,
-                sum=sums.get(figure.start),
-            )
-        )
-    return tuple(stated)
+_FEDERAL = re.compile(r"\bfederal", re.I)
 
 
 def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
-    """How the claim's use of a figure departs from the source's."""
+    """`others` are all the figures in the evidence from the source's report."""
     text = claimed.figure.text
-    if claimed.sum and source.sum:
-        yield from _amount(grounds, claimed, claimed.sum, source.sum)
-    elif claimed.figure.kind in _MEASURES and not claimed.duration:
-        yield from _count(grounds, claimed, source, others)
-    if claimed.duration and source.duration and claimed.duration != source.duration:
-        yield f"The source counts {text} in {source.duration}s, not {claimed.duration}s."
-    if claimed.figure.kind not in _MEASURES:
+    if claimed.figure.kind not in MEASURES:
         return
-    for period in ("yearly", "monthly"):
-        cue, end = grounds.lexicon.cue(period), claimed.figure.end
-        rate = cue.search(grounds.own, max(0, claimed.figure.start - 26), end + 24)
-        if rate and claimed.sum and not cue.search(grounds.quoted) and (rate.start() >= end or "nnual" in rate[0]):
-            yield f"The source does not give {text} as “{rate[0]}”. Give its own period."
-    if rival := _rival(claimed, source, others):
-        yield f"The source says that of {rival.figure.text}, not of {text}: “{source.sentence}”"
+    if claimed.sum and source.sum:
+        yield from _basis(grounds, claimed.sum, source.sum, others)
+        yield from _kind(grounds, claimed, claimed.sum, source, source.sum, others)
+        yield from _rate(grounds, claimed)
+    elif not claimed.duration:
+        yield from _whole(grounds, claimed, source, others)
+        yield from _result(grounds, claimed, source, others)
+    elif source.duration and claimed.duration != source.duration:
+        yield f"The source counts {text} in {source.duration}s, not {claimed.duration}s."
+    if rival := next((other for other in others if _is_rival(grounds, claimed, source, other)), None):
+        yield f"The source says that of {rival.figure.text}, not of {text}: “{rival.sentence}”"
 
 
-def _amount(grounds: Grounds, claimed: Stated, said: Sum, source: Sum) -> Iterator[str]:
-    text, cue = said.figure.text, cues(grounds.vocabulary)
-    federal = re.search(r"\bfederal", grounds.beside, re.I) or cue["federal_share"].search(grounds.beside)
-    if source.share_of and (not federal or (said.basis == "total" and _has_share(grounds, said))):
-        yield f"{text} is only the Federal share of {source.share_of.text}. Say so."
-    elif said.basis == "federal_share" and source.basis == "total":
-        split = any(
-            each.share_of and same(each.share_of.value, source.figure.value)
-            for item in grounds.evidence
-            for each in sums_in(item.quote, grounds.vocabulary, item.context)
+def _basis(grounds: Grounds, said: Sum, source: Sum, others: list[Stated]) -> Iterator[str]:
+    text, share = said.figure.text, cues(grounds.vocabulary)["federal_share"]
+    before, after = grounds.own[: said.figure.start], grounds.own[said.figure.end :].lstrip(" (")
+    divided = any(each.share_of == said.figure for each in sums_in(grounds.own, grounds.vocabulary))
+    if source.share_of:
+        if divided or not (_FEDERAL.search(grounds.beside) or share.search(grounds.beside)):
+            yield f"{text} is only the Federal share of {source.share_of.text}. Say so."
+    elif source.basis == "total" and not divided:
+        has_share = any(o.sum and o.sum.share_of and same(o.sum.share_of.value, source.figure.value) for o in others)
+        loosely = grounds.lexicon.cue("federal_before").search(before) or grounds.lexicon.cue("federal_after").match(
+            after
         )
-        if split or (
-            not re.search(r"\bfederal", grounds.quoted, re.I) and not cue["federal_share"].search(grounds.quoted)
-        ):
+        never_federal = not (_FEDERAL.search(grounds.quoted) or share.search(grounds.quoted))
+        if (has_share and loosely) or (said.basis == "federal_share" and (has_share or never_federal)):
             yield f"The source gives {text} as a total, not as the Federal share."
-    elif source.basis == "federal_share" and re.match(
-        r"[ (]*(?:in )?state(?:'s)? (?:share|funds|money)", grounds.own[said.figure.end :], re.I
-    ):
+    if source.basis == "federal_share" and grounds.lexicon.cue("state_share").match(after):
         yield f"The source gives {text} as the Federal share, not the State's."
-    kind = said.kind
+
+
+def _kind(
+    grounds: Grounds, claimed: Stated, said: Sum, stated: Stated, source: Sum, others: list[Stated]
+) -> Iterator[str]:
+    kind, cue, lexicon = said.kind, cues(grounds.vocabulary), grounds.lexicon
     if kind == "unclassified" and grounds.place.row:
-        kind = "confirmed" if re.search(r"\bconfirmed\b", grounds.place.row, re.I) else kind
-    hedged = grounds.lexicon.cue("doubts").search(grounds.own) or cue["set_aside"].search(grounds.own)
-    wrong = (
-        (source.kind == "volume" and kind in (*LOSSES, "set_aside", "savings") and _volume_beside_loss(grounds, source))
-        or (source.kind == "set_aside" and kind in LOSSES and not hedged)
-        or (source.kind == "savings" and kind in LOSSES and not grounds.lexicon.cue("cautions").search(grounds.own))
-        or (
+        kind = next((loss for loss in LOSSES if f"; {loss} ;" in f"; {grounds.place.row.lower()} ;"), kind)
+    doubted = lexicon.cue("doubts").search(grounds.own)
+    if kind == "volume":
+        wrong = source.kind in (*LOSSES, "set_aside") and claimed.tone == "clean" and stated.tone != "clean"
+    elif kind == "unclassified":
+        wrong = False
+    elif source.kind == "unclassified":
+        wrong = (
+            kind in LOSSES and bool(cue["no_loss"].search(stated.sentence)) and not cue["loss"].search(grounds.quoted)
+        )
+    elif source.kind == "volume":
+        wrong = _surely_no_loss(grounds, stated, others)
+    elif kind in LOSSES and source.kind == "set_aside":
+        wrong = not (doubted or cue["set_aside"].search(grounds.own))
+    elif kind in LOSSES:
+        wrong = source.kind == "savings" and not lexicon.cue("cautions").search(grounds.own)
+    else:
+        # "Potentially unallowable" for a confirmed amount errs on the side of caution.
+        wrong = (
             source.kind in LOSSES
-            and kind in ("set_aside", "savings")
+            and not doubted
             and not cue[kind].search(grounds.quoted)
-            and not hedged_only(grounds)
+            and (kind == "set_aside" or not cue["recoverable"].search(grounds.quoted))
         )
-        or (source.kind in (*LOSSES, "set_aside") and kind == "volume" and claimed.tone == "clean")
-    )
     if wrong:
-        yield f"In the source {text} is {_KINDS[source.kind]}. The claim makes it {_KINDS[kind]}."
+        yield f"In the source {said.figure.text} is {_KINDS[source.kind]}. The claim makes it {_KINDS[kind]}."
 
 
-def hedged_only(grounds: Grounds) -> bool:
-    """ "Potentially unallowable" for a confirmed amount errs on the side of caution."""
-    return bool(grounds.lexicon.cue("doubts").search(grounds.own))
+def _surely_no_loss(grounds: Grounds, volume: Stated, others: list[Stated]) -> bool:
+    """A sum "paid" may well be the loss, unless it is a whole, was in order, or a smaller loss is given too."""
+    smaller = any(
+        other.sum and other.sum.kind not in ("volume", "unclassified") and other.figure.value < volume.figure.value
+        for other in others
+    )
+    cue, before = cues(grounds.vocabulary), volume.sentence.partition(volume.figure.text)
+    examined = cue["volume_before"].search(before[0]) or cue["volume_after"].match(before[2].strip())
+    adverse = any("adverse" in tones(grounds.read(item)) for item in grounds.evidence)
+    return bool(smaller or examined or not adverse or volume.tone == "clean" or re.search(r"\b[Oo]f the $", before[0]))
 
 
-def _has_share(grounds: Grounds, total: Sum) -> bool:
-    return any(each.share_of == total.figure for each in sums_in(grounds.own, grounds.vocabulary))
+def _rate(grounds: Grounds, claimed: Stated) -> Iterator[str]:
+    """A total for the period, told as so much a year."""
+    figure = claimed.figure
+    for period in ("yearly", "monthly"):
+        cue = grounds.lexicon.cue(period)
+        rate = cue.search(grounds.own, figure.end, figure.end + 24)
+        if rate and not cue.search(grounds.quoted) and len(grounds.own[figure.end : rate.start()].split()) <= 2:
+            yield f"The source does not give {figure.text} as “{rate[0]}”. Give its own period."
 
 
-def _volume_beside_loss(grounds: Grounds, volume: Sum) -> bool:
-    """A sum "paid" in an adverse sentence may well be the loss, unless the evidence gives another or none is adverse."""
-    for item in grounds.evidence:
-        stated = stated_in(item.quote, grounds.vocabulary, item.context)
-        if mine := next((each for each in stated if each.sum == volume), None):
-            others = [each.sum for each in stated if each.sum and each.sum.kind not in ("volume", "unclassified")]
-            adverse = "adverse" in tones(words_in(mine.sentence, grounds.lexicon))
-            smaller = any(other.figure.value < volume.figure.value for other in others)
-            return mine.whole or mine.tone == "clean" or not adverse or smaller
-    return True
-
-
-def _count(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
-    text = claimed.figure.text
+def _whole(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
+    part = next((other.figure for other in others if other.of == source.figure), None)
+    every = re.search(
+        r"\b(?<!not )(?<!nearly )(?<!almost )all (?:of )?(?:the )?$", grounds.own[: claimed.figure.start], re.I
+    )
+    if every and part and part.value < source.figure.value and not re.search(r"\ball\b", source.sentence, re.I):
+        yield f"The source has {part.text} of {source.figure.text}, not all of them."
+    said, given = claimed.of, source.of
     if (
-        claimed.of
-        and source.of
-        and claimed.figure.kind == source.figure.kind == claimed.of.kind == "count"
-        and (
-            not same(claimed.of.value, source.of.value)
-            and claimed.of.bound is None
-            and not any(
-                other.whole and same(other.figure.value, claimed.of.value) and other.figure.value > source.of.value
-                for other in others
-            )
-        )
+        not said
+        or not given
+        or claimed.figure.kind != source.figure.kind
+        or said.bound
+        or same(said.value, given.value)
     ):
-        yield f"The source has {source.figure.text} of {source.of.text}, not of {claimed.of.text}."
+        return
+    if not any(other.whole and same(other.figure.value, said.value) and said.value > given.value for other in others):
+        yield f"The source has {source.figure.text} of {given.text}, not of {said.text}."
+
+
+def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
+    """Those that passed, or all that were examined, told as those that failed; or the reverse."""
     if claimed.whole or not claimed.tone:
         return
     if source.tone and source.tone != claimed.tone and not source.whole:
         what = "were in order" if source.tone == "clean" else "were at fault"
         yield f"In the source {source.figure.text} counts those that {what}: “{source.sentence}”"
-    elif claimed.tone == "adverse" and source.figure.kind == "count" and not source.duration:
-        parts = [
-            other
-            for other in others
-            if other.tone == "adverse"
-            and not other.whole
-            and other.figure.kind == "count"
-            and not other.duration
-            and other.figure.value < source.figure.value
-        ]
-        examined = (
-            source.whole
-            and "(unsound)" not in source.unit
-            and not (source.tone == "adverse" and not any(o.of == source.figure for o in others))
-        )
-        neutral = not tones(words_in(source.sentence, grounds.lexicon)) and any(
-            set(o.unit) & set(source.unit) for o in parts
-        )
-        if (
-            parts
-            and (examined or neutral)
-            and not re.search(r"\ball (?:of )?(?:the )?$", source.sentence.partition(source.figure.text)[0], re.I)
-        ):
-            yield f"In the source {text} is the number examined, and {parts[0].figure.text} were at fault."
-
-
-def _rival(claimed: Stated, source: Stated, others: list[Stated]) -> Stated | None:
-    """Another figure of which the source says what the claim says of this one."""
-    if claimed.figure.kind != source.figure.kind or claimed.whole:
-        return None
-    for other in others:
-        if other.figure.kind != source.figure.kind or same(other.figure.value, source.figure.value):
-            continue
-        if source.sum and other.sum and (source.sum.basis != other.sum.basis or other.whole):
-            continue
-        mine, theirs = source.near - other.near, other.near - source.near
-        if source.figure.kind == "count" and source.unit and other.unit and claimed.unit and not other.whole:
-            nouns = set(claimed.unit) - {"(sound)", "(unsound)"}
-            if nouns & set(other.unit) & theirs and not nouns & source.near and not claimed.near & mine:
-                return other
-        if mine and not claimed.near & mine and len(claimed.near & theirs - {"(sound)", "(unsound)"}) >= 2:
-            # A total may be described by one of its parts only when the claim gives that part too.
-            if not other.whole and len(claimed.near & theirs) > len(claimed.near & source.near) - 1:
-                return other
-    return None
-
-
-def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]:
-    """How the claim drops or turns the source's hedge on a figure."""
-    said, given = claimed.figure, source.figure
-    if said.kind not in _MEASURES:
         return
-    cue = cues(grounds.vocabulary)
-    if {said.bound, given.bound} in ({"above", "below"}, {"above", "nearly"}) and same(said.value, given.value):
-        yield f"The source says “{given.hedge}” of {given.text}, not “{said.hedge}”."
-    kind = source.sum.kind if source.sum else None
-    estimate = cue["estimated"].search(grounds.beside)
-    cautious = grounds.lexicon.cue("doubts").search(grounds.beside) or grounds.lexicon.cue("cautions").search(
-        grounds.beside
-    )
-    projected = kind == "estimated" or (
-        not source.sum and not source.duration and not source.whole and _estimated(source, cue["estimated"])
-    )
-    if (
-        projected
-        and not estimate
-        and not (said.bound and (said.bound == given.bound or kind is None))
-        and not (cautious and said.bound)
+    if claimed.tone != "adverse" or claimed.figure.kind != "count" or source.duration or UNSOUND in source.unit:
+        return
+    if re.search(r"\ball (?:of )?(?:the )?$", source.sentence.partition(source.figure.text)[0], re.I):
+        return
+    smaller = [
+        o for o in others if o.figure.kind == "count" and not o.duration and o.figure.value < source.figure.value
+    ]
+    parts = [other for other in smaller if other.of == source.figure and other.tone != "clean"]
+    if not parts and not source.tone and (source.whole or not tones(words_in(source.sentence, grounds.lexicon))):
+        parts = [o for o in smaller if o.tone == "adverse" and (source.whole or set(o.unit) & set(source.unit))]
+    # "Of the 36 claims that did not comply, 5 ..." makes a whole of those at fault.
+    if parts and not any(
+        o.tone == "adverse" and not o.whole and same(o.figure.value, source.figure.value) for o in others
     ):
-        yield f"The source gives {given.text} as an estimate. Write “an estimated {said.text}”."
-    elif kind == "savings" and not cautious and not cue["savings"].search(grounds.beside.replace("saved", "")):
-        yield f"The source gives {given.text} as a saving that was possible, not one that was made."
-    elif given.bound and not said.bound and not estimate and said.kind == given.kind and not source.duration:
-        in_row = (given.hedge or "") in (grounds.place.row or "").lower()
-        if (
-            not in_row
-            and (said.kind == "money" or given.bound != "above" or given.hedge == "at least")
-            and said.step <= given.step
-        ):
-            yield f"The source says “{given.hedge}” of {given.text}. Keep that hedge."
+        yield f"In the source {claimed.figure.text} is the number examined, and {parts[0].figure.text} were at fault."
 
 
-def _estimated(source: Stated, cue: re.Pattern[str]) -> bool:
-    lead = source.sentence.partition(source.figure.text)[0]
-    return any(
-        found[0].lower().startswith("estimat") and len(lead[found.end() :].split()) < 5 for found in cue.finditer(lead)
-    )
+def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) -> bool:
+    """Whether the source says of another figure what the claim says of this one."""
+    kind = source.figure.kind
+    if (
+        claimed.whole
+        or not claimed.figure.kind == other.figure.kind == kind
+        or same(other.figure.value, source.figure.value)
+    ):
+        return False
+    if source.sum and other.sum and (source.sum.share_of or other.sum.share_of) and source.sum.basis != other.sum.basis:
+        return False
+    # The words of the title describe every figure alike.
+    general = senses(words_in(grounds.about[len(grounds.quoted) :], grounds.lexicon))
+    mine, theirs = source.near - other.near, other.near - source.near - {SOUND, UNSOUND}
+    for_it, against = claimed.near & mine - general, claimed.near & theirs - general
+    if kind == "count":
+        if other.duration or other.whole or for_it:
+            return False
+        nouns = set(claimed.unit) & set(other.unit) & theirs
+        elsewhere = source.sentence != other.sentence and nouns & senses(words_in(source.sentence, grounds.lexicon))
+        renamed = nouns and source.unit and not (elsewhere or claimed.of or claimed.near & mine)
+        return bool(renamed) or (len(against) >= 3 and bool(mine))
+    if len(claimed.lead) == 2 and claimed.lead == other.lead and not set(claimed.lead) & set(source.lead):
+        return bool(source.lead) and not set(claimed.unit) & mine
+    if for_it or not mine:
+        return False
+    # One word is enough when both figures stand in one frame: "$5 for inpatient and $7 for outpatient care".
+    framed = source.sentence == other.sentence and not claimed.near & mine
+    return len(against) >= 2 or (framed and bool(theirs & set(claimed.unit) & set(other.unit)))

@@ -6,9 +6,12 @@ from dataclasses import replace
 
 from tieout.contracts.evidence import Evidence
 from tieout.evidence.checks import counts
+from tieout.evidence.checks.hedges import unhedged
 from tieout.evidence.checks.names import evidence_about, swapped_name
-from tieout.evidence.checks.roles import Stated, misplaced, stated_in, unhedged
+from tieout.evidence.checks.periods import dates_a_report, is_length_of_period
+from tieout.evidence.checks.roles import misplaced
 from tieout.evidence.checks.rounding import rounds, same, says
+from tieout.evidence.checks.stated import Stated, stated_in
 from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds
 
@@ -72,7 +75,7 @@ def _with_ratios(grounds: Grounds, claimed: list[Stated]) -> list[Stated]:
 def _tie(grounds: Grounds, claimed: Stated) -> Iterator[Problem]:
     figure = claimed.figure
     evidence = evidence_about(grounds, figure.start)
-    if figure.kind == "year" and _dates_the_report(grounds, figure):
+    if figure.kind == "year" and _heads_a_quotation(grounds, figure):
         years = [source.year for source in grounds.sources_of(evidence) if source.year]
         if years and figure.value not in years:
             yield "figures", f"The report is of {years[0]}, not {figure.text}."
@@ -95,7 +98,7 @@ def _tie(grounds: Grounds, claimed: Stated) -> Iterator[Problem]:
         yield from _untied(grounds, claimed, evidence)
 
 
-def _dates_the_report(grounds: Grounds, year: Figure) -> bool:
+def _heads_a_quotation(grounds: Grounds, year: Figure) -> bool:
     """As in "New York (2009; ...): “...”"."""
     bracketed = grounds.own[year.start - 1 : year.start] == "(" and grounds.own[year.end : year.end + 1] in (";", ")")
     return bracketed and bool(grounds.quotations) and grounds.claim.kind == "fact"
@@ -144,7 +147,9 @@ def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
             each for each in sizes if each.figure.kind == part.figure.kind and each.figure.value > part.figure.value
         ]
         wholes = [part.of] if part.of else [each.figure for each in alike if each.whole] or [e.figure for e in alike]
-        if part.sum and part.sum.share_of:
+        if claimed.of:
+            wholes = [each.figure for each in alike if rounds(claimed.of, each.figure)] or wholes
+        elif part.sum and part.sum.share_of:
             wholes = [part.sum.share_of]
         for whole in wholes:
             share = 100 * part.figure.value / whole.value if whole.value else 0
@@ -169,40 +174,19 @@ def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> boo
             if other.kind == figure.kind and _agree(figure, other) and (detail not in dates or figure.kind == "code"):
                 return True
     if figure.kind == "year":
-        return any(source.year == figure.value for source in sources) and not _names_a_period(grounds, figure)
-    if figure.kind != "count" or figure.bound:
-        return False
-    if figure.text.lower() == "one" and not claimed.of:
+        return any(source.year == figure.value for source in sources) and dates_a_report(grounds, figure)
+    if claimed.duration and is_length_of_period(grounds, claimed):
         return True
-    if counts.unit_of(grounds, claimed) in ("report", "state") and not grounds.metrics and not claimed.of:
+    if figure.kind != "count":
+        return False
+    if figure.text.lower() == "one" and (not claimed.of or grounds.own[: figure.start].endswith((" but ", "except "))):
+        return True
+    if counts.unit_of(grounds, claimed) in ("report", "state") and not (grounds.metrics or claimed.of):
         states = {state for source in grounds.sources for state in source.states}
         return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
-    years = [other.value for item in evidence for other in figures(item.quote) if other.kind == "year"]
-    if claimed.duration == "year":
-        return any(
-            figure.value in (last - first, last - first + 1) for first in years for last in years if last > first
-        )
     # "three weaknesses", where the source numbers them (1) to (3)
     listed = [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]
     return not figure.text.isdigit() and figure.value in listed
-
-
-def _names_a_period(grounds: Grounds, year: Figure) -> bool:
-    """Whether the claim gives the year as when things happened, and not as when the report came out."""
-    before, after = grounds.own[: year.start], grounds.own[year.end :]
-    reporting = grounds.lexicon.cue("reporting")
-    if reporting.match(after.lstrip()) or reporting.search(" ".join(before.split()[-3:])):
-        return False
-    if grounds.lexicon.cue("period_before").search(before[-24:]):
-        return True
-    dated = any(figure.kind == "year" for figure in figures(grounds.quoted))
-    opens = len(before.split()) <= 2 and reporting.search(after)
-    return (
-        dated
-        and not opens
-        and len(grounds.sources) == 1
-        and bool(re.search(r"\b(?:in|through|to|and|from|between) $", before, re.I))
-    )
 
 
 def _untied(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> Iterator[Problem]:

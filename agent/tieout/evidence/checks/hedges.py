@@ -1,0 +1,102 @@
+"""Hedges, on figures and on what happened."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.evidence.amounts import cues
+from tieout.evidence.checks.rounding import same
+from tieout.evidence.checks.stated import MEASURES, Stated
+from tieout.evidence.grounds import Grounds
+from tieout.evidence.phrases import flat
+from tieout.evidence.wording import Word, senses
+
+_OPPOSED = ({"above", "below"}, {"above", "nearly"})
+
+
+def _cautious(grounds: Grounds, text: str) -> bool:
+    return any(grounds.lexicon.cue(name).search(text) for name in ("doubts", "cautions"))
+
+
+def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]:
+    """How the claim drops or turns the source's hedge on a figure."""
+    said, given, cue = claimed.figure, source.figure, cues(grounds.vocabulary)
+    if said.kind not in MEASURES:
+        return
+    if {said.bound, given.bound} in _OPPOSED and same(said.value, given.value):
+        yield f"The source says “{given.hedge}” of {given.text}, not “{said.hedge}”."
+    if cue["estimated"].search(grounds.beside) or source.duration:
+        return
+    kind = source.sum.kind if source.sum else None
+    if kind == "estimated" or (
+        kind in (None, "unclassified") and not source.whole and _estimated(source, cue["estimated"])
+    ):
+        # "At least" or "about" warns the reader too, unless the source said both and the claim swaps its bound.
+        if not said.bound or (
+            given.bound == "above" and said.bound != "above" and not _cautious(grounds, grounds.beside)
+        ):
+            yield f"The source gives {given.text} as an estimate. Write “an estimated {said.text}”."
+    elif kind == "savings" and _cautious(grounds, source.sentence):
+        if not _cautious(grounds, grounds.beside) and not re.search(r"\bsavings?\b", grounds.beside, re.I):
+            yield f"The source gives {given.text} as a saving that was possible, not one that was made."
+    elif given.bound and not said.bound and said.kind == given.kind and said.step <= given.step:
+        # "More than 60 claims" is as often a threshold as a hedge.
+        threshold = said.kind != "money" and given.bound in ("above", "below") and given.hedge != "at least"
+        if not threshold and (given.hedge or "") not in (grounds.place.row or "").lower():
+            yield f"The source says “{given.hedge}” of {given.text}. Keep that hedge."
+
+
+def _estimated(source: Stated, cue: re.Pattern[str]) -> bool:
+    lead = source.sentence.partition(source.figure.text)[0]
+    return any(len(lead[found.end() :].split()) < 5 for found in cue.finditer(lead))
+
+
+def hedges(grounds: Grounds) -> Iterator[str]:
+    """ "Not always" told as "never", and "may have" told as "did"."""
+    absolutes = grounds.lexicon.cue("absolutes")
+    absolute, limit = absolutes.search(grounds.own), grounds.lexicon.cue("limits").search(grounds.quoted)
+    if absolute and limit and not absolutes.search(grounds.quoted):
+        yield f"The claim says “{absolute[0].strip()}” where the source says “{limit[0]}”. Keep the source's limit."
+    if not grounds.quotations and not _cautious(grounds, grounds.beside) and (doubt := _dropped_doubt(grounds)):
+        yield f"The source says “{doubt}”, and the claim states it as certain. Keep the hedge."
+    elif undecided := _undecided(grounds):
+        yield f"The source says “{undecided}”, and the claim gives a verdict. Say that it was left open."
+
+
+def _undecided(grounds: Grounds) -> str | None:
+    """The auditors reached no conclusion, and the claim says that something was at fault."""
+    if not any(word.tone == "adverse" for word in grounds.words) or grounds.quotations:
+        return None
+    cue = cues(grounds.vocabulary)["set_aside"]
+    if (
+        not (left_open := cue.search(grounds.quoted))
+        or cue.search(grounds.beside)
+        or _cautious(grounds, grounds.beside)
+    ):
+        return None
+    concluded = any(
+        (word.tone == "adverse" or word.negator) and not word.unrealised
+        for item in grounds.evidence
+        for word in grounds.read(item)
+        if not cue.search(flat(item.quote), max(word.start - 12, 0), word.end + 16)
+    )
+    return None if concluded else left_open[0]
+
+
+def _dropped_doubt(grounds: Grounds) -> str | None:
+    """A doubt over words that the claim uses, and that the evidence uses nowhere without it."""
+    doubted: list[tuple[str, list[Word]]] = []
+    firm: set[str] = set()
+    for item in grounds.evidence:
+        words, governed = grounds.read(item), set[Word]()
+        for doubt in grounds.lexicon.cue("doubts").finditer(flat(item.quote)):
+            after = [word for word in words if word.start >= doubt.end()]
+            reach = [word for word in after if word.clause == after[0].clause and word.sense][:4]
+            doubted.append((doubt[0], reach))
+            governed |= set(reach)
+        firm |= senses([word for word in words if word not in governed])
+    mine = senses(grounds.words)
+    for doubt_word, reach in doubted:
+        taken = senses(reach) & mine
+        if len(taken - firm) > 1 or (senses(reach[:1]) & taken - firm and len(taken) >= min(2, len(reach))):
+            return doubt_word
+    return None

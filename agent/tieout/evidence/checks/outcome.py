@@ -1,0 +1,122 @@
+"""A clean result turned adverse or the reverse, a negation lost or added, and one thing put for its opposite."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from tieout.contracts.evidence import Evidence
+from tieout.evidence.amounts import LOSSES, sums_in
+from tieout.evidence.figures import Figure, figures
+from tieout.evidence.grounds import Grounds
+from tieout.evidence.phrases import flat
+from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, stem, tones
+
+Clause = list[Word]
+
+
+def tones_of(grounds: Grounds, evidence: list[Evidence]) -> set[Tone]:
+    found = {tone for item in evidence for tone in tones(grounds.read(item))}
+    sums = (each for item in evidence for each in sums_in(item.quote, grounds.vocabulary, item.context))
+    if "adverse" not in found and any(each.kind in (*LOSSES, "set_aside") for each in sums):
+        found.add("adverse")
+    return found
+
+
+def outcome(grounds: Grounds) -> Iterator[str]:
+    fact = grounds.claim.kind == "fact"
+    if problem := _turned(grounds) or (fact and (_negation(grounds) or _contrast(grounds))):
+        yield problem
+
+
+def _turned(grounds: Grounds) -> str | None:
+    said, fact = tones(grounds.words), grounds.claim.kind == "fact"
+    if said == {"adverse"} and (not fact or any(word.tone for word in grounds.words)):
+        # Each report behind a fact must bear it out. An inference may set a clean audit beside the others.
+        reports = dict.fromkeys(item.report_id for item in grounds.evidence)
+        groups = [[item for item in grounds.evidence if item.report_id == n] for n in reports]
+        for group in groups if fact else [grounds.evidence]:
+            if all(item.table != "recommendations" for item in group) and _is_clean(grounds, group):
+                return f"The source gives a clean result, and the claim makes it adverse: “{group[0].quote}”"
+    # "64 percent complied" is true of a source that counts only the 36 that did not.
+    counted = any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own))
+    plain = not (counted or grounds.quotations or grounds.metrics or grounds.place.heading)
+    if said == {"clean"} and plain and tones_of(grounds, grounds.evidence) == {"adverse"}:
+        adverse = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
+        return f"The source is adverse, and the claim makes it a clean result: “{adverse.quote}”"
+    return None
+
+
+def _is_clean(grounds: Grounds, evidence: list[Evidence]) -> bool:
+    clean = False
+    for item in evidence:
+        found = tones_of(grounds, [item])
+        if "adverse" in found or (not found and grounds.claim.kind != "fact"):
+            return False
+        clean = clean or bool(found)
+    return clean
+
+
+def _clauses(words: tuple[Word, ...]) -> list[Clause]:
+    return [list(clause) for _, clause in groupby(words, key=lambda word: word.clause)]
+
+
+def _negation(grounds: Grounds) -> str | None:
+    """A word that one text denies and the other affirms, in the clauses that say most nearly the same."""
+    theirs = [(item, clause, senses(clause)) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
+    shares = [
+        each.start for each in figures(grounds.own) if each.kind in ("percent", "fraction") and _is_share(grounds, each)
+    ]
+    for mine in _clauses(grounds.words):
+        if any(mine[0].start <= start <= mine[-1].end for start in shares) or shares[:1] == [0]:
+            continue
+        said = senses(mine)
+        for word in (word for word in mine if word.sense and word.sense != UNSOUND):
+            alike = [(len(said & held), item, clause) for item, clause, held in theirs if word.sense in held]
+            # The very word counts before its synonyms.
+            alike = [each for each in alike if any(stem(w.text) == stem(word.text) for w in each[2])] or alike
+            best = max((shared for shared, _, _ in alike), default=0)
+            close = [(item, clause) for shared, item, clause in alike if shared >= best - 1]
+            if best < 2:
+                continue
+            item, clause = close[0]
+            words = item.quote[clause[0].start : clause[-1].end]
+            if word.denied and all(_affirms(grounds, other, word, mine) for _, other in close):
+                return f"The claim denies “{word.text}”, which the source affirms: “{words}”"
+            if _affirms(grounds, mine, word, clause) and all(_denies(other, word) for _, other in close):
+                return f"The claim affirms “{word.text}”, which the source denies: “{words}”"
+    return None
+
+
+def _is_share(grounds: Grounds, figure: Figure) -> bool:
+    """Its clause may speak of the rest of what the source counts. A rate, "the 90 percent match", may not."""
+    return not grounds.own[: figure.start].endswith(("the ", " a "))
+
+
+def _denies(clause: Clause, word: Word) -> bool:
+    same = [each for each in clause if stem(each.text) == stem(word.text)]
+    return all(each.denied for each in same or clause if each.sense == word.sense)
+
+
+def _affirms(grounds: Grounds, clause: Clause, word: Word, other: Clause) -> bool:
+    """With no negation, and no adverse word of its own that could stand for the other's negation."""
+    shared = {stem(each.text) for each in other}
+    own = [each for each in clause if stem(each.text) not in shared]
+    if any(each.negator for each in clause) or any(
+        each.sense == UNSOUND or each.text.lower() in grounds.lexicon.half_negators for each in own
+    ):
+        return False
+    alike = [each for each in clause if each.sense == word.sense]
+    if all(each.unrealised for each in alike) and not all(e.unrealised for e in other if e.sense == word.sense):
+        return False
+    return word.sense != SOUND or any(each.tone == "clean" for each in alike)
+
+
+def _contrast(grounds: Grounds) -> str | None:
+    for entries in grounds.lexicon.contrasts:
+        for entry in entries:
+            said = entry.search(grounds.own)
+            if not said or entry.search(grounds.about) or any(entry.search(flat(e.context)) for e in grounds.evidence):
+                continue
+            for other in entries:
+                if (given := other.search(grounds.about)) and not other.search(grounds.own):
+                    return f"The claim says “{said[0]}” where the source says “{given[0]}”."
+    return None

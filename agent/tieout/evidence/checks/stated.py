@@ -1,0 +1,118 @@
+"""A figure with the words that its text puts around it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tieout.contracts.vocabulary import Vocabulary
+from tieout.evidence.amounts import Sum, sums_in
+from tieout.evidence.figures import Figure, figures
+from tieout.evidence.phrases import flat
+from tieout.evidence.sentences import split_sentences
+from tieout.evidence.wording import Lexicon, Tone, Word, lexicon, senses, stem, tones, words_in
+
+MEASURES = ("money", "count", "percent", "fraction")
+
+_PART_OF = re.compile(
+    r" (?:[a-z-]+ ){0,2}?(?:\([\d.]+ percent\) )?(?:out )?of (?:(?:the|its|those|these|a|all|\w+'s) )?"
+    r"(?:total (?:of )?)?"
+)
+_JOINT = re.compile(r",|\band\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    figure: Figure
+    sentence: str
+    lead: tuple[str, ...]
+    """The stems of the two telling words before it."""
+    unit: tuple[str, ...]
+    """The senses of the few words that follow it."""
+    near: frozenset[str]
+    """The senses on both sides, up to the next figure of its kind."""
+    tone: Tone | None
+    whole: bool
+    """It is the whole that was examined, as 100 is in "35 of 100"."""
+    of: Figure | None
+    duration: str | None
+    """ "day" in "60 days"."""
+    sum: Sum | None
+
+
+@lru_cache(maxsize=8192)
+def stated_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Stated, ...]:
+    found = figures(text)
+    if not found:
+        return ()
+    known, plain = lexicon(vocabulary), flat(text)
+    words = words_in(text, known)
+    sums = {each.figure.start: each for each in sums_in(text, vocabulary, context)}
+    shares = {start for start, each in sums.items() if each.share_of}
+    sentences = split_sentences(text) or [(0, len(text))]
+    stated = []
+    for figure in found:
+        first, last = next((span for span in sentences if figure.start < span[1]), sentences[-1])
+        # A sum is described across the counts beside it: "$500 for six inpatient claims".
+        kinds = ("money",) if figure.kind == "money" else MEASURES
+        peers = [
+            each for each in found if each.kind in kinds and each.start not in shares and first <= each.start < last
+        ]
+        earlier = [each for each in peers if each.start < figure.start][: -1 if figure.start in shares else None]
+        later = [each for each in peers if each.start >= figure.end]
+        of = later.pop(0) if later and _is_whole_of(figure, later[0], plain) else None
+        before = _lead(plain, words, earlier[-1].end if earlier else first, figure.start, shared=bool(earlier))
+        after = _tail(plain, words, (of or figure).end, later[0].start if later else last, shared=bool(later))
+        adjoining = [word for word in after[:4] if "," not in plain[(of or figure).end : word.start]]
+        opening = plain[max(first, figure.start - 24) : figure.start]
+        stated.append(
+            Stated(
+                figure,
+                sentence=plain[first:last],
+                lead=tuple(stem(word.text) for word in before if word.sense)[-2:],
+                unit=tuple(word.sense for word in adjoining if word.sense),
+                near=frozenset(senses(before + after)),
+                tone=_tone(before, after),
+                whole=not of and _is_whole(figure, opening, known),
+                of=of,
+                duration=_duration(adjoining, known) if figure.kind == "count" and not of else None,
+                sum=sums.get(figure.start),
+            )
+        )
+    return tuple(stated)
+
+
+def _is_whole(figure: Figure, opening: str, known: Lexicon) -> bool:
+    if figure.kind == "money":
+        return bool(re.search(r"\bof (?:the|its|that) $", opening, re.I))  # and not "an overpayment of $5"
+    return bool(known.cue("whole_before").search(opening))
+
+
+def _is_whole_of(part: Figure, whole: Figure, text: str) -> bool:
+    alike = part.kind == whole.kind or part.kind in ("percent", "fraction")
+    return alike and bool(_PART_OF.fullmatch(text, part.end, whole.start))
+
+
+def _lead(text: str, words: tuple[Word, ...], start: int, end: int, *, shared: bool) -> list[Word]:
+    """`shared`: another figure stands at `start`, and has the words up to the last comma or "and"."""
+    if shared:
+        start = max((joint.start() for joint in _JOINT.finditer(text, start, end)), default=start)
+    lead = [word for word in words if start <= word.start < end]
+    return [word for word in lead if word.clause == lead[-1].clause]
+
+
+def _tail(text: str, words: tuple[Word, ...], start: int, end: int, *, shared: bool) -> list[Word]:
+    if shared:
+        end = max((joint.start() for joint in _JOINT.finditer(text, start, end)), default=end)
+    tail = [word for word in words if start <= word.start < end]
+    return [word for word in tail if word.clause == tail[0].clause]
+
+
+def _tone(before: list[Word], after: list[Word]) -> Tone | None:
+    said = tones(after)
+    if not said and before and before[-1].tone == "adverse":
+        return "adverse"  # "overpaid 74 claims"
+    return next(iter(said)) if len(said) == 1 else None
+
+
+def _duration(adjoining: list[Word], known: Lexicon) -> str | None:
+    return next((root for word in adjoining[:2] if (root := stem(word.text)) in known.durations), None)

@@ -1,0 +1,67 @@
+"""A fact, or a cause, that the evidence does not speak of."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tieout.evidence.checks.names import named_in
+from tieout.evidence.checks.outcome import tones_of
+from tieout.evidence.figures import figures
+from tieout.evidence.grounds import Grounds
+from tieout.evidence.wording import CLAUSE_BREAK, SOUND, UNSOUND, Word, senses, words_in
+
+_SPOKEN_OF = 0.4
+"""The share of a fact's words that its evidence must hold."""
+_ASIDE = re.compile(rf"{CLAUSE_BREAK.pattern}|, |\b(?:after|when|which)\b", re.I)
+
+
+def support(grounds: Grounds) -> Iterator[str]:
+    lexicon, own = grounds.lexicon, grounds.own
+    because = lexicon.cue("because").search(own)
+    for cause in (*lexicon.accusations, *(lexicon.causes if because else ())):
+        if (said := cause.search(own)) and not cause.search(grounds.about):
+            yield f"The cited evidence says nothing of “{said[0]}”. Say only what the auditors said."
+            return
+    # Figures and the names of states and programmes have checks of their own.
+    tied = figures(own)
+    skipped = [(each.start, each.end) for each in tied]
+    skipped += [(each.start, each.end) for each in named_in(own, grounds.vocabulary, grounds.local_states)]
+    words = [word for word in grounds.words if word.sense and not any(a <= word.start < b for a, b in skipped)]
+    absent = _absent(grounds, words)
+    if not absent:
+        return
+    cuts = [0, *(cut.end() for cut in _ASIDE.finditer(own)), len(own)]
+    if because:
+        end = next((cut.start() for cut in CLAUSE_BREAK.finditer(own, because.end())), len(own))
+        new, known = _split(words, absent, because.end(), end)
+        has_cause = lexicon.cue("because").search(grounds.quoted)
+        if new >= max(3 if has_cause else 2, 2 * known) or (new >= 4 and new > known):
+            yield f"The cited evidence does not give this cause: “{own[because.start() : end].strip(' .')}”."
+            return
+    for start, end in pairwise(cuts):
+        new, known = _split(words, absent, start, end)
+        if new >= 4 and new >= 2 * known + 4 * sum(start <= each.start < end for each in tied) and len(cuts) > 2:
+            yield f"The cited evidence does not speak of “{own[start:end].strip(' .,;')}”. Leave that out."
+            return
+    new, known = _split(words, absent, 0, len(own))
+    known += sum(figure.kind != "year" for figure in tied) + sum(len(q.text.split()) for q in grounds.quotations) // 2
+    if new >= (4 if grounds.place.row else 2) and known < _SPOKEN_OF * (new + known):
+        named = ", ".join(list(dict.fromkeys(word.text for word in absent))[:6])
+        yield f"The cited evidence does not speak of this ({named}). Cite evidence that does, or withdraw it."
+
+
+def _absent(grounds: Grounds, words: list[Word]) -> list[Word]:
+    """Words that begin alike count as one: the stemmer keeps "eligible" apart from "eligibility"."""
+    known = {sense for item in grounds.evidence for sense in senses(grounds.read(item))}
+    for source in grounds.sources:
+        known |= senses(words_in(f"{source.title} ; {source.auditee or ''}", grounds.lexicon))
+    if tones_of(grounds, grounds.evidence):
+        known |= {SOUND, UNSOUND}
+    beginnings = {sense[:5] for sense in known}
+    return [word for word in words if word.sense and word.sense[:5] not in beginnings]
+
+
+def _split(words: list[Word], absent: list[Word], start: int, end: int) -> tuple[int, int]:
+    """How many of the senses in a stretch of the claim the evidence lacks, and how many it holds."""
+    new = senses([word for word in absent if start <= word.start < end])
+    return len(new), len(senses([word for word in words if start <= word.start < end]) - new)
