@@ -24,10 +24,10 @@ CAPTION = re.compile(
 LEADERS = re.compile(r"(?:[.…_] ?){4,} ?(?:\d{1,4}|[ivx]+)$")
 """What ends a line of a table of contents."""
 _OPEN_END = re.compile(r"(?:[,&/–(-]|\b(?:the|an?|of|and|or|to|in|for|by|with|on|at|from|that|as|pg\.|p\.))$")
+FINDING_CODE = re.compile(r"((?:19|20)\d\d-\d{3})(?: *[-–—:.] *| +(?=[A-Z])|$)")
+"""How a single audit numbers a finding, often without the word."""
 _CLOSED = re.compile(r"[.?!:][\"'”’)\]]*$")
-_UNPRINTED = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\ufeff\ufffe\uffff\ud800-\udfff\ue000-\uf8ff\ufb00-\ufb04]"
-)
+_UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\ufeff\ufffe\uffff\ud800-\uf8ff\ufb00-\ufb04]")
 _LIGATURES = dict(zip("\ufb00\ufb01\ufb02\ufb03\ufb04", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 _PASSAGE = 1200
 _LONGEST = 4000
@@ -65,7 +65,7 @@ def clean(text: str) -> str:
     """On one line, without characters that do not print. A symbol font's private characters are bullets."""
     if not text.isprintable():
         text = _UNPRINTED.sub(lambda odd: _printable(odd[0]), text)
-    elif not text.isascii() and "\ufb00" <= max(text):
+    elif not text.isascii() and max(text) >= "\ufb00":
         text = "".join(_LIGATURES.get(character, character) for character in text)
     return " ".join(text.split())
 
@@ -88,6 +88,18 @@ def is_open(text: str) -> bool:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in split_sentences(text)]
+
+
+def is_named_heading(text: str, cues: Cues) -> bool:
+    """Whatever its type, a short line that is a known heading and no more."""
+    return len(text) < 70 and text[-1] not in ".," and bool(cues.label(text)) and not cues.run_in(text.rstrip(":"))
+
+
+def name_headings(blocks: list[Block], cues: Cues) -> list[Block]:
+    for block in blocks:
+        if block.kind == "body" and is_named_heading(block.text, cues):
+            block.kind, block.rank = "heading", 2
+    return blocks
 
 
 def flowing(blocks: list[Block]) -> Document:

@@ -50,6 +50,8 @@ class Sentences(Record):
 
 class Cover(Record):
     offices: Patterns = []
+    officers: Patterns = []
+    posts: Patterns = []
     national: Patterns = []
     departmental: Patterns = []
     kinds: Patterns = []
@@ -115,7 +117,9 @@ class Cues:
         self.not_finding = _words(
             [*cues.recommends, *cues.responds, *cues.announces, *cues.objective, *cues.boilerplate]
         )
-        self.offices = [_words([office]) for office in cover.offices]
+        self.offices = [_words([office]) for office in (*cover.offices, *cover.officers)]
+        self.entity = re.compile(rf"{either(cover.bodies)} of |.*\b{either(cover.bodies)}$", re.I)
+        self.officer, self.post = _words(cover.officers), _words(cover.posts)
         self.national, self.departmental = _words(cover.national), _words(cover.departmental)
         self.kind, self.not_title = _words(cover.kinds), re.compile(either(cover.not_titles), re.I)
         self.number_label = re.compile(rf"\b{either(cover.number_labels)} ?[:#(]? ?$", re.I)

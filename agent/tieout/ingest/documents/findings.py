@@ -42,7 +42,8 @@ def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
             continue
         if section.role in ("topic", "elements"):
             heading = section.heading.text if section.heading else ""
-            stated = section.role == "elements" or heading.count(" ") > 7 or is_statement(heading, cues)
+            chief = section.parent is not None and section.parent.role == "findings"
+            stated = section.role == "elements" or chief or heading.count(" ") > 7 or is_statement(heading, cues)
             found = _headed(section, items, cues) if any(is_closed(item.text) for item in items) else []
             if stated or any(_reports(finding.text, cues) for finding in found):
                 yield from found
@@ -111,9 +112,9 @@ def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:
     """A paragraph of results, less what it says of objectives, recommendations and the response."""
     first = unit[0].text
     spans = split_sentences(first)
-    if spans and cues.advises.search(first[slice(*spans[0])]) and not _reports(first, cues):
-        if not first.startswith("However") and (MARKER.match(first) or "ecommend" in first or first.endswith(":")):
-            return
+    listed = MARKER.match(first) or first.endswith("should:") or "ecommend" in first
+    if spans and listed and cues.advises.search(first[slice(*spans[0])]) and not _reports(first, cues):
+        return
     kept: list[tuple[int, int]] = []
     for start, end in spans:
         sentence = first[start:end]

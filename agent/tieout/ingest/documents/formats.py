@@ -32,7 +32,8 @@ _OTHERS = {
 }
 _HTML = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*){0,5}<(?:!doctype html|html|head|body)\b")
 _ERROR_PAGE = re.compile(
-    r"(?i)\b(?:(?:page|file) not found|40[134]\b|50[023] |access denied|forbidden|service unavailable)|^(?:error|not found)$"
+    r"(?i)\b(?:(?:page|file) not found|access denied|service unavailable)\b"
+    r"|^(?:(?:http )?error )?(?:40[134]|50[023])\b(?!\()|^(?:error|not found|forbidden)$"
 )
 
 
@@ -49,7 +50,8 @@ def read(suffix: str, data: bytes, cues: Cues, ocr: bool) -> Document:
 
         return read_word(data, cues)
     _refuse_others(suffix, data, head)
-    if suffix == ".txt" and not _HTML.match(head):
+    marked_up = len(re.findall(rb"(?m)^#{2,4} \w", data[:100_000])) > 2
+    if suffix == ".txt" and not _HTML.match(head) and not marked_up:
         sheets = decode(data, None)[0].split("\f")
         paged = len(sheets) > 1
         return lay_out(
@@ -57,7 +59,7 @@ def read(suffix: str, data: bytes, cues: Cues, ocr: bool) -> Document:
         )
     from tieout.ingest.documents.web import decode_html, read_html, read_markdown
 
-    if _KINDS.get(suffix) == "Markdown":
+    if _KINDS.get(suffix) == "Markdown" or (suffix == ".txt" and not _HTML.match(head)):
         return read_markdown(decode(data, None)[0], cues)
     document = read_html(decode_html(data), cues)
     if _ERROR_PAGE.search(document.title) and len(document.title) < 60:

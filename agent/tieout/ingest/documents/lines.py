@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
-from tieout.ingest.documents.blocks import LEADERS, MARKER, clean, is_closed, is_open
+from tieout.ingest.documents.blocks import FINDING_CODE, LEADERS, MARKER, clean, is_closed, is_open
 from tieout.ingest.documents.cues import Cues
 
 PLAIN_SIZE = 10.0
@@ -46,7 +47,7 @@ def plain_lines(text: str, number: int | None, cues: Cues) -> Page:
         if words := clean(written):
             left = 5.0 * (len(written) - len(written.lstrip()))
             lines.append(Line(words, left, left + 5.0 * len(words), y, PLAIN_SIZE))
-    spaced = sum(above.y - below.y > 12 for above, below in zip(lines, lines[1:], strict=False))
+    spaced = sum(above.y - below.y > 12 for above, below in pairwise(lines))
     if spaced > 0.8 * len(lines) and sum(line.text[0].islower() for line in lines) > 0.3 * len(lines):
         for position, line in enumerate(lines):  # double-spaced: the blank lines mean nothing
             line.y = y = -12.0 * (position + 1)
@@ -84,7 +85,9 @@ def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
     if before and before.y - line.y == 12 and is_open(before.text):
         return
     follows = after[0].text
-    if _RULE.fullmatch(follows) and apart:
+    if FINDING_CODE.match(line.text) and apart:
+        line.bold = True
+    elif _RULE.fullmatch(follows) and apart:
         line.bold, line.size = True, PLAIN_SIZE + (4 if follows[0] == "=" else 2)
     elif len(line.text) < 70 and not follows[0].islower() and line.text[-1] != "." and (label := cues.label(line.text)):
         if apart or label.role != "appendix":

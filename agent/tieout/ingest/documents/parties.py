@@ -12,7 +12,9 @@ from tieout.ingest.documents.cues import Cues
 _WORD = r"(?:U\.S\.|[A-Z]\.|St\.|Inc\.|[A-Z][\w’'&-]*)"
 _NAME = rf"{_WORD}(?:,? Inc\.?| (?:(?:of|and|for|&|\+)(?: the)? )?{_WORD}){{1,9}}"
 _NAMED = re.compile(rf"({_NAME})(?: \((?:the )?[“\"]?([A-Za-z][\w+& -]{{1,24}})[”\"]?\))?")
-_BEFORE_NAME = re.compile(r"^(?:(?:The|In|At|For|Although|While|Our|An?|(?:Most|Some|All|Many|None) of(?: the)?) )+")
+_BEFORE_NAME = re.compile(
+    r"^(?:(?:The|Both|In|At|For|Although|While|Our|An?|(?:Most|Some|All|Many|None) of(?: the)?) )+"
+)
 _GOVERNMENT = re.compile(
     r"(?i)(?:the )?((?:city|county|state|commonwealth|town) of(?: [a-z.]+){1,3}|(?:[a-z.]+ ){1,3}county)"
 )
@@ -46,7 +48,8 @@ def _named_office(document: Document, title: str, cues: Cues, vocabulary: Vocabu
     for lines in ([*first, *document.furniture, document.author], cover, [opening], [closing]):
         for pattern in cues.offices:
             for line in lines:
-                if (found := pattern.search(line)) and found[0][0].isupper():
+                found = pattern.search(line)
+                if found and found[0][0].isupper() and (len(line) < 200 or not cues.officer.fullmatch(found[0])):
                     around = [*cover[:30], *document.furniture, document.author, document.title]
                     return _placed(found, around, f"{opening} {closing}", cues, vocabulary)
     return None
@@ -58,13 +61,14 @@ def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, vocab
     if cues.national.search(office):
         return Auditor(f"U.S. {re.sub(r'^(?:United States|U.S.) ', '', office)}", "US")
     own = re.search(rf"((?:{_WORD} (?:of )?){{1,4}})$", line[: found.start()][-60:])
-    if (
-        own
-        and (len(line) < 80 or states_in(own[1], vocabulary))
-        and not own[1].lower().startswith(("the ", "department of"))
+    if own and (
+        states_in(own[1], vocabulary)
+        or (len(line) < 80 and own[1].endswith(("County ", "City ", "State ", "COUNTY ", "STATE ")))
     ):
-        office = _cased(own[1]) + office
-    elif whose := re.match(rf" (?:of|for) (?:the )?{_NAME}$| of {_WORD}$", line[found.end() :]):
+        office = _cased(own[1]).removeprefix("The ") + office
+    elif whose := re.match(
+        rf"(?: of| for|,(?= (?:City|County|State) of)) (?:the )?{_NAME}$| of {_WORD}$", line[found.end() :]
+    ):
         office += _cased(whose[0])
     if re.search(r"LLP|PLLC|CPA|P\.C\.", office):
         return Auditor(office)
@@ -88,7 +92,7 @@ def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, vocab
 def _department(lines: list[str], text: str, cues: Cues) -> str | None:
     for source in (*lines, text):
         for letters, name in cues.departments.items():
-            beside = rf"\b{letters}[-/ ]+(?:OIG|Office of Inspector)|oig\.{letters}\.gov|{letters}\.gov/oig|{letters}oig\.gov"
+            beside = rf"\b{letters}(?:[-/ ]+(?:OIG|Office of Inspector)|\.gov/oig|oig\.gov)|oig\.{letters}\.gov"
             lowered = source.lower().replace("&", "and")
             if letters.lower() in lowered and re.search(beside, source, re.I):
                 return name
@@ -119,7 +123,7 @@ def _cased(name: str) -> str:
 
 
 def auditee(document: Document, title: str, contents: Contents, office: str, cues: Cues) -> str | None:
-    """Of the organisations that the opening names, the one that acts in the findings: it should, it did not, it agreed."""
+    """Of the organisations that the opening names, the one that acts: it should, it did not, it agreed."""
     for block in document.cover:
         if (label := cues.auditee_label.match(block.text)) and 3 < len(block.text) - label.end() < 120:
             return block.text[label.end() :]
@@ -139,11 +143,9 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
         if name.count(" ") > 8:  # a title that ran into the text
             continue
         if (
-            scores.get(name, 0)
-            and not alias
+            (scores.get(name, 0) and not alias)
             or " " not in name
-            or re.match(r"\w+ and ", name)
-            and cues.body.match(name)
+            or (re.match(r"\w+ and ", name) and cues.body.match(name))
         ):
             continue
         if name.removeprefix("U.S. ") == office or any(pattern.search(name) for pattern in cues.offices):

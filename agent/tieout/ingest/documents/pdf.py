@@ -62,7 +62,7 @@ def _read(pdf: Any, cues: Cues, ocr: bool) -> Document:
         for number in range(1, len(pdf) + 1):
             try:
                 page = pdf[number - 1]
-                lines = _Text(page).lines()
+                lines = _Text(page, cues).lines()
             except pdfium.PdfiumError:
                 unread[number] = "damaged"
                 continue
@@ -139,7 +139,8 @@ def _holds_image(form: Any) -> bool:
 class _Text:
     """The text of one page."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, cues: Cues) -> None:
+        self._cues = cues
         self._page = page.get_textpage()
         self._handle = self._page.raw
         self._text: str = self._page.get_text_range(errors="replace")
@@ -163,11 +164,12 @@ class _Text:
         first = index(start + (opening.start() if opening else 0))
         last = index(start + len(written) - 1 - closing.start()) if closing else first
         size = self._size(last)
-        if opening and self._size(first) > 1.15 * size and (cut := self._gap(written, start)):
+        bold = self._is_bold(last) and self._is_bold(first)
+        in_margin = opening and self._size(first) > 1.15 * size
+        if (in_margin or (bold and self._cues.label(written.partition(" ")[0]))) and (cut := self._gap(written, start)):
             self._add(lines, written[:cut].rstrip(), start)
             self._add(lines, written[cut:], start + cut)
             return
-        bold = self._is_bold(last) and self._is_bold(first)
         _get_box(handle, index(start), box)
         left, across = box.left, box.top
         _get_box(handle, index(start + len(written) - 1), box)
@@ -187,12 +189,12 @@ class _Text:
             _append(lines, Line(text, left, right, y, size, bold))
 
     def _gap(self, written: str, start: int) -> int | None:
-        """Where a heading in the margin ends, and the text on the same level begins."""
+        """Where a heading in the margin or over a column ends, and the next words on its level begin."""
         for space in re.finditer(r"(?<=\S) +(?=\S)", written[:80]):
             _get_box(self._handle, self._index(start + space.start() - 1), self._box)
             right = self._box.right
             _get_box(self._handle, self._index(start + space.end()), self._box)
-            if self._box.left - right > 12:
+            if self._box.left - right > 16:
                 return space.end()
         return None
 

@@ -10,7 +10,7 @@ from tieout.contracts.corpus import AuditReport, Refusal
 from tieout.contracts.errors import BadReply, TieoutError
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.ingest.dates import is_possible
-from tieout.ingest.documents import cover, formats, parties
+from tieout.ingest.documents import cover, formats, parties, titles
 from tieout.ingest.documents.blocks import Document, passages
 from tieout.ingest.documents.contents import cut_out
 from tieout.ingest.documents.cues import cues_of
@@ -48,7 +48,7 @@ def read_document(
             warnings.append(f"the model gave no usable reply for {where}, so nothing was cut out there")
     else:
         number = cover.report_number(document, cues)
-        title, published = cover.title(document, number, cues), cover.published(document, cues)
+        title, published = titles.title(document, number, cues), cover.published(document, cues)
         office = parties.auditor(document, title or "", number, cues, vocabulary)
         contents = cut_out(outline(document.blocks, title or "", cues), cues)
         audited = parties.auditee(document, title or "", contents, office.name if office else "", cues)
@@ -70,13 +70,12 @@ def read_document(
         summary=contents.summary,
         passages=passages(document.blocks),
         objectives=[text for text, _ in contents.objectives],
-        objective_pages=[page for _, page in contents.objectives]
-        if any(page for _, page in contents.objectives)
-        else [],
         findings=contents.findings,
         recommendations=contents.recommendations,
         auditee_response=contents.response,
     )
+    if any(page for _, page in contents.objectives):
+        report = report.model_copy(update={"objective_pages": [page for _, page in contents.objectives]})
     return report, [Refusal(where=name, reason=reason) for reason in warnings]
 
 

@@ -12,6 +12,8 @@ from tieout.ingest.documents.blocks import MARKER, is_closed, sentences
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.sections import Paragraph, Section, units, unmarked
 
+_MOST_UNMARKED = 20
+"""So far from its heading, a paragraph that is no item of a list is more likely in a section that was missed."""
 _GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$")
 """After such words an item alone would read as a fact, so it keeps them."""
 
@@ -44,7 +46,15 @@ def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterato
     for position, unit in enumerate(units(items)):
         text = unit[0].text
         at = next((at for at, item in enumerate(unit) if at and not item.block.continues), None)
-        if MARKER.match(text) or (lead and not has_list and at is None and not cues.advises.search(text)):
+        if (
+            (section.number and position and not cues.recommends.search(text) and not cues.advises.search(text))
+            or (len(text) < 40 and cues.label(text))
+            or (position > _MOST_UNMARKED and not MARKER.match(text))
+        ):
+            continue
+        unmarked_item = lead and not has_list and at is None and len(text) < 600 and not cues.advises.search(text)
+        lead = lead if has_list or unmarked_item else None
+        if MARKER.match(text) or unmarked_item:
             yield from _item(unit, lead, count)
             count += 1
         elif at and not section.number:
@@ -54,9 +64,11 @@ def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterato
                     yield _made(sentence, unit[0])
             for count, entry in enumerate(units(unit[at:]), 1):
                 yield from _item(entry, lead, count - 1)
-        elif cues.no_recommendation.search(text) or (text.endswith(":") and not at):
-            continue
-        elif cues.announces.search(text) and not cues.advises.search(text):
+        elif (
+            cues.no_recommendation.search(text)
+            or (text.endswith(":") and not at)
+            or (cues.announces.search(text) and not cues.advises.search(text))
+        ):
             continue
         elif (
             cues.recommends.search(text)
@@ -101,13 +113,17 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
     for unit in units([item for item in paragraphs if item.section.role != "response"]):
         text = unit[0].text
         lists = len(unit) > 1 and text.endswith("should:") and unit[0].section.role != "other"
-        if not lists and not cues.recommends.search(text):
+        if (not lists and not cues.recommends.search(text)) or len(text) < 25:
             continue
         for sentence in sentences(text):
             last = len(unit) > 1 and text.endswith(sentence) and not unit[1].block.continues
             if not (cues.recommends.search(sentence) or (lists and last)):
                 continue
-            if cues.no_recommendation.search(sentence) or cues.responds.search(sentence):
+            if (
+                cues.no_recommendation.search(sentence)
+                or cues.responds.search(sentence)
+                or len(sentence) < 25 * (not last)
+            ):
                 continue
             if last:
                 found += [made for count, entry in enumerate(units(unit[1:])) for made in _item(entry, unit[0], count)]
@@ -134,6 +150,12 @@ def distinct(made: list[Recommendation], brief: int) -> list[Recommendation]:
             if apart and late not in dropped and fewer > 2 and shared >= 0.7 * fewer:
                 dropped.add(late if len(words[early]) > 1.3 * len(words[late]) else early)
                 break
+    # An auditee's letter restates each recommendation.
+    for late in range(1, min(len(made), 200)):
+        for early in range(late):
+            same = len(words[early] & words[late]) >= 0.85 * max(len(words[early]), len(words[late]), 4)
+            if same and early not in dropped and made[late].finding_ref in (None, made[early].finding_ref):
+                dropped.add(late)
     kept: dict[tuple[str, str | None], Recommendation] = {}
     for position, item in enumerate(made):
         if position not in dropped:

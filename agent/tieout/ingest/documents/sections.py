@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from tieout.ingest.documents.blocks import MARKER, Block, is_closed
+from tieout.ingest.documents.blocks import FINDING_CODE, MARKER, Block, is_closed
 from tieout.ingest.documents.cues import Cues, Label
 
 _RUN_IN = -1.0
@@ -46,10 +47,22 @@ class Paragraph:
 
 def outline(blocks: list[Block], title: str, cues: Cues) -> list[Paragraph]:
     reader = _Outline(title.lower(), cues)
-    for block in blocks:
-        if block.kind != "aside":
+    blocks = [block for block in blocks if block.kind != "aside"]
+    for position, block in enumerate(blocks):
+        code = FINDING_CODE.match(block.text)
+        if code and _has_elements(blocks[position + 1 : position + 25], cues):
+            reader.open(Label("numbered", code[1]), replace(block, text=block.text[code.end() :]), block.rank)
+        else:
             reader.add(block)
     return reader.paragraphs
+
+
+def _has_elements(following: list[Block], cues: Cues) -> bool:
+    for block in takewhile(lambda block: not FINDING_CODE.match(block.text), following):
+        label = opened[0] if (opened := cues.run_in(block.text)) else cues.label(block.text[:80])
+        if label and label.role == "elements":
+            return True
+    return False
 
 
 class _Outline:
@@ -68,7 +81,7 @@ class _Outline:
         label = ""
         if opened:
             label = block.text[: len(block.text) - len(opened[1])]
-            self._open(opened[0], None, 0 if opened[0].role == "numbered" else _RUN_IN)
+            self.open(opened[0], None, 0 if opened[0].role == "numbered" else _RUN_IN)
             block = replace(block, text=opened[1], kind="body")
         marker = MARKER.match(block.text)
         if marker and (marker["number"] or "").isdigit():
@@ -89,14 +102,19 @@ class _Outline:
         section, cues = self._section, self._cues
         label = cues.label(block.text)
         empty = not self.paragraphs or self.paragraphs[-1].section is not section
-        if empty and not label and section.heading and cues.numbered.fullmatch(section.heading.text):
+        if (
+            empty
+            and not label
+            and section.heading
+            and (not section.heading.text or cues.numbered.fullmatch(section.heading.text))
+        ):
             section.heading = block  # "Finding 2" on one line, and what it is on the next
         elif len(block.text) > 15 and block.text.lower() in self._title and not label:
             self._section = self._root
         elif cues.bare(block.text):
-            self._open(label, block, block.rank)
+            self.open(label, block, block.rank)
 
-    def _open(self, label: Label | None, heading: Block | None, rank: float) -> None:
+    def open(self, label: Label | None, heading: Block | None, rank: float) -> None:
         current = parent = self._section
         while parent.parent and (parent.rank <= rank or _ends(parent, label, heading)):
             parent = parent.parent
@@ -118,6 +136,10 @@ class _Outline:
         elif heading:
             sibling = current.within("findings", "topic")
             beside = sibling is not None and sibling.rank == rank
+            if finding := current.within("numbered"):
+                # A line in the finding's own type, straight after its heading, is more of that heading.
+                unsaid = current is finding and (not self.paragraphs or self.paragraphs[-1].section is not finding)
+                parent, beside = (finding, False) if unsaid or rank < finding.rank else (parent, beside)
             stated = parent.role == "" and is_statement(heading.text, self._cues)
             topic = parent.role in ("findings", "topic") or beside or stated
             role = "topic" if topic else "elements" if parent.role == "numbered" else parent.role

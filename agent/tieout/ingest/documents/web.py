@@ -9,14 +9,44 @@ import lxml.etree
 import lxml.html
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.documents.blocks import Block, Document, clean, flowing, table
+from tieout.ingest.documents.blocks import Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
-from tieout.ingest.documents.layout import is_named_heading, mend
+from tieout.ingest.documents.mending import mend
 from tieout.ingest.encodings import declared, decode
 
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "iframe", "object", "select", "button", "head", "title")
 _INLINE = frozenset(
-    "a abbr acronym b bdi big cite code del em font i img ins kbd label mark nobr q s small span strong sub sup time tt u wbr".split()
+    [
+        "a",
+        "abbr",
+        "acronym",
+        "b",
+        "bdi",
+        "big",
+        "cite",
+        "code",
+        "del",
+        "em",
+        "font",
+        "i",
+        "img",
+        "ins",
+        "kbd",
+        "label",
+        "mark",
+        "nobr",
+        "q",
+        "s",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "tt",
+        "u",
+        "wbr",
+    ]
 )
 _NAVIGATION = re.compile(
     r"(?i)(?:^|[\s_-])(?:nav|navbar|navigation|menu|breadcrumbs?|footer|sidebar|share|social|twitter|skip|cookies?|toc|"
@@ -72,11 +102,7 @@ def read_html(text: str, cues: Cues) -> Document:
         unseen.tag = "div"
     lxml.etree.strip_elements(root, *_UNSEEN, with_tail=False)
     navigation = _drop_navigation(root)
-    blocks = list(_blocks(root, cues))
-    for block in blocks:
-        if block.kind == "body" and is_named_heading(block.text, cues):
-            block.kind, block.rank = "heading", 2
-    blocks = mend(blocks)
+    blocks = mend(name_headings(list(_blocks(root, cues)), cues))
     document = flowing([block for block in blocks if len(block.text) > 260 or not cues.boilerplate.search(block.text)])
     document.furniture += [title, *navigation, described.get("keywords", "")]
     document.title, document.author = title, described.get("author", "")

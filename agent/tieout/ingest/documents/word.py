@@ -14,7 +14,7 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.exceptions import InvalidXmlError
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.documents.blocks import Block, Document, clean, flowing, table
+from tieout.ingest.documents.blocks import Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.limits import MB, megabytes
 
@@ -33,7 +33,8 @@ def read_word(data: bytes, cues: Cues) -> Document:
         file = docx.Document(io.BytesIO(data))
         parts: list[Any] = [link.target_part for link in file.part.rels.values() if not link.is_external]
         reader = _Reader(file.styles.element, _part(parts, "numbering"), cues)
-        document = flowing(list(reader.blocks(file.element.body)))
+        document = flowing(name_headings(list(reader.blocks(file.element.body)), cues))
+        document.cover = [reader.as_typeset(block, position) for position, block in enumerate(document.cover)]
         for name in ("footnotes", "endnotes"):
             for notes in _part(parts, name):
                 document.blocks += [Block(text, "aside") for text in map(_text, notes) if text]
@@ -93,6 +94,7 @@ class _Reader:
     def __init__(self, styles: Any, numbering: list[Any], cues: Cues) -> None:
         self._cues = cues
         self._styles = {style.get(f"{_W}styleId"): style for style in styles.iter(f"{_W}style")}
+        self._sizes: dict[str, float] = {}
         self._counts: Counter[tuple[str, int]] = Counter()
         self._levels: dict[tuple[str, int], Any] = {}
         for part in numbering:
@@ -117,6 +119,10 @@ class _Reader:
             elif child.tag in (f"{_W}sdt", f"{_W}sdtContent", f"{_W}ins", f"{_W}customXml"):
                 yield from self.blocks(child)
 
+    def as_typeset(self, block: Block, position: int) -> Block:
+        """As a line of a cover: under the one before, and sized against the usual 11 points."""
+        return Block(block.text, block.kind, rank=self._sizes.get(block.text, 11) / 11, indent=-30.0 * position)
+
     def _inherited(self, paragraph: Any, path: str) -> str | None:
         holder, style = paragraph, _value(paragraph, "pPr/pStyle")
         for _ in range(10):
@@ -137,14 +143,13 @@ class _Reader:
         bold = all(_is_on(run, "rPr/b") for run in printed) or self._inherited(paragraph, "rPr/b") in ("1", "true")
         level = self._inherited(paragraph, "pPr/outlineLvl") or "9"
         marker, depth = self._marker(paragraph)
+        # Every section has a heading in a heading style, so its size does not make it the title.
+        self._sizes.setdefault(text, max(points, 33) if style == "title" else points if level == "9" else 12)
         if style == "title":
             yield Block(text, "heading", rank=100)
         elif level in "012345678" and len(text) < 400:
-            yield Block(
-                text if marker[:1] in "•" or marker[0].isdigit() else marker + text,
-                "heading",
-                rank=points + 1 - int(level) / 10,
-            )
+            named = marker if marker.endswith(": ") else ""  # "Finding 2: "
+            yield Block(named + text, "heading", rank=points + 1 - int(level) / 10)
         elif (bold or points >= 14) and len(text) < 260 and text[-1] not in ".;," and not marker:
             yield Block(text, "heading", rank=points + 0.1 * text.isupper())
         else:

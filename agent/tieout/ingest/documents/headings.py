@@ -1,0 +1,145 @@
+"""Which paragraphs of a page are headings, and where they belong."""
+
+from dataclasses import dataclass, replace
+
+from tieout.ingest.documents.blocks import CAPTION, MARKER, Block, is_closed, is_named_heading, is_open
+from tieout.ingest.documents.cues import Cues
+
+LARGE = 1.12
+"""Type above this share of the body's size is a heading's."""
+_MINOR = frozenset(
+    ["a", "an", "and", "as", "at", "by", "for", "from", "in", "into", "of", "on", "or", "over", "the", "to", "with"]
+)
+
+
+@dataclass(slots=True)
+class Placed:
+    block: Block
+    top: float
+    bottom: float
+    left: float
+    right: float
+
+
+def is_heading(text: str, large: bool, bold: bool, cues: Cues) -> bool:
+    if text[0] == "•" or not any(map(str.isalpha, text)) or (text[-1] == "." and len(text) > 80 and not bold):
+        return False
+    if large or is_named_heading(text, cues):
+        return True
+    if bold and cues.numbered.match(text):
+        return True
+    return (bold or (text.isupper() and 8 < len(text) < 120)) and text[-1] not in ".,;:"
+
+
+def tell_tables_from_headings(placed: list[Placed], usual: float, cues: Cues) -> None:
+    """The cells of a table are often bold, and a heading is sometimes only underlined or in italics."""
+    in_table = False
+    for at, item in enumerate(placed):
+        block, text = item.block, item.block.text
+        after = placed[at + 1].block if at + 1 < len(placed) else None
+        large = block.rank > usual * LARGE + 0.7
+        if block.kind == "aside":
+            in_table = in_table or (CAPTION.match(text) is not None and text[0] in "TFCE")
+            continue
+        if is_closed(text) or large or MARKER.match(text):
+            in_table = False
+            continue
+        heads = after is not None and after.kind == "body" and len(after.text) > 80 and ". " in after.text + " "
+        if block.kind == "heading" and cues.label(text):
+            in_table = False
+        elif (
+            (in_table and not heads and len(text) < 200)
+            or _is_figures(text)
+            or (len(text) < 80 and _is_cell(placed, at))
+        ):
+            block.kind = "aside"
+        elif (
+            block.kind == "heading"
+            and after
+            and (marker := MARKER.match(after.text))
+            and (marker["number"] or marker["letter"] or "1").strip("().") not in ("1", "a", "i")
+            and text.count(" ") < 3
+        ):
+            block.kind = "aside"  # a status beside an item of a list
+        elif (
+            block.kind == "body" and heads and 1 <= text.count(" ") < 20 and not is_open(text) and _is_title_case(text)
+        ):
+            block.kind, block.rank = "heading", usual - 0.1
+
+
+def _is_figures(text: str) -> bool:
+    words = text[:200].split()
+    figures = sum(word.strip("($%),.").replace(",", "").replace(".", "").isdigit() for word in words)
+    return figures > 1 and figures >= 0.4 * len(words)
+
+
+def _is_cell(placed: list[Placed], at: int) -> bool:
+    """Another short piece of text stands beside it."""
+    item = placed[at]
+    return any(
+        other is not item
+        and other.block.kind != "aside"
+        and len(other.block.text) < 80
+        and not is_closed(other.block.text)
+        and other.bottom < item.top
+        and item.bottom < other.top
+        and not _overlap(item, other)
+        for other in placed[max(at - 2, 0) : at + 3]
+    )
+
+
+def _is_title_case(text: str) -> bool:
+    return text[0].isupper() and all(not word[0].islower() or word in _MINOR for word in text.split())
+
+
+def headings_in_place(placed: list[Placed]) -> list[Placed]:
+    """A file may draw a heading, above all one in the margin, long before or after the text that it heads."""
+    if len(placed) > 300:  # a map or a chart
+        return placed
+    for heading in sorted((item for item in placed if item.block.kind == "heading"), key=lambda item: item.top):
+        at = next(position for position, item in enumerate(placed) if item is heading)
+        following = placed[at + 1] if at + 1 < len(placed) else None
+        if (
+            following
+            and -5 < heading.bottom - following.top < 30
+            and (_overlap(heading, following) or following.block.kind == "heading")
+        ):
+            continue
+        reach = heading.top + heading.block.rank * 0.7
+        below = [
+            (-item.top, position)
+            for position, item in enumerate(placed)
+            if item is not heading
+            and item.block.kind != "aside"
+            and item.right > heading.left
+            and item.top < (heading.top if item.block.kind == "heading" else reach)
+        ]
+        if below:
+            target = min(below)[1]
+            placed.insert(target - (target > at), placed.pop(at))
+    return placed
+
+
+def _overlap(one: Placed, other: Placed) -> bool:
+    return one.left < other.right and other.left < one.right
+
+
+def read_columns(placed: list[Placed], cues: Cues) -> list[Placed]:
+    """A table headed "Finding", "Recommendation", "Response": each cell gets the heading of its column."""
+    for at, item in enumerate(placed):
+        label = cues.label(item.block.text) if item.block.kind == "heading" else None
+        if label and label.role == "findings":
+            columns = [other for other in placed[at : at + 8] if abs(other.top - item.top) < 3]
+            if any(cues.label(column.block.text) for column in columns[1:]):
+                cells = placed[at + len(columns) :]
+                return placed[:at] + [part for cell in cells for part in _under_column(cell, columns, cues)]
+    return []
+
+
+def _under_column(cell: Placed, columns: list[Placed], cues: Cues) -> list[Placed]:
+    if cell.block.kind != "body":
+        return [cell]
+    column = min(columns, key=lambda column: max(column.left - cell.right, cell.left - column.right))
+    if cues.label(column.block.text):
+        return [replace(cell, block=replace(column.block, rank=1)), cell]
+    return [replace(cell, block=replace(cell.block, kind="aside"))]
