@@ -170,6 +170,19 @@ def test_a_hang_ends_at_the_time_limit(hang):
         ask(server.connect(call_seconds=0.2))
 
 
+def test_time_spent_in_a_servers_queue_is_no_outage():
+    def busy_with_others(request):
+        waited = [earlier for earlier in server.requests if "Queued" in earlier.user]
+        if "Queued" not in request.user or len(waited) > 2:
+            return GOOD
+        ask(model, f"Other {len(waited)}")
+        return Say(GOOD, delay=60)
+
+    with Scripted(busy_with_others) as server:
+        model = server.connect(call_seconds=0.7)
+        assert ask(model, "Queued") == 3
+
+
 @pytest.mark.parametrize("headers", [{"Retry-After": "0.3"}, {"retry-after-ms": "300"}])
 def test_retry_after_is_waited_out(headers):
     with Scripted(Answer=[error(429, "Rate limit reached.", headers=headers), GOOD]) as server:

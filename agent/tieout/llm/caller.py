@@ -72,6 +72,7 @@ class Caller:
         self._said: set[str] = set()
         self._outage: str | None = None
         self._not_found: Trouble | None = None
+        self._last_answer: Call | None = None
 
     def call(self, request: Request, judge: Callable[[str], str | None]) -> Call:
         """The call as it was kept, whose outcome is never `error`. `judge` gives the fault in a whole reply, if any."""
@@ -83,11 +84,14 @@ class Caller:
         while True:
             if self._outage:
                 raise Stopped(self._outage)
-            dialect = self._dialect
+            dialect, answered = self._dialect, self._last_answer
             call, trouble = self._attempt(request, dialect, judge)
             if trouble is None or call.outcome != "error":
-                self._not_found = None
+                self._not_found, self._last_answer = None, call
                 return call
+            if trouble.kind == "silent" and self._last_answer is not answered:
+                # A server that answers one call at a time was busy with the others, which is no outage.
+                continue
             if trouble.kind == "adapted" or (
                 trouble.kind in ("rejected", "passing") and self._adapted(dialect, trouble)
             ):
