@@ -6,6 +6,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 
+PBM = "What have audits found about pharmacy benefit managers?"
+
 
 def cli(*arguments, **options):
     """Run the real command in a process of its own, with no terminal."""

@@ -41,7 +41,7 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
     ]
     run = parent.run()
     decision = Decision(checkpoint="review", action="challenged", detail=", ".join(notes))
-    fresh = {"status": "running", "reason": None, "usage": {}, "hashes": {}, "parent": parent.name}
+    fresh: dict[str, object] = {"status": "running", "reason": None, "usage": {}, "hashes": {}, "parent": parent.name}
     # The child goes on from drafts that the parent's version wrote, so it has a producer only if they are one.
     made_by = run.producer if run.producer == producer(settings.vocabulary) else "mixed"
     child = run.model_copy(update=fresh | {"producer": made_by, "decisions": [*run.decisions, decision]})
@@ -63,7 +63,9 @@ def repeat(parent: RunFolder, settings: Settings, corpus: Corpus, *, replay: boo
         raise UsageError(f"{parent.name} is {run.status}. Only a finished run can be replayed.")
     if replay and any(decision.checkpoint == "review" for decision in run.decisions):
         raise UsageError(f"{parent.name} only revised its parent. Replay that one: {run.parent}.")
-    folder = start(run.question, settings, run.filters, pause_at=run.cleared, parent=parent.name, corpus=corpus)
+    folder = start(
+        run.question, settings, run.filters, pause_at=run.cleared, parent=parent.name, corpus=corpus, offline=replay
+    )
     if replay and (parent.path / layout.CALLS).is_dir():
         shutil.copytree(parent.path / layout.CALLS, folder.path / layout.CALLS)
     if replay:

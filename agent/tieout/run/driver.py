@@ -4,7 +4,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +24,7 @@ from tieout.llm.wire import INTERRUPTED
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
 from tieout.roles.desk import Desk
+from tieout.roles.planner.frame import refine
 from tieout.roles.planner.plan import opening_tasks
 from tieout.run.folder import RunFolder
 from tieout.run.ledger import SETTLED, Ledger
@@ -52,24 +53,32 @@ def start(
     parent: str | None = None,
     corpus: Corpus | None = None,
     name: str | None = None,
+    offline: bool = False,
 ) -> RunFolder:
-    """A new run folder with its opening tasks. `settings.db` is set."""
-    if corpus is None:
-        with open_corpus(settings) as opened:
-            return start(question, settings, filters, pause_at=pause_at, parent=parent, corpus=opened, name=name)
-    run = Run(
-        producer=producer(settings.vocabulary),
-        question=clean_question(question),
-        filters=filters or Filters(),
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
-        settings=stored(settings, corpus.label),
-        corpus=CorpusStamp(label=corpus.label, fingerprint=corpus.fingerprint, sample=corpus.is_sample),
-        pause_at=list(pause_at),
-        parent=parent,
-    )
+    """A new run folder with its opening tasks. `settings.db` is set. Wrong usage raises, and leaves no folder."""
+    question, filters = clean_question(question), filters or Filters()
+    Budget(settings)
+    if settings.model and not offline:
+        from tieout.llm.client import connect
+
+        connect(settings, None).close()
+    with nullcontext(corpus) if corpus else open_corpus(settings) as opened:
+        now = datetime.now(UTC)
+        if filters != Filters():
+            refine(question, filters, Desk(opened, load_vocabulary(settings.vocabulary), now.date()))
+        run = Run(
+            producer=producer(settings.vocabulary),
+            question=question,
+            filters=filters,
+            started=now.isoformat(timespec="seconds"),
+            settings=stored(settings, opened.label),
+            corpus=CorpusStamp(label=opened.label, fingerprint=opened.fingerprint, sample=opened.is_sample),
+            pause_at=list(pause_at),
+            parent=parent,
+        )
 
     def fill(folder: RunFolder) -> None:
-        for task in opening_tasks(run.question):
+        for task in opening_tasks(question):
             folder.write(layout.task(task.task_id), task)
 
     return create(run, settings.runs, fill, name)

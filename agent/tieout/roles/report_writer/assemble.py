@@ -71,7 +71,7 @@ def replace_statements(report: Report, changes: Mapping[str, Claim | None], sour
         return kept
 
     def cell(old: Cell) -> Cell:
-        if old.id not in changes:
+        if old.id is None or old.id not in changes:
             return old
         new = changes[old.id]
         return (

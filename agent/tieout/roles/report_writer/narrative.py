@@ -137,9 +137,9 @@ def _brief(assignment: Assignment, pen: Pen) -> Brief:
             shown += [line(excerpt, pen, whole=False) for excerpt in examples]
             points.append(_point(theme, examples, pen, counts=job == "summary"))
     for group in assignment.groups:
-        examples = [one.evidence for one in assignment.excerpts if one in group.excerpts]
+        quoted = [one.evidence for one in assignment.excerpts if one in group.excerpts]
         count = f"{group.reports} = {material.number(group.reports)} reports"
-        points.append(f"{group.heading}: {', '.join([count, *examples])}")
+        points.append(f"{group.heading}: {', '.join([count, *quoted])}")
     return Brief(
         id=assignment.section.id,
         job=job,

@@ -74,7 +74,8 @@ def _account(report: Report, material: Material) -> Iterator[str]:
         how = "is a reissue of" if overlap.kind == "reissue" else "sums up"
         yield f"{sources[overlap.report_id].external_id} {how} {repeated}, and is left out of counts and subtotals."
     limits = [*scope.limits, *(limit for found in material.research.values() for limit in found.limits)]
-    limits += material.analysis.limits
+    # A report that only counts has no analysis to qualify.
+    limits += material.analysis.limits if material.evidence else []
     newest = max((source.year or 0 for source in sources.values()), default=0)
     if newest and int(report.date[:4]) - newest > _OLD_YEARS and not any(str(newest) in limit for limit in limits):
         yield f"The evidence is old: the newest report is from {newest}, and practice may have changed since."

@@ -49,8 +49,8 @@ def _summary(assignment: Assignment, pen: Pen) -> list[Claim]:
     for theme in themes[1:]:
         reach, metrics = pen.reach(theme.strength)
         cause = theme.nature == "cause" and themes[0].nature != "cause"
-        text = f"{'The cause most often stated: ' + pen.lowered(theme.heading) if cause else theme.heading} ({reach})."
-        points.append(pen.claim(text, "computed", _leading(theme), metrics, layout="bullet"))
+        layout = {"layout": "bullet", "label": "Leading cause" if cause else None}
+        points.append(pen.claim(f"{theme.heading} ({reach}).", "computed", _leading(theme), metrics, **layout))
     results = [pen.example(excerpt) for excerpt in assignment.excerpts]
     results[1:] = [result.model_copy(update={"layout": "continue"}) for result in results[1:]]
     if results and material.at_stake(assignment.excerpts[0].report_id):
@@ -88,27 +88,22 @@ def _answer(themes: list[Theme], pen: Pen) -> Claim:
     if not themes:
         return pen.claim(f"{text}.", "computed", metrics=metrics)
     reach, more = pen.reach(themes[0].strength)
-    often = "most often" if material.number(themes[0].strength.reports) > 1 else "among them"
-    text = f"{text}; {often}, {pen.lowered(themes[0].heading)} ({reach})."
+    lead = "above all" if material.number(themes[0].strength.reports) > 1 else "among them"
+    text = f"{text}; {lead}, {pen.lowered(themes[0].heading)} ({reach})."
     return pen.claim(text, "computed", _leading(themes[0]), metrics + more)
 
 
 def _audit_first(theme: Theme, pen: Pen) -> Claim:
-    material = pen.material
-    if "single_report" in theme.strength.labels:
-        why = "though the evidence for it is a single report"
-    elif "old" in theme.strength.labels:
-        why = "because no other problem was reported more often, though the evidence is old"
+    rivals = [len(other.excerpts) for other in pen.material.analysis.themes if other.nature == theme.nature]
+    if len(theme.excerpts) == 1:
+        why = "though the evidence for this is a single report"
+    elif len(theme.excerpts) == max(rivals):
+        why = "because no other failure recurs in more of these reports"
     else:
-        why = "because no other problem was reported more often"
-    if any(
-        material.number(other.strength.reports) > len(theme.excerpts)
-        for other in material.analysis.themes
-        if other.nature == theme.nature
-    ):
-        why = "because it leads the findings below"
-    text = f"Start with {theme.requirement}, {why}."
-    return pen.claim(text, "suggestion", _leading(theme), label="What to audit first")
+        why = "because this failure recurs"
+    return pen.claim(
+        f"Start with {theme.requirement}, {why}.", "suggestion", _leading(theme), label="What to audit first"
+    )
 
 
 def _examples(assignment: Assignment, pen: Pen) -> list[Claim]:
@@ -149,7 +144,7 @@ def _template(theme: Theme, pen: Pen) -> Procedure | None:
     return templates.kinds.get(theme.deficiency or "", templates.default)
 
 
-def _suggest(template: str, theme: Theme, pen: Pen, **layout: str | None) -> Claim:
+def _suggest(template: str, theme: Theme, pen: Pen, label: str | None = None) -> Claim:
     frame = pen.material.question.frame
     wordings = []
     for programme in dict.fromkeys(filter(None, [frame.subject, " and ".join(frame.programmes), "the programme"])):
@@ -158,7 +153,9 @@ def _suggest(template: str, theme: Theme, pen: Pen, **layout: str | None) -> Cla
         except (KeyError, IndexError, ValueError, AttributeError):
             path = pen.vocabulary.path("procedures")
             raise UsageError(f"{path}: only {{requirement}} and {{programme}} can be filled in: {template}") from None
-        wordings.append(pen.claim(text[:1].upper() + text[1:], "suggestion", _leading(theme, 1), **layout))
+        wordings.append(
+            pen.claim(text[:1].upper() + text[1:], "suggestion", _leading(theme, 1), layout="bullet", label=label)
+        )
     return pen.first_that_ties(*wordings)
 
 
@@ -170,12 +167,12 @@ def _procedure(assignment: Assignment, pen: Pen) -> list[Claim]:
     steps = [("Objective", template.objective), ("Population", template.population)]
     steps += [("Test", test) for test in template.tests]
     steps += [("Request", f"{listed(template.documents)}.")] if template.documents else []
-    return [_suggest(text, theme, pen, layout="bullet", label=label) for label, text in steps]
+    return [_suggest(text, theme, pen, label) for label, text in steps]
 
 
 def _questions(assignment: Assignment, pen: Pen) -> list[Claim]:
     templates = [(theme, _template(theme, pen)) for theme in assignment.themes]
-    claims = [_suggest(template.question, theme, pen, layout="bullet") for theme, template in templates if template]
+    claims = [_suggest(template.question, theme, pen) for theme, template in templates if template]
     return list({uncited(claim.text): claim for claim in claims}.values())
 
 

@@ -1,0 +1,72 @@
+import pytest
+
+from tieout.contracts.evaluation import Fault
+from tieout.contracts.report import Amount
+from tieout.contracts.vocabulary import load_vocabulary
+from tieout.roles.report_writer import revise
+from tieout.roles.report_writer.pen import amount_phrase
+from tieout.roles.report_writer.samples import failures
+from tieout.run.publish import final_report
+from tieout.run.steps import Inputs
+
+
+@pytest.mark.parametrize(
+    ("sentence", "result"),
+    [
+        ("Of the 120 claims in our sample, 90 complied with the rules, but 30 did not.", ("30", "120")),
+        ("Of the 1,200 sampled trips, 41 trips did not comply with the contract.", ("41", "1,200")),
+        ("We found that 12 of the 80 sampled invoices were unallowable.", ("12", "80")),
+        ("Of the 100 sampled claims, 20 did not comply, and 5 did not qualify.", None),
+        ("Of the 100 sampled claims, 94 did not contain errors.", None),
+        ("Of the 100 sampled claims, 12 percent did not comply.", None),
+        ("Of the $400 in sampled costs, $30 were unallowable.", None),
+        ("Of the 40 offices, 9 did not comply.", None),
+    ],
+)
+def test_a_sample_result_is_stated_only_where_it_is_beyond_doubt(sentence, result):
+    assert failures(sentence) == result
+
+
+@pytest.mark.parametrize(
+    ("kind", "basis", "hedge", "phrase"),
+    [
+        ("confirmed", "total", None, "questioned $4 million"),
+        ("estimated", "federal_share", None, "questioned an estimated $4 million in Federal funds"),
+        ("estimated", "total", "at least", "questioned at least $4 million, by estimate"),
+        ("set_aside", "total", "about", "set aside about $4 million"),
+        ("savings", "total", None, "saw possible savings of $4 million"),
+    ],
+)
+def test_an_amount_keeps_its_hedge_kind_and_basis(kind, basis, hedge, phrase):
+    amount = Amount(
+        evidence="e1", report_id=1, text="$4 million", start=0, value=4e6, kind=kind, basis=basis, hedge=hedge
+    )
+    assert amount_phrase(amount) == phrase
+
+
+def material_of(folder):
+    return Inputs(folder, next(task for task in folder.tasks() if task.kind == "report")).material()
+
+
+def test_a_revision_mends_or_withdraws_what_it_is_sent_and_touches_nothing_else(sample_run):
+    (draft,) = sample_run.drafts()
+    fact = next(claim for claim in draft.statements() if claim.kind == "fact" and "as a whole" in claim.text)
+    step = next(claim for claim in draft.statements() if claim.label == "Test")
+    faults = [Fault(claim_id=claim.id, check="figures", message="Wrong.") for claim in (fact, step)]
+    revised = revise(draft, faults, [], 2, material_of(sample_run), load_vocabulary(), None)
+    before, after = ({claim.id: claim for claim in report.statements()} for report in (draft, revised))
+    assert {name for name in before if before[name] != after.get(name)} == {fact.id, step.id}
+    assert step.id not in after and after[fact.id].evidence == fact.evidence[:1]
+    assert [(one.claim_id, one.after is None) for one in revised.revisions] == [(fact.id, False), (step.id, True)]
+    assert any("withdrew 1 statement" in note for note in revised.sections[-1].notes)
+
+
+def test_a_heading_or_cell_that_still_fails_is_taken_out_and_listed(sample_run):
+    (draft,), (evaluation,) = sample_run.drafts(), sample_run.evaluations()
+    heading = next(section for section in draft.sections if section.evidence)
+    cell = next(cell for row in draft.tables[0].rows for cell in row if cell.id)
+    faults = [Fault(claim_id=name, check="names", message="Wrong.") for name in (heading.id, cell.id)]
+    report = final_report(draft, evaluation.model_copy(update={"faults": faults}), material_of(sample_run).sources)
+    assert report.status == "failed" and "FAILED" in report.notices[0]
+    assert [one.text for one in report.removed] == [heading.title, cell.text]
+    assert not {heading.id, cell.id} & {claim.id for claim in report.statements()}
