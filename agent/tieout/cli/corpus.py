@@ -1,6 +1,7 @@
 """tieout corpus."""
 
 import json
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -157,7 +158,7 @@ def export(out: Path | None, **given: Any) -> None:
     settings, _ = _settings(given)
     lines = (line.encode("utf-8") for line in manage.export(settings))
     if out is None or str(out) == "-":
-        click.get_binary_stream("stdout").writelines(lines)
+        sys.stdout.buffer.writelines(lines)
         return
     if out.resolve() == local_file(str(settings.db)):
         raise click.UsageError("--out names the corpus itself.")

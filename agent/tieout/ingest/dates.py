@@ -1,8 +1,10 @@
 """Dates as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 Order = Literal["mdy", "dmy"]
@@ -22,6 +24,7 @@ class AmbiguousDate(ValueError):
     """It reads as two dates, and nothing says which."""
 
 
+@lru_cache(maxsize=1 << 14)
 def is_possible(published: str) -> bool:
     """Whether a report could have been published then."""
     if not _ISO.fullmatch(published):
@@ -92,7 +95,9 @@ def _with_month_name(bare: str) -> str | None:
 
 
 def _bare(text: str) -> str:
-    return _WEEKDAY.sub("", _TIME.sub("", " ".join(text.lower().split()).lstrip("'"))).strip()
+    return _WEEKDAY.sub(
+        "", _TIME.sub("", " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("'"))
+    ).strip()
 
 
 def _year(digits: str) -> int:

@@ -1,5 +1,6 @@
 """Files in, corpus out."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -22,7 +23,7 @@ from tieout.ingest.writer import Writer, changing
 if TYPE_CHECKING:
     from tieout.llm.model import Model
 
-_PROGRESS_EVERY = 2000
+_PROGRESS_SECONDS = 2
 
 
 def ingest(
@@ -49,6 +50,7 @@ def ingest(
     ours = {index_root(db), local_file(db) or index_root(db), settings.runs.resolve(), Path(SETTINGS_FILE).resolve()}
     counts: Counter[str] = Counter()
     refusals, warnings = [], []
+    told = time.monotonic()
     with (
         rehearsing(db) if dry_run else changing(db, vocabulary, progress) as holdings,
         closing(Archives()) as archives,
@@ -62,7 +64,8 @@ def ingest(
                 dry_run(item)
             if isinstance(item, Read):
                 counts[holdings.put(item.report, item.file.base, item.corrections)] += 1
-                if counts.total() % _PROGRESS_EVERY == 0:
+                if time.monotonic() - told > _PROGRESS_SECONDS:
+                    told = time.monotonic()
                     progress(f"{counts.total():,} reports read")
         if isinstance(holdings, Writer):
             holdings.follow_vocabulary()

@@ -1,6 +1,7 @@
 """Amounts as people and spreadsheets write them: $1,234, (500), 1.2M, 1.234,50."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
@@ -69,7 +70,7 @@ def read_amount(text: str, mark: Mark | None = None, *, usual: Mark | None = "po
 
 
 def _match(text: str) -> re.Match[str] | None:
-    bare = _CURRENCY.sub("", text.lower()).replace("−", "-").replace("–", "-")
+    bare = _CURRENCY.sub("", unicodedata.normalize("NFKC", text).lower()).replace("−", "-").replace("–", "-")
     bare = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))|(?<!\d)[\s']+|\s+(?!\d)", "", bare)
     if bare.startswith("(") and bare.endswith(")"):
         bare = "-" + bare[1:-1]

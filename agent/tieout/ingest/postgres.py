@@ -1,7 +1,7 @@
 """PostgreSQL as Tieout's own store, for a team."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -71,7 +71,7 @@ class PostgresStore:
         with self._explained("read"):
             return self._connection.run(sql) or []
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: Change, last: Callable[[], None]) -> None:
         run = self._connection.run
         with self._explained("changed, and is as it was"):
             for statement in change.deletions() if self.meta else create_statements():
@@ -87,6 +87,7 @@ class PostgresStore:
             if change.replaced:
                 run(DROP_UNUSED_KEYWORDS)
             run(f"ANALYZE {', '.join(change.staged)}")
+            last()
             run("COMMIT")
 
     def close(self) -> None:

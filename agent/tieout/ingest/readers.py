@@ -1,6 +1,8 @@
 """Each file to the reader for its kind."""
 
+import hashlib
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,8 +10,8 @@ from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import Stopped, TieoutError, UsageError
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.ingest.files import UNREADABLE, Found, cause
-from tieout.ingest.limits import DOCUMENT_BYTES, megabytes
-from tieout.ingest.lines import keys_in, read_lines
+from tieout.ingest.limits import DOCUMENT_BYTES, MB, megabytes
+from tieout.ingest.lines import keys_in, objects, read_lines
 from tieout.ingest.reading import File, Hints, Item, Part, Read, Rejected, Warned
 from tieout.ingest.records import storable
 from tieout.ingest.store import Progress
@@ -21,6 +23,20 @@ if TYPE_CHECKING:
 
 _JSON = (".jsonl", ".ndjson", ".json")
 _GRIDS = (".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+@contextmanager
+def _refusing(file: File) -> Iterator[list[Rejected]]:
+    """One bad file must not stop the others."""
+    refused: list[Rejected] = []
+    try:
+        yield refused
+    except (UsageError, Stopped):
+        raise
+    except (TieoutError, *UNREADABLE) as error:
+        refused.append(Rejected(file.name, cause(error)))
+    except Exception as error:  # a parser, ours or a library's, met what it did not expect
+        refused.append(Rejected(file.name, f"reading it failed unexpectedly ({type(error).__name__}: {error})"))
 
 
 class Reader:
@@ -47,27 +63,52 @@ class Reader:
             if not isinstance(file, File):
                 yield file
                 continue
-            try:
+            with _refusing(file) as refused:
                 if (yield from self._is_table(file)):
                     any_table = True
                     self._progress(f"Reading {file.name}")
                     yield from self._tables.add(file, json=file.suffix in _JSON)
                 else:
                     others.append(file)
-            except UsageError:
-                raise
-            except (TieoutError, *UNREADABLE) as error:
-                yield Rejected(file.name, cause(error))
+            yield from refused
         if any_table:
             yield from self._tables.parts()
-        for number, file in enumerate(others, 1):
-            self._progress(f"Reading {file.name}" + (f" ({number:,} of {len(others):,})" if len(others) > 1 else ""))
-            try:
-                yield from read_lines(file, self._hints) if file.suffix in _JSON else self._document(file)
-            except (UsageError, Stopped):
-                raise
-            except (TieoutError, *UNREADABLE) as error:
-                yield Rejected(file.name, cause(error))
+        yield from self._read_whole_reports(others)
+
+    def _read_whole_reports(self, files: list[File]) -> Iterator[Item]:
+        copies, shared = self._overlaps([file for file in files if file.suffix in _JSON])
+        for number, file in enumerate(files, 1):
+            if file in copies:
+                yield Warned(file.name, f"it repeats {copies[file]}, and is read once")
+                continue
+            self._progress(f"Reading {file.name}" + (f" ({number:,} of {len(files):,})" if len(files) > 1 else ""))
+            with _refusing(file) as refused:
+                for item in read_lines(file, self._hints) if file.suffix in _JSON else self._document(file):
+                    if isinstance(item, Read) and item.report.external_id in shared and not item.guessed_id:
+                        item = item._replace(shared=True)
+                    yield item
+            yield from refused
+
+    def _overlaps(self, files: list[File]) -> tuple[dict[File, str], set[str]]:
+        """The files that copy another, and the external ids that several files have."""
+        copies: dict[File, str] = {}
+        digests: dict[bytes, File] = {}
+        seen: set[str] = set()
+        shared: set[str] = set()
+        for file in files if len(files) > 1 else ():
+            with _refusing(file):  # it is reported when it is read
+                with file.open() as stream:
+                    digest = hashlib.sha256()
+                    while chunk := stream.read(MB):
+                        digest.update(chunk)
+                if (first := digests.setdefault(digest.digest(), file)) is not file:
+                    copies[file] = first.name
+                    continue
+                records = (item[1] for item in objects(file, self._hints))
+                names = {str(record.get("external_id")).strip() for record in records if isinstance(record, dict)}
+                shared |= seen & names
+                seen |= names
+        return copies, shared
 
     def _is_table(self, file: File) -> Generator[Warned, None, bool]:
         """JSON is a table unless it has a whole report in each object, under Tieout's own names."""

@@ -47,6 +47,8 @@ class Read(NamedTuple):
     corrections: Mapping[str, Any] = {}
     guessed_id: bool = False
     """Its external id was read off a page or made up, so another report may have the same."""
+    shared: bool = False
+    """Another file in this ingest has its external id."""
 
 
 class Part(NamedTuple):

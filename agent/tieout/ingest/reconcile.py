@@ -10,6 +10,8 @@ from tieout.ingest.money import read_amount
 from tieout.ingest.reading import COMPOSED, Item, Part, Read, Rejected, Warned
 from tieout.ingest.records import doubts, to_report
 
+_CONTENT = ("summary", "text", "passages", "objectives", "findings", "recommendations")
+
 
 class Reconciler:
     """Lets each external id through once, as a whole report."""
@@ -21,7 +23,7 @@ class Reconciler:
 
     def settle(self, items: Iterable[Item | Part]) -> Iterator[Item]:
         parts: dict[str, Part] = {}
-        for item in items:
+        for item in _versions_joined(items):
             if isinstance(item, Part):
                 first = parts.setdefault(item.values["external_id"], item)
                 if first is not item:
@@ -84,6 +86,13 @@ class Reconciler:
             yield Warned(item.where, f"it repeats {self._seen[name][1]}, and is loaded once")
             return
         self._seen[name] = content, item.where
+        if replaces and not other and (stored := self._foreign(item)):
+            had = (field for field in _CONTENT if getattr(stored.report, field))
+            if lost := [field for field in had if not getattr(item.report, field)]:
+                was = f"Report {stored.report_id} (from {stored.source})"
+                yield Warned(
+                    item.where, f"it replaces {was}, whose {', '.join(lost)} it lacks. Ingest both at once to join them"
+                )
         yield item
         for doubt in doubts(item.report):
             yield Warned(item.where, doubt)
@@ -106,9 +115,35 @@ class Reconciler:
             return None
         return f"Report {stored.report_id} (from {stored.source})"
 
+    def _foreign(self, item: Read) -> Entry | None:
+        """The report that this one will change, if that came from another file."""
+        held = self._holdings.held.get(item.report.external_id)
+        if not held or held.source == item.file.base or self._holdings.has(item.report):
+            return None
+        return self._holdings.entry(held.report_id)
+
     def _stored(self, name: str) -> Entry | None:
         held = self._holdings.held.get(name)
         return self._holdings.entry(held.report_id) if held else None
+
+
+def _versions_joined(items: Iterable[Item | Part]) -> Iterator[Item | Part]:
+    """One report in two files, such as a catalogue and a file of full texts, is one report with the fields of both."""
+    held: dict[str, Read] = {}
+    others = []
+    for item in items:
+        if not (isinstance(item, Read) and item.shared):
+            yield item
+        elif (first := held.setdefault(item.report.external_id, item)) is item:
+            continue
+        elif first.file is item.file or not _same(first.report.title, item.report.title):
+            others.append(item)
+        else:
+            old, new = (read.report.model_dump(exclude_defaults=True) for read in (first, item))
+            if differing := [name for name in new if old.get(name, new[name]) != new[name]]:
+                yield Warned(item.where, f"{first.where} is the same report, and gives way in: {', '.join(differing)}")
+            held[item.report.external_id] = item._replace(report=to_report(old | new, str, read_amount))
+    yield from (*held.values(), *others)
 
 
 def _is_another(item: Read, stored: Entry) -> bool:

@@ -1,6 +1,5 @@
 """A JSON object in Tieout's own form, as a checked report."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -32,16 +31,23 @@ def to_report(
     record: dict[str, Any], read_date: Callable[[str], str | None], read_amount: Callable[[str], float | None]
 ) -> AuditReport:
     """Takes what plainly means the same, such as a number for an id. Raises ValueError with the cause otherwise."""
-    values: dict[str, Any] = {}
-    for name, value in _in_order(record, _FIELDS):
-        if name in ("external_id", "title", "published"):
-            value = _as_text(value)
-            value = value.strip() if isinstance(value, str) and (name != "title" or value.isspace()) else value
-        if name in _LISTS:
-            value = [_child(name, item, read_amount) for item in _as_list(value)]
-        elif name == "published" and isinstance(value, str):
-            value = read_date(value) or value
-        values[name] = value
+    # The lists are given, because pydantic is slow to copy their defaults.
+    values: dict[str, Any] = {name: [] for name in _LISTS}
+    for name in sorted(record):  # so that the order of a file's keys does not make a report look changed
+        value = record[name]
+        if name not in _FIELDS:
+            values[name] = _sorted(value)
+        elif value is None or value != value:  # NaN, which some programs write for nothing
+            continue
+        elif name in _LISTS:
+            values[name] = [_child(name, item, read_amount) for item in _as_list(value)]
+        elif name in ("external_id", "title", "published") and isinstance(text := _as_text(value), str):
+            bare = text.strip()
+            values[name] = (
+                text if name == "title" and bare else read_date(bare) or bare if name == "published" else bare
+            )
+        else:
+            values[name] = value
     if missing := [name for name in ("external_id", "title") if values.get(name) in (None, "")]:
         raise ValueError(f"it has no {' and no '.join(missing)}")
     try:
@@ -68,16 +74,6 @@ def storable(value: Any) -> Any:
     return [storable(item) for item in value] if isinstance(value, list) else value
 
 
-def _in_order(record: dict[str, Any], fields: frozenset[str]) -> Iterator[tuple[str, Any]]:
-    """Metadata is sorted, so that the order of a file's keys does not make a report look changed."""
-    for name in sorted(record):
-        value = record[name]
-        if name not in fields:
-            yield name, _sorted(value)
-        elif value is not None and not (isinstance(value, float) and math.isnan(value)):
-            yield name, value
-
-
 def _sorted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _sorted(value[key]) for key in sorted(value)}
@@ -99,7 +95,14 @@ def _child(table: str, item: Any, read_amount: Callable[[str], float | None]) ->
         return {"text": item} if isinstance(item, str) else item
     if len(item) == 1 and "text" in item:
         return item
-    child = dict(_in_order(item, _CHILD_FIELDS[table]))
+    if len(item) == 2 and type(item.get("amount")) is int and abs(item["amount"]) < 1e300:
+        return item
+    known = _CHILD_FIELDS[table]
+    child = {
+        name: value
+        for name, value in _sorted(item).items()
+        if name not in known or (value is not None and value == value)
+    }
     if (link := "ref" if table == "findings" else "finding_ref") in child:
         child[link] = _as_text(child[link])
     if isinstance(page := child.get("page"), int | float) and not 0 <= page <= MOST_PAGE_NUMBER:

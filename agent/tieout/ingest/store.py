@@ -53,8 +53,8 @@ class Store(Protocol):
 
     def rows(self, sql: str) -> Sequence[Sequence[Any]]: ...
 
-    def apply(self, change: Change) -> None:
-        """All of it, or none."""
+    def apply(self, change: Change, last: Callable[[], None]) -> None:
+        """All of it, or none. `last` is called when all that remains is to let readers see it."""
 
     def close(self) -> None: ...
 
@@ -112,7 +112,7 @@ class FileStore:
         except duckdb.Error as error:
             raise TieoutError(f"{self.label} cannot be read: {_first_line(error)}") from None
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: Change, last: Callable[[], None]) -> None:
         copy = change.scratch / "corpus.duckdb"
         self._connection.execute("USE memory; DETACH DATABASE IF EXISTS corpus")
         if self.meta:
@@ -125,12 +125,14 @@ class FileStore:
             self._fill(copy, change)
         except duckdb.Error as error:
             raise OSError(_first_line(error)) from None
+        last()
         _log(self.path).unlink(missing_ok=True)
         copy.replace(self.path)
 
     def _fill(self, copy: Path, change: Change) -> None:
         run = self._connection.execute
         run(f"SET memory_limit = '1GB'; SET threads = 2; SET temp_directory = {_quoted(change.scratch / 'spill')}")
+        run("SET disabled_compression_methods = 'fsst'")  # a third of the time, for a tenth of the size
         # Small row groups are written as they fill, which bounds memory. A copy that fails is thrown away,
         # so it needs no log.
         run(f"ATTACH {_quoted(copy)} AS corpus (ROW_GROUP_SIZE 8192, RECOVERY_MODE 'no_wal_writes'); USE corpus; BEGIN")

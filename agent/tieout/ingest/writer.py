@@ -4,7 +4,10 @@ import hashlib
 import json
 import os
 import shutil
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,8 +24,11 @@ from tieout.corpus.tags import derive_tags
 from tieout.ingest.dates import is_possible
 from tieout.ingest.holdings import BATCH, Entry, Holdings, as_line, content_hash, entries
 from tieout.ingest.passages import cut
-from tieout.ingest.rows import Ids, rows_of
+from tieout.ingest.rows import Ids, Rows, rows_of
 from tieout.ingest.store import Change, Progress, Store, writing
+
+_BATCH_TEXT = 4_000_000
+"""Characters of full text that end a batch early."""
 
 
 def vocabulary_digest(vocabulary: Vocabulary) -> str:
@@ -44,6 +50,7 @@ class Writer(Holdings):
         self._longest = 0
         self._open = ExitStack()
         self._waiting: list[Entry] = []
+        self._waiting_text = 0
         self._replaced: set[int] = set()
         self._index: IndexWriter | None = None
         # The fingerprint is a sum of one digest for each report, so a change costs no scan of the rest.
@@ -53,12 +60,16 @@ class Writer(Holdings):
             self._last_index = None
 
     def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> None:
-        self._stage(Entry(self._ids.new("reports"), report, source, corrections))
+        self._wait(Entry(self._ids.new("reports"), report, source, corrections))
 
     def replace(self, entry: Entry) -> None:
         self._replaced.add(entry.report_id)
+        self._wait(entry)
+
+    def _wait(self, entry: Entry) -> None:
         self._waiting.append(entry)
-        if len(self._waiting) == BATCH:
+        self._waiting_text += len(entry.report.text or "") + 2000 * len(entry.report.passages)
+        if len(self._waiting) == BATCH or self._waiting_text > _BATCH_TEXT:
             self._stage_waiting()
 
     def follow_vocabulary(self) -> None:
@@ -87,17 +98,23 @@ class Writer(Holdings):
             self._progress("Saving the corpus")
             self._meta |= {"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint, **meta}
             for key, value in sorted((self._meta | dict(self._ids.counters())).items()):
-                self._write("tieout_meta", to_json({"key": key, "value": value}))
+                self._write("tieout_meta", [to_json({"key": key, "value": value})])
         self._open.close()
-        index.commit()
-        self._index = None
         folder = index_folder(self._db, fingerprint)
-        if folder != self._last_index:
-            shutil.rmtree(folder, ignore_errors=True)
-            (self._scratch / "index").rename(folder)
-        if changed:
-            staged = {table: self._scratch / f"{table}.json" for table in self._files}
-            self.store.apply(Change(self._replaced, staged, self._longest, self._scratch))
+        with ThreadPoolExecutor(1) as beside:
+            committed = beside.submit(index.commit)
+
+            def place_index() -> None:
+                committed.result()
+                if folder != self._last_index:
+                    shutil.rmtree(folder, ignore_errors=True)
+                    (self._scratch / "index").rename(folder)
+
+            if changed:
+                staged = {table: self._scratch / f"{table}.json" for table in self._files}
+                self.store.apply(Change(self._replaced, staged, self._longest, self._scratch), place_index)
+            else:
+                place_index()
         # The last index stays for a run that began before this change.
         for other in folder.parent.iterdir():
             if other not in (folder, self._last_index) and not other.name.startswith(".") and other.is_dir():
@@ -113,15 +130,25 @@ class Writer(Holdings):
         return [held.report_id for held in self.held.values() if held.report_id not in self._replaced]
 
     def _stage_waiting(self) -> None:
-        if not self._waiting:
-            return
-        ids = [entry.report_id for entry in self._waiting]
-        self._ids.recall(ids)
-        digests = self.store.rows(f"SELECT digest FROM tieout_records WHERE report_id IN ({','.join(map(str, ids))})")
-        self._sum -= sum(int(digest, 16) for (digest,) in digests)
-        for entry in self._waiting:
-            self._stage(entry)
-        self._waiting.clear()
+        """Each step is done for a whole batch, which is quicker than all the steps for each report."""
+        waiting, self._waiting, self._waiting_text = self._waiting, [], 0
+        if replaced := [entry.report_id for entry in waiting if entry.report_id in self._replaced]:
+            self._ids.recall(replaced)
+            sql = f"SELECT digest FROM tieout_records WHERE report_id IN ({','.join(map(str, replaced))})"
+            self._sum -= sum(int(digest, 16) for (digest,) in self.store.rows(sql))
+        reports = [self._usable(entry.corrected) for entry in waiting]
+        tags = [derive_tags(report, self._vocabulary) for report in reports]
+        batch = list(zip(waiting, reports, tags, strict=True))
+        try:
+            for entry, report, its_tags in batch:
+                self._index_writer().add(entry.report_id, report, its_tags)
+        except ValueError as error:  # how tantivy reports a failed write
+            raise OSError(str(error)) from None
+        staged: dict[str, list[bytes]] = defaultdict(list)
+        for entry, report, its_tags in batch:
+            self._stage(entry, rows_of(entry.report_id, report, its_tags, self._ids), staged)
+        for table, lines in staged.items():
+            self._write(table, lines)
 
     def _usable(self, report: AuditReport) -> AuditReport:
         """The report as its rows have it. The record keeps what was given."""
@@ -134,37 +161,34 @@ class Writer(Holdings):
             changes["state"] = state_name(report.state, self._vocabulary) or report.state
         return report.model_copy(update=changes) if changes else report
 
-    def _stage(self, entry: Entry) -> None:
+    def _stage(self, entry: Entry, rows: Rows, staged: dict[str, list[bytes]]) -> None:
         line = as_line(entry.report)
-        report = self._usable(entry.corrected)
-        tags = derive_tags(report, self._vocabulary)
-        try:
-            self._index_writer().add(entry.report_id, report, tags)
-        except ValueError as error:  # how tantivy reports a failed write
-            raise OSError(str(error)) from None
-        digest = hashlib.sha256()
-        for table, rows in rows_of(entry.report_id, report, tags, self._ids).items():
-            lines = b"\n".join(map(to_json, rows))
-            self._write(table, lines)
+        content = content_hash(as_line(entry.corrected) if entry.corrections else line)
+        # The content's hash stands for the words. A checksum is enough for the ids and tags that they were given.
+        checksum = 0
+        for table, its_rows in rows.items():
+            lines = b"\n".join(map(to_json, its_rows))
+            staged[table].append(lines)
             if table != "keywords":  # which are shared, and written only once
-                digest.update(lines)
-        digest.update(to_json(report.keywords))
-        self._sum += int(digest.hexdigest()[:32], 16)
+                checksum = zlib.crc32(lines, checksum)
+        digest = content_hash(f"{content} {entry.report_id} {checksum}")
+        self._sum += int(digest, 16)
         record = {
             "report_id": entry.report_id,
-            "external_id": report.external_id,
+            "external_id": entry.report.external_id,
             "source": entry.source,
-            "hash": content_hash(as_line(entry.corrected) if entry.corrections else line),
-            "digest": digest.hexdigest()[:32],
+            "hash": content,
+            "digest": digest,
             "corrections": json.dumps(entry.corrections) if entry.corrections else None,
             "record": line,
         }
-        self._write("tieout_records", to_json(record))
+        staged["tieout_records"].append(to_json(record))
 
-    def _write(self, table: str, lines: bytes) -> None:
+    def _write(self, table: str, lines: list[bytes]) -> None:
         if table not in self._files:
-            self._files[table] = self._open.enter_context((self._scratch / f"{table}.json").open("wb", 1 << 18))
-        self._longest = max(self._longest, self._files[table].write(lines + b"\n"))
+            self._files[table] = self._open.enter_context((self._scratch / f"{table}.json").open("wb"))
+        self._longest = max(self._longest, *map(len, lines))
+        self._files[table].write(b"\n".join([*lines, b""]))
 
     def _index_writer(self) -> IndexWriter:
         if self._index is None:

@@ -121,7 +121,7 @@ def _item(item: Any, field: str, columns: Columns) -> Any:
         names = {field: "text", "text": "text", "summary": "text", "amount": "amount", "status": "status"}
         renamed: dict[str, Any] = {}
         for name, value in item.items():
-            ours = names.get((columns.field_of(name) or ("", 0))[0], name)
+            ours = names.get((columns.field_of(name) or ("", 0))[0]) or str(name)
             renamed[name if ours in renamed or ours in item else ours] = value
         if not isinstance(renamed.get("text"), str):
             raise ValueError(f"one of its {field} has no text")

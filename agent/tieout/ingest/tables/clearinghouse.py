@@ -86,7 +86,7 @@ class Clearinghouse:
         return any(has_all(table.headings, sign) for sign in self._layouts.signs)
 
     def add(self, table: Table, grids: Sequence[Grid]) -> list[Layout | Rejected | Warned]:
-        names = {heading: self._layouts.names.get(key(heading), heading.lower()) for heading in table.headings}
+        names = {heading: self._layouts.names.get(key(heading)) or heading.lower() for heading in table.headings}
         if "text" in names.values():
             names = {heading: _text_column(table) if name == "text" else name for heading, name in names.items()}
         kind = _kind(set(names.values()))
@@ -115,7 +115,7 @@ class Clearinghouse:
             if _submission(row) < latest[name]:
                 notes.append(Warned(where, f"a later submission of {name} takes the place of this one"))
                 continue
-            audit = self._audits.setdefault(name, _Audit(table.file, where, year))
+            audit = self._audits.setdefault(str(name), _Audit(table.file, where, year))
             self._take(audit, kind, row)
         description = f"the Federal Audit Clearinghouse's {kind}; {table.form}; {len(rows):,} rows"
         return [Layout(table.where, description, {}), *notes]
@@ -144,15 +144,18 @@ class Clearinghouse:
     def parts(self) -> Iterator[Part | Warned]:
         parts = [self._part(name, audit) for name, audit in self._audits.items()]
         yield from parts
-        gaps = {
-            "the text of some findings, which are worded from how they are marked (ELECFINDINGSTEXT or findings_text "
-            "has it)": lambda part: any(finding.get(COMPOSED) for finding in part.values.get("findings", ())),
-            "who audited, or when, so the audit year stands for the date (ELECAUDITHEADER or general "
-            "has them)": lambda part: "published" not in part.values,
-        }
-        for gap, lacks in gaps.items():
-            if found := [part for part in parts if lacks(part)]:
-                yield Warned(found[0].file.name, f"for {len(found):,} single audits, these files do not give {gap}")
+        if untold := [part for part in parts if any(COMPOSED in found for found in part.values.get("findings", ()))]:
+            yield Warned(
+                untold[0].file.name,
+                f"{len(untold):,} single audits have findings with no text here, which are worded from how they are "
+                "marked. ELECFINDINGSTEXT or findings_text has the text",
+            )
+        if undated := [part for part in parts if "published" not in part.values]:
+            yield Warned(
+                undated[0].file.name,
+                f"{len(undated):,} single audits have no auditor or date here, so the audit year stands for the date. "
+                "ELECAUDITHEADER or general has them",
+            )
 
     def _part(self, name: str, audit: _Audit) -> Part:
         values: dict[str, Any] = {_GENERAL.get(column, column): value for column, value in audit.general.items()}

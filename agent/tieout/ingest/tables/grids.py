@@ -61,7 +61,7 @@ def read_grids(
             f"it is {'a PDF' if text[0] == '%' else 'a web page or XML'}, not the table that its name says"
         )
     text = text.rstrip("\x1a\0")
-    if "\0" in text[:4096] or file.suffix in (".xlsx", ".xlsm"):
+    if text.count("\0", 0, 4096) > 8 or file.suffix in (".xlsx", ".xlsm"):
         raise TieoutError("it is neither a workbook nor text. It may be damaged")
     if "1252" in used and not encoding:
         odd = next((word for word in re.findall(r"\S*[^\0-\x7f]\S*", text[:1_000_000])), "")

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from tieout.contracts.corpus import AuditReport, Finding, Recommendation
@@ -183,8 +184,11 @@ class Joiner:
         for row in rows:
             if not row.has_children or "title" in row.report:
                 shared = {**row.report, **({} if row.has_children else row.metadata)}
-                names = ["title"] if row.has_children else [field for field in shared if field != "external_id"]
-                if clash := next((field for field in names if _differ(values.get(field), shared.get(field))), None):
+                names = [field for field in shared if field != "external_id"]
+                clash = next((field for field in names if _differ(values.get(field), shared[field])), None)
+                if row.has_children:  # whose report is retyped on every row, with slips
+                    clash = "title" if _unlike(values.get("title"), shared["title"]) else None
+                if clash:
                     yield Rejected(row.where, f"{part.where} has the same id, {name}, and a different {clash}")
                     continue
             own = {
@@ -235,6 +239,10 @@ def _spare(heading: str) -> str:
 
 def _differ(held: Any, value: Any) -> bool:
     return held is not None and value is not None and str(held).lower().split() != str(value).lower().split()
+
+
+def _unlike(held: str | None, title: str) -> bool:
+    return held is not None and SequenceMatcher(None, held.lower()[:300], title.lower()[:300]).ratio() < 0.6
 
 
 def _identity(row: _Row) -> str:
