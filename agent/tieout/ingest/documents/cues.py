@@ -27,6 +27,7 @@ class Headings(Record):
     results: Patterns = []
     findings: Patterns = []
     elements: Patterns = []
+    criteria: Patterns = []
     recommendations: Patterns = []
     response: Patterns = []
     other: Patterns = []
@@ -83,7 +84,8 @@ class Label(NamedTuple):
 
 
 # "other" comes before "response", whose patterns would take the auditor's own reply.
-_ROLES = "appendix", "summary", "objectives", "results", "findings", "elements", "recommendations", "other", "response"
+_ROLES: tuple[str, ...] = "appendix", "summary", "objectives", "results", "findings", "elements", "criteria"
+_ROLES += ("recommendations", "other", "response")
 _NUMBER = r"(?:(?:no\.?|number|#) ?)?(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[IVX]+|[A-H])\b)"
 _OUTLINE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]?|[IVX]{1,4}[.)]|[A-H][.)]) +")
 _TRAILING = re.compile(rf" {_NUMBER}$", re.I)

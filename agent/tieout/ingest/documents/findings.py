@@ -25,8 +25,15 @@ def numbered(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     parts: dict[Section, list[Paragraph]] = defaultdict(list)
     for item in paragraphs:
         finding = item.section.within("numbered")
-        if finding and not (finding.parent and finding.parent.role in ("response", "other")):
+        if finding:
             parts[finding] += [item] if item.section.role in ("numbered", "elements", "findings") else []
+    # A response, or a note on earlier audits, names findings too; but it does not set out their condition and cause.
+    parts = {
+        section: items
+        for section, items in parts.items()
+        if not (section.parent and section.parent.role in ("response", "other"))
+        or any(item.section.role == "elements" for item in items)
+    }
     # A summary may list the findings by number before the report tells each in full.
     sizes = {section: sum(len(item.text) for item in items) for section, items in parts.items()}
     fullest = {section.number: section for section in sorted(parts, key=sizes.__getitem__)}
@@ -89,7 +96,7 @@ def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Findin
     texts = [
         (item.label * (item.section.role == "elements") + item.text, item.page)
         for item in opening + later
-        if len(item.text) > 400 or not cues.boilerplate.search(item.text)
+        if (len(item.text) > 400 or not cues.boilerplate.search(item.text)) and not cues.recommends.match(item.text)
     ]
     if section.heading and not section.heading.text.endswith(":") and (section.role != "elements" or not texts):
         heading = cues.bare(section.heading.text)

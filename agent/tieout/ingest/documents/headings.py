@@ -50,7 +50,7 @@ def tell_tables_from_headings(placed: list[Placed], usual: float, cues: Cues) ->
         elif (
             (in_table and not heads and len(text) < 200)
             or _is_figures(text)
-            or (len(text) < 80 and _is_cell(placed, at))
+            or (len(text) < 80 and not is_open(text) and _is_cell(placed, at))
         ):
             block.kind = "aside"
         elif (

@@ -12,6 +12,7 @@ from tieout.ingest.documents.blocks import MARKER, is_closed, sentences
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.sections import Paragraph, Section, units, unmarked
 
+_IN_ALL = frozenset(["should", "recommend", "recommends", "that", "with"])
 _MOST_UNMARKED = 20
 """So far from its heading, a paragraph that is no item of a list is more likely in a section that was missed."""
 _GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$")
@@ -19,7 +20,13 @@ _GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$")
 
 
 def recommendations(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
-    return listed(paragraphs, cues) or _by_wording(paragraphs, cues)
+    if not (made := listed(paragraphs, cues)):
+        return _by_wording(paragraphs, cues)
+    answered = {item.finding_ref for item in made}
+    unanswered = [
+        item for item in paragraphs if (finding := item.section.within("numbered")) and finding.number not in answered
+    ]
+    return distinct(made + _by_wording(unanswered, cues), 0) if unanswered else made
 
 
 def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
@@ -35,7 +42,7 @@ def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
             if not detailed:
                 early.add(section)
     found = [(section, list(_in_section(section, items, cues))) for section, items in sections.items()]
-    brief = sum(len(made) for section, made in found if section in early)
+    brief = sum(len(made) for section, made in found if section in early and (detailed or section.within("summary")))
     return distinct([item for _, made in found for item in made], brief)
 
 
@@ -129,7 +136,7 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
                 found += [made for count, entry in enumerate(units(unit[1:])) for made in _item(entry, unit[0], count)]
             else:
                 found.append(_made(sentence, unit[0]))
-    return distinct(found, len(found))
+    return distinct(found, sum(item.finding_ref is None for item in found))
 
 
 def _made(text: str, item: Paragraph) -> Recommendation:
@@ -141,15 +148,20 @@ def _made(text: str, item: Paragraph) -> Recommendation:
 
 def distinct(made: list[Recommendation], brief: int) -> list[Recommendation]:
     """The first `brief` are from a summary, which repeats later ones in other words. The fuller wording is kept."""
-    words = [{word for word in words_of(item.text.lower().rpartition("that: ")[2]) if len(word) > 3} for item in made]
+    words = [
+        {word for word in words_of(item.text.lower().rpartition("that: ")[2]) if len(word) > 3} - _IN_ALL
+        for item in made
+    ]
     dropped: set[int] = set()
     for early, one in enumerate(made[: min(brief, 100)]):
-        for late in range(early + 1, len(made)):
-            shared, fewer = len(words[early] & words[late]), min(len(words[early]), len(words[late]))
-            apart = late >= brief or one.page != made[late].page or words[early] == words[late]
-            if apart and late not in dropped and fewer > 2 and shared >= 0.7 * fewer:
-                dropped.add(late if len(words[early]) > 1.3 * len(words[late]) else early)
-                break
+        alike = [
+            (len(words[early] & words[late]) / max(min(len(words[early]), len(words[late])), 4), late)
+            for late in range(early + 1, min(len(made), 400))
+            if late not in dropped and (late >= brief or one.page != made[late].page)
+        ]
+        likeness, late = max(alike, default=(0, 0))
+        if likeness >= 0.7 and not one.finding_ref:
+            dropped.add(late if len(words[early]) > 1.3 * len(words[late]) else early)
     # An auditee's letter restates each recommendation.
     for late in range(1, min(len(made), 200)):
         for early in range(late):

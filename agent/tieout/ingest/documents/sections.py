@@ -121,7 +121,7 @@ class _Outline:
         if label:
             # The parts of a finding are often headed in the same type as the finding, or larger.
             finding = current.within("numbered")
-            part = label.role in ("elements", "recommendations", "response", "other")
+            part = label.role in ("elements", "criteria", "recommendations", "response", "other")
             if (
                 finding
                 and part

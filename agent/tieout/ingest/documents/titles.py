@@ -184,7 +184,7 @@ def _tidy(text: str, number: str | None, cues: Cues) -> str:
     for pattern in cues.offices if text.startswith(("Department of", "U.S. Department of")) else ():
         if (office := pattern.search(text)) and office.start() < 60 and text[office.end() :].count(" ") > 3:
             text = text[office.end() :]
-    text = text.partition(" | ")[0] if len(text.partition(" | ")[0]) > 25 else text
+    text = max(text.split(" | "), key=len)
     if site := re.match(r"[A-Z/]{3,12}[,-] ?(?i:audit|report) ?-+", text):
         text = text[site.end() :]
     text = " ".join(text.split()).strip(" ,;:|–—-")
