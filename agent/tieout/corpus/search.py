@@ -73,6 +73,8 @@ class Sieve:
     since: str | None = None
     until: str | None = None
     within: Collection[int] | None = None
+    or_no_programme: bool = False
+    """A report that names no programme meets `programmes` too."""
 
     @classmethod
     def of(cls, frame: Frame) -> "Sieve":
@@ -194,8 +196,8 @@ def _phrase(phrase: Stems, field: str) -> Query:
 
 def _filters(sieve: Sieve) -> list[Query]:
     labels = {
-        "state": sieve.states,
         "programme": sieve.programmes,
+        "state": sieve.states,
         "auditor": sieve.auditors,
         "report_type": sieve.report_types,
     }
@@ -204,6 +206,9 @@ def _filters(sieve: Sieve) -> list[Query]:
         for field, values in labels.items()
         if values
     ]
+    if sieve.or_no_programme and sieve.programmes:
+        named = Query.regex_query(schema(), "programme", ".+")
+        queries[0] = _any([queries[0], Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, named)])])
     if sieve.within is not None:
         queries.append(Query.term_set_query(schema(), "id", list(sieve.within)))
     if since := days(sieve.since):

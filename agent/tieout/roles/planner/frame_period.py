@@ -49,8 +49,8 @@ def read_period(text: str, today: date) -> Period:
         (rf"between\s+({_DATE})\s+(?:and|to)\s+({_DATE})", _range),
         (rf"(?:(?:from|in|during|for|over)\s+)?({_DATE})\s*(?:to|through|thru|until|till|[-–—])\s*({_DATE})", _range),
         (rf"(?:(?:in|during|for|from)\s+)?({_YEAR})\s*[-–—/]\s*(\d\d)\b(?!-)", _short_range),
-        (rf"(?:(?:in|from)\s+)?({_DATE})\s+(?:(?:or|and)\s+(?:later|after|since)|onwards?)", _from),
-        (rf"(?:in\s+)?({_DATE})\s+(?:or|and)\s+(?:earlier|before)", _to),
+        (rf"(?:(?:in|from)\s+)?({_DATE})\s+(?:(?:or|and)\s+(?:later|after|since)(?!\s+{_DATE})|onwards?)", _from),
+        (rf"(?:in\s+)?({_DATE})\s+(?:or|and)\s+(?:earlier|before)(?!\s+{_DATE})", _to),
         (rf"(?:since|starting(?:\s+(?:in|from))?|beginning\s+in|(?:in|on)\s+or\s+after)\s+({_DATE})", _from),
         (rf"from\s+({_DATE})\s+(?:on\b|to\s+(?:date|now|today|the\s+present))", _from),
         (rf"(?:until|till|through|up\s+(?:to|until)|by|no\s+later\s+than|(?:in|on)\s+or\s+before)\s+({_DATE})", _to),
@@ -88,8 +88,9 @@ def _to(match: re.Match[str]) -> Bounds:
 
 
 def _range(match: re.Match[str]) -> Bounds:
-    ends = sorted(_partial(group) for group in match.groups() if group)
-    return ends[0], ends[-1]
+    ends = [_partial(group) for group in match.groups() if group]
+    first, last = ends[0], ends[-1]
+    return (last, first) if first[: len(last)] > last else (first, last)
 
 
 def _short_range(match: re.Match[str]) -> Bounds:

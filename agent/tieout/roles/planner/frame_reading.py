@@ -40,7 +40,10 @@ _OVER_TIME = (
 )
 _EACH = r"\b(?:broken\s+down\s+|grouped\s+)?(?:(?:in\s+|for\s+|by\s+)?(?:each|every)|per|by)\s+"
 _WHICH = r"\b(?:which|what|how\s+many(?:\s+different)?|rank(?:\s+the)?|top(?:\s+\w+)?)\s+"
-_NO_NOUN_FOLLOWS = r"(?=\s*(?:[,.?!;]|$|(?:on|in|by|about|for|with|since|ha[sd]|have|were|was|are|is|did|do|does|got|saw|publish|issue|find|\w+ed)\b))"
+_NO_NOUN_FOLLOWS = (
+    r"(?=\s*(?:[,.?!;]|$|(?:on|in|by|about|for|with|since|ha[sd]|have|were|was|are|is|did|do|does|got|saw"
+    r"|publish|issue|find|\w+ed)\b))"
+)
 _COUNTING = (
     rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?)\s+(?:[\w'’-]+\s+){{0,6}}?(?:{_REPORTS}|times)\b"
     r"|\bhow\s+often\b.*\baudited\b"

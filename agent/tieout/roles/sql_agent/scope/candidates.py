@@ -20,7 +20,8 @@ STATED = 0.75
 """In the objective or the publisher's keywords. Mentions in the body come near this, and never reach it."""
 DWELT_ON = 0.5
 """A full text that has a concept this strongly gives it pages, whatever its title."""
-_NAMED = 0.85
+_NAMED = 0.8
+"""In the title, and nowhere in a whole summary."""
 _SCATTERED = 0.75
 """What a phrase keeps when its words stand near each other, but not as the phrase."""
 _TOUCHED = 0.3
@@ -34,7 +35,7 @@ _NEAR = 80
 _SUMMARY = 1_200
 """Characters of an ordinary summary. In anything longer, a mention counts for less."""
 
-Counts = dict[int, Counter[str]]
+Counts = dict[int, dict[str, int]]
 """For each report, how often it has each phrase."""
 
 
@@ -45,6 +46,7 @@ class Sign(NamedTuple):
     place: Place
     phrase: str
     mentions: int
+    """Counted only in the body and the text."""
 
 
 class Text:
@@ -52,17 +54,18 @@ class Text:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self.stems = tokens(text)
+        self.stems = tokens(text) if text else []
         self.joined = f" {' '.join(self.stems)} "
 
     @cached_property
     def words(self) -> Counter[str]:
         return Counter(words_of(self._text.lower()))
 
-    def found(self, concept: Concept) -> Counter[str]:
-        found: Counter[str] = Counter()
+    def found(self, concept: Concept) -> dict[str, int]:
+        """How often it has each of the concept's phrases, longest first."""
+        found: dict[str, int] = {}
         rest = self.joined
-        for padded, phrase in concept.padded:
+        for padded, phrase in concept.padded if self.stems else ():
             if padded in rest:
                 count = rest.count(padded)
                 if forms := concept.forms.get(phrase):
@@ -77,13 +80,13 @@ class Text:
 
     def has_scattered(self, concept: Concept, reach: int) -> bool:
         """The question's words in order with others between, or turned about a link: "security of information"."""
-        wanted = [inflections(word) for word in words_of(concept.asked.lower()) if word not in STOP_WORDS]
-        if len(wanted) < 2 or not set(concept.wordings[0]) - stop_stems() <= set(self.stems):
+        if len(concept.wordings[0]) < 2 or not set(concept.wordings[0]) - stop_stems() <= set(self.stems):
             return False
+        wanted = [inflections(word) for word in words_of(concept.asked.lower()) if word not in STOP_WORDS]
         words = words_of(self._text.lower())
         places = [next((at for at, word in enumerate(words) if word in forms), -1) for forms in wanted]
-        first, last = min(places), max(places)
-        if first < 0 or last - first > reach:
+        first, last = min(places, default=-1), max(places, default=-1)
+        if len(wanted) < 2 or first < 0 or last - first > reach:
             return False
         return places == sorted(places) or (last - first <= 6 and bool({"of", "over", "for"} & {*words[first:last]}))
 
@@ -173,23 +176,23 @@ def _counts(concept: Concept, where: str, report_ids: list[int], index: Index) -
         is_blunt = len(wording) == 1 and wording != own and len(phrase.removesuffix("s")) - len(wording[0]) > 2
         if not is_blunt and not any(other != padded and other in padded for other, _ in concept.padded):
             for report_id, count in index.occurrences(wording, where, report_ids).items():
-                found.setdefault(report_id, Counter())[phrase] = count
+                found.setdefault(report_id, {})[phrase] = count
     return found
 
 
 def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) -> Sign:
     card = one.card
-    body = max(in_body.get(card.report_id, Counter()), one.body.found(concept), key=Counter.total)
+    body = max(in_body.get(card.report_id, {}), one.body.found(concept), key=lambda found: sum(found.values()))
     signs = [Sign(0.0, "nowhere", concept.asked, 0)]
-    counted: list[tuple[Place, Counter[str], int]] = [
+    counted: list[tuple[Place, dict[str, int], int]] = [
         ("body", body, card.body_length or len(card.gist)),
-        ("text", in_text.get(card.report_id, Counter()), card.text_length),
+        ("text", in_text.get(card.report_id, {}), card.text_length),
     ]
     for place, found, length in counted:
-        if mentions := found.total():
+        if mentions := sum(found.values()):
             meaning = min(1.0, 0.3 + 2 * concept.titled) if place == "body" else 0.5
             rate = mentions * meaning / math.sqrt(max(1.0, length / _SUMMARY))
-            signs.append(Sign(STATED * rate / (rate + 1), place, found.most_common(1)[0][0], mentions))
+            signs.append(Sign(STATED * rate / (rate + 1), place, max(found, key=found.__getitem__), mentions))
     # A word of the title that a whole summary never bears out may be a name, and a keyword only a broad heading.
     is_borne_out = len(signs) > 1 or card.body_length + card.text_length < _SUMMARY / 2
     stated: list[tuple[Place, Text, float]] = [
@@ -199,12 +202,13 @@ def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) ->
     ]
     for place, text, strength in stated:
         if found := text.found(concept):
-            signs.append(Sign(strength, place, next(iter(found)), body.total()))
+            signs.append(Sign(strength, place, next(iter(found)), 0))
         elif place != "keywords" and text.has_scattered(concept, 10 if place == "title" else 4):
-            signs.append(Sign(strength * _SCATTERED, place, concept.asked, body.total()))
+            signs.append(Sign(strength * _SCATTERED, place, concept.asked, 0))
     best = max(signs, key=lambda sign: sign.strength)
     # "Rebate" stands for "drug rebates" only in a report that speaks of drugs.
-    own, said = concept.wordings[0], tokens(best.phrase)
-    if len(said) == 1 and said[0] == own[-1] and not {*own} - stop_stems() <= {*one.title.stems, *one.body.stems}:
+    own = concept.wordings[0]
+    is_part = len(own) > 1 and concept.phrases.get(own[-1:]) == best.phrase
+    if is_part and not {*own} - stop_stems() <= {*one.title.stems, *one.body.stems}:
         return best._replace(strength=best.strength / 2)
     return best

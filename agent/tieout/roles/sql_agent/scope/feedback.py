@@ -48,17 +48,20 @@ class Profile:
     def _vector(self, one: Candidate) -> Vector:
         counts = Counter(one.body.stems + (one.title.stems + one.keywords.stems) * _IN_TITLE)
         # Two audits of one state are not on one subject for that.
-        silent = stop_stems() | set(tokens(" ".join(one.card.states)))
+        places = tokens(" ".join(one.card.states))
+        rarity = self._rarity
+        for stem in counts.keys() - rarity.keys():
+            rarity[stem] = self._rare(stem)
         vector = {
-            stem: (1 + math.log(count)) * self._rare(stem)
+            stem: rarity[stem] * (1 + math.log(count) if count > 1 else 1)
             for stem, count in counts.items()
-            if stem not in silent and not stem[0].isdigit()
+            if rarity[stem] and stem not in places
         }
         length = math.hypot(*vector.values()) or 1.0
         return {stem: weight / length for stem, weight in vector.items()}
 
     def _rare(self, stem: str) -> float:
-        if stem not in self._rarity:
-            reports = max(self._index.frequency(stem, field) for field in ("title", "body", "text"))
-            self._rarity[stem] = math.log(1 + self._index.size / (1 + reports))
-        return self._rarity[stem]
+        if stem in stop_stems() or stem[0].isdigit():
+            return 0.0
+        reports = max(self._index.frequency(stem, field) for field in ("title", "body"))
+        return math.log(1 + self._index.size / (1 + reports))

@@ -17,7 +17,7 @@ from tieout.roles.sql_agent.scope.feedback import Profile
 from tieout.roles.sql_agent.scope.filters import Gate
 from tieout.roles.sql_agent.scope.wording import listed
 
-MOST = 3_000
+MOST = 2_000
 """Candidates that are read for one topic."""
 _BEYOND = 150
 """Candidates that are read beyond those which state the topic in their title or objective."""
@@ -51,16 +51,18 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
     """
     every = [one.wordings for one in concepts if one.needed]
     some = [one.wordings for one in concepts if not one.needed]
-    sieve = Sieve.of(gate.frame)
+    sieve = replace(Sieve.of(gate.frame), or_no_programme=bool(gate.frame.programmes))
     stated = index.count(every, sieve, ["title", "aim", "keywords"])
     found = index.cards(every, some, sieve, min(MOST, stated + _BEYOND))
     searches = [
         Search(text=_spelt_out(one), hits=index.count([one.wordings], Sieve())) for one in concepts if one.needed
     ]
     if len(every) > 1 or sieve != Sieve():
-        searches.append(Search(text="all of that together, within the filters", hits=index.count(every, sieve)))
-    for wider in dict.fromkeys([replace(sieve, programmes=()), Sieve(programmes=sieve.programmes), Sieve()]):
-        found += index.cards(every, some, wider, _YARDSTICK) if wider != sieve else []
+        searches.append(
+            Search(text="all of that together, within the filters", hits=index.count(every, Sieve.of(gate.frame)))
+        )
+    for wider in dict.fromkeys([Sieve(programmes=sieve.programmes), Sieve()]):
+        found += index.cards(every, some, wider, _YARDSTICK) if wider != Sieve.of(gate.frame) else []
     # This finds a phrase whose words stand apart, and the reports that have only a part of the topic.
     words = [[(stem,)] for one in concepts if one.needed for stem in one.wordings[0] if len(stem) > 2]
     found += index.cards([], [*every, *words], sieve, _YARDSTICK)

@@ -115,10 +115,10 @@ def screen_filters(
         )
 
     doubtful = [entry.report_id for entry in included if not is_plain(entry.title)]
-    if len(doubtful) + len(near) > _SCREENED:
+    if len(doubtful) > _SCREENED:
         limits.append("Too many reports meet the filters to screen: they were taken on the filters alone.")
         return {}
-    cards = [*desk.corpus.index.cards([], [], Sieve(within=doubtful), len(doubtful)), *near]
+    cards = [*desk.corpus.index.cards([], [], Sieve(within=doubtful), len(doubtful)), *near][:_SCREENED]
     cues = [tuple(tokens(name)) for name in frame.states or frame.programmes]
     return _screen(model, question, "", "", [_item(card, cues) for card in cards], limits)
 
@@ -158,7 +158,7 @@ def _titles(candidates: list[Candidate], most: int) -> list[str]:
 
 def _proposed(plan: ScopePlan, ranking: Ranking, gate: Gate, desk: Desk) -> list[Card]:
     """The hits of each search in turn, best first, within the filters whatever the model wrote."""
-    index, sieve = desk.corpus.index, replace(Sieve.of(gate.frame), programmes=())
+    index, sieve = desk.corpus.index, replace(Sieve.of(gate.frame), or_no_programme=True)
     programme = [[tuple(tokens(name)) for name in gate.frame.programmes]] if gate.frame.programmes else []
     lists = []
     for search in list(dict.fromkeys(plan.searches))[:_SEARCHES]:

@@ -1,0 +1,181 @@
+import re
+
+import pytest
+
+from tests.scripted import Scripted
+from tests.support import read_jsonl
+from tieout.roles.sql_agent.scope import find_scope
+
+HOSPICE = "What have audits found about Medicaid hospice claims?"
+
+
+def reasons(entries):
+    return {entry.external_id: entry.reason for entry in entries}
+
+
+def test_the_scope_has_the_clean_audit_but_no_passing_mention_or_other_programme(office):
+    scope = office.scope(HOSPICE)
+    assert reasons(scope.included) == dict.fromkeys(("H1", "H2", "H3"), "Its title has “hospice”.")
+    assert reasons(scope.near_misses)["H4"] == "On the subject, but it is about Medicare, not Medicaid."
+    assert "HX" not in reasons(scope.near_misses)
+    assert scope.rule == "Reports about hospice claims in Medicaid, whatever they found."
+
+
+@pytest.mark.parametrize(
+    ("text", "studied"),
+    [
+        ("Did Medicaid pay for dead people?", {"D1", "D2"}),
+        ("Did Medicaid pay for people behind bars?", {"P1"}),
+        ("What have audits found about managed care?", {"D2"}),
+        ("What have audits found about dental and laboratory claims?", {"T1", "N2", "N3"}),
+        ("What have audits found about segregation of duties?", {"N1"}),
+        ("What have audits found about hospice other than in Medicare?", {"H1", "H2", "H3"}),
+        ("What have audits found about Medicare hospice, excluding drugs?", {"H4", "H5"}),
+        ("Medicaid hospice claims outside Texas", {"H1", "H3"}),
+        ("Medicaid hospice claims since June 2014", {"H3"}),
+        ("Medicaid hospice claims until June 2012", {"H1", "H2"}),
+        ("What has the State Auditor found about hospice?", {"H3"}),
+        ("What have audits found in North Tavish?", {"T1"}),
+        ("What have audits found in Ohio's Medicaid program since 2010?", {"D1"}),
+        ("What have audits found in Medicaid from June 2014 to 2014?", {"H3"}),
+        ("What have audits found in Texas, except hospice?", {"P1"}),
+        ("What have audits found since 2016 other than Medicare?", {"L1", "L2"}),
+    ],
+)
+def test_the_scope_follows_the_question(office, text, studied):
+    assert office.studied(text) == studied
+
+
+@pytest.mark.parametrize(
+    ("text", "unmatched"),
+    [
+        ("What have audits found about lunar mining permits?", "mentions “lunar”"),
+        ("What have audits found about Medicaid payments for telescopes?", "mentions “telescopes”"),
+        ("What have audits found about Medicare dental claims?", "but none in Medicare"),
+        ("What have audits found about hospice in West Virginia?", "but none in West Virginia"),
+        ("What have audits found about Medicaid hospice since 2016?", "but none published in 2016 or later"),
+        ("What has GAO found about hospice?", "none by Government Accountability Office"),
+        ("What have audits found about dental care for inmates?", "not as the subject of one report"),
+        ("What have audits found in Medicare before 2000?", "They run from 2013 to 2016"),
+        ("What have audits found in Virginia?", "no report in Virginia"),
+    ],
+)
+def test_no_evidence_names_the_part_that_matched_nothing(office, text, unmatched):
+    scope = office.scope(text)
+    assert scope.included == []
+    assert unmatched in scope.unmatched
+    assert scope.searches
+
+
+def test_a_slip_is_mended_and_the_reader_told(office):
+    scope = office.scope("What have audits found about Medicaid hospiice claims?")
+    assert len(scope.included) == 3
+    assert scope.limits == ["No report has “hospiice”, so it was read as “hospice”."]
+
+
+def test_the_auditor_adds_and_drops_reports(office):
+    scope = office.scope(HOSPICE, include=["H4"], exclude=["H1"])
+    assert set(reasons(scope.included)) == {"H2", "H3", "H4"}
+    assert reasons(scope.included)["H4"] == "Added by the auditor."
+    assert reasons(scope.near_misses)["H1"] == "Left out by the auditor."
+    assert "H4" not in reasons(scope.near_misses)
+    assert "--exclude" in office.scope(HOSPICE, exclude=["H1", "H2", "H3"]).unmatched
+
+
+def test_a_scope_cut_by_the_row_limit_says_so(open_office):
+    scope = open_office(max_rows=4).scope("What have audits found in Medicaid?")
+    assert len(scope.included) == 4
+    assert "max_rows" in scope.limits[0]
+
+
+def test_it_works_with_no_vocabulary(open_office):
+    office = open_office(vocabulary=False)
+    assert office.studied("What problems have audits found with library fines?") == {"L1", "L2"}
+    assert office.studied("What have audits found about dental claims in North Tavish?") == {"T1"}
+    assert office.studied("What have audits found about lunar mining permits?") == set()
+
+
+def test_a_long_text_is_judged_by_how_much_it_dwells_on_the_subject(open_office):
+    page = "The department reconciled its accounts and reviewed its contracts during the year. " * 20
+    texts = {"much": "Culverts were not inspected. " * 3, "once": "", "never": ""}
+    reports = [
+        {"external_id": n, "title": "Annual Audit", "text": page * 3 + (page + t) * 20} for n, t in texts.items()
+    ]
+    reports[1]["text"] += "It owns a culvert."
+    assert open_office(reports).studied("What have audits found about culverts?") == {"much"}
+
+
+def test_the_labelled_questions_meet_their_targets(open_office, oig_db, shared_data):
+    office, scores = open_office(db=oig_db), []
+    for question in read_jsonl(shared_data / "checks" / "scope_questions.jsonl"):
+        taken, relevant = office.studied(question["question"]) - set(question["borderline"]), set(question["relevant"])
+        scores.append(2 * len(taken & relevant) / (len(taken) + len(relevant)))
+    assert sum(scores) / len(scores) >= 0.82
+    assert min(scores) >= 0.55
+
+
+FRAME = {"topic": "hospice claims", "programmes": ["Medicaid"]}
+PLAN = {"include": "Audits of hospice claims.", "exclude": "Passing mentions."}
+
+
+def keeping(*words):
+    def reply(request):
+        lines = re.findall(r"^(\d+) \| (.*)$", request.user, re.MULTILINE)
+        rulings = [(int(number), any(word in line for word in words)) for number, line in lines]
+        return {"reports": [{"id": n, "keep": keep, "reason": "wanted" if keep else "unwanted"} for n, keep in rulings]}
+
+    return reply
+
+
+def test_a_model_searches_and_screens_within_the_filters(office):
+    plan = PLAN | {"searches": ["dentists", "terminally ill"], "sql": "SELECT id FROM reports WHERE year > 2014"}
+    with Scripted(QuestionFrame=FRAME, ScopePlan=plan, Screening=keeping("Ohio Paid", "Dental", "Medi-Cal")) as server:
+        model = server.connect()
+        desk = office.desk(model)
+        scope = find_scope(office.question(HOSPICE, model), desk)
+    assert reasons(scope.included) == dict.fromkeys(("H1", "T1", "D2"), "Wanted.")
+    assert reasons(scope.near_misses)["H2"] == "Unwanted."
+    (screening,) = server.asked("Screening")
+    assert "Audits of hospice claims." in screening.user
+    assert "Medicare Hospice" not in screening.user
+    assert "Utah" not in screening.user
+    assert [search.query_id for search in scope.searches if search.query_id] == [desk.queries[0].id]
+
+
+def test_refused_sql_is_sent_back_once_and_then_reported(office):
+    plan = PLAN | {"sql": "DELETE FROM reports"}
+    with Scripted(QuestionFrame=FRAME, ScopePlan=plan, Screening=keeping("Hospice")) as server:
+        scope = office.scope(HOSPICE, server.connect())
+    assert len(server.asked("ScopePlan")) == 2
+    assert len(scope.included) == 3
+    assert "refused" in scope.limits[0]
+
+
+def test_rulings_on_unknown_reports_are_not_taken_and_the_reader_is_told(office):
+    invented = {"reports": [{"id": 999, "keep": True, "reason": "Invented"}]}
+    with Scripted(QuestionFrame=FRAME, ScopePlan=PLAN, Screening=invented) as server:
+        scope = office.scope(HOSPICE, server.connect())
+    assert set(reasons(scope.included)) == {"H1", "H2", "H3"}
+    assert "no usable ruling" in scope.limits[0]
+
+
+def test_a_model_that_keeps_nothing_gives_no_evidence(office):
+    with Scripted(QuestionFrame=FRAME, ScopePlan=PLAN, Screening=keeping()) as server:
+        scope = office.scope(HOSPICE, server.connect())
+    assert scope.included == []
+    assert "on reading, none" in scope.unmatched
+
+
+def test_with_no_topic_a_model_screens_only_what_the_title_leaves_in_doubt(office):
+    frame = {"topic": "", "programmes": ["Medicaid"], "states": ["California", "Ohio"]}
+    with Scripted(QuestionFrame=frame, Screening=keeping()) as server:
+        assert office.studied("Medicaid in California and Ohio", server.connect()) == {"H1", "D1"}
+    assert len(server.requests) == 2
+
+
+def test_a_large_scope_is_screened_in_part_and_says_so(open_office):
+    office = open_office([{"external_id": f"R{n}", "title": f"Medicaid Hospice Claims {n}"} for n in range(130)])
+    with Scripted(QuestionFrame=FRAME, ScopePlan=PLAN, Screening=keeping("Hospice")) as server:
+        scope = office.scope(HOSPICE, server.connect())
+    assert (len(scope.included), len(server.requests)) == (130, 6)
+    assert "30 reports" in scope.limits[0]
