@@ -9,6 +9,7 @@ a whole run may last.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -55,6 +56,8 @@ def words_of(text: str) -> Words:
         if token.lastgroup == "aside":
             continue
         word = _SIGNS.get(token.lastgroup or "") or (token["word"] or token[0]).lower()
+        if not word.isascii():
+            word = unicodedata.normalize("NFKC", word)  # text from a PDF has ligatures
         if token.lastgroup == "ending" and token["ending"].endswith("t"):
             words.append({"can": "can", "won": "will"}.get(word, word[:-1]))
             starts.append(token.start())

@@ -49,7 +49,10 @@ def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     cues = _cues(vocabulary).find(words)
     excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
     faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
-    element = _element(words, {cue.name for cue in cues}, {cue.name for cue in faults})
+    # A negative that comes after "if" or "requires" is a case that a rule provides for.
+    first = min((cue.start for cue in faults), default=0)
+    said = {cue.name for cue in cues if cue.name != "condition_if" or cue.start <= first}
+    element = _element(words, said, {cue.name for cue in faults})
     label = _label(before, sentence, vocabulary)
     # Under "Condition:" auditors also say what they tested, so that label proves no failure.
     if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
@@ -66,7 +69,7 @@ def _element(words: Words, said: set[str], faults: set[str]) -> Element:
         return "objective"
     if "earlier_work" in said and "roll_up" not in said:
         return "background"
-    past = any(word in _PAST or word.endswith("ed") for word in words.words)
+    past = is_past(words)
     rule = not said.isdisjoint({"criteria", "rule"}) and "finding" not in said
     if "cause" in said and not rule and (faults or "no_fault" not in said):
         return "cause"
@@ -79,6 +82,14 @@ def _element(words: Words, said: set[str], faults: set[str]) -> Element:
     if not said.isdisjoint({"clean", "no_fault"}) and "method" not in said:
         return "clean"
     return "effect" if "effect" in said and "saving" in said else "background"
+
+
+def is_past(words: Words) -> bool:
+    """Findings tell what happened. Rules and descriptions are about what may or must be done."""
+    return any(
+        word in _PAST or (word.endswith("ed") and words.words[place - 1] != "be")
+        for place, word in enumerate(words.words)
+    )
 
 
 def _label(before: str, sentence: str, vocabulary: Vocabulary) -> Element | None:

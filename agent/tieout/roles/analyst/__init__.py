@@ -26,7 +26,7 @@ def analyse(
 ) -> Analysis:
     vocabulary = desk.vocabulary
     subject = Subject(question, vocabulary)
-    audits = [narrow(audit, subject) for audit in read_audits(sources, evidence, vocabulary)]
+    audits = narrow(read_audits(sources, evidence, vocabulary), subject)
     overlaps = find_overlaps(audits, vocabulary)
     repeated = {overlap.report_id for overlap in overlaps}
     if desk.model is None:

@@ -1,7 +1,7 @@
 """The evidence, sorted by report and read sentence by sentence."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tieout.contracts.analysis import Element
 from tieout.contracts.corpus import Source
@@ -9,8 +9,10 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Amount
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.amounts import amounts_in
-from tieout.evidence.elements import ADVERSE, Parsed, parse
+from tieout.evidence.elements import ADVERSE, Parsed, is_past, parse
+from tieout.roles.analyst.knowledge import stated_kinds
 
+LOSSES = ("estimated", "confirmed", "set_aside", "savings")
 _FIXED: dict[str, Element] = {
     "recommendations": "recommendation",
     "objectives": "objective",
@@ -67,12 +69,35 @@ def read_audits(sources: list[Source], evidence: list[Evidence], vocabulary: Voc
         before = piece.context[: max(piece.context.find(piece.quote), 0)]
         parsed = parse(piece.quote, vocabulary, before)
         element = _FIXED.get(piece.table) or _FIXED.get(piece.column) or parsed.element
-        earlier = by_report[piece.report_id][-1:]
-        if element == "background" and parsed.has("exception") and earlier and earlier[0].element == "clean":
-            element = "condition" if before.rstrip().endswith(earlier[0].text[-40:]) else element
         amounts = amounts_in(piece, vocabulary) if "$" in piece.quote else []
         by_report[piece.report_id].append(Statement(piece, parsed, element, amounts, before))
-    return [Audit(source, by_report[source.report_id], by_report[source.report_id]) for source in sources]
+    audits = []
+    for source in sources:
+        alone = by_report[source.report_id]
+        statements = [replace(one, element=_in_company(one, alone, source.title, vocabulary)) for one in alone]
+        audits.append(Audit(source, statements, statements))
+    return audits
+
+
+def _in_company(statement: Statement, others: list[Statement], title: str, vocabulary: Vocabulary) -> Element:
+    """A failure can be told with no word of blame: "the manager kept the difference". Its place then shows it."""
+    parsed, piece = statement.parsed, statement.evidence
+    if (
+        statement.element != "background"
+        or parsed.has("method")
+        or (parsed.has("earlier_work") and not parsed.has("roll_up"))
+    ):
+        return statement.element
+    lost = {amount.kind for amount in statement.amounts if amount.kind in LOSSES}
+    if lost and parsed.has("finding", "effect"):
+        return "effect"
+    if parsed.has("exception") and any(o.element == "clean" and statement.comes_after(o) for o in others):
+        return "condition"
+    if piece.table != "findings" or parsed.has("describes") or not is_past(parsed.words):
+        return "background"
+    if any(other.adverse for other in others) and ("confirmed" in lost or stated_kinds(parsed, title, vocabulary)):
+        return "condition"
+    return "background"
 
 
 def _place(piece: Evidence) -> tuple[bool, bool, str, int, str, int]:

@@ -13,10 +13,10 @@ from tieout.contracts.question import Question
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.llm.model import Model
 from tieout.roles.analyst.audits import Audit, Statement
-from tieout.roles.analyst.candidates import Candidate, Mention, stated_kinds
+from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import is_prose, keeps_sense
 from tieout.roles.analyst.judgment import Judgment
-from tieout.roles.analyst.knowledge import deficiencies
+from tieout.roles.analyst.knowledge import deficiencies, stated_kinds
 from tieout.roles.analyst.readings import read, reading_of
 
 _REPORTS_IN_A_BATCH = 60
@@ -143,7 +143,7 @@ def _brief(audit: Audit, reading: Reading, room: int) -> Brief:
 
 def _likely_kinds(briefs: Sequence[Brief], vocabulary: Vocabulary) -> list[str]:
     """Those for which the scope has any cue. The whole list would cost tokens, and invite a poor fit."""
-    adverse = [(s, brief.audit.source.title) for brief in briefs for s in brief.statements if s.adverse]
+    adverse = [(s.parsed, brief.audit.source.title) for brief in briefs for s in brief.statements if s.adverse]
     return sorted({cue.name for statement, title in adverse for cue in stated_kinds(statement, title, vocabulary)})
 
 

@@ -3,22 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
-from tieout.evidence.cues import Cue, words_of
+from tieout.evidence.cues import Cue
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.excerpts import is_prose
-from tieout.roles.analyst.knowledge import NEEDS, SUPPOSED, UNLESS, deficiencies, deficiency_cues
+from tieout.roles.analyst.knowledge import deficiencies, stated_kinds
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")
 _OPTIONAL = re.compile(r"\[([^][]+)\]")
 _JUDGES = re.compile(
     r"\b(?:improper|unallowable|ineligible|incorrect|unsupported|uncollected|excess\w*|duplicate)\b|\d"
 )
-_NEAR = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,35 +73,10 @@ def known_kinds(audits: list[Audit], topic: str, vocabulary: Vocabulary) -> list
     }
     for audit in audits:
         for statement in failures(audit):
-            for cue in stated_kinds(statement, audit.source.title, vocabulary):
+            for cue in stated_kinds(statement.parsed, audit.source.title, vocabulary):
                 found[cue.name].add(Mention(statement, cue))
     titles = {audit.id: audit.source.title for audit in audits}
     return [replace(kind, heading=_heading(kind, topic, titles)) for kind in found.values() if kind.mentions]
-
-
-def stated_kinds(statement: Statement, title: str, vocabulary: Vocabulary) -> list[Cue]:
-    """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
-    cues = deficiency_cues(vocabulary).find(statement.parsed.words)
-    denied = [cue for cue in statement.parsed.cues if cue.name in ("no_fault", "neutral", "rule")]
-    kinds = deficiencies(vocabulary).kinds
-    present = {cue.name for cue in cues} | _in_title(title, vocabulary)
-    return [
-        cue
-        for cue in cues
-        if cue.name in kinds
-        and (not kinds[cue.name].needs or NEEDS + cue.name in present)
-        and not any(other.start <= cue.start < other.end for other in denied)
-        and not any(other.name == SUPPOSED and 0 <= cue.start - other.end <= _NEAR for other in cues)
-        and not any(
-            other.name == UNLESS + cue.name and other.start < cue.end + _NEAR and cue.start - _NEAR < other.end
-            for other in cues
-        )
-    ]
-
-
-@lru_cache(maxsize=64)
-def _in_title(title: str, vocabulary: Vocabulary) -> set[str]:
-    return {cue.name for cue in deficiency_cues(vocabulary).find(words_of(title))}
 
 
 def _heading(kind: Candidate, topic: str, titles: Mapping[int, str]) -> str:
@@ -117,6 +90,8 @@ def _heading(kind: Candidate, topic: str, titles: Mapping[int, str]) -> str:
     quoted = {report: set(stems(" ".join(m.statement.text for m in found))) for report, found in kind.mentions.items()}
     fits = plain and all(len(wanted - said - set(stems(titles[r]))) <= len(wanted) // 3 for r, said in quoted.items())
     spoken = fits and sum(stems(topic)[-1] in said for said in quoted.values()) >= len(quoted) / 2
+
+    spoken = spoken and stems(topic)[-1] not in stems(kind.heading)
 
     def noun(choices: re.Match[str]) -> str:
         nouns = choices[1].split("|")

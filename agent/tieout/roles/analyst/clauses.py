@@ -19,11 +19,11 @@ SOMETIMES = _set("always consistently fully routinely regularly all some certain
 DETERMINERS = _set("the a an its their his her these those this such any each every all some certain many most several")
 _PREPOSITIONS = _set(
     "to for from with of in on by at as into over under through during within before after between against about "
-    "regarding related associated relating concerning necessary required needed upon among per than without"
+    "prior regarding related associated relating concerning necessary required needed upon among per than without"
 )
 _JOINS = _set("and or nor")
 _STOPS = _set(
-    ", ; : # $ because but although however while whereas which who whose when where until unless if so since thereby "
+    ", ; : # $ because but although however while whereas which who whose when where until unless once if so since thereby "
     "resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
     "one two three four five six seven eight nine ten january february march april june july august september "
     "october november december"
@@ -40,13 +40,30 @@ _UNFINISHED = (
     | _set("be been being not other both only more accordance compliance order addition place part")
 )
 _MISDEEDS = _set("overstated understated overclaimed underclaimed overcharged overreported underreported lacked")
+_CHOICES = _set("used included omitted excluded counted applied")
+"""Verbs that state a failure when they come after "because"."""
 _WRONGLY = _set("incorrectly improperly inappropriately erroneously inaccurately")
+_DEALINGS = _set("made claimed billed paid received reported submitted")
+_WRONG = _set("incorrect inaccurate erroneous excess excessive duplicate invalid outdated")
+_VERBS = _MISDEEDS | _CHOICES | _WRONGLY | _DEALINGS
+_NEGATIONS = {
+    **{(verb, "not"): "did not" for verb in ("did", "does", "do")},
+    **{(verb, "not"): "had not" for verb in ("had", "has", "have")},
+    **{(verb, "not"): f"{verb} not" for verb in ("was", "were")},
+    ("failed", "to"): "did not",
+}
+_CONCEDES = _set("while although though if whether unless")
 _NEEDS_TO = _set("limit restrict compare reduce")
 _HOW = {
     "properly": ["in accordance", "in compliance", "according to", "correctly", "properly", "accurately"],
     "promptly": ["timely", "on time", "promptly", "within #"],
 }
 _LONGEST = 13
+_COUNTED = DETERMINERS | _set("# one two three four five six seven eight nine ten remaining of unallowable")
+_PERIODS = _set(
+    "period periods year years fiscal calendar quarter quarters month months fy fys cy cys sfy sfys our audit which"
+)
+PAID_FOR = "paid for"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,25 +98,29 @@ class Clause:
 
 def failure_clauses(statement: Statement) -> Iterator[Clause]:
     words = statement.parsed.words.words
-    for place, word in enumerate(words[:-2]):
-        pair = f"{word} {words[place + 1]}"
-        if pair in ("did not", "does not", "do not", "failed to"):
-            lead, after = "did not", place + 2
-        elif pair in ("had not", "has not", "have not"):
-            lead, after = "had not", place + 2
-        elif pair in ("were not", "was not"):
-            lead, after = pair, place + 2
-        elif (word in _MISDEEDS or word in _WRONGLY) and words[place - 1] not in _FINITE | _PREPOSITIONS | DETERMINERS:
-            lead, after = "", place
-        else:
+    for place in range(1, len(words) - 2):
+        if (lead := _lead(statement, place)) is None or (subject := _subject(words, place)) is None:
             continue
-        if not any(cue.start <= place < cue.end for cue in statement.parsed.faults):
-            continue
-        subject = _subject(words, place)
-        starts = [after]
-        if words[after : after + 1] == [ITEM]:
-            starts = [later + 1 for later in range(after, len(words)) if words[later] == ITEM]
+        starts = [place + 2 if lead else place]
+        if words[starts[0]] == ITEM:
+            starts = [later + 1 for later in range(starts[0], len(words)) if words[later] == ITEM]
         yield from filter(None, (_clause(statement, subject, lead, start) for start in starts))
+
+
+def _lead(statement: Statement, place: int) -> str | None:
+    """How a failure opens at this word, if one does: "did not", or nothing where the verb says it all."""
+    words = statement.parsed.words.words
+    word, following = words[place : place + 2]
+    if not _CONCEDES.isdisjoint(takewhile(lambda earlier: earlier != ",", reversed(words[:place]))):
+        return None
+    if (lead := _NEGATIONS.get((word, following))) is None:
+        if word not in _VERBS or words[place - 1] in _UNFINISHED - _JOINS - _RELATIVE:
+            return None
+        if word in _CHOICES and statement.element == "cause" and following not in _PREPOSITIONS:
+            return "" if "because" in words[:place] else None
+        if word in _DEALINGS or word in _CHOICES:
+            return "" if following in _WRONG else None
+    return (lead or "") if any(cue.start <= place < cue.end for cue in statement.parsed.faults) else None
 
 
 def request_clause(statement: Statement) -> Clause | None:
@@ -112,17 +133,36 @@ def request_clause(statement: Statement) -> Clause | None:
     return None if statement.evidence.table != "recommendations" else _clause(statement, range(0), "should", 1)
 
 
-def _subject(words: list[str], verb: int) -> range:
-    """The noun phrase before the verb. Empty when it is out of reach: after a comma, "and" or "that"."""
+def payment_clauses(statement: Statement) -> Iterator[Clause]:
+    """What an improper payment was for. The word "for" stands in the place of the verb."""
+    words = statement.parsed.words.words
+    for start in sorted({cue.start for cue in statement.parsed.cues if cue.name == "improper_payment"}):
+        for place in range(start, min(start + 14, len(words) - 2)):
+            if words[place] in (";", ITEM, "because"):
+                break
+            first = next((n for n in range(place + 1, len(words)) if words[n] not in _COUNTED), place)
+            if words[place] == "for" and _PERIODS.isdisjoint(words[first : first + 2]):
+                cuts, end = _cuts(words, first - 1, passive=False)
+                if cuts and words[first] not in _UNFINISHED:
+                    yield Clause(statement, range(0), PAID_FOR, "", first - 1, end, cuts, sometimes=False)
+                break
+
+
+def _subject(words: list[str], verb: int) -> range | None:
+    """The noun phrase before the verb: empty after a comma or "and", and None if it is surely not to be had."""
     end = verb - (words[verb - 1] in ("also", "still"))
+    relative = words[end - 1] in ("that", "which", "who")
+    end -= relative
     start = end
     while start > 1 and words[start - 1] not in _STOPS | _UNFINISHED | {"found", "noted", "determined"}:
         start -= 1
     opening = start
     while opening > 1 and words[opening - 1] in DETERMINERS:
         opening -= 1
+    if words[end - 1] in ("we", "#", "$") or (relative and (start == end or words[end - 1].endswith("ed"))):
+        return None
     # In "claims for services were not", the last noun is not the subject.
-    return range(0) if words[opening - 1] in _PREPOSITIONS | _JOINS else range(start, end)
+    return range(0) if not relative and words[opening - 1] in _PREPOSITIONS else range(start, end)
 
 
 def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Clause | None:
@@ -146,6 +186,8 @@ def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Claus
     rest = f" {' '.join(takewhile(lambda word: word not in (';', ITEM, 'because', 'not'), words[verb + 1 :]))} "
     if lead and not manner:
         manner = next((how for how, signs in _HOW.items() if any(f" {sign} " in rest for sign in signs)), "")
+    text, starts = statement.text, statement.parsed.words.starts
+    cuts = [cut for cut in cuts if cut == len(words) or text[starts[cut] - 1] != "-"]
     if words[verb] in _NEEDS_TO:
         cuts = [cut for cut in cuts if "to" in words[verb:cut]]
     return Clause(statement, subject, lead, manner, verb, end, cuts, sometimes) if cuts else None

@@ -30,6 +30,7 @@ _LEANS = re.compile(
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
 _POINTS_BACK = re.compile(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
+_PAGE_NOTE = re.compile(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,12}\)?\.?\s*$")
 _LONG = 38
 
 
@@ -41,7 +42,7 @@ def excerpt(statement: Statement, vocabulary: Vocabulary, cue: Cue | None = None
         if words.starts[max(cue.start, 1)] < start:
             start = 0
         start, end = _item(statement, cue, start)
-    quote = statement.text[start:end]
+    quote = _PAGE_NOTE.sub("", statement.text[start:end])
     quote = quote[: loose.start()] if (loose := _LOOSE_END.search(quote, max(len(quote) - 12, 0))) else quote
     if re.search(r"(?:\b[A-Z]\.[A-Z]|\bInc|\betc)$", quote) and statement.text[start + len(quote) :].startswith("."):
         quote += "."
@@ -83,8 +84,12 @@ def is_prose(statement: Statement) -> bool:
 
 
 def _opening(text: str, vocabulary: Vocabulary) -> int:
-    start = 0
-    patterns = [label_pattern(vocabulary)[0], _LOOSE_START, _lead_in(vocabulary), _BECAUSE]
+    label, names = label_pattern(vocabulary)
+    # Forms that lost their line breaks leave the end of one field before the label of the next.
+    ahead = re.match(r"([^:]{0,70}?)(?: #?[\d-]+)?:\s*", text)
+    start = ahead.end() if ahead and ahead[1].lower().endswith(tuple(f" {name}" for name in names)) else 0
+    start = start if text[start : start + 1].isupper() else 0
+    patterns = [label, _LOOSE_START, _lead_in(vocabulary), _BECAUSE]
     for pattern in patterns * 2:
         if pattern and (found := pattern.match(text, start)) and not _HEDGE.search(found[0]):
             start = found.end()

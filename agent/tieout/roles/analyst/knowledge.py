@@ -1,12 +1,12 @@
 """The analyst's part of the vocabulary: kinds of deficiency, and kinds of recommendation."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from tieout.contracts.base import Record
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
-from tieout.evidence.cues import Cues
-from tieout.evidence.elements import Elements, compile_cues
+from tieout.evidence.cues import Cue, Cues, words_of
+from tieout.evidence.elements import Elements, Parsed, compile_cues
 
 
 class Deficiency(Record):
@@ -51,9 +51,10 @@ class Remedies(Record):
     kinds: dict[str, Remedy] = {}
 
 
-SUPPOSED = "?"
-UNLESS = "!"
-NEEDS = "+"
+_SUPPOSED = "?"
+_UNLESS = "!"
+_NEEDS = "+"
+_NEAR = 3
 
 
 def deficiencies(vocabulary: Vocabulary) -> Deficiencies:
@@ -64,13 +65,40 @@ def remedies(vocabulary: Vocabulary) -> Remedies:
     return vocabulary.load("recommendations", Remedies)
 
 
+def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[Cue]:
+    """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
+    cues = _deficiency_cues(vocabulary).find(sentence.words)
+    kinds = deficiencies(vocabulary).kinds
+    present = {cue.name for cue in cues} | _in_title(title, vocabulary)
+    denials = [cue for cue in sentence.cues if cue.name in ("no_fault", "neutral", "rule")]
+
+    def stated(cue: Cue) -> bool:
+        if kinds[cue.name].needs and _NEEDS + cue.name not in present:
+            return False
+        if any(denial.start <= cue.start < denial.end for denial in denials):
+            return False
+        around = Cue(cue.name, cue.start - _NEAR, cue.end + _NEAR)
+        if any(other.name == _UNLESS + cue.name and other.overlaps(around) for other in cues):
+            return False
+        plain = any(fault.name == "fault" and fault.overlaps(cue) for fault in sentence.faults)
+        reach = _NEAR if plain else 3 * _NEAR
+        return not any(o.name == _SUPPOSED and sentence.words.follows(o.end, cue.start, reach) for o in cues)
+
+    return [cue for cue in cues if cue.name in kinds and stated(cue)]
+
+
+@lru_cache(maxsize=64)
+def _in_title(title: str, vocabulary: Vocabulary) -> set[str]:
+    return {cue.name for cue in _deficiency_cues(vocabulary).find(words_of(title))}
+
+
 @cache
-def deficiency_cues(vocabulary: Vocabulary) -> Cues:
+def _deficiency_cues(vocabulary: Vocabulary) -> Cues:
     known = deficiencies(vocabulary)
     patterns = {name: kind.cues for name, kind in known.kinds.items()}
-    patterns |= {UNLESS + name: kind.unless for name, kind in known.kinds.items()}
-    patterns |= {NEEDS + name: kind.needs for name, kind in known.kinds.items()}
-    return compile_cues("deficiencies", patterns | {SUPPOSED: known.supposed}, known.words, vocabulary)
+    patterns |= {_UNLESS + name: kind.unless for name, kind in known.kinds.items()}
+    patterns |= {_NEEDS + name: kind.needs for name, kind in known.kinds.items()}
+    return compile_cues("deficiencies", patterns | {_SUPPOSED: known.supposed}, known.words, vocabulary)
 
 
 @cache

@@ -1,27 +1,32 @@
 """What each report comes to: its outcome, main result, sample result, main amounts and the auditee's response."""
 
+import re
+
 from tieout.contracts.analysis import Excerpt, Reading, Response
 from tieout.contracts.report import Amount
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
-from tieout.roles.analyst.audits import Audit, Statement
+from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
 from tieout.roles.analyst.relevance import Subject
 
-LOSSES = ("estimated", "confirmed", "set_aside", "savings")
+_A_WHOLE = re.compile(r"\b[Oo]f (?:the|these|its) (?:\w+ )?$")
 
 
 def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
     adverse = failures(audit)
     clean = [statement for statement in audit.relevant if statement.element == "clean" and is_prose(statement)]
-    if clean and _is_clean(audit, adverse):
+    # A study that only describes recommends nothing either.
+    if any(not s.parsed.has("no_recommendations") or s.parsed.has("effect") for s in clean) and _is_clean(
+        audit, adverse
+    ):
         return reading_of(audit, "clean", _main_clean(clean), vocabulary)
-    # A sum that could be saved, or that was lost, is a result however mildly it is put.
+    # A sum that auditors ask to have refunded is a result, however mildly the rest is put.
     priced = [statement for statement in _results(audit) if _losses(statement)]
     if adverse or priced:
         return reading_of(audit, "adverse", None, vocabulary)
-    found = [statement for statement in _results(audit) if statement.parsed.has("finding")]
+    found = [s for s in audit.relevant if s.element == "background" and s.parsed.has("finding") and is_prose(s)]
     return reading_of(audit, "unclear", next(iter(found), None), vocabulary)
 
 
@@ -63,21 +68,8 @@ def _main_clean(clean: list[Statement]) -> Statement:
 
 
 def _results(audit: Audit) -> list[Statement]:
-    """Sentences that can hold the report's own amounts, and not those of earlier audits or of its method."""
-    found = [
-        statement
-        for statement in audit.relevant
-        if is_prose(statement)
-        and (
-            statement.adverse
-            or (
-                statement.element in ("background", "criteria")
-                and not statement.in_full_text
-                and not statement.parsed.has("earlier_work", "method")
-                and statement.parsed.has("finding", "effect")
-            )
-        )
-    ]
+    """Sentences that can hold the report's own amounts: never its background, nor the amounts of earlier audits."""
+    found = [statement for statement in audit.relevant if statement.adverse and is_prose(statement)]
     stated = [statement for statement in found if not statement.in_full_text]
     if any(map(_losses, stated)):
         return stated
@@ -86,7 +78,9 @@ def _results(audit: Audit) -> list[Statement]:
 
 
 def _losses(statement: Statement) -> list[Amount]:
-    return [amount for amount in statement.amounts if amount.kind in LOSSES]
+    """In "2 percent of the $1.3 billion paid", the figure is what a loss is measured against."""
+    losses = [amount for amount in statement.amounts if amount.kind in LOSSES]
+    return [amount for amount in losses if not _A_WHOLE.search(statement.text[: amount.start])]
 
 
 def _main_amounts(statements: list[Statement]) -> list[Amount]:
@@ -106,12 +100,15 @@ def _main_amounts(statements: list[Statement]) -> list[Amount]:
             main = main if main[0].value > largest.value else [largest]
         else:
             main.append(largest)
-    return sorted(main, key=lambda amount: (amount.kind in ("set_aside", "savings"), -amount.value))
+    # A loss comes before a doubt or a saving, unless that dwarfs it.
+    return sorted(main, key=lambda amount: -amount.value / (10 if amount.kind in ("set_aside", "savings") else 1))
 
 
 def _main_failure(audit: Audit, amounts: list[Amount]) -> Statement | None:
     if amounts:
-        return next(statement for statement in audit.statements if statement.evidence.id == amounts[0].evidence)
+        own = next(statement for statement in audit.statements if statement.evidence.id == amounts[0].evidence)
+        same = (s for s in failures(audit) if any(amount.value == amounts[0].value for amount in s.amounts))
+        return own if own.adverse else next(same, own)
     title = set(stems(audit.source.title))
 
     def cost(numbered: tuple[int, Statement]) -> float:

@@ -11,10 +11,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
+from tieout.corpus.search import stems, variants
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention, failures
-from tieout.roles.analyst.clauses import Clause, failure_clauses, request_clause
+from tieout.roles.analyst.clauses import PAID_FOR, Clause, failure_clauses, payment_clauses, request_clause
 from tieout.roles.analyst.knowledge import deficiencies, general_stems
 
 _MOST = 40
@@ -22,30 +22,45 @@ _FILLERS = re.compile(r"\b(?:all|some|certain|several|many|any) (?:of )?|\b(?:th
 
 
 def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabulary) -> list[Candidate]:
-    clauses = [clause for audit in audits for statement in failures(audit) for clause in failure_clauses(statement)]
+    clauses = [
+        clause
+        for audit in audits
+        for statement in failures(audit)
+        for clause in (*failure_clauses(statement), *payment_clauses(statement))
+    ]
     by_id = {audit.id: audit for audit in audits}
     actors = {word: name for name, words in deficiencies(vocabulary).actors.items() for word in words}
     found = []
     in_titles = Counter(stem for audit in audits for stem in set(stems(audit.source.title)))
-    subject = set(stems(topic)) | {stem for stem, times in in_titles.items() if times > max(len(audits) / 3, 2)}
-    for model, cut, members in _recurring(clauses, subject, vocabulary, actors):
+    usual = {stem for stem, times in in_titles.items() if times > max(len(audits) / 3, 2)}
+    asked = {stem for wording in variants(topic, vocabulary) for stem in stems(wording)} & (usual | set(stems(topic)))
+    for model, cut, members in _recurring(clauses, asked, usual, vocabulary, actors):
         states = {state for clause in members for state in by_id[_report(clause)].source.states}
-        found.append(_failure(model, cut, members, _who(members, actors, by_id, len(states))))
+        if model.lead == PAID_FOR:
+            found.append(_payments(model, cut, members))
+        else:
+            who = None if _is_thing(model, actors) else _who(members, actors, len(states))
+            found.append(_failure(model, cut, members, who))
     return found
 
 
 def recurring_requests(requests: Iterable[Statement], vocabulary: Vocabulary) -> list[Candidate]:
     found = []
-    for model, cut, members in _recurring(list(filter(None, map(request_clause, requests))), set(), vocabulary, {}):
+    for model, cut, members in _recurring(
+        list(filter(None, map(request_clause, requests))), set(), set(), vocabulary, {}
+    ):
         wording = _wording(model, cut).replace(" its ", " the ")
         found.append(_candidate(wording, "", members))
     return found
 
 
 def _recurring(
-    clauses: Sequence[Clause], topic: set[str], vocabulary: Vocabulary, actors: dict[str, str]
+    clauses: Sequence[Clause], topic: set[str], usual: set[str], vocabulary: Vocabulary, actors: dict[str, str]
 ) -> list[tuple[Clause, int, list[Clause]]]:
-    """The best-supported wordings: each as a clause, where it is cut, and the clauses that say the same."""
+    """The best-supported wordings: each as a clause, where it is cut, and the clauses that say the same.
+
+    The words of the `topic` go without saying in a scope, and those `usual` in its titles make no theme alone.
+    """
     general = general_stems(vocabulary)
     same = {_stem(verb): _stem(verbs[0]) for verbs in deficiencies(vocabulary).same_verbs for verb in verbs}
     holding: dict[tuple[str, str], set[int]] = defaultdict(set)
@@ -54,6 +69,10 @@ def _recurring(
         words, verb = clause.words.words, _stem(clause.words.words[clause.verb])
         action = same.get(verb, verb) if clause.lead or verb == "lack" else f"wrongly {verb}"
         thing = _stems(words, clause.subject[-1:]) if _is_thing(clause, actors) else set()
+        if clause.lead == PAID_FOR:
+            action, verb = PAID_FOR, "have"
+        elif thing:
+            action = f"{action} of {min(thing)}"
         for stem in thing | _stems(words, range(clause.verb + 1, min(clause.end + 3, len(words)))):
             holding[action, stem].add(number)
         if clause.lead.startswith("w") and not thing:
@@ -61,21 +80,23 @@ def _recurring(
         for cut in clause.cuts:
             needed = thing | _stems(words, range(clause.verb + 1, cut))
             telling = (needed | {verb}) - general - {"have"}
-            if needed and len(telling) >= 2 and telling - topic and not _has_name(clause, cut):
-                offered[action, frozenset(needed - general or needed)].append((clause, cut))
+            enough = len(telling) >= 2 or (clause.lead == PAID_FOR and len(needed) >= 2)
+            if enough and telling - topic - usual and not _has_name(clause, cut):
+                offered[action, frozenset(needed - general - topic or needed - general or needed)].append((clause, cut))
 
     supported = []
     for (action, wanted), wordings in offered.items():
         members = set.intersection(*(holding[action, stem] for stem in wanted))
         reports = len({_report(clauses[number]) for number in members})
-        supported.append((reports * (1 + 0.15 * min(len(wanted), 5)), members, wordings))
+        if reports > 1 or len(wanted) > 1:
+            supported.append((reports * (1 + 0.15 * min(len(wanted), 5)), members, wordings))
     chosen: list[tuple[Clause, int, list[Clause]]] = []
     used: set[int] = set()
     for _, members, wordings in sorted(supported, key=lambda entry: -entry[0]):
         if len(chosen) < _MOST and len(members & used) < 0.5 * len(members):
             used |= members
-            usual = Counter(_wording(*wording).lower() for wording in wordings)
-            model, cut = min(wordings, key=lambda w: (-usual[_wording(*w).lower()], w[1] - w[0].verb))
+            said = Counter(_wording(*wording).lower() for wording in wordings)
+            model, cut = min(wordings, key=lambda w: (-said[_wording(*w).lower()], w[1] - w[0].verb))
             chosen.append((model, cut, [clauses[number] for number in sorted(members)]))
     return chosen
 
@@ -94,8 +115,8 @@ def _report(clause: Clause) -> int:
 
 
 def _has_name(clause: Clause, cut: int) -> bool:
-    """A heading is for every auditee, so it has no possessive name in it."""
-    return bool(re.search(r"[A-Z]\w+['’]s\b", clause.spelt(range(clause.verb, cut))))
+    """A heading is for every auditee, so it has no possessive name in it, and nothing that points back."""
+    return bool(re.search(r"[A-Z]\w+['’]s\b|\bthis\b", clause.spelt(range(clause.verb, cut))))
 
 
 def _is_thing(clause: Clause, actors: dict[str, str]) -> bool:
@@ -109,27 +130,27 @@ def _is_thing(clause: Clause, actors: dict[str, str]) -> bool:
 
 
 def _wording(clause: Clause, cut: int) -> str:
-    said = clause.spelt(range(clause.verb, cut))
-    plain = said.startswith(("have ", "comply ", "meet ")) or re.search(r"accordance|ly\b|on time", said)
+    said = clause.spelt(range(clause.verb + (clause.lead == PAID_FOR), cut))
+    plain = said.startswith(("have ", "comply ", "meet ")) or re.search(r"accordance|timely|correctly|on time", said)
     manner = "" if plain and clause.lead else clause.manner.replace("timely", "promptly")
     return _FILLERS.sub("", f"{manner} {said}".strip())
 
 
-def _who(members: Sequence[Clause], actors: dict[str, str], audits: dict[int, Audit], states: int) -> str:
+def _who(members: Sequence[Clause], actors: dict[str, str], states: int) -> str:
     """Those who failed, in the plural: by their kind where the clauses agree on it."""
+    # A state's name may be a contractor's short name too, so only the word "state" tells.
     named = Counter(
-        "states"
-        if clause.spelt(clause.subject) in audits[_report(clause)].source.states
-        else actors.get(clause.words.words[clause.subject[-1]], "auditees")
+        "states" if "state" in words else actors[words[-1]]
         for clause in members
-        if clause.subject
+        if (words := [clause.words.words[place] for place in clause.subject]) and words[-1] in actors
     )
     who, times = named.most_common(1)[0] if named else ("auditees", 0)
     agreed = times >= 0.8 * named.total() and times >= len(members) / 2
     return who if agreed and (who != "states" or states > 1) else "auditees"
 
 
-def _failure(model: Clause, cut: int, members: list[Clause], who: str) -> Candidate:
+def _failure(model: Clause, cut: int, members: list[Clause], who: str | None) -> Candidate:
+    """With no `who`, the subject is the clause's own."""
     manners = Counter(clause.manner for clause in members if clause.manner)
     wording = _wording(model, cut)
     if manners and model.lead and model.words.words[model.verb] not in ("have", "comply", "meet"):
@@ -138,8 +159,7 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str) -> Candid
         wording = _wording(replace(model, manner=manner), cut)
     always = " always" if model.lead and any(clause.sometimes for clause in members) else ""
     alone = len({_report(clause) for clause in members}) == 1
-    thing = model.subject and model.spelt(model.subject[-1:]).lower() == model.words.words[model.subject[-1]]
-    if thing and all(_same_subject(model, clause) for clause in members) and who == "auditees" and _lower(model):
+    if who is None:
         subject = _shared_subject(model, members)
     elif alone:
         subject = "the auditee"
@@ -155,16 +175,16 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str) -> Candid
         requirement = f"procedures to {plain}"
     else:
         requirement = f"controls over {model.spelt(range(model.verb + 1, cut)).removeprefix('its ')}"
-    return _candidate(f"{subject}{lead} {wording}", requirement, members)
+    vague = model.words.words[model.verb] in ("comply", "meet", "made")
+    return replace(_candidate(f"{subject}{lead} {wording}", requirement, members), broad=vague)
 
 
-def _lower(clause: Clause) -> bool:
-    return clause.lead.startswith("w") or clause.spelt(clause.subject[-1:]).islower()
-
-
-def _same_subject(model: Clause, other: Clause) -> bool:
-    last = _stem(model.words.words[model.subject[-1]])
-    return model.lead.startswith("w") or (bool(other.subject) and _stem(other.words.words[other.subject[-1]]) == last)
+def _payments(model: Clause, cut: int, members: list[Clause]) -> Candidate:
+    """It says where the money went wrong and not how, so it gives way to any theme that does."""
+    things = _wording(model, cut)
+    doubted = any(clause.statement.parsed.has("doubt") for clause in members)
+    heading = f"Payments for {things} were questioned" if doubted else f"Improper payments were made for {things}"
+    return replace(_candidate(heading, f"checks that claims for {things} are allowable", members), broad=True)
 
 
 def _shared_subject(model: Clause, members: Sequence[Clause]) -> str:

@@ -6,56 +6,70 @@ from dataclasses import replace
 from tieout.contracts.question import Question
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems, variants
+from tieout.corpus.search_terms import thesaurus
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.knowledge import general_stems
 
 _CARRIES_ON = re.compile(r"(?:This|These|Those|Such|Specifically|As a result|Consequently|Of th[eo]se|For th[eo]se)\b")
+_LIST = re.compile(r"\(2\)|;|•")
 
 
 class Subject:
     """The topic of a question: each of its words in every way that it can be said."""
 
     def __init__(self, question: Question, vocabulary: Vocabulary) -> None:
-        topic = question.frame.topic
         general = general_stems(vocabulary)
-        words = [word for word in re.findall(r"\w+", topic) if set(stems(word)) - general]
-        self._words = [_wordings(word, vocabulary) for word in words]
-        self._whole = _wordings(topic, vocabulary) if words else []
+        self.own = set(stems(question.frame.topic)) - thesaurus(vocabulary).generic
+        self._parts = []
+        # A report on either part of "dental and orthodontic claims" is about the topic.
+        for part in re.split(r",|\b(?:and|or)\b", question.frame.topic):
+            if words := [word for word in re.findall(r"\w+", part) if set(stems(word)) - general]:
+                whole = [wording - general or wording for wording in _wordings(part.strip(), vocabulary)]
+                self._parts.append((whole, [_wordings(word, vocabulary) for word in words]))
 
     def __bool__(self) -> bool:
-        return bool(self._words)
+        return bool(self._parts)
 
     def share(self, text: str) -> float:
         """How much of the topic the text names, from 0 to 1."""
         found = set(stems(text))
-        if any(wording <= found for wording in self._whole):
-            return 1.0
-        return sum(any(wording <= found for wording in word) for word in self._words) / max(len(self._words), 1)
+
+        def named(wordings: list[frozenset[str]]) -> bool:
+            return any(wording <= found for wording in wordings)
+
+        shares = (1.0 if named(whole) else sum(map(named, words)) / len(words) for whole, words in self._parts)
+        return max(shares, default=0.0)
 
 
 def _wordings(phrase: str, vocabulary: Vocabulary) -> list[frozenset[str]]:
     return [frozenset(found) for wording in [phrase, *variants(phrase, vocabulary)] if (found := stems(wording))]
 
 
-def narrow(audit: Audit, subject: Subject) -> Audit:
+def narrow(audits: list[Audit], subject: Subject) -> list[Audit]:
     """Keep the whole of a report that is about the subject, and otherwise only the sentences that are."""
     if not subject:
-        return audit
+        return audits
+    titles = [set(stems(audit.source.title)) for audit in audits]
+    # A long topic is never a title word for word. What most titles in scope take from it marks a report as about it.
+    core = {stem for stem in subject.own if sum(stem in title for title in titles) > max(len(titles) / 2, 2)}
+    typical = [bool(core) and core <= title for title in titles]
+    return [audit if whole else _narrowed(audit, subject) for audit, whole in zip(audits, typical, strict=True)]
+
+
+def _narrowed(audit: Audit, subject: Subject) -> Audit:
     aims = [statement.text for statement in audit.statements if statement.element == "objective"]
     purpose = max(subject.share(text) for text in [audit.source.title, *aims])
-    if purpose > 0.5:
+    results = [statement for statement in audit.statements if statement.adverse or statement.element == "clean"]
+    results = [statement for statement in results if not statement.in_full_text] or results
+    # The first result says what a report is about, unless it is a list.
+    first = next((statement.text for statement in results), "")
+    if purpose > 0.5 or (purpose > 0 and subject.share(first) > 0.5 and not _LIST.search(first)):
         return audit
-    shares = [subject.share(statement.text) for statement in audit.statements]
-    results = [
-        share
-        for statement, share in zip(audit.statements, shares, strict=True)
-        if statement.adverse or statement.element == "clean"
-    ]
     # Where no result names more of the subject than the title does, the scope saw something that words do not show.
-    best = max(results, default=0.0)
+    best = max((subject.share(statement.text) for statement in results), default=0.0)
     if best < 0.5 or best <= purpose:
         return audit
-    kept = [statement for statement, share in zip(audit.statements, shares, strict=True) if share >= min(best, 0.6)]
+    kept = [statement for statement in audit.statements if subject.share(statement.text) >= min(best, 0.6)]
     ids = {statement.evidence.id for statement in kept}
     for statement in audit.statements:
         if statement.element == "response" or _carries_on(statement, kept):
@@ -67,5 +81,5 @@ def narrow(audit: Audit, subject: Subject) -> Audit:
 def _carries_on(statement: Statement, kept: list[Statement]) -> bool:
     """After a list of findings, "as a result" sums up all of them and not only the one that matters here."""
     return bool(_CARRIES_ON.match(statement.text)) and any(
-        statement.comes_after(other) and "(2)" not in other.text and ";" not in other.text for other in kept
+        statement.comes_after(other) and not _LIST.search(other.text) for other in kept
     )

@@ -36,7 +36,8 @@ def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[i
     chosen = shared[:most]
     covered = {report for candidate in chosen for report in candidate.mentions}
     rest = [candidate for candidate in distinct if not any(candidate is other for other in chosen)]
-    largest = {report for report in sorted(losses, key=lambda report: -losses[report])[:3] if losses[report]}
+    priced = sorted((report for report in losses if losses[report]), key=lambda report: -losses[report])
+    largest = set(priced[: min(max(len(priced) // 3, 3), 10)])
 
     def gain(candidate: Candidate) -> tuple[int, bool, bool, float]:
         new = candidate.mentions.keys() - covered
@@ -50,7 +51,7 @@ def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[i
             for candidate in rest
             if len(new := candidate.mentions.keys() - covered) > 1
             or (new & largest and not candidate.broad)
-            or (few and (new or (candidate.deficiency and not candidate.broad)))
+            or (few and _is_firm(candidate) and (new or (candidate.deficiency and not candidate.broad)))
         ]
         if not worthy:
             break
@@ -61,13 +62,20 @@ def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[i
     return chosen
 
 
+def _is_firm(candidate: Candidate) -> bool:
+    """One sentence somewhere in a long text is too little to head a section, unless it is given as a finding."""
+    said = [mention.statement for mentions in candidate.mentions.values() for mention in mentions]
+    return len({s.evidence.id for s in said}) > 1 or any(not s.in_full_text or s.parsed.has("finding") for s in said)
+
+
 def _distinct(known: list[Candidate], recurring: list[Candidate]) -> list[Candidate]:
     """Strongest first, without any that rests mostly on the same words as a stronger one."""
     for own in recurring:
         kin = max(known, key=own.repeated_in, default=None)
         if kin and own.repeated_in(kin) >= 0.7 * len(own.mentions):
             own.deficiency = kin.deficiency
-            own.broad = not kin.broad
+            own.broad = own.broad or not kin.broad
+            own.explains = kin.explains
     kept: list[Candidate] = []
     for candidate in sorted([*known, *recurring], key=_weight, reverse=True):
         repeats = (candidate.repeated_in(other) for other in kept if candidate.broad or not other.broad)
