@@ -41,7 +41,7 @@ def test_an_amount_keeps_its_hedge_kind_and_basis(kind, basis, hedge, phrase):
     amount = Amount(
         evidence="e1", report_id=1, text="$4 million", start=0, value=4e6, kind=kind, basis=basis, hedge=hedge
     )
-    assert amount_phrase(amount) == phrase
+    assert amount_phrase(amount, "") == phrase
 
 
 def material_of(folder):

@@ -10,7 +10,8 @@ from tests.support import PBM, ROOT, read_jsonl
 def test_the_six_functions_do_the_whole_job(tmp_path):
     sample = ROOT / "corpus" / "sample.jsonl"
     assert tieout.ingest(sample).added == len(read_jsonl(sample))
-    assert isinstance(scope := tieout.scope(PBM), tieout.Scope)
+    scope = tieout.scope(PBM)
+    assert isinstance(scope, tieout.Scope)
     answer = tieout.ask(PBM, include=[scope.included[0].report_id])
     assert answer.status == "passed" and "fiction." not in answer.report.read_text(encoding="utf-8")
     assert tieout.verify(answer.run).ok

@@ -18,6 +18,8 @@ class Excerpt(Record):
     evidence: str
     report_id: int
     quote: str
+    item: str | None = None
+    """Where the quotation lists several deficiencies: the one that belongs to this theme, verbatim."""
 
 
 class Strength(Record):

@@ -39,8 +39,6 @@ from tieout.run.stored_settings import stored
 if TYPE_CHECKING:
     from tieout.llm.client import Client
 
-LONGEST_QUESTION = 4_000
-
 Tell = Callable[[str], None]
 
 
@@ -64,8 +62,8 @@ def start(
         connect(settings, None).close()
     with nullcontext(corpus) if corpus else open_corpus(settings) as opened:
         now = datetime.now(UTC)
-        if filters != Filters():
-            refine(question, filters, Desk(opened, load_vocabulary(settings.vocabulary), now.date()))
+        # The built-in planner is quick, and refuses an empty question or an unknown filter before there is a folder.
+        refine(question, filters, Desk(opened, load_vocabulary(settings.vocabulary), now.date()))
         run = Run(
             producer=producer(settings.vocabulary),
             question=question,
@@ -86,12 +84,7 @@ def start(
 
 def clean_question(question: str) -> str:
     # Under a locale that is not UTF-8, arguments arrive with their bytes escaped.
-    text = " ".join(question.encode("utf-8", "surrogateescape").decode("utf-8", "replace").split())
-    if not any(character.isalnum() for character in text):
-        raise UsageError("The question is empty.")
-    if len(text) > LONGEST_QUESTION:
-        raise UsageError(f"The question has {len(text):,} characters, and the limit is {LONGEST_QUESTION:,}.")
-    return text
+    return " ".join(question.encode("utf-8", "surrogateescape").decode("utf-8", "replace").split())
 
 
 def create(run: Run, runs: Path, fill: Callable[[RunFolder], None], name: str | None = None) -> RunFolder:

@@ -1,5 +1,6 @@
 """The report's sections, and the evidence allotted to each before any is written, so that none repeats another."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -32,7 +33,8 @@ class Assignment:
     covers: str = ""
     excerpts: list[Excerpt] = field(default_factory=list)
     themes: list[Theme] = field(default_factory=list)
-    groups: list[RecommendationGroup] = field(default_factory=list)
+    groups: list[tuple[RecommendationGroup, list[Excerpt]]] = field(default_factory=list)
+    """Each with its examples."""
     detailed: set[int] = field(default_factory=set)
     """The reports whose sample result and amount are stated here, and nowhere else in the prose."""
 
@@ -49,7 +51,7 @@ def allot(material: Material, vocabulary: Vocabulary) -> list[Assignment]:
 class _Allotter:
     def __init__(self, material: Material, vocabulary: Vocabulary) -> None:
         self.material, self.vocabulary = material, vocabulary
-        self.quoted: set[tuple[str, str]] = set()
+        self.quoted: dict[str, list[str]] = defaultdict(list)
         self.detailed: set[int] = set()
         themes = material.analysis.themes
         apart = any(chapter.part == "causes" for chapter in material.outline.chapters)
@@ -78,6 +80,10 @@ class _Allotter:
             below = [self._theme(theme, part) for theme in shown]
             if not shown:
                 head.job, head.excerpts = "custom", self._take(self._results("adverse"), 2 * _CUSTOM_EXAMPLES)
+            elif tables:
+                spread = Section(id=f"{chapter.id}.states", title="Themes by state", part=part, level=2, tables=tables)
+                head.section = head.section.model_copy(update={"tables": []})
+                below.append(Assignment(spread, "heading"))
         elif part == "causes":
             below = [self._theme(theme, part) for theme in self.causes]
             themed = {excerpt.evidence for theme in self.causes for excerpt in theme.excerpts}
@@ -94,8 +100,8 @@ class _Allotter:
         elif part == "financial":
             head.excerpts = self._largest_of_each_kind()
         elif part == "recommendations":
-            head.groups = analysis.recommendations[:_GROUPS]
-            head.excerpts = [excerpt for group in head.groups for excerpt in self._take(group.excerpts, 1)]
+            head.groups = [(group, self._take(group.excerpts, 1)) for group in analysis.recommendations[:_GROUPS]]
+            head.excerpts = [excerpt for _, examples in head.groups for excerpt in examples]
         elif part == "procedures":
             head.job = "heading"
             main = self.conditions[: _PROCEDURES[material.style]] + self.causes[:1]
@@ -117,14 +123,12 @@ class _Allotter:
         for excerpt in excerpts:
             if len(taken) < most and excerpt.report_id not in taken and not self._used(excerpt):
                 taken[excerpt.report_id] = excerpt
-                self.quoted.add((excerpt.evidence, excerpt.quote))
+                self.quoted[excerpt.evidence].append(excerpt.item or excerpt.quote)
         return list(taken.values())
 
     def _used(self, excerpt: Excerpt) -> bool:
-        return any(
-            evidence == excerpt.evidence and (quote in excerpt.quote or excerpt.quote in quote)
-            for evidence, quote in self.quoted
-        )
+        words = excerpt.item or excerpt.quote
+        return any(quote in words or words in quote for quote in self.quoted[excerpt.evidence])
 
     def _results(self, outcome: str) -> list[Excerpt]:
         """Each report's main result, with the most at stake first."""
@@ -155,7 +159,13 @@ class _Allotter:
         most = _EXAMPLES[material.style]
         if len(theme.excerpts) < 2 * most:
             most = max(1, most - 1)
-        excerpts = self._take([*fresh[:1], *costly[:2], *fresh], most) or theme.excerpts[:1]
+        excerpts = self._take([*fresh[:1], *costly[:2], *fresh], most)
+        if not excerpts and (
+            again := min(theme.excerpts, key=lambda one: len(self.quoted[one.evidence]), default=None)
+        ):
+            # A theme with no example is worse than a quotation used twice, but never a third time.
+            excerpts = [again] if len(self.quoted[again.evidence]) < 2 else []
+            self.quoted[again.evidence].append(again.item or again.quote)
         detailed = {excerpt.report_id for excerpt in excerpts} - self.detailed
         self.detailed |= detailed
         section = Section(
@@ -181,10 +191,8 @@ class _Allotter:
 
     def _largest_of_each_kind(self) -> list[Excerpt]:
         material = self.material
-        amounts = [material.main_amount(key) for key in material.readings if key not in material.repeats]
-        ranked = sorted((amount for amount in amounts if amount), key=lambda amount: -amount.value)
-        largest = {amount.kind: amount for amount in reversed(ranked)}
-        return self._take((material.whole(one.evidence) for one in ranked if largest[one.kind] is one), len(largest))
+        largest = material.largest_amounts().values()
+        return self._take((material.whole(amount.evidence) for amount in largest), len(largest))
 
     def _about(self, wanted: Chapter | Subsection, chapter: Chapter) -> list[Excerpt]:
         found = self.material.research.get(chapter.id)

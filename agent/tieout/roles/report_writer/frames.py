@@ -4,7 +4,7 @@ from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.report import Cell, Claim, Table
 from tieout.evidence.citations import cite, cited
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, auditee, counted, quoted
+from tieout.roles.report_writer.pen import Pen, auditee, counted, quoted, short_title
 
 LIST_TABLE = "audits"
 MOST_LISTED = 300
@@ -38,13 +38,13 @@ def _others(excerpts: list[Excerpt], body: list[Claim], label: str, pen: Pen) ->
 def _strength(theme: Theme, pen: Pen) -> list[Claim]:
     material, strength = pen.material, theme.strength
     studied = material.analysis.totals.studied.reports
-    reports, states = material.number(strength.reports), material.number(strength.states)
+    reports = material.number(strength.reports)
     whole = f"the {counted(material.number(studied), 'report')} studied"
     only = "only " if reports == 1 else ""
     parts = [f"Found in {whole}" if material.number(studied) == 1 else f"Found in {only}{reports:,} of {whole}"]
     metrics: list[str | None] = [strength.reports, studied]
-    if reports > 1 and states and pen.several_states:
-        parts.append(f"in {'only ' if states == 1 else ''}{counted(states, 'state')}")
+    if states := pen.states(theme):
+        parts.append(f"in {states}")
         metrics.append(strength.states)
     if years := pen.years(strength):
         parts.append(f"published {years}")
@@ -111,7 +111,12 @@ def audit_list(pen: Pen) -> Table:
         source, reading = material.sources[report_id], material.readings[report_id]
         assert reading.headline
         result = f"{'Clean: ' if reading.outcome == 'clean' else ''}{quoted(reading.headline.quote)}"
-        texts = [f"{source.external_id} {cite([report_id])}", auditee(source), str(source.year or ""), result]
+        texts = [
+            f"{source.external_id} {cite([report_id])}",
+            auditee(source) or short_title(source),
+            str(source.year or ""),
+            result,
+        ]
         rows.append(
             [
                 Cell(id=f"{LIST_TABLE}.{number}.{column}", text=text, evidence=[reading.headline.evidence])

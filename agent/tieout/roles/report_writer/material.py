@@ -9,10 +9,12 @@ from tieout.contracts.evidence import Evidence, Research
 from tieout.contracts.outline import Outline
 from tieout.contracts.query import Metric
 from tieout.contracts.question import Question
-from tieout.contracts.report import Amount, Table
+from tieout.contracts.report import Amount, AmountKind, Table
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Style
+
+_NO_RESULT = ("volume", "unclassified")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,18 @@ class Material:
         """What the audit as a whole questioned, set aside or saw a way to save."""
         reading = self.readings.get(report_id)
         amounts = reading.amounts if reading and reading.outcome != "clean" else []
-        return next((amount for amount in amounts if amount.kind not in ("volume", "unclassified")), None)
+        return next((amount for amount in amounts if amount.kind not in _NO_RESULT), None)
+
+    def largest_amounts(self) -> dict[AmountKind, Amount]:
+        """Of each kind that is no mere volume, among the reports that are counted; largest first."""
+        readings = [
+            one for one in self.analysis.readings if one.outcome != "clean" and one.report_id not in self.repeats
+        ]
+        largest: dict[AmountKind, Amount] = {}
+        for amount in sorted((amount for one in readings for amount in one.amounts), key=lambda amount: -amount.value):
+            if amount.kind not in _NO_RESULT:
+                largest.setdefault(amount.kind, amount)
+        return largest
 
     def at_stake(self, report_id: int) -> float:
         amount = self.main_amount(report_id)

@@ -11,7 +11,7 @@ from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim, ClaimKind
 from tieout.llm.model import Model
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, amount_phrase, auditee
+from tieout.roles.report_writer.pen import Pen, amount_phrase, auditee, short_title
 
 _SECTIONS_A_CALL = 7
 _PROMPTED = ("summary", "theme", "procedure", "questions", "recommendations")
@@ -110,11 +110,11 @@ def _is_for_the_model(assignment: Assignment) -> bool:
 
 def line(excerpt: Excerpt, pen: Pen, *, whole: bool = True) -> Line:
     piece, source = pen.material.evidence[excerpt.evidence], pen.material.sources[excerpt.report_id]
-    about = [f"report {source.report_id}", auditee(source), str(source.year or "")]
+    about = [f"report {source.report_id}", auditee(source) or short_title(source), str(source.year or "")]
     if piece.table == "recommendations":
         about.append(f"a recommendation, {piece.status}" if piece.status else "a recommendation")
     if (amount := pen.material.main_amount(source.report_id)) and amount.evidence == piece.id:
-        about.append(f"main amount: the audit {amount_phrase(amount)}")
+        about.append(f"main amount: the audit {amount_phrase(amount, piece.quote)}")
     return Line(piece.id, "; ".join(filter(None, about)), " ".join((piece.quote if whole else excerpt.quote).split()))
 
 
@@ -136,8 +136,8 @@ def _brief(assignment: Assignment, pen: Pen) -> Brief:
             examples = theme.excerpts[: 1 if job == "questions" else 2]
             shown += [line(excerpt, pen, whole=False) for excerpt in examples]
             points.append(_point(theme, examples, pen, counts=job == "summary"))
-    for group in assignment.groups:
-        quoted = [one.evidence for one in assignment.excerpts if one in group.excerpts]
+    for group, examples in assignment.groups:
+        quoted = [one.evidence for one in examples]
         count = f"{group.reports} = {material.number(group.reports)} reports"
         points.append(f"{group.heading}: {', '.join([count, *quoted])}")
     return Brief(
@@ -154,7 +154,7 @@ def _brief(assignment: Assignment, pen: Pen) -> Brief:
 def _point(theme: Theme, examples: Sequence[Excerpt], pen: Pen, *, counts: bool) -> str:
     number, strength = pen.material.number, theme.strength
     facts = [f"{strength.reports} = {number(strength.reports)} reports"] if counts else []
-    if counts and strength.states and pen.several_states:
-        facts.append(f"{strength.states} = {number(strength.states)} states")
+    if counts and (states := pen.states(theme)):
+        facts.append(f"{strength.states} = {states}")
     cause = " (a cause)" if theme.nature == "cause" else ""
     return f"{theme.heading}{cause}: {', '.join([*facts, *(excerpt.evidence for excerpt in examples)])}"

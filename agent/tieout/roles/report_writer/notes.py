@@ -9,7 +9,7 @@ from tieout.roles.report_writer.frames import MOST_LISTED
 from tieout.roles.report_writer.material import Material
 from tieout.roles.report_writer.pen import counted, listed
 
-_NEAR_MISSES = 3
+_NEAR_MISSES = 5
 _NAMED = 8
 _OLD_YEARS = 5
 
@@ -50,8 +50,8 @@ def _has_result(report_id: int, material: Material) -> bool:
     return report_id in material.readings and material.readings[report_id].headline is not None
 
 
-def _some(names: list[str]) -> str:
-    return listed(names if len(names) <= _NAMED else [*names[:_NAMED], f"{len(names) - _NAMED:,} more"])
+def _some(names: list[str], most: int = _NAMED) -> str:
+    return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"])
 
 
 def _account(report: Report, material: Material) -> Iterator[str]:
@@ -62,13 +62,8 @@ def _account(report: Report, material: Material) -> Iterator[str]:
     if material.style != "brief":
         yield from _covered(material)
         if scope.near_misses:
-            nearest = [
-                f"{entry.external_id} ({entry.reason.rstrip('.')})" for entry in scope.near_misses[:_NEAR_MISSES]
-            ]
-            yield (
-                f"Near misses: {counted(len(scope.near_misses), 'report')} came close and went unstudied, such as"
-                f" {listed(nearest)}. report.html lists them all."
-            )
+            nearest = _some([entry.external_id for entry in scope.near_misses], _NEAR_MISSES)
+            yield f"Came close, and left out: {nearest}. report.html gives each near miss with its reason."
     for overlap in material.analysis.overlaps:
         repeated = _some([sources[key].external_id for key in overlap.repeats if key in sources])
         how = "is a reissue of" if overlap.kind == "reissue" else "sums up"

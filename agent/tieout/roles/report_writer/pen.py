@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tieout.contracts.analysis import Excerpt, Strength
+from tieout.contracts.analysis import Excerpt, Strength, Theme
 from tieout.contracts.corpus import Source
 from tieout.contracts.names import programmes_in, states_in
 from tieout.contracts.report import Amount, Claim, ClaimKind
@@ -17,6 +17,11 @@ from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
+_LONGEST_TITLE = 14
+_TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
+_TITLE_TAIL = re.compile(
+    r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
+)
 _OUTCOMES = {"set_aside": "set aside", "savings": "saw possible savings of"}
 
 
@@ -43,12 +48,24 @@ def auditee(source: Source) -> str:
     return listed(source.states) if len(source.states) <= 2 else ""
 
 
-def amount_phrase(amount: Amount) -> str:
+def short_title(source: Source) -> str:
+    """What stands in for the auditee where none is known: a title most often names it. Empty if it is long."""
+    title = _TITLE_TAIL.sub("", _TITLE_HEAD.sub("", " ".join(source.title.split()))).strip(" ,.")
+    plain = not re.search(r"[][“”\"]", title) and 0 < len(title.split()) <= _LONGEST_TITLE
+    return title[0].upper() + title[1:] if plain else ""
+
+
+def amount_phrase(amount: Amount, sentence: str) -> str:
     """What the audit did: "questioned an estimated $26.7 million in Federal funds"."""
-    hedge = amount.hedge or ("an estimated" if amount.kind == "estimated" else "")
+    estimated = amount.kind == "estimated" or "estimat" in sentence[: amount.start].lower()
+    hedge = amount.hedge or ("an estimated" if estimated else "")
     funds = " in Federal funds" if amount.basis == "federal_share" else ""
-    estimate = ", by estimate" if amount.kind == "estimated" and "estimat" not in hedge else ""
+    estimate = ", by estimate" if estimated and "estimat" not in hedge else ""
     return " ".join(f"{_OUTCOMES.get(amount.kind, 'questioned')} {hedge} {amount.text}{funds}{estimate}".split())
+
+
+def _unnamed(source: Source) -> str:
+    return f"A {source.year} report" if source.year else "An undated report"
 
 
 @dataclass(frozen=True)
@@ -88,31 +105,37 @@ class Pen:
         details = self._details(excerpt) if detailed else []
         choices = [details, *([[one] for one in reversed(details)] if len(details) > 1 else []), []]
         wordings = [self.attributed(excerpt, choice, **layout) for choice in choices[not details :]]
-        return self.first_that_ties(*wordings, self.attributed(self.material.whole(excerpt.evidence), [], **layout))
+        return self.first_that_ties(*wordings, self.plainest(excerpt.evidence, **layout))
 
     def attributed(self, excerpt: Excerpt, details: Sequence[tuple[str, str]], **layout: Any) -> Claim:
         """`details` are phrases for the bracket, each with the evidence behind it."""
         source = self.material.sources[excerpt.report_id]
-        who, year = auditee(source), str(source.year or "")
-        bracket = [year] if who and year else []
-        bracket += [phrase for phrase, _ in details]
-        lead = who or (f"A {year} report" if year else "An undated report")
-        text = (
-            f"{lead} ({'; '.join(bracket)}): {quoted(excerpt.quote)}."
-            if bracket
-            else f"{lead}: {quoted(excerpt.quote)}."
-        )
+        who, year = auditee(source) or short_title(source), str(source.year or "")
+        bracket = "; ".join([year] * bool(who and year) + [phrase for phrase, _ in details])
+        words = f"the deficiencies included {quoted(excerpt.item)}" if excerpt.item else quoted(excerpt.quote)
+        text = f"{who or _unnamed(source)}{f' ({bracket})' if bracket else ''}: {words}."
         return self.claim(text, "fact", [excerpt.evidence, *(name for _, name in details)], **layout)
+
+    def plainest(self, evidence_id: str, **layout: Any) -> Claim:
+        """The source's whole sentence, and its year."""
+        piece = self.material.evidence[evidence_id]
+        text = f"{_unnamed(self.material.sources[piece.report_id])}: {quoted(piece.quote)}."
+        return self.claim(text, "fact", [evidence_id], **layout)
 
     def _details(self, excerpt: Excerpt) -> list[tuple[str, str]]:
         details = []
         reading = self.material.readings.get(excerpt.report_id)
         sample = reading.sample if reading else None
-        if sample and (result := failures(sample.quote)) and not re.search(rf"\b{result[1]}\b", excerpt.quote):
+        if (
+            sample
+            and (result := failures(sample.quote))
+            and not re.search(rf"\b{result[1]}\b", excerpt.item or excerpt.quote)
+        ):
             details.append((f"{result[0]} of {result[1]} sampled items failed", sample.evidence))
         amount = self.material.main_amount(excerpt.report_id)
-        if amount and amount.text not in excerpt.quote:
-            details.append((f"the audit as a whole {amount_phrase(amount)}", amount.evidence))
+        if amount and amount.text not in (excerpt.item or excerpt.quote):
+            phrase = amount_phrase(amount, self.material.evidence[amount.evidence].quote)
+            details.append((f"the audit as a whole {phrase}", amount.evidence))
         return details
 
     def citations(self, excerpts: Iterable[Excerpt], label: str, **layout: Any) -> list[Claim]:
@@ -121,28 +144,29 @@ class Pen:
         names = [by_report[report_id] for report_id in sorted(by_report)]
         return [self.claim("", "fact", names, label=label, **layout)] if names else []
 
-    def reach(self, strength: Strength) -> tuple[str, list[str | None]]:
-        """ "14 reports in 7 states", with its metrics."""
-        number = self.material.number
-        text = counted(number(strength.reports), "report")
-        if number(strength.reports) > 1 and number(strength.states) and self.several_states:
-            return f"{text} in {counted(number(strength.states), 'state')}", [strength.reports, strength.states]
+    def reach(self, theme: Theme) -> tuple[str, list[str | None]]:
+        """Such as "14 reports in 7 states", with its metrics."""
+        text, strength = counted(self.material.number(theme.strength.reports), "report"), theme.strength
+        if states := self.states(theme):
+            return f"{text} in {states}", [strength.reports, strength.states]
         return text, [strength.reports]
+
+    def states(self, theme: Theme) -> str:
+        """How many states a theme spans. Empty where that would mislead, as when a national report is among them."""
+        material = self.material
+        count = material.number(theme.strength.states)
+        if len(theme.excerpts) < 2 or not count or material.number(material.analysis.totals.studied.states) < 2:
+            return ""
+        placed = sum(1 for excerpt in theme.excerpts if material.sources[excerpt.report_id].states)
+        if len(material.question.frame.states) == 1 or 2 * placed <= len(theme.excerpts):
+            return ""
+        if placed < len(theme.excerpts):
+            return f"at least {count} states" if count > 1 else ""
+        return f"{count} states" if count > 1 else "only 1 state"
 
     def years(self, strength: Strength) -> str:
         first, last = (self.material.number(name) for name in (strength.first_year, strength.last_year))
         return "" if not first else f"in {first}" if first == last else f"from {first} to {last}"
-
-    @property
-    def several_states(self) -> bool:
-        """Whether counts of states mean anything here: not where the audits are of one state, or mostly of none."""
-        sources = self.material.sources.values()
-        placed = sum(1 for source in sources if source.states)
-        return (
-            len(self.material.question.frame.states) != 1
-            and 2 * placed > len(sources)
-            and (self.material.number(self.material.analysis.totals.studied.states) > 1)
-        )
 
     def lowered(self, heading: str) -> str:
         """A heading as it reads within a sentence."""

@@ -47,7 +47,7 @@ def _summary(assignment: Assignment, pen: Pen) -> list[Claim]:
     opening = [_answer(themes[:1], pen), *opening]
     points = []
     for theme in themes[1:]:
-        reach, metrics = pen.reach(theme.strength)
+        reach, metrics = pen.reach(theme)
         cause = theme.nature == "cause" and themes[0].nature != "cause"
         layout = {"layout": "bullet", "label": "Leading cause" if cause else None}
         points.append(pen.claim(f"{theme.heading} ({reach}).", "computed", _leading(theme), metrics, **layout))
@@ -75,22 +75,20 @@ def _answer(themes: list[Theme], pen: Pen) -> Claim:
     metrics: list[str | None] = [totals.studied.reports]
     whole = f"the {counted(studied, 'report')} studied"
     if adverse:
-        share = (
-            whole if adverse == studied == 1 else f"all of {whole}" if adverse == studied else f"{adverse:,} of {whole}"
-        )
-        text = f"Auditors reported problems in {share}"
+        text = f"Auditors reported problems in {whole if studied == 1 else f'{adverse:,} of {whole}'}"
         metrics.append(totals.adverse)
     elif clean:
         text = f"Auditors reported a clean result in {clean:,} of {whole}"
         metrics.append(totals.clean)
     else:
         text = f"No clear result, adverse or clean, could be read from {whole}"
+    bare = pen.claim(f"{text}.", "computed", metrics=metrics)
     if not themes:
-        return pen.claim(f"{text}.", "computed", metrics=metrics)
-    reach, more = pen.reach(themes[0].strength)
+        return bare
+    reach, more = pen.reach(themes[0])
     lead = "above all" if material.number(themes[0].strength.reports) > 1 else "among them"
     text = f"{text}; {lead}, {pen.lowered(themes[0].heading)} ({reach})."
-    return pen.claim(text, "computed", _leading(themes[0]), metrics + more)
+    return pen.first_that_ties(pen.claim(text, "computed", _leading(themes[0]), metrics + more), bare)
 
 
 def _audit_first(theme: Theme, pen: Pen) -> Claim:
@@ -118,24 +116,24 @@ def _background(assignment: Assignment, pen: Pen) -> list[Claim]:
 
 
 def _financial(assignment: Assignment, pen: Pen) -> list[Claim]:
-    claims = []
-    for excerpt in assignment.excerpts:
-        amount = pen.material.main_amount(excerpt.report_id)
-        claims.append(pen.example(excerpt, layout="bullet", label=_LARGEST.get(amount.kind) if amount else None))
-    return claims
+    kinds = {amount.evidence: kind for kind, amount in reversed(pen.material.largest_amounts().items())}
+    return [pen.example(one, layout="bullet", label=_LARGEST[kinds[one.evidence]]) for one in assignment.excerpts]
 
 
 def _recommendations(assignment: Assignment, pen: Pen) -> list[Claim]:
     material, claims = pen.material, []
-    for group in assignment.groups:
+    for group, examples in assignment.groups:
         text = f"{group.heading} ({counted(material.number(group.reports), 'report')})."
-        excerpt = next((one for one in assignment.excerpts if one in group.excerpts), None)
-        claims.append(pen.claim(text, "computed", metrics=[group.reports], layout="bullet"))
-        if excerpt:
+        behind = [] if examples else [group.excerpts[0].evidence]
+        # A heading made from the auditors' own words may hold a name that only a quotation bears out.
+        wordings = (behind, [excerpt.evidence for excerpt in (examples or group.excerpts[:1])])
+        counts = [pen.claim(text, "computed", evidence, [group.reports], layout="bullet") for evidence in wordings]
+        claims.append(pen.first_that_ties(*counts))
+        for excerpt in examples:
             status = material.evidence[excerpt.evidence].status
             details = [(f"status: {status}", excerpt.evidence)] if status else []
-            wordings = (pen.attributed(excerpt, details, layout="continue"), pen.example(excerpt, layout="continue"))
-            claims.append(pen.first_that_ties(*wordings))
+            with_status = pen.attributed(excerpt, details, layout="continue")
+            claims.append(pen.first_that_ties(with_status, pen.example(excerpt, layout="continue")))
     return claims
 
 

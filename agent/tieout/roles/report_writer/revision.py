@@ -99,7 +99,7 @@ def _plainer(claim: Claim, faults: Sequence[Fault], pen: Pen) -> Claim | None:
         return None
     if not claim.evidence or claim.evidence[0] not in pen.material.evidence:
         return None
-    plainer = pen.attributed(pen.material.whole(claim.evidence[0]), [])
+    plainer = pen.plainest(claim.evidence[0])
     return plainer if plainer.text != claim.text else None
 
 
