@@ -16,6 +16,23 @@ MEANINGS = {
 }
 CAVEAT = "Neither means that the source audit was right."
 
+CHECKS = {
+    "citations": "its citations and its evidence agree",
+    "quotations": "quoted words are verbatim",
+    "figures": "each figure is in the evidence or a query's result",
+    "metrics": "a count that rests on quotations has one from each report",
+    "roles": "no figure was found in another role than its source gives it",
+    "hedges": "no dropped hedge was found",
+    "names": "no state, programme or name was found that the sources lack",
+    "periods": "no altered period was found",
+    "reach": "it was not found to stretch a few audits into a general rule",
+    "outcome": "no reversed result was found",
+    "recommendation": "no recommendation was found told as done",
+    "support": "the evidence speaks of what it says",
+    "wording": "it holds no word of the machinery",
+}
+"""What passing each check shows. Those that go by cue words can miss a fault, and claim no more than that."""
+
 
 @dataclass(frozen=True)
 class Assurance:

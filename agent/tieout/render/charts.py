@@ -4,10 +4,11 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Cell, Table
+from tieout.render.layout import CITATION
 from tieout.render.text import one_line
 
 COLUMN_HEIGHT = 150
@@ -15,6 +16,7 @@ MOST_COLUMNS = 40
 MOST_BARS = 25
 SHADES = 5
 LONGEST_HEAD = 22
+_YEAR = re.compile("[12][0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,13 @@ class Mark:
 
 @dataclass(frozen=True)
 class Series:
-    """Columns or bars: the table's second column against its first."""
+    """Columns or bars."""
 
     kind: str
-    measure: str
+    note: str
     marks: list[Mark]
-    left_out: int = 0
+    whole: bool = True
+    """Every row of the table is drawn."""
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,23 @@ class Grid:
     rows: list[tuple[list[str], list[Mark]]]
     """The lines of each row's label, and its marks."""
     kind: str = "grid"
+    whole: bool = True
 
 
 def chart_of(table: Table, metrics: Mapping[str, Metric]) -> Series | Grid | None:
     """None where a chart would say nothing, or would mislead: one value, no figures, a negative one."""
-    if table.chart is None or len(table.columns) < 2 or any(len(row) != len(table.columns) for row in table.rows):
+    if len(table.columns) < 2 or any(len(row) != len(table.columns) for row in table.rows):
         return None
+    if table.chart is None:
+        return _subtotals(table, metrics)
     width = len(table.columns) if table.chart == "grid" else 2
     values = [[_value(cell, metrics) for cell in row[1:width]] for row in table.rows]
     figures = [value for row in values for value in row if value is not None]
     if len(figures) < 2 or min(figures) < 0 or max(figures) == 0:
         return None
     largest = max(figures)
+    if table.chart == "grid" and all(isinstance(figure, int) for figure in figures):
+        largest = max(largest, SHADES)  # A count of one is never drawn dark.
     marks = [
         [
             Mark(cell.id, one_line(row[0].text), one_line(cell.text), (value or 0) / largest)
@@ -73,22 +81,51 @@ def chart_of(table: Table, metrics: Mapping[str, Metric]) -> Series | Grid | Non
         keyed = max(map(len, names)) > LONGEST_HEAD
         return Grid(names, [_key(number) for number in range(len(names))] if keyed else [], rows)
     series = [row[0] for row in marks]
-    if table.chart == "columns" and (columns := _every_year(series)):
-        return Series("columns", table.columns[1], columns)
-    return Series("bars", table.columns[1], series[:MOST_BARS], max(0, len(series) - MOST_BARS))
+    return (table.chart == "columns" and _columns(series)) or _bars(table.columns[1], series)
+
+
+def _columns(marks: list[Mark]) -> Series | None:
+    """None where the labels do not suit an axis."""
+    years = {int(mark.label): mark for mark in marks if _YEAR.fullmatch(mark.label)}
+    others = [mark for mark in marks if not _YEAR.fullmatch(mark.label)]
+    if len(years) > 1 and len(years) + len(others) == len(marks) and max(years) - min(years) < MOST_COLUMNS:
+        # A year with nothing keeps its place. A row that is no year would pass for the next one.
+        axis = [years.get(year, Mark(None, str(year), "", 0)) for year in range(min(years), max(years) + 1)]
+        note = "; ".join(f"{mark.label}: {mark.text}" for mark in others)
+        return Series("columns", note and f"Not drawn. {note}", _rescaled(axis), whole=not others)
+    if len(marks) <= MOST_COLUMNS and all(len(mark.label) <= 7 for mark in marks):
+        return Series("columns", "", marks)
+    return None
+
+
+def _bars(measure: str, marks: list[Mark]) -> Series:
+    if len(marks) <= MOST_BARS:
+        return Series("bars", measure, marks)
+    return Series("bars", f"{measure} (the first {MOST_BARS} rows)", _rescaled(marks[:MOST_BARS]), whole=False)
+
+
+def _rescaled(marks: list[Mark]) -> list[Mark]:
+    largest = max(mark.share for mark in marks) or 1
+    return [replace(mark, share=mark.share / largest) for mark in marks]
+
+
+def _subtotals(table: Table, metrics: Mapping[str, Metric]) -> Series | None:
+    """A table of amounts has no one column to draw, but its subtotals compare the kinds."""
+    found = []
+    for first, *cells in table.rows:
+        figures = [(cell, value) for cell in cells if (value := _value(cell, metrics)) is not None]
+        if first.text == "Subtotal" and len(figures) == 1:
+            words = [cell.text for cell in cells if cell.text and cell is not figures[0][0]]
+            found.append((", ".join(word for word in words if not CITATION.search(word)), *figures[0]))
+    values = [value for _, _, value in found]
+    if len(values) < 2 or min(values) <= 0:
+        return None
+    marks = [Mark(cell.id, one_line(label), one_line(cell.text), value / max(values)) for label, cell, value in found]
+    return Series("bars", "Subtotals by kind, which are not to be added together", marks, whole=False)
 
 
 def _key(number: int) -> str:
     return (_key(number // 26 - 1) if number >= 26 else "") + chr(ord("A") + number % 26)
-
-
-def _every_year(marks: list[Mark]) -> list[Mark]:
-    """Years with nothing keep their place on the axis. Empty where the marks do not suit columns."""
-    years = {int(mark.label): mark for mark in marks if re.fullmatch("[12][0-9]{3}", mark.label)}
-    others = [mark for mark in marks if not re.fullmatch("[12][0-9]{3}", mark.label)]
-    if years and len(years) + len(others) == len(marks) and max(years) - min(years) < MOST_COLUMNS:
-        return [years.get(year, Mark(None, str(year), "", 0)) for year in range(min(years), max(years) + 1)] + others
-    return marks if len(marks) <= MOST_COLUMNS and all(len(mark.label) <= 7 for mark in marks) else []
 
 
 def _value(cell: Cell, metrics: Mapping[str, Metric]) -> float | None:

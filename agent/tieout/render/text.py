@@ -6,13 +6,12 @@ from urllib.parse import quote, urlsplit
 from tieout.contracts.base import Value
 
 # What XML forbids, what drives a terminal, and the overrides that make text read in another order than it is stored.
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_BREAKS = re.compile("\r\n?|[\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
     """Without control characters. Those that part words, such as a form feed, become line breaks."""
-    return _CONTROL.sub("", _BREAKS.sub("\n", text))
+    return _CONTROL.sub(lambda found: "\n" if found[0].isspace() else "", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -13,9 +13,9 @@ from tieout.contracts.dossier import Dossier
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Query
 from tieout.contracts.report import Claim
-from tieout.render.assurance import assurance, standing
+from tieout.render.assurance import CHECKS, assurance, standing
 from tieout.render.layout import source_details
-from tieout.render.text import printable, sentence_case, shown_value, web_link
+from tieout.render.text import shown_value, web_link
 
 BUDGET = 2_000_000
 """Bytes, which leaves room for the report itself in a file of 3 MB."""
@@ -54,6 +54,7 @@ def trail_json(dossier: Dossier) -> str:
         cited_rows.setdefault(metric.query_id, set()).add(metric.row)
 
     fixed = {
+        "checks": CHECKS,
         "claims": _claims(statements, dossier),
         "reports": _reports({item.report_id for item in evidence}, dossier),
         "metrics": {
@@ -68,7 +69,8 @@ def trail_json(dossier: Dossier) -> str:
             for metric in metrics
         },
     }
-    for room in _ROOMS:
+    hopeful = [room for room in _ROOMS[:-1] if len(evidence) * room.context < BUDGET / 2]
+    for room in (*hopeful, _ROOMS[-1]):
         text = script_json(
             fixed
             | {
@@ -80,18 +82,17 @@ def trail_json(dossier: Dossier) -> str:
                 },
             }
         )
-        if len(text.encode("utf-8")) <= BUDGET:
+        if len(text.encode("utf-8", "replace")) <= BUDGET:
             break
     return text
 
 
 def script_json(value: object) -> str:
-    text = printable(json.dumps(value, ensure_ascii=False, separators=(",", ":")).translate(_LINE_BREAKS))
-    return text.replace("<", "\\u003c")
-
-
-# JSON leaves these three as they are, and `printable` would turn them into raw line breaks inside a string.
-_LINE_BREAKS = str.maketrans("\x85\u2028\u2029", "   ")
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    # JSON leaves these as they are, and cleaning the page would turn them into raw line breaks inside a string.
+    for line_break in "\x85\u2028\u2029":
+        text = text.replace(line_break, " ")
+    return text
 
 
 def rows_of(evidence: Iterable[Evidence], queries: dict[str, Query]) -> dict[str, int]:
@@ -131,7 +132,7 @@ def _claims(statements: list[Claim], dossier: Dossier) -> dict[str, object]:
             "evidence": claim.evidence,
             "metrics": claim.metrics,
             "standing": standing(verdicts.get(claim.id)),
-            "checks": [sentence_case(name) for name in verdicts[claim.id].checks] if claim.id in verdicts else [],
+            "checks": verdicts[claim.id].checks if claim.id in verdicts else [],
         }
         for claim in statements
     }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.shared import Inches
+from docx.shared import Inches, Pt
 from docx.text.paragraph import Paragraph
 
 from tieout.contracts.dossier import Dossier
@@ -55,12 +55,13 @@ class _Writer:
         self.cited = {source.report_id: source for source in dossier.report.sources}
         query_of = {metric.id: metric.query_id for metric in dossier.report.metrics}
         self.queries = {
-            claim.id: sorted({query_of[name] for name in claim.metrics if name in query_of})
+            claim.id: tuple(sorted({query_of[name] for name in claim.metrics if name in query_of}))
             for section in dossier.report.sections
             for claim in section.claims
         }
         self.noted: dict[tuple[str, ...], int] = {}
         self.bookmarks = 0
+        self.after_table = False
 
     def front(self, divisions: list[Division]) -> None:
         report, properties = self.dossier.report, self.document.core_properties
@@ -138,6 +139,9 @@ class _Writer:
     def paragraph(self, style_id: str, text: str = "") -> Paragraph:
         paragraph = self.document.add_paragraph()
         paragraph._p.style = style_id
+        if self.after_table and not style_id.startswith("Heading"):
+            paragraph.paragraph_format.space_before = Pt(12)
+        self.after_table = False
         if text:
             paragraph.add_run(one_line(text))
         return paragraph
@@ -161,7 +165,12 @@ class _Writer:
             if footnoted and piece.evidence:
                 note = self.footnote(paragraph, piece) or note
         if queries := self.queries.get(line.id or ""):
-            note = note or self.footnotes.add(paragraph)
+            if note is None and queries in self.noted:
+                self.footnotes.refer(paragraph, self.noted[queries])
+                return
+            if note is None:
+                note = self.footnotes.add(paragraph)
+                self.noted[queries] = self.footnotes.latest
             note.add_run(f" Computed by {'queries' if queries[1:] else 'query'} {', '.join(queries)}.")
 
     def footnote(self, paragraph: Paragraph, citation: Citation) -> Paragraph | None:
@@ -182,25 +191,27 @@ class _Writer:
         table = self.document.add_table(rows=0, cols=len(columns))
         table.style, table.autofit = "Report Table", False
         head = [Line(None, [one_line(column)]) for column in columns]
-        for column, width in zip(table.columns, _widths(head, rows), strict=True):
+        body = [_with_support(row) for row in rows]
+        for column, width in zip(table.columns, _widths(head, body), strict=True):
             column.width = Inches(width)
-        for lines in (head, *rows):
-            row, quotations = table.add_row(), _unquoted(lines)
+        for lines, support in ((head, None), *body):
+            row = table.add_row()
             row._tr.get_or_add_trPr().extend([element("cantSplit"), *([element("tblHeader")] if lines is head else [])])
             for cell, line, right in zip(row.cells, lines, numeric, strict=False):
                 paragraph = cell.paragraphs[0]
                 paragraph._p.style = "TableHead" if lines is head or is_total(lines) else "TableText"
-                if lines is head or quotations:
+                if lines is head or support:
                     paragraph.paragraph_format.keep_with_next = True
                 if right:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-                if quotations:
+                if support:
                     no_rule(cell, "bottom")
                 self.line(paragraph, line, footnoted=False)
-            if quotations:
+            if support:
                 under = spanning_row(table).paragraphs[0]
                 under._p.style = "TableQuotation"
-                under.add_run(_quoted(quotations))
+                self.line(under, support, footnoted=False)
+        self.after_table = True
 
 
 def _quoted(evidence: list[Evidence]) -> str:
@@ -209,12 +220,16 @@ def _quoted(evidence: list[Evidence]) -> str:
     )
 
 
-def _unquoted(row: list[Line]) -> list[Evidence]:
-    """What a row cites, unless it quotes its source itself, or only sums the rows above it."""
+def _with_support(row: list[Line]) -> tuple[list[Line], Line | None]:
+    """A row, and the line under it: the words that it cites, or a subtotal's long list of terms."""
+    if is_total(row):
+        terms = [line for line in row if any(isinstance(piece, Citation) for piece in line.pieces)]
+        return [Line(None, []) if line in terms[:1] else line for line in row], terms[0] if terms else None
     pieces = [piece for line in row for piece in line.pieces]
-    if is_total(row) or any(isinstance(piece, str) and "“" in piece for piece in pieces):
-        return []
-    return list({item.id: item for p in pieces if isinstance(p, Citation) for item in p.evidence}.values())
+    cited = {item.id: item for piece in pieces if isinstance(piece, Citation) for item in piece.evidence}
+    if not cited or any(isinstance(piece, str) and "“" in piece for piece in pieces):
+        return row, None
+    return row, Line(None, [_quoted(list(cited.values()))])
 
 
 def _fitted(exhibit: Exhibit) -> tuple[list[str], list[list[Line]], list[bool]]:
@@ -232,10 +247,10 @@ def _fitted(exhibit: Exhibit) -> tuple[list[str], list[list[Line]], list[bool]]:
     return [columns[0], "Breakdown"], rows, [False, False]
 
 
-def _widths(head: list[Line], rows: list[list[Line]]) -> list[float]:
+def _widths(head: list[Line], body: list[tuple[list[Line], Line | None]]) -> list[float]:
     """A column gets room for its longest word, or for every cell if all are short. The others share the rest."""
     least, wanted = [], []
-    for lines in zip(head, *rows, strict=False):
+    for lines in zip(head, *(row for row, _ in body), strict=False):
         title, *texts = ["".join(p if isinstance(p, str) else "[Report_0000]" for p in line.pieces) for line in lines]
         word = min(20, max((len(word) for text in (title, *texts) for word in text.split()), default=1))
         longest = max(map(len, texts), default=0)
@@ -243,5 +258,7 @@ def _widths(head: list[Line], rows: list[list[Line]]) -> list[float]:
         usual = sum(map(len, texts)) / len(texts) if longest > _UNWRAPPED else 0
         wanted.append(max(1, min(usual, 90), len(title) / 3))
     spare = max(TEXT_WIDTH - sum(least), 0)
+    if max(wanted) < 8 and spare > 0.5 * len(least) and not any(support for _, support in body):
+        return [floor + 0.5 for floor in least]  # Stretched across the page, a row would be hard to follow.
     widths = [floor + spare * want / sum(wanted) for floor, want in zip(least, wanted, strict=True)]
     return [width * TEXT_WIDTH / sum(widths) for width in widths]

@@ -22,28 +22,28 @@ def review_path(folder: RunFolder) -> Path:
 
 
 def read_review(folder: RunFolder) -> Review:
-    """Empty if nobody has reviewed the run."""
+    """Empty if nobody has reviewed the run. A mark holds only for the very words that were marked."""
     path = review_path(folder)
     if not path.is_file():
         return Review()
-    try:
-        document = json.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise BadFile(f"{path} is not valid JSON: {error}") from None
-    version = document.get("format_version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > REVIEW_FORMAT:
-        raise BadFile(f"{path} is a review of format {version}, and this Tieout reads up to {REVIEW_FORMAT}.")
-    try:
-        return Review.model_validate(document)
-    except ValidationError as error:
-        raise BadFile(f"{path}: {explain(error)}") from None
+    review = _parse(path)
+    if not folder.has(layout.REPORT):
+        return review
+    texts = _statements(folder)
+    return Review(marks=[mark for mark in review.marks if texts.get(mark.claim_id) == mark.text])
+
+
+def inherit_review(parent: RunFolder, revision: RunFolder) -> None:
+    """What the reviewer accepted need not be read again in the revision, unless it is reworded there."""
+    if accepted := [mark for mark in read_review(parent).marks if mark.decision == "accepted"]:
+        write_atomically(review_path(revision), Review(marks=accepted).model_dump_json(indent=2) + "\n")
 
 
 def mark_claim(folder: RunFolder, claim_id: str, decision: str, note: str = "") -> Review:
     """Record that a statement is `accepted` or `challenged`. `cleared` takes its mark away."""
     if not folder.run().finished or not folder.has(layout.REPORT):
         raise UsageError(f"{folder.name} has no report to review.")
-    texts = {claim.id: claim.text for claim in folder.read(layout.REPORT, Report).statements()}
+    texts = _statements(folder)
     note = note.replace("\r\n", "\n").strip()
     if claim_id not in texts:
         raise UsageError(f"The report has no claim {claim_id}.")
@@ -60,7 +60,24 @@ def mark_claim(folder: RunFolder, claim_id: str, decision: str, note: str = "") 
             now = datetime.now(UTC).isoformat(timespec="seconds")
             made = {"claim_id": claim_id, "text": texts[claim_id], "decision": decision, "note": note, "time": now}
             marks[claim_id] = Mark.model_validate(made)
-        order = {name: position for position, name in enumerate(texts)}
-        review = Review(marks=sorted(marks.values(), key=lambda mark: order.get(mark.claim_id, len(order))))
+        review = Review(marks=[marks[name] for name in texts if name in marks])
         write_atomically(path, review.model_dump_json(indent=2) + "\n")
     return review
+
+
+def _statements(folder: RunFolder) -> dict[str, str]:
+    return {claim.id: claim.text for claim in folder.read(layout.REPORT, Report).statements()}
+
+
+def _parse(path: Path) -> Review:
+    try:
+        document = json.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise BadFile(f"{path} is not valid JSON: {error}") from None
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > REVIEW_FORMAT:
+        raise BadFile(f"{path} is a review of format {version}, and this Tieout reads up to {REVIEW_FORMAT}.")
+    try:
+        return Review.model_validate(document)
+    except ValidationError as error:
+        raise BadFile(f"{path}: {explain(error)}") from None

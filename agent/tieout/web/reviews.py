@@ -7,7 +7,7 @@ from tieout.contracts.review import Review
 from tieout.render.html import Reviewing, to_html
 from tieout.render.layout import places
 from tieout.run.derive import challenge
-from tieout.run.review import mark_claim, read_review
+from tieout.run.review import inherit_review, mark_claim, read_review
 from tieout.web.run_page import run_page, to_run
 from tieout.web.site import site
 
@@ -49,6 +49,7 @@ def mark(key: str) -> ResponseReturnValue:
 def revise(key: str) -> ResponseReturnValue:
     folder = site().folder(key)
     revision = challenge(folder, read_review(folder).challenges, site().run_settings(folder))
+    inherit_review(folder, revision)
     site().carry_on(revision)
     return to_run(revision)
 

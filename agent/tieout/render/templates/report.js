@@ -106,7 +106,7 @@ function quotationCards(ids) {
 function metricCard(id) {
   const metric = trail.metrics[id];
   if (!metric) return make("div", "card", `Metric ${id} is not in this run.`);
-  return make("div", "card", make("b", "value", metric.value), metric.label,
+  return make("div", "card metric", make("b", "value", metric.value), metric.label,
     queryDetails(metric.query, metric.at, metric.column, `Metric ${id} is column ${metric.column} of row ${metric.at + 1}.`));
 }
 
@@ -126,14 +126,16 @@ function describe(node, firstReport) {
   const counted = [...new Set(claim.metrics.flatMap((id) => trail.metrics[id]?.evidence ?? []))].filter((id) => !quoted.includes(id));
   const part = (title, nodes) => (nodes.length ? [make("h3", "", title), ...nodes] : []);
   const checks = tied ? [
-    make("ul", "checks", ...claim.checks.map((name) => make("li", "", name))),
+    make("ul", "checks", ...claim.checks.map((name) =>
+      make("li", "", make("b", "", name.replaceAll("_", " ")), trail.checks[name] && `: ${trail.checks[name]}`))),
     make("small", "", byId("means-tied").textContent, claim.standing !== "Tied" && ` ${byId("means-judged").textContent}`),
   ] : [];
+  const words = part(quoted.length === 1 ? "The source's words" : `The sources' words (${quoted.length})`, quotationCards(quoted));
+  const figures = part(claim.metrics.length === 1 ? "The figure" : "The figures", claim.metrics.map(metricCard));
   return [
     make("p", "said", wordsOf(node)),
     make("small", "", make("span", tied ? "standing" : "standing untied", claim.standing), ` · ${KINDS[claim.kind]}`),
-    ...part(quoted.length === 1 ? "The source's words" : `The sources' words (${quoted.length})`, quotationCards(quoted)),
-    ...part(claim.metrics.length === 1 ? "The figure" : "The figures", claim.metrics.map(metricCard)),
+    ...(claim.kind === "computed" && !firstReport ? [...figures, ...words] : [...words, ...figures]),
     ...part("Checks passed", checks),
     ...part(`Quotations behind the figures (${counted.length})`, quotationCards(counted)),
   ];
