@@ -168,6 +168,19 @@ def test_an_id_that_numbers_the_rows_does_not_split_a_report():
     assert rows("SELECT report_id, text FROM findings ORDER BY id") == [(1, "Late"), (1, "Lost"), (2, "Cracked")]
 
 
+def test_a_description_beside_a_findings_title_is_the_finding():
+    load_file(
+        "a.csv", "Report No,Title,Finding Title,Description\nA-1,Grants,Late,It was late.\nA-1,Grants,Lost,Gone.\n"
+    )
+    assert rows("SELECT text FROM findings ORDER BY id") == [("It was late.",), ("Gone.",)]
+
+
+def test_a_list_in_one_cell_gives_an_item_each():
+    load_file("a.csv", """Title,Findings,Recommendations\nGrants,"['Late', 'Lost']","1. Hurry.\n2. Look."\n""")
+    assert rows("SELECT text FROM findings ORDER BY id") == [("Late",), ("Lost",)]
+    assert rows("SELECT text FROM recommendations ORDER BY id") == [("Hurry.",), ("Look.",)]
+
+
 def test_findings_side_by_side_keep_their_own_amounts():
     load_file("a.csv", "Title,Finding 1,Amount 1,Finding 2,Amount 2 ($000)\nGrants,Late,5,Lost,7\n")
     assert rows("SELECT text, amount FROM findings ORDER BY id") == [("Late", 5), ("Lost", 7000)]
@@ -242,11 +255,12 @@ def test_gaos_export_needs_no_mapping():
         ("a.csv", "Title,Finding\n", "no rows"),
         ("a.csv", "<!DOCTYPE html><p>Sign in", "web page"),
         ("a.csv", "field,description,data_type\nreport_id,The id,TEXT\n", "dictionary"),
+        ("a.csv", "A-1,Grants,audit,2020\nA-2,Roads,audit,2021\n", "looks like data"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
         ("a.xlsx", SAVED["book.xlsx"][:900], "cut short"),
         ("a.json", '[{"title": "Grants"', "not valid JSON"),
     ],
-    ids=["empty", "headings", "page", "dictionary", "xls", "cut", "json"],
+    ids=["empty", "headings", "page", "dictionary", "headless", "xls", "cut", "json"],
 )
 def test_a_file_that_is_no_table_of_reports_is_refused_with_the_cause(name, content, cause):
     assert cause in said(load_file(name, content).refusals)

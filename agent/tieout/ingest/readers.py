@@ -15,7 +15,7 @@ from tieout.ingest.lines import keys_in, objects, read_lines
 from tieout.ingest.reading import File, Hints, Item, Part, Read, Rejected, Warned
 from tieout.ingest.records import storable
 from tieout.ingest.store import Progress
-from tieout.ingest.tables.columns import Columns, mapped
+from tieout.ingest.tables.columns import Columns, key, mapped
 
 if TYPE_CHECKING:
     from tieout.ingest.tables.reader import TableReader
@@ -124,10 +124,10 @@ class Reader:
         }
         if mapped(keys, self._hints.columns, columns):
             return True
-        if {"external_id", "title", "findings", "recommendations"} & set(usual.values()):
-            return True
-        if "external_id" not in keys and "title" not in keys:
+        if "external_id" not in keys and (usual or "title" not in keys or file.suffix == ".json"):
             return bool(keys)
+        if "title" in usual.values() or any(key(name).startswith(("finding", "recommendation")) for name in usual):
+            return True
         if usual:
             options = " ".join(f'--map "{name}={field}"' for name, field in usual.items())
             yield Warned(file.name, f"{', '.join(usual)}: kept as metadata. To read as Tieout's fields, give {options}")

@@ -1,5 +1,6 @@
 """A table's cells as the values of fields, each column read by the conventions that it shows."""
 
+import ast
 import html
 import json
 import re
@@ -11,6 +12,7 @@ from tieout.contracts.vocabulary import Vocabulary
 from tieout.ingest.dates import order_of, read_date
 from tieout.ingest.money import mark_of, read_amount, scale_in
 from tieout.ingest.reading import Hints
+from tieout.ingest.records import storable
 from tieout.ingest.tables.columns import LIST_FIELDS, METADATA, Columns
 from tieout.ingest.tables.grids import Linked
 from tieout.ingest.tables.table import Table
@@ -75,7 +77,7 @@ def readers(
 
     def items(field: str) -> Callable[[Any], list[Any]]:
         def read(cell: Any) -> list[Any]:
-            found = _as_json_list(cell) or _split(text(cell), field)
+            found = _split(text(cell), field) if (listed := _as_list(cell)) is None else listed
             return [_item(item, field, columns) for item in found if item not in (None, "")]
 
         return read
@@ -99,12 +101,17 @@ def readers(
     }
 
 
-def _as_json_list(cell: Any) -> list[Any] | None:
-    if isinstance(cell, str) and cell.startswith(('["', "[{")):
+def _as_list(cell: Any) -> list[Any] | None:
+    """A list that a program wrote into one cell, as JSON or as Python prints it."""
+    if isinstance(cell, str) and cell.startswith(('["', "['", "[{", "[]")):
         try:
             cell = json.loads(cell)
         except (ValueError, RecursionError):
-            return None
+            try:
+                cell = json.loads(json.dumps(ast.literal_eval(cell)))
+            except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                return None
+        cell = storable(cell)
     return cell if isinstance(cell, list) else [cell] if isinstance(cell, dict) else None
 
 

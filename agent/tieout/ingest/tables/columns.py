@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
@@ -37,6 +37,7 @@ class Columns(Record):
     fields: dict[str, list[str]] = {}
     row_ids: list[str] = []
     plain_texts: list[str] = []
+    finding_titles: list[str] = []
     blanks: frozenset[str] = frozenset()
     totals: frozenset[str] = frozenset()
     yes: frozenset[str] = frozenset({"true"})
@@ -64,12 +65,14 @@ class Columns(Record):
         return found if found and found[0] in _NUMBERED else None
 
 
+@lru_cache(maxsize=4096)
 def key(heading: str) -> str:
     """The same for Report No., report_no and ReportNo."""
     text = unicodedata.normalize("NFKC", heading[:200]).lower().replace("#", "no")
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]", "", text))
 
 
+@lru_cache(maxsize=4096)
 def slot(heading: str) -> str:
     """The 2 of "Finding 2", which pairs it with "Amount 2"."""
     return "".join(re.findall(r"\d+", key(re.sub(r"\$\w*", "", heading))))
@@ -126,13 +129,17 @@ def read_headings(headings: Collection[str], given: Mapping[str, str], columns: 
             fields[heading] = field
 
     present = set(fields.values())
-    if not present & {"findings", "recommendations"} and ("finding_ref" in present or "title" not in present):
-        kind = "recommendations" if "recommendation" in name.lower() else None
-        kind = kind or ("findings" if "finding" in name.lower() or "finding_ref" in present else None)
-        plain = [heading for heading in headings if heading not in settled and has_all(columns.plain_texts, [heading])]
-        if kind and plain:
-            fields[plain[0]] = kind
-            present.add(kind)
-    needs = {"amount": {"findings"}, "status": {"recommendations"}, "month": {"published"}}
+    unsettled = [heading for heading in headings if heading not in settled]
+    plain = [heading for heading in unsettled if has_all(columns.plain_texts, [heading])]
+    titles = [heading for heading in unsettled if has_all(columns.finding_titles, [heading])]
+    kind = None
+    if "findings" not in present and (titles or ("finding_ref" in present and "recommendations" not in present)):
+        kind = "recommendations" if "recommendation" in name.lower() and not titles else "findings"
+    elif not present & {"findings", "recommendations", "title"}:
+        kind = next((field for field in ("recommendations", "findings") if field[:-1] in name.lower()), None)
+    if kind and (plain or titles):
+        fields[(plain or titles)[0]] = kind
+        present.add(kind)
+    needs = {"status": {"recommendations"}, "month": {"published"}}
     needs |= dict.fromkeys(("page", "finding_ref"), {"findings", "recommendations"})  # noqa: RUF024
     return {heading: field if present & needs.get(field, present) else METADATA for heading, field in fields.items()}

@@ -14,6 +14,7 @@ from tieout.ingest.dates import AmbiguousDate, read_date
 from tieout.ingest.money import AmbiguousAmount
 from tieout.ingest.reading import Hints, Layout, Part, Rejected, Warned
 from tieout.ingest.tables.cells import Unreadable, readers
+from tieout.ingest.tables.children import Children, differ
 from tieout.ingest.tables.columns import (
     LIST_FIELDS,
     METADATA,
@@ -29,6 +30,8 @@ from tieout.ingest.tables.table import Table
 _IDENTITY = ("title", "organization", "auditee", "state", "published")
 """What tells reports apart when they have no number."""
 _CHILDREN = ("objectives", "findings", "recommendations")
+_DATUM = re.compile(r"[\d\W]*\d[\d\W]*|[A-Z]+(-\d+)+|.{80,}")
+"""A number, a date, a report's number or a sentence: not a heading."""
 _RESERVED = {*AuditReport.model_fields, *Finding.model_fields, *Recommendation.model_fields}
 
 
@@ -53,6 +56,7 @@ class Joiner:
         self._columns = vocabulary.load("columns", Columns)
         self._tables: list[tuple[Table, dict[str, str], list[_Row]]] = []
         self._parts: dict[str, Part] = {}
+        self._children: dict[str, Children] = {}
 
     def add(self, table: Table) -> list[Layout | Rejected | Warned]:
         """Raises TieoutError if the table as a whole cannot be read."""
@@ -63,6 +67,7 @@ class Joiner:
         given = export.model_dump(include={"organization", "jurisdiction"}, exclude_none=True) if export else {}
         notes: list[Layout | Rejected | Warned] = []
         rows = []
+        sparse = 2 * sum(len(cells) == 1 for _, cells in table.rows) > len(table.rows) + 1
         for where, cells in table.rows:
             if self._is_total(cells, fields):
                 notes.append(Warned(where, "it is a total, and is left out"))
@@ -84,30 +89,16 @@ class Joiner:
                 continue
             if (month := row.report.pop("month", None)) and len(year := row.report.get("published", "")) == 4:
                 row.report["published"] = read_date(f"{month}/{year}") or year
-            if (
-                len(cells) == 1 < len(fields) - 1
-                and not row.has_children
-                and ("external_id" in row.report or "external_id" in fields.values())
-            ):
-                notes.append(
-                    Warned(
-                        where, f"“{str(next(iter(cells.values())))[:60]}” stands alone, like a note, and is left out"
-                    )
-                )
-            else:
+            if sparse or not _is_note(cells, row, table):
                 rows.append(row._replace(report=given | row.report))
+            else:
+                note = str(next(iter(cells.values())))[:60]
+                notes.append(Warned(where, f"“{note}” stands alone, like a note, and is left out"))
         self._drop_row_ids(fields, rows)
         self._tables.append((table, fields, rows))
-        each = (
-            "recommendation"
-            if "recommendations" in fields.values()
-            else "finding"
-            if "findings" in fields.values()
-            else None
-        )
-        description = f"{export.name + '; ' if export else ''}{table.form}; {len(rows):,} rows" + (
-            f", with {each}s" if each else ""
-        )
+        if "amount" in fields.values() and "findings" not in fields.values():
+            notes.append(Warned(table.where, "it has amounts and no column of findings, so they are kept as metadata"))
+        description = "; ".join(filter(None, (export and export.name, table.form, f"{len(rows):,} rows")))
         return [Layout(table.where, description, fields), *notes]
 
     def _check(self, table: Table, fields: Mapping[str, str]) -> None:
@@ -115,6 +106,9 @@ class Joiner:
         names = ", ".join(heading[:40] for heading in table.headings[:15]) + (", ..." if len(fields) > 15 else "")
         if any(has_all(table.headings, names) for names in self._columns.dictionaries) and not self._hints.columns:
             raise TieoutError(f"it is a dictionary of the columns of other tables, and holds no reports ({names})")
+        known = sum(field != METADATA for field in fields.values())
+        if known < 2 and not self._hints.columns and any(map(_DATUM.fullmatch, table.headings)):
+            raise TieoutError(f"its first row looks like data: {names}. Add a row of headings, or see --map")
         if "title" not in present and not ("external_id" in present and present & {*LIST_FIELDS, "summary", "text"}):
             raise TieoutError(
                 f"no column is recognised as the title of a report. Its headings seem to be: {names}. "
@@ -167,10 +161,7 @@ class Joiner:
             per_row = _varying(list(groups.values()))
             for name, group in groups.items():
                 yield from self._join(name, table, fields, group, per_row)
-        for part in self._parts.values():
-            for finding in part.values.get("findings") or ():
-                finding.pop(_ROW_ID, None)
-            yield part
+        yield from self._parts.values()
 
     def _join(
         self, name: str, table: Table, fields: Mapping[str, str], rows: list[_Row], per_row: set[str]
@@ -178,6 +169,7 @@ class Joiner:
         defaults = {} if "title" in fields.values() else {"title": name}
         part = self._parts.setdefault(name, Part({"external_id": name}, defaults, table.file, rows[0].where))
         values = part.values
+        children = self._children.setdefault(name, Children(values))
         for field in fields.values():
             if field in LIST_FIELDS or field in REPORT_FIELDS:
                 values.setdefault(field, [] if field in LIST_FIELDS else None)
@@ -185,11 +177,17 @@ class Joiner:
             if not row.has_children or "title" in row.report:
                 shared = {**row.report, **({} if row.has_children else row.metadata)}
                 names = [field for field in shared if field != "external_id"]
-                clash = next((field for field in names if _differ(values.get(field), shared[field])), None)
+                clash = next((field for field in names if differ(values.get(field), shared[field])), None)
                 if row.has_children:  # whose report is retyped on every row, with slips
                     clash = "title" if _unlike(values.get("title"), shared["title"]) else None
                 if clash:
-                    yield Rejected(row.where, f"{part.where} has the same id, {name}, and a different {clash}")
+                    column = next((heading for heading in fields if fields[heading] == clash), clash)
+                    target = METADATA if row.has_children else "findings"
+                    yield Rejected(
+                        row.where,
+                        f"{part.where} has the same id, {name}, and a different {clash}. "
+                        f'If that column is about each finding, give --map "{column}={target}"',
+                    )
                     continue
             own = {
                 _spare(heading): value
@@ -202,7 +200,7 @@ class Joiner:
             ):
                 if field in own or field == "external_id":
                     continue
-                if not _differ(values.get(field), value):
+                if not differ(values.get(field), value):
                     values[field] = value if values.get(field) is None else values[field]
                 elif field in ("auditee", "auditee_response", "summary", "text"):
                     glue = "; " if field == "auditee" else "\n\n"
@@ -214,11 +212,14 @@ class Joiner:
                             row.where, f"its {field} is {value}, but {name} keeps the {values[field]} of an earlier row"
                         )
             for found in row.slots.values():
-                _add_children(values, found, own)
+                children.add(found, own)
 
 
-_ROW_ID = "\0id"
-"""A finding's id in its own table, which a table of recommendations may point at."""
+def _is_note(cells: Mapping[str, Any], row: _Row, table: Table) -> bool:
+    """Words by themselves in the first column, such as a source or the name of a group of rows."""
+    if list(cells) != table.headings[:1] or len(table.headings) == 1 or row.has_children or table.form == "JSON":
+        return False
+    return not re.fullmatch(r"\S*\d\S*", str(row.report.get("external_id", "")))
 
 
 def _place(row: _Row, heading: str, field: str, value: Any) -> None:
@@ -237,12 +238,8 @@ def _spare(heading: str) -> str:
     return f"{heading} (column)" if heading in _RESERVED else heading
 
 
-def _differ(held: Any, value: Any) -> bool:
-    return held is not None and value is not None and str(held).lower().split() != str(value).lower().split()
-
-
 def _unlike(held: str | None, title: str) -> bool:
-    return held is not None and SequenceMatcher(None, held.lower()[:300], title.lower()[:300]).ratio() < 0.6
+    return differ(held, title) and SequenceMatcher(None, str(held).lower()[:300], title.lower()[:300]).ratio() < 0.6
 
 
 def _identity(row: _Row) -> str:
@@ -260,7 +257,7 @@ def _named(table: Table, fields: Mapping[str, str], rows: list[_Row]) -> Iterato
         elif (
             name
             and row.has_children
-            and not any(_differ(last.report.get(f), row.report.get(f)) for f in _IDENTITY)
+            and not any(differ(last.report.get(f), row.report.get(f)) for f in _IDENTITY)
             and (not title or title == last.report.get("title"))
             and (title or table.form != "JSON")
         ):
@@ -294,44 +291,3 @@ def _varying(groups: list[list[_Row]]) -> set[str]:
             ):
                 found.add(heading)
     return found
-
-
-def _add_children(values: dict[str, Any], found: Mapping[str, Any], metadata: Mapping[str, Any]) -> None:
-    for field in ("objectives", "keywords"):
-        for text in found.get(field, ()):
-            if text not in values[field]:
-                values[field].append(text)
-
-    def parts(**names: str) -> dict[str, Any]:
-        return {ours: found[field] for ours, field in names.items() if field in found}
-
-    steps = found.get("recommendations", [])
-    held = values.get("findings", [])
-    link = found.get("finding_ref")
-    finding = None
-    for number, item in enumerate(found.get("findings", ())):
-        item = (parts(ref="finding_ref", page="page", **({} if number else {"amount": "amount"}))) | item
-        finding = next(
-            (old for old in held if all(old.get(name, value) == value for name, value in item.items())), None
-        )
-        if finding is None or (
-            not steps and any(_differ(finding.get(name), value) for name, value in metadata.items())
-        ):
-            held.append(finding := {})
-        finding |= item if steps else {**metadata, **item}
-        if not steps:
-            finding[_ROW_ID] = next((str(value) for name, value in metadata.items() if key(name) == "id"), None)
-    if "amount" in found and finding is None:
-        metadata = {**metadata, "amount": found["amount"]}
-    if len(found.get("findings", ())) != 1:
-        finding = next((old for old in held if link and old.get(_ROW_ID) == link), None)
-    if finding is not None and steps:
-        refs = {old.get("ref") for old in held}
-        number = next(at for at, old in enumerate(held, 1) if old is finding)
-        link = finding.setdefault("ref", str(number) if str(number) not in refs else f"row {number}")
-    for item in steps:
-        item = {**metadata, **parts(status="status", page="page"), **({"finding_ref": link} if link else {}), **item}
-        if item not in values["recommendations"]:
-            values["recommendations"].append(item)
-    if not steps and not found.get("findings") and metadata:
-        values.update({_spare(name): value for name, value in metadata.items() if _spare(name) not in values})
