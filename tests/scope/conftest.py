@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 from contextlib import ExitStack
 from datetime import date
 

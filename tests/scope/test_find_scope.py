@@ -26,6 +26,7 @@ def test_the_scope_has_the_clean_audit_but_no_passing_mention_or_other_programme
     [
         ("Did Medicaid pay for dead people?", {"D1", "D2"}),
         ("Did Medicaid pay for people behind bars?", {"P1"}),
+        ("What have audits found about Medicaid labs?", {"N2", "N3"}),
         ("What have audits found about managed care?", {"D2"}),
         ("What have audits found about dental and laboratory claims?", {"T1", "N2", "N3"}),
         ("What have audits found about segregation of duties?", {"N1"}),

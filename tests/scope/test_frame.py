@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import random
 
 import pytest
@@ -18,7 +19,8 @@ INSPECTOR = "Department of Health, Office of Inspector General"
         ("What did audits of Ohio's Medicaid program find?", {"programmes": ["Medicaid"], "states": ["Ohio"]}),
         ("what about dental care in north tavish", {"topic": "dental care", "states": ["North Tavish"]}),
         ("What is wrong with cost reports in NY?", {"topic": "cost reports", "states": ["New York"]}),
-        ("What have audits found in Part D?", {"topic": "Part D", "programmes": ["Medicare"]}),
+        ("What have audits found in Medicare Part D?", {"topic": "Part D", "programmes": ["Medicare"]}),
+        ("What have audits found in Medicare Advantage?", {"topic": "Medicare Advantage"}),
         ("How well do states oversee nursing homes?", {"topic": "oversight of nursing homes"}),
         ("Have contractors overclaimed pension costs?", {"topic": "claims for pension costs by contractors"}),
         ("Were hospitals overpaid for implants?", {"topic": "overpayments to hospitals for implants"}),
@@ -147,7 +149,15 @@ def test_any_string_of_words_is_read_or_refused(office):
 def test_a_models_frame_is_held_to_the_corpuss_names(office):
     reply = {"topic": "hospice claims", "programmes": ["Medi-Cal"], "states": ["OH"], "auditors": ["OIG"]}
     with Scripted(QuestionFrame=[reply | {"programmes": ["Moonshot"]}, reply | {"since": "soon"}, reply]) as server:
-        frame = office.question("Anything on dying well?", server.connect()).frame
+        frame = office.question("Has the OIG anything on dying well in Cleveland?", server.connect()).frame
     assert (frame.programmes, frame.states, frame.auditors) == (["Medicaid"], ["Ohio"], [INSPECTOR])
     assert "Moonshot" in server.requests[1].complaint
     assert "since" in server.requests[2].complaint
+
+
+def test_a_filter_that_a_model_makes_up_is_sent_back_and_if_kept_disclosed(office):
+    with Scripted(QuestionFrame=[{"topic": "audits"}, {"topic": "hospice", "states": ["Texas"]}]) as server:
+        question = office.question("What have audits found about hospice?", server.connect())
+    assert "no subject" in server.requests[1].complaint
+    assert "does not name Texas" in server.requests[2].complaint
+    assert question.assumptions == ["The question was taken to mean Texas, though it does not say so."]

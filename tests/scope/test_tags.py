@@ -84,4 +84,4 @@ def test_variants_put_a_term_in_its_other_names():
 
 def test_the_vocabulary_refers_only_to_subjects_that_it_has():
     terms = VOCABULARY.load("terms", Terms)
-    assert {*terms.narrower, *terms.lay, *terms.outcomes} <= set(terms.subjects)
+    assert {*terms.narrower, *terms.lay, *terms.incidental} <= set(terms.subjects)

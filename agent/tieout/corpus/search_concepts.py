@@ -97,6 +97,12 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
     words = [_respelt(word, index, known) for word in typed]
     found: list[tuple[int, int, Concept]] = []
     named = {start: (end, name) for start, end, name in known.find(words, asked=True)}
+    for start, (end, _) in list(named.items()):  # "excluded or terminated providers"
+        if start > 1 and end - start > 1 and words[start - 1].lower() in ("and", "or") and start - 2 not in named:
+            for first, last, name in known.find([words[start - 2], words[end - 1]], asked=True):
+                if last - first == 2:
+                    named[start - 2], words[start - 2] = (start - 1, name), f"{words[start - 2]} {words[end - 1]}"
+                    typed[start - 2] = words[start - 2]
     subjects = {
         p for start, (end, name) in named.items() if name not in known.terms.synonyms for p in range(start, end)
     }
@@ -132,13 +138,27 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
             )
         elif all(set(new.phrases) != set(old.phrases) for old in merged):
             merged.append(new)
-    outcomes = {tuple(tokens(name)) for name in known.terms.outcomes}
-    if any(one.is_subject and not outcomes & set(one.phrases) for one in merged):
-        merged = [replace(one, weight=GENERIC) if outcomes & set(one.phrases) else one for one in merged]
+    incidental = {tuple(tokens(name)) for name in known.terms.incidental}
+    if any(one.is_subject and not incidental & set(one.phrases) for one in merged):
+        merged = [replace(one, weight=GENERIC) if incidental & set(one.phrases) else one for one in merged]
+    if any(one.is_subject and one.needed for one in merged) or sum(one.needed for one in merged) > 2:
+        merged = [replace(one, weight=NEEDED / 2) if _is_verb(one, index) else one for one in merged]
+    # "Child welfare" adds nothing beside "foster care", which is a part of it.
+    merged = [one for one in merged if not any(o.is_subject and set(o.phrases) < set(one.phrases) for o in merged)]
     if merged and not any(one.needed for one in merged):
         most = max(one.weight for one in merged)
         merged = [replace(one, weight=1.0) if one.weight == most else one for one in merged]
     return _without_descriptions(merged, index)
+
+
+def _is_verb(one: Concept, index: Index) -> bool:
+    """Whether reports mostly have the word as "-ed" or "-ing". They say what was done in many ways, and not just so."""
+    word = one.asked.lower()
+    if one.is_subject or not one.needed or len(one.phrases) > 1 or not word.isalpha() or word.endswith(("ed", "ing")):
+        return False
+    texts = (f"{card.title} {card.gist}".lower() for card in index.cards([one.wordings], [], Sieve(), 12))
+    forms = [form for text in texts for form in words_of(text) if form in inflections(word)]
+    return sum(form.endswith(("ed", "ing")) for form in forms) > len(forms) / 2
 
 
 def _without_descriptions(concepts: list[Concept], index: Index) -> list[Concept]:

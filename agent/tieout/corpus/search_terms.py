@@ -24,7 +24,7 @@ class Terms(Record):
     """terms.toml."""
 
     generic: list[str] = []
-    outcomes: list[str] = []
+    incidental: list[str] = []
     spellings: dict[str, str] = {}
     subjects: dict[str, list[str]] = {}
     synonyms: dict[str, list[str]] = {}
@@ -82,7 +82,9 @@ class Thesaurus:
         self.generic = frozenset(tokens(" ".join(terms.generic)))
         programmes = {programme.name: programme.aliases for programme in vocabulary.names.programmes}
         self._groups = {**programmes, **terms.synonyms, **terms.subjects}
-        self._groups |= {name: [] for name in terms.narrower if name not in self._groups}
+        named = {tuple(tokens(p)) for name, aliases in self._groups.items() for p in (name, *aliases)}
+        others = [name for broader, names in terms.narrower.items() for name in (broader, *names)]
+        self._groups |= {name: [] for name in others if tuple(tokens(name)) not in named}
         self._names: dict[Stems, str] = {}
         self._acronyms: dict[str, str] = {}
         # A subject's own name comes before another's alias, and subjects before ordinary words.

@@ -5,9 +5,12 @@ from datetime import date
 from pydantic import BaseModel, ValidationError
 
 from tieout.contracts.base import explain
+from tieout.contracts.names import states_in, words_of
 from tieout.contracts.question import Dimension, Frame, Shape
+from tieout.corpus.search_terms import STOP_WORDS, thesaurus
 from tieout.llm.model import Model
 from tieout.roles.planner.frame_labels import Labels
+from tieout.roles.planner.frame_topic import ASKING, read_topic
 
 _SHOWN = 12
 
@@ -30,8 +33,14 @@ class QuestionFrame(BaseModel):
 def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
     known = {state.name for state in labels.vocabulary.names.states}
 
+    doubted: list[str] = []
+
     def check(reply: QuestionFrame) -> None:
-        _frame(reply, labels)
+        """A filter that the question does not spell out is sent back once: "New England" does mean six states."""
+        unsaid = _unsaid(_frame(reply, labels), text, labels)
+        if unsaid and not doubted:
+            doubted.extend(unsaid)
+            raise ValueError(f"The question does not name {', '.join(unsaid)}. Leave out what it does not mean.")
 
     reply = model.ask(
         "planner/question",
@@ -44,7 +53,22 @@ def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Fra
         auditors=list(labels.auditors)[:_SHOWN],
         report_types=list(labels.report_types)[:_SHOWN],
     )
-    return _frame(reply, labels), [" ".join(line.split()) for line in reply.assumptions[:3] if line.strip()]
+    frame = _frame(reply, labels)
+    assumptions = [" ".join(line.split()) for line in reply.assumptions[:3] if line.strip()]
+    if unsaid := _unsaid(frame, text, labels):
+        assumptions.append(f"The question was taken to mean {', '.join(unsaid)}, though it does not say so.")
+    return frame, assumptions
+
+
+def _unsaid(frame: Frame, text: str, labels: Labels) -> list[str]:
+    """The frame's filters for which the question has no word."""
+    words = {word for word in words_of(text.lower()) if word not in STOP_WORDS and word not in ASKING}
+    states = states_in(text, labels.vocabulary) + [s for w in words_of(text) if w.isupper() for s in labels.state(w)]
+    return [
+        *(state for state in frame.states if state not in states and state.lower() not in text.lower()),
+        *(auditor for auditor in frame.auditors if not words & labels.words_for(auditor)),
+        *(kind for kind in frame.report_types if not {w.removesuffix("s") for w in words} & {*words_of(kind.lower())}),
+    ]
 
 
 def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
@@ -53,9 +77,15 @@ def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
         raise ValueError(f"programmes: “{unknown[0]}” is not on the list. Make it part of the topic.")
     if reply.since and reply.until and reply.since[: len(reply.until)] > reply.until:
         raise ValueError("since is later than until.")
+    topic = " ".join(reply.topic.split()).strip(".?")
+    is_one_term = any(start == 0 and end > 1 for start, end, _ in thesaurus(labels.vocabulary).find(words_of(topic)))
+    for name in reply.programmes:
+        topic = topic if is_one_term else topic.removeprefix(f"{name} ")
+    if topic and not read_topic(topic, labels.vocabulary):
+        raise ValueError(f"topic: “{topic}” is no subject. Give the subject of the audits, or an empty string.")
     try:
         return Frame(
-            topic=" ".join(reply.topic.split()).strip(".?"),
+            topic=topic,
             programmes=_once([found for name in reply.programmes for found in labels.programme(name)]),
             states=_once([found for name in reply.states for found in labels.state(name) or [name]]),
             auditors=_once([found for name in reply.auditors for found in labels.auditor(name) or [name]]),

@@ -218,7 +218,7 @@ def _report_types(text: str, labels: Labels) -> tuple[str, list[str]]:
 
 
 def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
-    """A city or a part of a programme sets the filter and stays in the topic, since it asks for less than the whole."""
+    """A city sets the state and stays in the topic, since it asks for less than the whole."""
     spans, words = word_spans(text), words_of(text)
     found = [(start, end, str(kind), name) for start, end, kind, name in mentions(words, labels.vocabulary)]
     taken = {place for start, end, _, _ in found for place in range(start, end)}
@@ -240,7 +240,7 @@ def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
             after = _ITS_PROGRAMME.sub("", text[spans[end - 1][1] :])
             text = f"{before.ljust(spans[start][0])}{GAP}{after}"
     states = [name for _, _, kind, name in found if kind in ("state", "place")]
-    programmes = [name for _, _, kind, name in found if kind in ("programme", "sign")]
+    programmes = [name for _, _, kind, name in found if kind == "programme"]
     return text, list(dict.fromkeys(states)), list(dict.fromkeys(programmes))
 
 

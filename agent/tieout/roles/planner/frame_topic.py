@@ -48,7 +48,7 @@ _ASIDES = _set(
 _DOERS = _set("state agency agencies government governments they we it anyone")
 _NOUNS = {
     ("pay", "pays", "paid", "paying"): "payments for",
-    ("overpay", "overpays", "overpaid", "overpaying"): "overpayments for",
+    ("overpay", "overpays", "overpaid", "overpaying", "overbill", "overbilled"): "overpayments for",
     ("collect", "collects", "collected", "collecting"): "collection of",
     ("recover", "recovers", "recovered", "recovering"): "recovery of",
     ("oversee", "oversees", "oversaw", "overseen", "overseeing"): "oversight of",
@@ -113,7 +113,7 @@ def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
     silent = ASKING | STOP_WORDS | _ASIDES
     content = [place for place, word in enumerate(lower) if place in held or place in joined or word not in silent]
     opening = set(lower[: content[0]]) if content else set()
-    is_clause = bool(opening & {*_HELPERS, "how"}) and not opening & _ABOUT
+    is_clause = bool(opening & {*_HELPERS, "how", "when", "whether", "if"}) and not opening & _ABOUT
     content += [  # "special needs", "information security"
         place
         for place, word in enumerate(lower)
@@ -146,6 +146,8 @@ def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
         is_passive = bool(helpers & _BEING) and not lower[content[verbs[0]]].endswith("ing")
         if not helpers & _RELATIVES - {lower[0]} and lower[content[verbs[0]] + 1 :][:1] != ["by"]:
             pieces = _as_noun(pieces, verbs[0] * 2, is_passive)
+    if len(pieces) > 2 and pieces[-1] in _NOUN and pieces[-1].endswith(("ed", "paid")) and content[-1] not in held:
+        pieces = pieces[:-2]  # "services billed to Medicare" has lost its Medicare
     topic = re.sub(r"\s+", " ", "".join(pieces)).strip()
     return topic + ")" * (topic.count("(") - topic.count(")"))
 
@@ -178,7 +180,7 @@ def _link(between: str, words: list[str]) -> str:
     runs = [list(run) for is_link, run in groupby(parts, _LINKS.__contains__) if is_link]
     links = [[word for word in run if word not in ("the", "a", "an", "its", "their", "our", "s")] for run in runs]
     link = next((run[-1] for run in reversed(links) if run), "")
-    if link in ("about", "into", "on") or (not link and any(word in ASKING for word in words)):
+    if link in ("about", "into", "on") or (not link and any(word in ASKING and word.endswith("s") for word in words)):
         link = "in"
     return f" {link} " if link else " "
 

@@ -8,7 +8,8 @@ from tieout.contracts.scope import Scope, ScopeEntry, Search
 from tieout.corpus.lookups import resolve
 from tieout.corpus.search import Card, Sieve
 from tieout.corpus.search_concepts import concepts_of
-from tieout.corpus.search_terms import tokens
+from tieout.corpus.search_terms import stems, thesaurus, tokens
+from tieout.corpus.search_writer import SHORT_FIELDS
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import screening, wording
 from tieout.roles.sql_agent.scope.filters import Gate
@@ -23,8 +24,26 @@ _NEAR = 0.45
 def find_scope(question: Question, desk: Desk) -> Scope:
     """An empty `included` means no evidence, and `unmatched` then says for which part of the question."""
     gate = Gate(question.frame, desk)
-    scope = _by_topic(question, gate, desk) if question.frame.topic.strip() else _by_filters(question, gate, desk)
+    if not question.frame.topic.strip():
+        scope = _by_filters(question, gate, desk)
+    elif _is_whole_programme(question.frame, desk):
+        whole = question.model_copy(update={"frame": question.frame.model_copy(update={"topic": ""})})
+        scope = _by_filters(whole, gate, desk)
+        said = f"Most reports on the programme speak of {question.frame.topic}, so those words do not narrow the scope."
+        scope = scope.model_copy(update={"limits": [said, *scope.limits]})
+    else:
+        scope = _by_topic(question, gate, desk)
     return _as_directed(scope, question.filters, desk)
+
+
+def _is_whole_programme(frame: Frame, desk: Desk) -> bool:
+    """Whether the topic only says what the programme is, as in "Head Start grants" or "Medicaid payments"."""
+    known, index = thesaurus(desk.vocabulary), desk.corpus.index
+    if not frame.programmes or not set(stems(frame.topic)) <= known.generic:
+        return False
+    sieve = Sieve(programmes=frame.programmes)
+    every = [one.wordings for one in concepts_of(frame.topic, index, desk.vocabulary)]
+    return index.count(every, sieve, SHORT_FIELDS) > index.count([], sieve) / 2
 
 
 def _by_topic(question: Question, gate: Gate, desk: Desk) -> Scope:

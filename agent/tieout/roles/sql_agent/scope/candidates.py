@@ -120,7 +120,8 @@ class Candidate:
         card = self.card
         findings = Text(" | ".join(card.gist[start:end] for start, end in card.findings))
         return self.together and all(
-            sign.place in ("title", "aim", "keywords")
+            sign.place in ("title", "aim")
+            or (sign.place == "keywords" and sign.strength >= STATED)
             or (sign.place == "text" and sign.strength >= DWELT_ON)
             or (sign.place == "body" and (findings.found(concept) or not self.body.found(concept)))
             for sign, concept in zip(self.signs, concepts, strict=True)
