@@ -43,8 +43,12 @@ def test_a_refusal_names_its_cause(sql, words):
         "SELECT 'a\x00b'",
         "SELECT '\udcff'",
         "SELECT 1 AS a0, " + ", ".join(f"a{n} + a{n} AS a{n + 1}" for n in range(40)),
+        "SELECT " + "replace(" * 6 + "'a'" + ", 'a', 'aaaaaaaaaa')" * 6,
+        "WITH t0 AS (SELECT 'a' AS x)"
+        + "".join(f", t{n + 1} AS (SELECT x || x AS x FROM t{n})" for n in range(16))
+        + " SELECT x FROM t16",
     ],
-    ids=["deep", "nul", "surrogate", "doubling aliases"],
+    ids=["deep", "nul", "surrogate", "doubling aliases", "growing text", "doubling text"],
 )
 def test_a_monstrous_query_is_refused_and_is_no_crash(corpus, sql):
     with pytest.raises(QueryRefused):
@@ -114,8 +118,8 @@ def test_headings_are_as_written_and_distinct(corpus):
 
 
 def test_values_are_what_json_can_hold(corpus):
-    sql = "SELECT 1 / 0, 0 / 0, 1.50, sum(10), DATE '2020-01-02', [1, NULL], CAST(0.1 AS DOUBLE) + 0.2, 12345678901.23"
-    assert corpus.query(sql).rows == [[None, None, 1.5, 10, "2020-01-02", "[1, NULL]", 0.3, 12345678901.23]]
+    sql = "SELECT 1 / 0, 0 / 0, 1.50, sum(10), DATE '2020-01-02', [1, NULL], CAST(0.1 AS DOUBLE) + 0.2, 123456789012.25"
+    assert corpus.query(sql).rows == [[None, None, 1.5, 10, "2020-01-02", "[1, NULL]", 0.3, 123456789012.25]]
 
 
 def test_ties_are_broken_without_disturbing_the_order_asked_for(corpus):

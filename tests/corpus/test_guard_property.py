@@ -88,8 +88,12 @@ def store(tmp_path_factory):
     return random_store(tmp_path_factory.mktemp("property"))
 
 
-@pytest.mark.parametrize(("seed", "size"), [(1, None), (2, 0), (3, 4), (4, 25)])
-def test_guarded_results_equal_those_of_a_physically_filtered_database(store, seed, size):
+@pytest.mark.parametrize(
+    ("seed", "size", "large"), [(1, None, False), (2, 0, False), (3, 4, False), (4, 25, False), (5, 25, True)]
+)
+def test_guarded_results_equal_those_of_a_physically_filtered_database(store, seed, size, large, monkeypatch):
+    if large:
+        monkeypatch.setattr("tieout.corpus.connect.LARGE", 0)
     dice = random.Random(seed)
     scope = None if size is None else dice.sample(range(1, 45), size)
     answered = 0
@@ -100,3 +104,21 @@ def test_guarded_results_equal_those_of_a_physically_filtered_database(store, se
             assert Counter(map(tuple, corpus.query(sql, scope=scope).rows)) == expected, sql
             answered += bool(expected)
     assert answered >= 15 or size == 0
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT id, text FROM findings WHERE id IN ({ids})",
+        "SELECT id, text FROM findings WHERE id NOT IN ({ids})",
+        "SELECT id, text FROM findings WHERE id IN ({ids}) OR report_id = 2",
+        "SELECT r.id, f.id FROM reports r LEFT JOIN findings f ON f.report_id = r.id AND r.id IN ({ids}) AND f.id = 3",
+        "SELECT r.id, f.id FROM reports r FULL JOIN findings f ON f.report_id = r.id AND f.id IN ({ids})",
+        "SELECT r.id, f.id FROM findings f RIGHT JOIN reports r ON f.report_id = r.id WHERE f.report_id IN ({ids})",
+    ],
+)
+def test_skipping_rows_in_a_large_store_changes_no_result(store, sql, monkeypatch):
+    monkeypatch.setattr("tieout.corpus.connect.LARGE", 0)
+    sql = sql.format(ids=", ".join(map(str, range(1, 60, 2))))
+    with filtered_copy(store, None) as copy, open_corpus(Settings(db=str(store))) as corpus:
+        assert Counter(map(tuple, corpus.query(sql).rows)) == Counter(copy.execute(sql).fetchall()) != Counter()

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,6 +16,9 @@ from tieout.corpus.catalog import own_catalog
 from tieout.corpus.connect_url import file_of, identity_of, kind_of, label_of
 from tieout.corpus.guard_views import Layout, own_layout
 from tieout.corpus.store_layout import check_format
+
+LARGE = 20_000
+"""Reports, beyond which a query is written to skip the rows that it does not need."""
 
 
 class Database(Protocol):
@@ -112,7 +115,14 @@ def _own_store(database: Database, label: str, settings: Settings) -> Connection
         raise UsageError(
             f"{label} is Tieout's own store, which needs no catalog, and {settings.catalog} maps no table."
         )
-    return Connection(label, database, own_layout(own_catalog(), database.dialect), label, meta)
+    layout = own_layout(own_catalog(), database.dialect)
+    if database.dialect == "duckdb":
+        try:
+            ((reports,),) = database.rows("SELECT count(*) FROM reports", 30)
+        except QueryRefused as error:
+            raise UsageError(f"{label} is damaged. {error}") from None
+        layout = replace(layout, is_large=reports > LARGE)
+    return Connection(label, database, layout, label, meta)
 
 
 def _mapped(database: Database, label: str, settings: Settings) -> Connection:

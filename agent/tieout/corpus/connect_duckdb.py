@@ -10,7 +10,7 @@ from tieout.contracts.errors import QueryRefused, UsageError
 
 _LOCKS = (
     "SET temp_directory = ''",
-    "SET memory_limit = '2GB'",
+    "SET memory_limit = '700MB'",
     "SET enable_external_access = false",
     "SET disabled_filesystems = 'LocalFileSystem'",
     "SET lock_configuration = true",

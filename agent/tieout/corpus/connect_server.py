@@ -1,6 +1,7 @@
 """SQLite, PostgreSQL and Trino, read through SQLAlchemy."""
 
 import math
+import re
 import time
 import warnings
 from collections.abc import Iterator
@@ -102,7 +103,7 @@ class Server:
         original = (error.orig if isinstance(error, DBAPIError) else None) or error
         detail = original.args[0] if original.args else None
         if isinstance(detail, dict):
-            text = str(detail.get("M", detail))
+            text = re.sub(r"^line \d+:\d+: ", "", str(detail.get("M") or detail.get("message") or detail))
         elif original.__cause__ is not None and isinstance(original.__cause__, OSError):
             text = original.__cause__.strerror or str(original.__cause__)
         else:

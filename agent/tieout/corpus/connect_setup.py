@@ -15,6 +15,9 @@ from tieout.corpus.connect_url import label_of
 from tieout.corpus.guard_views import TAGS
 from tieout.corpus.reader import open_corpus
 
+_SECONDS = 600
+"""These queries read whole tables, which those of a run do not."""
+
 
 class Connected(Record):
     db: str
@@ -44,10 +47,10 @@ def set_up(db: str, settings: Settings, *, redraft: bool = False) -> Connected:
                 write_atomically(path, draft.text)
                 if not draft.is_whole:
                     raise UsageError(f"{' '.join(notes)} The draft is in {path}. Edit it, and connect again.")
-    with open_corpus(settings.model_copy(update={"db": db, "catalog": path})) as corpus:
+    patient = {"db": db, "catalog": path, "query_seconds": max(settings.query_seconds, _SECONDS), "max_rows": 50_000}
+    with open_corpus(settings.model_copy(update=patient)) as corpus:
         names = [name for name in corpus.catalog.tables if name != TAGS]
-        counts = corpus.query("SELECT " + ", ".join(f"(SELECT count(*) FROM {name}) AS {name}" for name in names))
-        rows = {name: int(str(count)) for name, count in zip(names, counts.rows[0], strict=True)}
+        rows = {name: int(str(corpus.query(f"SELECT count(*) FROM {name}").rows[0][0])) for name in names}
         tables = read_mapping(path).tables if path else {}
         for name in (name for name, table in tables.items() if "id" in table.columns):
             sql = f"SELECT id FROM {name} GROUP BY id HAVING count(*) > 1 OR id IS NULL LIMIT 1"

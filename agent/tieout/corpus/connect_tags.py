@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from tieout.corpus.guard_views import TagFilter
+from tieout.corpus.guard_views import Wanted
 
 # One row for each tag, with its reports in a list: a small part of the size of one row for each report and tag.
 _SOURCES = {
@@ -26,7 +26,7 @@ _NO_REPORT = -(2**62)
 
 
 def tags_as_sql(
-    tags: Iterable[tuple[int, str, str, bool]], dialect: str, scope: Collection[int] | None, wanted: TagFilter
+    tags: Iterable[tuple[int, str, str, bool]], dialect: str, scope: Collection[int] | None, wanted: Wanted
 ) -> str:
     kinds, values = wanted.get("kind"), wanted.get("value")
     reports: dict[tuple[str, str, bool], list[int]] = {}

@@ -11,10 +11,11 @@ from sqlglot.errors import ErrorLevel, SqlglotError
 
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.corpus.catalog import Catalog, suggestion
+from tieout.corpus.guard_growth import check_growth
 from tieout.corpus.guard_names import Names
 from tieout.corpus.guard_repeat import settle_order, spell_out_groups, stop_the_clock
 from tieout.corpus.guard_syntax import parse, verbatim
-from tieout.corpus.guard_views import TAGS, Confinement, Layout, TagFilter
+from tieout.corpus.guard_views import Confinement, Layout, Wanted
 
 _FENCE = f" LIMIT {2**31 - 1}"
 _OTHER_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlite3": "sqlite"}
@@ -75,6 +76,7 @@ class Guard:
 
     def _read(self, sql: str, dialect: str, today: date) -> tuple[exp.Query, list[str]]:
         query, headings = self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
+        check_growth(query)
         stop_the_clock(query, today)
         return query, headings
 
@@ -131,13 +133,12 @@ def _confine(query: exp.Query, layout: Layout, scope: Confinement, fenced: bool)
     for table in tables:
         listed = layout.catalog.tables[table.name].columns
         columns = [name for name in listed if (table.alias, name) in used or table.alias_column_names]
-        tags = _tag_filter(table) if table.name == TAGS and layout.local_tags else None
-        view = layout.view(table.name, columns, scope, tags)
+        view = layout.view(table.name, columns, scope, _wanted(table))
         table.set("this", verbatim(f"({view}{_FENCE if fenced else ''})"))
 
 
-def _tag_filter(table: exp.Table) -> TagFilter:
-    """The kinds and values that the query asks for, so that the other tags need not be sent."""
+def _wanted(table: exp.Table) -> Wanted:
+    """Rows with any other value cannot reach the result, so they need not be read or sent."""
     select, join = table.parent_select, table.parent
     if select is None or table.alias_column_names:
         return {}
@@ -149,6 +150,10 @@ def _tag_filter(table: exp.Table) -> TagFilter:
         for term in condition.flatten() if isinstance(condition, exp.And) else [condition]:
             if isinstance(term, exp.EQ | exp.In) and isinstance(term.this, exp.Column):
                 values = [term.expression] if isinstance(term, exp.EQ) else term.expressions
-                if term.this.table == table.alias and values and all(value.is_string for value in values):
+                if term.this.table != table.alias or not values:
+                    continue
+                if isinstance(values[0], exp.Var):  # A list of ids, folded into one node.
+                    found[term.this.name] = values[0].name.split(", ")
+                elif all(isinstance(value, exp.Literal) for value in values):
                     found[term.this.name] = {value.name for value in values}
     return found

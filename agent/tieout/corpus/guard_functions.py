@@ -204,6 +204,8 @@ def _trino(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Greatest | exp.Least):
         values = exp.Array(expressions=[node.this, *node.expressions])
         return _call("ARRAY_MAX" if isinstance(node, exp.Greatest) else "ARRAY_MIN", _present(values))
+    if isinstance(node, exp.Log) and not node.expression:
+        return _call("LOG10", node.this)
     if isinstance(node, exp.Trunc) and not node.args.get("decimals"):
         return _call("TRUNCATE", node.this)
     return None

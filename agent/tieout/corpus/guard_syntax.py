@@ -82,6 +82,9 @@ def parse(sql: str, dialect: str, calls: tuple[str, ...]) -> exp.Query:
     if not isinstance(query, exp.Query):
         first = re.search(r"[A-Za-z]+", query.sql(dialect, comments=False))
         raise QueryRefused(f"{first.group().upper() if first else 'This'} is refused. {_ONLY_SELECT}")
+    for limit in list(query.find_all(exp.Limit)):
+        if limit.expression and limit.expression.name.upper() == "ALL":
+            limit.pop()
     functions = _functions(calls)
     for node in query.walk():
         if not (isinstance(node, exp.Var) and _IDS.fullmatch(node.name)):
@@ -156,7 +159,7 @@ def _check(
         if isinstance(node, _WRITES):
             what = {"into": "SELECT INTO", "lock": "Locking rows"}.get(node.key, node.key.upper())
             raise QueryRefused(f"{what} is refused. {_ONLY_SELECT}")
-        if isinstance(node, exp.Func):
+        if isinstance(node, exp.Func) and not isinstance(node, exp.Collate):
             name = _written_name(node, sql, dialect)
             allowed = [call.partition("(")[0] for call in calls]
             advice = suggestion(name, [each for each in allowed if each != name])

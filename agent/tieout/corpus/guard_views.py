@@ -7,8 +7,11 @@ from tieout.corpus.catalog import Catalog
 
 TAGS = "report_tags"
 
-TagFilter = Mapping[str, Collection[str]]
-"""The values that a query confines `kind` or `value` to."""
+Wanted = Mapping[str, Collection[str]]
+"""The values to which a query's own conditions confine some columns of a table."""
+
+_FEW = 400
+"""Up to this many ids, skipping the rows between them saves more than testing each row costs."""
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,28 @@ class Layout:
     dialect: str
     catalog: Catalog
     places: Mapping[str, Place]
-    local_tags: Callable[[Collection[int] | None, TagFilter], str] | None = field(default=None, compare=False)
+    local_tags: Callable[[Collection[int] | None, Wanted], str] | None = field(default=None, compare=False)
     """For a database that has no table of tags: a source that carries them in the query itself."""
+    is_large: bool = False
+    """A DuckDB store so large that reading a whole column of text is what a query would spend its time on."""
 
-    def view(self, table: str, columns: Sequence[str], scope: "Confinement", tags: TagFilter | None = None) -> str:
+    def view(self, table: str, columns: Sequence[str], scope: "Confinement", wanted: Wanted | None = None) -> str:
         place = self.places[table]
-        source = self.local_tags(scope.ids, tags or {}) if table == TAGS and self.local_tags else place.source
+        source = self.local_tags(scope.ids, wanted or {}) if table == TAGS and self.local_tags else place.source
         outputs = ", ".join(self._output(table, name) for name in columns) or "1 AS present"
         conditions = [f"({place.where})"] if place.where else []
         rules = self.catalog.tables[table]
         if rules.scope and scope.ids is not None:
             conditions.append(f"{place.columns[rules.scope]} IN ({scope.sql})" if scope.ids else "1 = 0")
+        if self.is_large:
+            keys = {"id" if rules.scope else "report_id": scope.ids} if scope.ids else {}
+            for key in ("id", "report_id"):
+                if (values := (wanted or {}).get(key)) and all(
+                    value.isascii() and value.isdecimal() for value in values
+                ):
+                    keys.setdefault(key, frozenset(map(int, values)))
+            few = {key: sorted(ids) for key, ids in keys.items() if key in place.columns and len(ids) <= _FEW}
+            conditions += [_sieve(place.columns[key], ids) for key, ids in few.items()]
         if link := rules.visible_through:
             conditions.append(f"{place.columns[link.column]} IN ({self.view(link.table, [link.key], scope)})")
         return f"SELECT {outputs} FROM {source}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
@@ -45,6 +59,14 @@ class Layout:
         if self.dialect == "postgres" and self.catalog.tables[table].columns[name].type == "text":
             sql = f'{sql} COLLATE "C"'  # Sorts by code point, as the other databases do.
         return sql if sql == f'"{name}"' else f'{sql} AS "{name}"'
+
+
+def _sieve(column: str, ids: Sequence[int]) -> str:
+    """`column IN (ids)` as a binary search. DuckDB tests this as it scans, and IN only after reading every column."""
+    if len(ids) <= 12:
+        return f"list_contains([{', '.join(map(str, ids))}], {column})"
+    half = len(ids) // 2
+    return f"CASE WHEN {column} < {ids[half]} THEN {_sieve(column, ids[:half])} ELSE {_sieve(column, ids[half:])} END"
 
 
 class Confinement:

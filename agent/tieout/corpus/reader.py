@@ -18,14 +18,14 @@ from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.catalog import describe
 from tieout.corpus.connect import Connection, connect
 from tieout.corpus.guard import Guard
-from tieout.corpus.guard_views import TagFilter
+from tieout.corpus.guard_views import Wanted
 from tieout.corpus.store_layout import index_folder
 
 if TYPE_CHECKING:
     from tieout.corpus.search import Index
 
 _DIGITS = 13
-"""Sums of floats differ in their last digits with the order of the rows. This keeps cents up to $99 billion."""
+"""Sums of floats differ in their last digits with the order of the rows. Cents are always kept."""
 
 
 class Corpus:
@@ -107,7 +107,7 @@ class Corpus:
                 self._index = ensure_index(self)
             return self._index
 
-    def _local_tags(self, scope: Collection[int] | None, wanted: TagFilter) -> str:
+    def _local_tags(self, scope: Collection[int] | None, wanted: Wanted) -> str:
         from tieout.corpus.connect_tags import tags_as_sql
         from tieout.corpus.search_build import stored_tags
 
@@ -146,7 +146,7 @@ def _json_safe(cell: object) -> Value:
         number = float(cell)
         if not math.isfinite(number):
             return None
-        return number + 0.0 if number.is_integer() else float(f"{number:.{_DIGITS}g}")
+        return round(number, 2) if abs(number) >= 10 ** (_DIGITS - 2) else float(f"{number:.{_DIGITS}g}") + 0.0
     if isinstance(cell, datetime):
         return cell.isoformat(sep=" ")
     if isinstance(cell, date | time):

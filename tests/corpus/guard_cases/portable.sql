@@ -11,7 +11,7 @@ select ID, Title from REPORTS R where R.Year > 2011;
 SELECT title FROM reports LIMIT 7
 SELECT year, title FROM reports ORDER BY year DESC LIMIT 5 OFFSET 2
 SELECT title FROM reports ORDER BY year NULLS FIRST, length(title) FETCH FIRST 4 ROWS ONLY
-SELECT DISTINCT auditor FROM reports
+SELECT DISTINCT auditor FROM reports LIMIT ALL
 SELECT id FROM findings WHERE text LIKE '%a;b%' OR text LIKE '%update%' -- ; DROP TABLE reports
 SELECT id FROM findings WHERE text LIKE '%overpaid%'
 SELECT id FROM findings WHERE text ILIKE '%OVERPAID%' AND text NOT ILIKE '%zinc%'
