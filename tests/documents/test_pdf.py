@@ -162,7 +162,8 @@ def test_an_item_that_alone_would_read_as_a_fact_keeps_the_words_that_introduce_
 def test_a_single_audit_finding_keeps_condition_and_cause_but_not_criteria():
     report, _ = read(flow(
         "### 2021-003 Procurement", "Criteria: Large purchases need three quotations.",
-        "Condition: Four purchases had none.", "Cause: Buyers were not trained.", "We recommend that the Town train its buyers.",
+        "Condition: Four purchases had none.", "Cause: Buyers were not trained.",
+        "We recommend that the Town train its buyers.",
         "Views of Responsible Officials: Management agrees with the finding.",
     ))  # fmt: skip
     (finding,) = report.findings
