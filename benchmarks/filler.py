@@ -4,7 +4,8 @@
 
 Filler is new mixtures of the real corpus's own sentences, in reports of the real ones' shapes, so its words, phrases
 and lengths are as common as theirs. It takes nothing from a report that is labelled relevant or borderline, and no
-sentence with a question's rare words, pairs of words or states, so that no mixture comes to be on its subject.
+sentence with a question's rare words, pairs of words or states, or any name for its subjects, so that no mixture comes
+to be on one of them.
 """
 
 import json
@@ -15,9 +16,9 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from tieout.contracts.names import states_in
+from tieout.contracts.names import states_in, words_of
 from tieout.contracts.vocabulary import load_vocabulary
-from tieout.corpus.search_terms import stems
+from tieout.corpus.search_terms import stems, thesaurus, tokens
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MAIN = DATA / "corpora" / "hhs_oig.jsonl"
@@ -41,6 +42,15 @@ class Filler:
         self._rare = {stem for words in asked for stem in words if frequency[stem] < RARE * len(reports)}
         self._pairs = {pair for words in asked for pair in pairwise(words)}
         self._states = {state for question in questions for state in states_in(question["question"], load_vocabulary())}
+        known = thesaurus(load_vocabulary())
+        subjects = {
+            name
+            for question in questions
+            for _, _, name in known.find(words_of(question["question"]), asked=True)
+            if name in known.terms.subjects
+        }
+        wordings = {" ".join(tokens(phrase)) for name in subjects for phrase in known.same(name) + known.narrower(name)}
+        self._wordings = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(wordings)))})\b")
         labelled = {name for question in questions for name in (*question["relevant"], *question["borderline"])}
         self._shapes = [report for report in reports if report["external_id"] not in labelled]
         self._titles = [report["title"].split() for report in self._shapes if self.is_safe(report["title"])]
@@ -58,6 +68,8 @@ class Filler:
     def is_safe(self, text: str) -> bool:
         words = stems(text)
         if not (self._rare.isdisjoint(words) and self._pairs.isdisjoint(pairwise(words))):
+            return False
+        if self._wordings.search(" ".join(tokens(text))):
             return False
         return self._states.isdisjoint(states_in(text, load_vocabulary()))
 
