@@ -33,10 +33,9 @@ def check(file: Path, as_json: bool, **given: object) -> None:
                 show(f"    Fault: {' '.join(problem.split())}")
             if result.passage:
                 where = f" [Report {result.report_id}]" if result.report_id else ""
+                label = "Passage" if result.supported else "Nearest"
                 page = f", page {result.page}" if result.page else ""
-                show(
-                    f"    {'Passage' if result.supported else 'Nearest'}{where}{page}: {' '.join(result.passage.split())}"
-                )
+                show(f"    {label}{where}{page}: {' '.join(result.passage.split())}")
             show()
         show(f"{len(results) - failed} of {len(results)} supported.")
     if failed:

@@ -56,8 +56,8 @@ _FIGURE = re.compile(
         \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
     | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b
     | (?P<span>(?:19|20)\d\d)[-–/](?P<until>(?:19|20)\d\d|\d\d)\b(?![-/]\d)
-    | (?P<code>(?!US\$)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+|\d+(?:[-/.]\d+){{2,}}
-        |\d+(?-i:[A-Za-z]+)\b(?:-\d+)?)
+    | (?P<code>(?!US\$)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+
+        |\d+(?:[-/.]\d+){{2,}}|\d+(?-i:[A-Za-z]+)\b(?:-\d+)?)
     | (?P<half>half\sa\s(?:million|billion))
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
     | (?:(?:US)?(?P<dollar>\$)\s?)?(?:

@@ -15,7 +15,7 @@ from tieout.evidence.phrases import flat
 from tieout.evidence.quotations import Quotation, quotations_in
 from tieout.evidence.wording import Lexicon, Word, lexicon, words_in
 
-_CITATIONS = re.compile(rf"{CITATION.pattern}(?:(?:[ ,;]|and)*{CITATION.pattern})*")
+_CITATIONS = re.compile(rf"{CITATION.pattern}(?:[,;]? ?(?:and )?{CITATION.pattern})*")
 _LEADS = re.compile(r"(?:^|[,;:]|\b(?:in|to|by|per|and|but|while|whereas|from))\s*$", re.I)
 
 

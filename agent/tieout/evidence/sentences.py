@@ -18,7 +18,8 @@ _AMBIGUOUS = re.compile(rf"(?<![\w.’'&/-])(?:{_EITHER})$", re.I)
 _LETTERED = re.compile(r"\b(?:Parts?|Appendix|Title|Schedule|Exhibit|Attachment|Phase|Region|and|or) [A-Z]$")
 _OPENER = re.compile(
     r"[“\"(]?(?:The|This|These|That|Those|We|Our|It|Its|They|Their|There|In|On|Of|For|As|At|An?|However|Also|Although|"
-    r"Because|Specifically|Additionally|Further|Furthermore|During|Based|When|While|If|After|Since|Under|According)\b(?!\.)"
+    r"Because|Specifically|Additionally|Further|Furthermore|During|Based|When|While|If|After|Since|Under|According)\b"
+    r"(?![.-])"
 )
 _STOP = re.compile(r"[.?!]+[”\"’')\]]*(?:\s+(?=[“\"‘'(\[]*[A-Z0-9$•])|(?<=[a-z)]{3}\.)(?=[A-Z][a-z]+ [a-z]))")
 _MARKER = r"(?:[•▪◦●■□➢►·\uf0a7\uf0b7]\s*|[-–*o]\s+|\d{1,2}[.)]\s+(?=[A-Z])|#{1,6}\s+)"

@@ -50,6 +50,7 @@ class Wording(Record):
     habitual: list[str] = []
     many_states: list[str] = []
     because: list[str] = []
+    therefore: list[str] = []
     causes: list[str] = []
     accusations: list[str] = []
     yearly: list[str] = []
@@ -82,8 +83,9 @@ class Word:
 
 _WORD = re.compile(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
 _NO_NEGATION = re.compile(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re.I)
+# A run of spaces is where a citation or a quotation was blanked.
 CLAUSE_BREAK = re.compile(
-    r"[;:]|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed))\b|"
+    r"[;:]| {9},|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed))\b|"
     r"\b(?:so that|due to|as a result)\b|, (?:and|which|so|resulting)\b|"
     r"\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",
     re.I,

@@ -56,7 +56,7 @@ def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | Non
             supported=not case.problems,
             problems=case.problems,
             claim=case.text,
-            passage=case.best and case.best.quote,
+            passage=case.best.quote if case.best else None,
             report_id=case.best.report_id if case.best and case.best.report_id != INLINE else None,
             page=case.best.page if case.best else None,
             judged=case.judged,

@@ -84,12 +84,16 @@ def _told(grounds: Grounds) -> list[Word]:
 
 
 def _recommended(grounds: Grounds) -> str | None:
-    if any(item.table != "recommendations" for item in grounds.evidence) or "adverse" in tones(grounds.words):
-        return None
-    asked = {word.text.lower() for item in grounds.evidence for word in grounds.read(item)}
-    roots = {stem(word) for word in asked}
+    """A verb that the evidence has only as something to do."""
     for word in _told(grounds):
-        if word.text.lower() not in asked and stem(word.text) in roots:
+        if "adverse" in tones([other for other in grounds.words if other.clause == word.clause]):
+            continue
+        uses = [(item, each) for item in grounds.evidence for each in grounds.read(item) if each.sense == word.sense]
+        asked = all(
+            item.table == "recommendations" or "recommend" in item.quote[: each.start].lower() for item, each in uses
+        )
+        forms = {each.text.lower() for _, each in uses if stem(each.text) == stem(word.text)}
+        if asked and forms and word.text.lower() not in forms:
             return f"The evidence is a recommendation, and the claim tells it as done (“{word.text}”)."
     return None
 

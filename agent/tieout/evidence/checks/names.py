@@ -129,6 +129,13 @@ def swapped_name(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[
             nearest = min(mine, key=lambda each: abs(each.start - figure.start))
             if nearest.name in (each.name for each in _named(grounds, grounds.quoted)):
                 yield f"The source gives {figure.text} for {', '.join(sorted(theirs))}, not {nearest.name}."
+    # Both are in one sentence, and the claim makes the other the one that paid.
+    position = source.sentence.find(source.figure.text)
+    states = [each for each in _named(grounds, source.sentence) if each.kind in ("state", "place")]
+    payers = [each.name for each in states if each.start < position]
+    said = [e.name for e in _named(grounds, grounds.own) if e.kind == "state" and e.start < figure.start]
+    if len(set(payers)) == len(set(said)) == 1 and payers[0] != said[0] and said[0] in (e.name for e in states):
+        yield f"The source gives {figure.text} for {payers[0]}, not {said[0]}."
 
 
 def other_names(grounds: Grounds) -> Iterator[str]:

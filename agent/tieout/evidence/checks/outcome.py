@@ -31,7 +31,8 @@ def _turned(grounds: Grounds) -> str | None:
     said, fact = tones(grounds.words), grounds.claim.kind == "fact"
     if said == {"adverse"} and (not fact or any(word.tone for word in grounds.words)):
         # Each report behind a fact must bear it out. An inference may set a clean audit beside the others.
-        reports = dict.fromkeys(item.report_id for item in grounds.evidence)
+        adverse = [word.start for word in grounds.words if word.tone or word.negator]
+        reports = dict.fromkeys(item.report_id for start in adverse for item in grounds.evidence_at(start))
         groups = [[item for item in grounds.evidence if item.report_id == n] for n in reports]
         for group in groups if fact else [grounds.evidence]:
             if all(item.table != "recommendations" for item in group) and _is_clean(grounds, group):
@@ -40,8 +41,8 @@ def _turned(grounds: Grounds) -> str | None:
     counted = any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own))
     plain = not (counted or grounds.quotations or grounds.metrics or grounds.place.heading)
     if said == {"clean"} and plain and tones_of(grounds, grounds.evidence) == {"adverse"}:
-        adverse = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
-        return f"The source is adverse, and the claim makes it a clean result: “{adverse.quote}”"
+        finding = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
+        return f"The source is adverse, and the claim makes it a clean result: “{finding.quote}”"
     return None
 
 

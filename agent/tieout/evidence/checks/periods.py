@@ -51,7 +51,7 @@ def dates_a_report(grounds: Grounds, year: Figure) -> bool:
 
 def is_length_of_period(grounds: Grounds, claimed: Stated) -> bool:
     """ "Three years" for 2010 through 2012, or "18 months" for January 1993 through June 1994."""
-    years = {figure.value for figure in figures(grounds.about) if figure.kind == "year"}
+    years = {int(figure.value) for figure in figures(grounds.about) if figure.kind == "year"}
     months = {12 * int(year) + MONTHS.split("|").index(month) for month, year in _MONTH.findall(grounds.about)}
     points = {"year": years, "month": months}.get(claimed.duration or "", set())
     lengths = {last - first + 1 for first in points for last in points if last > first}

@@ -26,7 +26,7 @@ def reach(grounds: Grounds) -> Iterator[str]:
         return
     if wide and spread > 1 and re.match(r"several|multiple|other", wide[0], re.I):
         wide = None
-    if habit and (habit[0].lower() in grounds.about.lower() or (not plural and _of_one_auditee(grounds))):
+    if habit and (not plural and (lexicon.cue("habitual").search(grounds.about) or _of_one_auditee(grounds))):
         habit = None
     # A heading speaks of states in general, and the line beneath it says how many.
     if plural and (spread > 1 or many or grounds.claim.kind != "fact"):

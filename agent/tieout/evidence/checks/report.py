@@ -22,7 +22,7 @@ def check_report(
 ) -> tuple[list[Fault], list[Verdict]]:
     """`sources` are all the reports in scope. There is a verdict for each statement without a fault."""
     metrics = {metric.id: metric for metric in report.metrics}
-    states, places, plain = local_states(sources.values(), vocabulary), _places(report), Place(report.question)
+    states, places, plain = local_states(sources.values(), vocabulary), places_in(report), Place(report.question)
     faults: list[Fault] = []
     verdicts = []
     for claim in report.statements():
@@ -44,7 +44,7 @@ def _fault(claim_id: str | None, check: str, message: str) -> Fault:
     return Fault(claim_id=claim_id, check=check, message=message)
 
 
-def _places(report: Report) -> dict[str, Place]:
+def places_in(report: Report) -> dict[str, Place]:
     places = {section.id: Place(report.question, heading=True) for section in report.sections if section.evidence}
     for table in report.tables:
         for row in table.rows:

@@ -34,7 +34,8 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
         yield from _result(grounds, claimed, source, others)
     elif source.duration and claimed.duration != source.duration:
         yield f"The source counts {text} in {source.duration}s, not {claimed.duration}s."
-    if rival := next((other for other in others if _is_rival(grounds, claimed, source, other)), None):
+    rivals = [other for other in others if _is_rival(grounds, claimed, source, other)]
+    if rival := next((other for other in rivals if not _adds_up(source, other, others)), None):
         yield f"The source says that of {rival.figure.text}, not of {text}: “{rival.sentence}”"
 
 
@@ -155,6 +156,13 @@ def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stat
         o.tone == "adverse" and not o.whole and same(o.figure.value, source.figure.value) for o in others
     ):
         yield f"In the source {claimed.figure.text} is the number examined, and {parts[0].figure.text} were at fault."
+
+
+def _adds_up(total: Stated, part: Stated, others: list[Stated]) -> bool:
+    """A total may be described by its parts."""
+    rest = total.figure.value - part.figure.value
+    alike = [each.figure for each in others if each.figure.kind == total.figure.kind and each is not part]
+    return rest > 0 and any(abs(each.value - rest) <= 0.01 * total.figure.value for each in alike)
 
 
 def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) -> bool:

@@ -34,7 +34,8 @@ def says(written: Figure, value: float) -> bool:
             return abs(written.value - value) <= min(written.step, 1) / 2 + 1e-9
         plainly = written.step >= 1000 or written.step < 1
         return plainly and abs(written.value - value) <= min(written.step / 2, 0.05 * abs(value)) + 1e-9
-    return abs(written.value - value) <= _ROUGHEST * abs(value) and _near(written, value, written.step, written.step)
+    most = max(_ROUGHEST * abs(value), 1 if written.kind == "percent" else 0)
+    return abs(written.value - value) <= most and _near(written, value, written.step, written.step)
 
 
 def _near(written: Figure, value: float, step: float, reach: float) -> bool:

@@ -115,4 +115,10 @@ def _tone(before: list[Word], after: list[Word]) -> Tone | None:
 
 
 def _duration(adjoining: list[Word], known: Lexicon) -> str | None:
-    return next((root for word in adjoining[:2] if (root := stem(word.text)) in known.durations), None)
+    """Past "State fiscal" in "four State fiscal years", but not past "claims" in "four claims a year"."""
+    for word in adjoining[:3]:
+        if (root := stem(word.text)) in known.durations:
+            return root
+        if word.text.endswith("s") or not word.sense:
+            break
+    return None

@@ -33,9 +33,11 @@ def support(grounds: Grounds) -> Iterator[str]:
     cuts = [0, *(cut.end() for cut in _ASIDE.finditer(own)), len(own)]
     if because:
         end = next((cut.start() for cut in CLAUSE_BREAK.finditer(own, because.end())), len(own))
+        if because.start() == 0 and ", " in own:
+            end = own.index(", ")
         new, known = _split(words, absent, because.end(), end)
-        has_cause = lexicon.cue("because").search(grounds.quoted)
-        if new >= max(3 if has_cause else 2, 2 * known) or (new >= 4 and new > known):
+        has_cause = any(lexicon.cue(name).search(grounds.quoted) for name in ("because", "therefore"))
+        if new >= (max(3, 2 * known) if has_cause else max(2, known)) or (new >= 4 and new > known):
             yield f"The cited evidence does not give this cause: “{own[because.start() : end].strip(' .')}”."
             return
     for start, end in pairwise(cuts):

@@ -75,7 +75,7 @@ def _with_ratios(grounds: Grounds, claimed: list[Stated]) -> list[Stated]:
 def _tie(grounds: Grounds, claimed: Stated) -> Iterator[Problem]:
     figure = claimed.figure
     evidence = evidence_about(grounds, figure.start)
-    if figure.kind == "year" and _heads_a_quotation(grounds, figure):
+    if figure.kind == "year" and _is_year_of_report(grounds, figure):
         years = [source.year for source in grounds.sources_of(evidence) if source.year]
         if years and figure.value not in years:
             yield "figures", f"The report is of {years[0]}, not {figure.text}."
@@ -98,8 +98,10 @@ def _tie(grounds: Grounds, claimed: Stated) -> Iterator[Problem]:
         yield from _untied(grounds, claimed, evidence)
 
 
-def _heads_a_quotation(grounds: Grounds, year: Figure) -> bool:
-    """As in "New York (2009; ...): “...”"."""
+def _is_year_of_report(grounds: Grounds, year: Figure) -> bool:
+    """As in "New York (2009; ...): “...”", or alone in a column of years."""
+    if grounds.place.row is not None and grounds.own.strip() == year.text:
+        return bool(re.match(r"(?:year|published|date) ;", grounds.place.row, re.I))
     bracketed = grounds.own[year.start - 1 : year.start] == "(" and grounds.own[year.end : year.end + 1] in (";", ")")
     return bracketed and bool(grounds.quotations) and grounds.claim.kind == "fact"
 

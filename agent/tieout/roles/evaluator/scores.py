@@ -114,11 +114,12 @@ def scores(
     elif unjudged is not None and any(score.criterion == "narrative_quality" and score.score for score in earlier):
         given |= {score.criterion: (score.score, score.reason) for score in earlier if score.criterion in _BY_MODEL}
     else:
+        cites = f"The report cites {len(report.sources)} of the {len(sources)} reports studied."
         why = "it takes a reader" if unjudged is None else "the model gave no usable reply"
         given |= {
             "question_coverage": (
                 None,
-                f"Not assessed: {why}. The report cites {len(report.sources)} of the {len(sources)} reports studied.",
+                f"Not assessed: {why}. {cites}",
             ),
             "narrative_quality": (None, f"Not assessed: {why}."),
             "actionability": _actionability(report),
@@ -156,7 +157,7 @@ def _actionability(report: Report) -> tuple[int | None, str]:
     served = sum(theme.theme in planned or bool(prompted.intersection(theme.evidence)) for theme in themes)
     # Code can see that steps are there, but not that they are good ones, so it never gives a 5.
     return 1 + round(3 * served / len(themes)), (
-        f"{served} of the {len(themes)} leading themes have a cited step to take. How apt the steps are was not assessed."
+        f"{served} of the {len(themes)} leading themes have a cited step to take. Their aptness was not assessed."
     )
 
 

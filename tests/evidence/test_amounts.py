@@ -1,0 +1,72 @@
+import pytest
+
+from tieout.contracts.errors import UsageError
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.evidence.amounts import LOSSES, amounts_in
+
+
+def amounts(quote, before="", vocabulary=None):
+    place = {"query_id": "q001", "table": "findings", "row_id": 1, "column": "text", "start": 0, "end": len(quote)}
+    evidence = Evidence(id="e1", report_id=1, quote=quote, context=before + quote, **place)
+    return amounts_in(evidence, vocabulary or load_vocabulary())
+
+
+@pytest.mark.parametrize(
+    ("quote", "kinds"),
+    [
+        ("Of the $900 we reviewed, $700 was allowable and $200 was unallowable.", "volume volume confirmed"),
+        ("Based on our sample, we estimate that the county overpaid at least $4 million.", "estimated"),
+        ("We set aside $80,000 and questioned $2,000.", "set_aside confirmed"),
+        ("The clinic claimed $9,000 in potentially unallowable rent.", "set_aside"),
+        ("We estimate that the State could have saved $3 million.", "savings"),
+        ("The auditors found $500 of the $9,000 claimed was unsupported.", "confirmed volume"),
+        ("It claimed unallowable costs of $300 for meals and $200 for gifts.", "confirmed confirmed"),
+    ],
+)
+def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
+    assert [amount.kind for amount in amounts(quote)] == kinds.split()
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "Most payments of $50,000 or more were incorrect.",
+        "The improper claims exceeded the limit of $200.",
+        "The county was overpaid at a rate of $12 per visit.",
+        "The Recovery Act provided an estimated $87 billion in additional funding.",
+        "These overpayments are about 2 percent of the $4 billion that the State paid.",
+        "The hospital was improperly underpaid $4,000.",
+        "The contractor did not claim $60,000 of allowable costs.",
+        "The agency, which made errors, was awarded $5 million.",
+        "We found no overpayments in the $2 million reviewed.",
+        "The State paid $8 million to clinics, some of which were ineligible.",
+    ],
+)
+def test_a_sum_that_is_no_loss_is_not_called_one(quote):
+    assert amounts(quote)[0].kind not in LOSSES
+
+
+def test_a_federal_share_takes_the_kind_of_its_total_and_names_it():
+    quote = "We estimate overpayments of at least $1.5 million (Federal share $900,000)."
+    total, share = amounts(quote)
+    assert (total.basis, total.hedge, total.value) == ("total", "at least", 1_500_000)
+    assert (share.kind, share.basis, share.federal_share_of) == ("estimated", "federal_share", "$1.5 million")
+    assert quote[share.start :].startswith(share.text)
+
+
+def test_the_sentence_before_explains_a_part_of_its_sum():
+    quote = "Of this amount, $400 was for drugs."
+    assert [(a.kind, a.start) for a in amounts(quote, "It improperly claimed $900. ")] == [("confirmed", 16)]
+    assert amounts(quote, "It spent $900. ")[0].kind == "volume"
+
+
+def test_with_no_vocabulary_every_figure_is_unclassified(tmp_path):
+    (tmp_path / "amounts.toml").write_text("", encoding="utf-8")
+    assert [a.kind for a in amounts("It overpaid $5.", vocabulary=Vocabulary(tmp_path))] == ["unclassified"]
+
+
+def test_a_phrase_that_is_no_pattern_is_named(tmp_path):
+    (tmp_path / "amounts.toml").write_text("loss = ['over(paid']", encoding="utf-8")
+    with pytest.raises(UsageError, match=r"over\(paid"):
+        amounts("It overpaid $5.", vocabulary=Vocabulary(tmp_path))

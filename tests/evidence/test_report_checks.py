@@ -1,0 +1,74 @@
+from tests.findings import EVIDENCE, SOURCES, claim, report
+from tieout.contracts.report import Cell, Section, Table
+from tieout.contracts.vocabulary import load_vocabulary
+from tieout.evidence.amounts import amounts_in
+from tieout.evidence.checks import check_report
+
+QUOTED = "Ohio: “The agency did not adequately monitor providers because it had no written procedures” [Report 1]."
+
+
+def faults(draft):
+    found, _ = check_report(draft, EVIDENCE, SOURCES, load_vocabulary())
+    return [(fault.claim_id, fault.check) for fault in found]
+
+
+def test_only_statements_without_a_fault_get_a_verdict():
+    draft = report(claim(QUOTED, "e3"), claim("It cost $5 [Report 1].", "e3", name="c2"))
+    _, verdicts = check_report(draft, EVIDENCE, SOURCES, load_vocabulary())
+    assert [verdict.claim_id for verdict in verdicts] == ["c1"]
+    assert "quotations" in verdicts[0].checks
+
+
+def test_the_list_of_sources_is_exactly_what_the_body_cites():
+    body = claim(QUOTED, "e3")
+    retitled = SOURCES[1].model_copy(update={"title": "Another"})
+    assert faults(report(body)) == []
+    for sources in ([], [SOURCES[1], SOURCES[2]], [retitled]):
+        assert faults(report(body, sources=sources)) == [(None, "sources")]
+
+
+def test_a_heading_is_checked_without_printing_its_citations():
+    def headed(title):
+        return report(sections=[Section(id="s1", title=title, part="findings", evidence=["e3"])])
+
+    assert faults(headed("States did not monitor providers")) == []
+    assert faults(headed("Texas did not monitor 12 providers")) == [("s1", "names"), ("s1", "figures")]
+
+
+def test_a_cell_may_leave_its_citation_and_its_hedge_to_its_row():
+    def table(kind, source="[Report 1]", year="2012"):
+        cells = [Cell(id=f"t.0.{n}", text=text, evidence=["e2"]) for n, text in enumerate([source, year, "$1,234,567"])]
+        columns = ["Report", "Year", "Amount", "Kind"]
+        return report(tables=[Table(id="t", title="Amounts", columns=columns, rows=[[*cells, Cell(text=kind)]])])
+
+    assert faults(table("Estimated")) == []
+    assert faults(table("Confirmed")) == [("t.0.2", "hedges")]
+    assert faults(table("Estimated", year="2010")) == [("t.0.1", "figures")]
+    assert ("t.0.2", "citations") in faults(table("Estimated", source="[Report 2]"))
+
+
+def test_listed_amounts_must_be_as_their_evidence_has_them():
+    reviewed, _ = listed = amounts_in(EVIDENCE["e4"], load_vocabulary())
+    assert faults(report(amounts=listed)) == []
+    for change in (
+        {"kind": "confirmed"},
+        {"value": 1},
+        {"basis": "federal_share"},
+        {"report_id": 1},
+        {"evidence": "x"},
+    ):
+        assert faults(report(amounts=[reviewed.model_copy(update=change)])) == [(None, "amounts")]
+
+
+def test_the_claims_that_take_a_summary_past_250_words_are_named():
+    claims = [claim(QUOTED, "e3", name=f"c{n}") for n in range(1, 20)]
+    draft = report(sections=[Section(id="s1", title="Summary", part="summary", claims=claims)])
+    assert faults(draft) == [("c18", "length"), ("c19", "length")]
+
+
+def test_a_quotation_in_a_third_section_is_sent_back():
+    sections = [
+        Section(id=f"s{n}", title="T", part="findings", claims=[claim(QUOTED, "e3", name=f"c{n}")]) for n in (1, 2, 3)
+    ]
+    assert faults(report(sections=sections[:2])) == []
+    assert faults(report(sections=sections)) == [("c3", "repetition")]
