@@ -145,6 +145,8 @@ class _Allotter:
             for excerpt in self._results("adverse") or self._results("clean")
             if excerpt.report_id not in reissued and len(excerpt.quote.split()) <= _SUMMARY_QUOTE_WORDS
         ]
+        # Money lost comes before money that might be saved.
+        results.sort(key=lambda one: bool((amount := material.main_amount(one.report_id)) and amount.kind == "savings"))
         widest = [excerpt for excerpt in results if excerpt.report_id in material.repeats]
         taken = self._take([*results[:1], *widest[:1], *results], 2)
         self.detailed |= {excerpt.report_id for excerpt in taken}

@@ -2,7 +2,7 @@
 
 from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.report import Cell, Claim, Table
-from tieout.evidence.citations import cite, cited
+from tieout.evidence.citations import cited
 from tieout.roles.report_writer.allot import Assignment
 from tieout.roles.report_writer.pen import Pen, auditee, counted, quoted, short_title
 
@@ -112,7 +112,7 @@ def audit_list(pen: Pen) -> Table:
         assert reading.headline
         result = f"{'Clean: ' if reading.outcome == 'clean' else ''}{quoted(reading.headline.quote)}"
         texts = [
-            f"{source.external_id} {cite([report_id])}",
+            named,
             auditee(source) or short_title(source),
             str(source.year or ""),
             result,

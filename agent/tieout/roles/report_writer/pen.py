@@ -17,7 +17,7 @@ from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
-_LONGEST_TITLE = 14
+_LONGEST_TITLE = 18
 _TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
 _TITLE_TAIL = re.compile(
     r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
