@@ -80,9 +80,10 @@ def standing(verdict: Verdict | None) -> str:
 def particulars(dossier: Dossier) -> list[tuple[str, str]]:
     """The facts of the run that stand under the title."""
     report = dossier.report
+    cited = f", {len(report.sources):,} cited" if report.sources else ""
     return [
         ("Date", long_date(report.date)),
-        ("Scope", f"{counted(len(dossier.scope.included), 'report')}, {len(report.sources):,} cited"),
+        ("Scope", counted(len(dossier.scope.included), "report") + cited),
         ("Engine", "Built-in, no model" if report.engine == "built-in" else report.engine),
         ("Evaluation", sentence_case(report.status)),
     ]

@@ -14,6 +14,8 @@ from tieout.render.word_parts import element
 TEXT_WIDTH = 6.3
 """Inches."""
 
+_WORDS_OWN = ("Footnote Text", "Hyperlink")
+"""Styles that Word knows and the template lacks."""
 _SERIF, _SANS = "Times New Roman", "Arial"
 _INK, _SOFT, _NAVY, _LINK, _RULE = "1C2530", "56616E", "17375E", "1F5796", "D8DDE3"
 
@@ -63,7 +65,10 @@ def blank_document() -> Document:
 
     styles: Any = document.styles
     for name, look in _PARAGRAPHS.items():
-        _dress(styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH), look)
+        _dress(
+            styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, name in _WORDS_OWN),
+            look,
+        )
     styles["Normal"].paragraph_format.line_spacing = 1.1
     styles["Caption"].paragraph_format.keep_with_next = True
     styles["Table Quotation"].paragraph_format.left_indent = Inches(0.15)
@@ -74,13 +79,13 @@ def blank_document() -> Document:
     styles["Footer"].paragraph_format.tab_stops.add_tab_stop(Inches(TEXT_WIDTH), WD_TAB_ALIGNMENT.RIGHT)
     styles["Notice"].element.pPr.insert(0, element("shd", val="clear", color="auto", fill="FDF3D8"))
 
-    styles.add_style("Footnote Reference", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    styles.add_style("Footnote Reference", WD_STYLE_TYPE.CHARACTER, builtin=True).font.superscript = True
     for name, size, colour, bold in (
         ("Citation", 8.5, _LINK, False),
         ("Hyperlink", 8, _LINK, False),
         ("Label", 9.5, _NAVY, True),
     ):
-        font = styles.add_style(name, WD_STYLE_TYPE.CHARACTER).font
+        font = styles.add_style(name, WD_STYLE_TYPE.CHARACTER, name in _WORDS_OWN).font
         font.name, font.size, font.bold, font.color.rgb = _SANS, Pt(size), bold, RGBColor.from_string(colour)
 
     rules = [("top", _NAVY, 8), ("bottom", _NAVY, 4), ("insideH", _RULE, 4)]

@@ -18,7 +18,7 @@ from tieout.contracts.settings import Style
 from tieout.ingest import manage
 from tieout.render.formats import FORMATS
 from tieout.run.bundle import export
-from tieout.run.driver import LONGEST_QUESTION, start
+from tieout.run.driver import start
 from tieout.run.folder import RunFolder
 from tieout.run.verify import verify
 from tieout.web.checkpoints import checkpoint_page
@@ -49,7 +49,6 @@ def home(problem: str | None = None) -> ResponseReturnValue:
         no_corpus=no_corpus,
         settings=site().settings,
         problem=problem,
-        longest=LONGEST_QUESTION,
         recent=[_entry(key, folder) for key, folder in list(site().folders().items())[:_RECENT]],
     )
     return page, 400 if problem else 200
