@@ -56,7 +56,9 @@ def _by_topic(question: Question, gate: Gate, desk: Desk) -> Scope:
     if desk.model:
         verdicts = screening.screen_topic(desk.model, question, concepts, ranking, gate, desk)
 
-    included, on_topic, others = [], [], []
+    included: list[ScopeEntry] = []
+    on_topic: list[ScopeEntry] = []
+    others: list[ScopeEntry] = []
     for one in ranking.candidates:
         if verdict := verdicts.get(one.card.report_id):
             (included if verdict.keep else others).append(_entry(one.card, verdict.reason))
@@ -84,7 +86,9 @@ def _by_filters(question: Question, gate: Gate, desk: Desk) -> Scope:
     frame, index = question.frame, desk.corpus.index
     query = desk.query(gate.sql(), "List the reports that meet the question's filters")
     reason = f"It is one of the reports {words}." if (words := wording.described(frame)) else "Every report is studied."
-    included, near_misses, limits = [], [], []
+    included: list[ScopeEntry] = []
+    near_misses: list[ScopeEntry] = []
+    limits = []
     for number, external_id, title in query.rows:
         report_id = int(str(number))
         why = gate.subject_left_out(report_id)
