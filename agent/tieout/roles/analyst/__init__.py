@@ -45,8 +45,8 @@ def analyse(
     themes, recommendations = _count(drafted, grouped, counted.values(), ledger)
     listed, unlisted = list_amounts(readings)
     subtotals = add_up(listed, ledger)
-    years, undated = reports_by_year(by_id, ledger)
-    states, unshown = themes_by_state(themes, by_id, ledger)
+    years = reports_by_year(by_id, ledger)
+    states = themes_by_state(themes, by_id, ledger)
     statements = [statement for audit in audits for statement in audit.statements]
     return Analysis(
         elements={statement.evidence.id: statement.element for statement in statements},
@@ -60,7 +60,7 @@ def analyse(
         totals=totals,
         metrics=list(ledger.metrics.values()),
         tables=years + states + amounts_by_kind(listed, subtotals, by_id),
-        limits=judgment.limits + unlisted + unshown + undated,
+        limits=judgment.limits + unlisted,
     )
 
 
@@ -75,10 +75,10 @@ def _count(
     themes = []
     for theme in drafted:
         strength = ledger.strength(query, rows[theme.id], theme.candidate.heading, theme.excerpts)
-        if any(excerpt.report_id in stateless for excerpt in theme.excerpts):
+        if "single_state" in strength.labels and any(excerpt.report_id in stateless for excerpt in theme.excerpts):
             # A report that names no state may be about any, or all.
             labels = [label for label in strength.labels if label != "single_state"]
-            strength = strength.model_copy(update={"labels": labels})
+            strength = strength.model_copy(update={"labels": labels, "states": None})
         themes.append(
             Theme(
                 id=theme.id,

@@ -19,7 +19,8 @@ SOMETIMES = _set("always consistently fully routinely regularly all some certain
 DETERMINERS = _set("the a an its their his her these those this such any each every all some certain many most several")
 _PREPOSITIONS = _set(
     "to for from with of in on by at as into over under through during within before after between against about "
-    "prior regarding related associated relating concerning necessary required needed upon among per than without"
+    "prior regarding related associated relating concerning necessary required needed upon among per than "
+    "without"
 )
 _JOINS = _set("and or nor")
 _STOPS = _set(

@@ -74,11 +74,11 @@ def keeps_sense(part: str, sentence: str) -> bool:
 
 
 def is_prose(statement: Statement) -> bool:
-    """Full text also holds headings, tables, contents pages and sentences that a page cut in two."""
-    if not statement.in_full_text:
-        return True
+    """Not a label, nor any of the tables, contents pages and halves of sentences that full text also holds."""
     words = statement.text.split()
     lower = sum(word[0].islower() for word in words)
+    if not statement.in_full_text:
+        return len(words) >= 3 and (lower >= 0.3 * len(words) or statement.parsed.has("fault", "clean"))
     whole = not statement.text[0].islower() and statement.text.rstrip("”\"')").endswith(".")
     return whole and 6 <= len(words) <= 70 and lower >= 0.6 * len(words) and "|" not in statement.text
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from tieout.contracts.base import Record
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
-from tieout.evidence.cues import Cue, Cues, words_of
+from tieout.evidence.cues import ITEM, Cue, Cues, words_of
 from tieout.evidence.elements import Elements, Parsed, compile_cues
 
 
@@ -77,7 +77,7 @@ def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[C
             return False
         if any(denial.start <= cue.start < denial.end for denial in denials):
             return False
-        around = Cue(cue.name, cue.start - _NEAR, cue.end + _NEAR)
+        around = _around(cue, sentence.words.words)
         if any(other.name == _UNLESS + cue.name and other.overlaps(around) for other in cues):
             return False
         plain = any(fault.name == "fault" and fault.overlaps(cue) for fault in sentence.faults)
@@ -85,6 +85,16 @@ def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[C
         return not any(o.name == _SUPPOSED and sentence.words.follows(o.end, cue.start, reach) for o in cues)
 
     return [cue for cue in cues if cue.name in kinds and stated(cue)]
+
+
+def _around(cue: Cue, words: list[str]) -> Cue:
+    """With a few words on either side, but not those of the next item in a list."""
+    start, end = cue.start, cue.end
+    while start > max(cue.start - _NEAR, 0) and words[start - 1] not in (",", ";", ITEM):
+        start -= 1
+    while end < min(cue.end + _NEAR, len(words)) and words[end] not in (",", ";", ITEM):
+        end += 1
+    return Cue(cue.name, start, end)
 
 
 @lru_cache(maxsize=64)

@@ -18,6 +18,8 @@ from tieout.roles.analyst.clauses import PAID_FOR, Clause, failure_clauses, paym
 from tieout.roles.analyst.knowledge import deficiencies, general_stems
 
 _MOST = 40
+_DEALING = frozenset({"comply", "meet", "claim", "claimed", "pay", "paid", "make", "made", "billed", "received"})
+"""Verbs that say that a rule was broken, and leave open which."""
 _FILLERS = re.compile(r"\b(?:all|some|certain|several|many|any) (?:of )?|\b(?:these|those|such) | in place\b")
 
 
@@ -175,7 +177,7 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str | None) ->
         requirement = f"procedures to {plain}"
     else:
         requirement = f"controls over {model.spelt(range(model.verb + 1, cut)).removeprefix('its ')}"
-    vague = model.words.words[model.verb] in ("comply", "meet", "made")
+    vague = model.words.words[model.verb] in _DEALING
     return replace(_candidate(f"{subject}{lead} {wording}", requirement, members), broad=vague)
 
 

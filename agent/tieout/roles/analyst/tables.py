@@ -14,28 +14,25 @@ _MOST_STATES = 20
 _MOST_THEMES = 6
 
 
-def reports_by_year(sources: Mapping[int, Source], ledger: Ledger) -> tuple[list[Table], list[str]]:
+def reports_by_year(sources: Mapping[int, Source], ledger: Ledger) -> list[Table]:
     if len({source.year for source in sources.values()} - {None}) < 2:
-        return [], []
+        return []
     query = ledger.by_year(sources.keys())
     rows = []
     for row, (year, reports) in enumerate(query.rows):
         when = ledger.metric(query, row, "year", "Year of publication", "year")
         count = ledger.metric(query, row, "reports", f"Reports published in {year}", "reports")
         rows.append([Cell(text=str(year), metrics=[when.id]), Cell(text=f"{reports:,}", metrics=[count.id])])
-    table = _table("reports-by-year", "Reports studied, by year of publication", ["Year", "Reports"], rows)
     undated = sum(source.year is None for source in sources.values())
-    left_out = f"The table by year leaves out {undated} {'report' if undated == 1 else 'reports'} with no date."
-    return [table.model_copy(update={"chart": "columns"})], [left_out] if undated else []
+    title = "Reports studied, by year of publication" + (f" (without {undated} undated)" if undated else "")
+    return [_table("reports-by-year", title, ["Year", "Reports"], rows).model_copy(update={"chart": "columns"})]
 
 
-def themes_by_state(
-    themes: Sequence[Theme], sources: Mapping[int, Source], ledger: Ledger
-) -> tuple[list[Table], list[str]]:
+def themes_by_state(themes: Sequence[Theme], sources: Mapping[int, Source], ledger: Ledger) -> list[Table]:
     shown = [theme for theme in themes if theme.strength.states][:_MOST_THEMES]
     weight = Counter(state for theme in shown for e in theme.excerpts for state in sources[e.report_id].states)
     if len(weight) < 2 or len(shown) < 2:
-        return [], []
+        return []
     query = ledger.by_state({theme.id: theme.excerpts for theme in shown})
     places = {(row[0], row[1]): place for place, row in enumerate(query.rows)}
     rows = []
@@ -51,14 +48,10 @@ def themes_by_state(
         first = next(place for (name, _), place in places.items() if name == state)
         rows.append([Cell(text=state, metrics=[ledger.metric(query, first, "state", "State", "name").id]), *cells])
     columns = ["State", *(theme.heading for theme in shown)]
-    table = _table("themes-by-state", "Reports under each main theme, by state", columns, rows)
-    cuts = []
-    if len(themes) > len(shown):
-        cuts.append(f"{len(shown)} of the {len(themes)} themes")
-    if len(weight) > _MOST_STATES:
-        cuts.append(f"the {_MOST_STATES} of {len(weight)} states where they were found most often")
-    limits = [f"The table of themes by state shows {', and '.join(cuts)}."] if cuts else []
-    return [table.model_copy(update={"chart": "grid"})], limits
+    cuts = [f"{len(shown)} of {len(themes)} themes"] if len(themes) > len(shown) else []
+    cuts += [f"the leading {_MOST_STATES} of {len(weight)} states"] if len(weight) > _MOST_STATES else []
+    title = "Reports under each main theme, by state" + (f" ({'; '.join(cuts)})" if cuts else "")
+    return [_table("themes-by-state", title, columns, rows).model_copy(update={"chart": "grid"})]
 
 
 def amounts_by_kind(listed: Listed, subtotals: Sequence[Subtotal], sources: Mapping[int, Source]) -> list[Table]:
@@ -72,7 +65,7 @@ def amounts_by_kind(listed: Listed, subtotals: Sequence[Subtotal], sources: Mapp
                 Cell(text=KINDS[subtotal.kind]),
                 Cell(text=BASES[subtotal.basis]),
                 Cell(
-                    text=cite(term.report_id for term in subtotal.terms),
+                    text=cite(sorted(term.report_id for term in subtotal.terms)),
                     evidence=[term.evidence for term in subtotal.terms],
                 ),
             ]

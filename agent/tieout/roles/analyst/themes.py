@@ -32,7 +32,7 @@ def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[i
     """`losses` has each adverse report's main amount, or nothing."""
     most = min(9 + len(losses) // 25, _MOST)
     distinct = _distinct(known, recurring)
-    shared = [candidate for candidate in distinct if len(candidate.mentions) > 1]
+    shared = [candidate for candidate in distinct if len(candidate.mentions) > 1 and not _last_resort(candidate)]
     chosen = shared[:most]
     covered = {report for candidate in chosen for report in candidate.mentions}
     rest = [candidate for candidate in distinct if not any(candidate is other for other in chosen)]
@@ -60,6 +60,10 @@ def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[i
         chosen.append(best)
         covered |= best.mentions.keys()
     return chosen
+
+
+def _last_resort(candidate: Candidate) -> bool:
+    return candidate.broad and candidate.deficiency is None
 
 
 def _is_firm(candidate: Candidate) -> bool:

@@ -1,0 +1,103 @@
+import tomllib
+
+import pytest
+
+from tieout.contracts.errors import UsageError
+from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.evidence.cues import Cues, words_of
+from tieout.evidence.elements import element_of, parse
+from tieout.roles.analyst.knowledge import deficiencies, remedies, stated_kinds
+
+VOCABULARY = load_vocabulary()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "element"),
+    [
+        ("The county did not inspect 12 of its 40 shelters.", "condition"),
+        ("The county didn't inspect its shelters.", "condition"),
+        ("Not all of the costs claimed were allowable.", "condition"),
+        ("The plan did not update its price list weekly as State law requires.", "condition"),
+        ("These errors occurred because the county had no checklist.", "cause"),
+        ("As a result, the county overpaid its vendors $40,000.", "effect"),
+        ("Providers must keep a record of each visit.", "criteria"),
+        ("The programme does not pay for meals.", "criteria"),
+        ("The law requires a refund if the county did not spend the award.", "criteria"),
+        ("The county complied with the terms of its grant.", "clean"),
+        ("Payments to the hospital did not exceed its limit.", "clean"),
+        ("We did not identify any duplicate payments.", "clean"),
+        ("We found no overpayments.", "clean"),
+        ("A prior audit found that the county did not inspect its shelters.", "background"),
+        ("We did not review the county's other grants.", "background"),
+        ("The programme serves 4,000 families.", "background"),
+        ("Our objective was to determine whether the county made improper payments.", "objective"),
+        ("We recommended that the county refund $40,000 in unallowable costs.", "recommendation"),
+        ("The county did not concur with our second recommendation.", "response"),
+        ("Cause: Staff turnover.", "cause"),
+    ],
+)
+def test_a_sentence_is_given_its_element(sentence, element):
+    assert element_of(sentence, VOCABULARY) == element
+
+
+def test_a_label_holds_for_the_sentences_under_it():
+    sentence = "Costs that were not approved are disallowed."
+    assert parse(sentence, VOCABULARY, "Criteria: See the award.\n").element == "criteria"
+    assert parse(sentence, VOCABULARY, "Criteria: See the award.\nCondition: We read it. ").element == "condition"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "sentence", "matches"),
+    [
+        ("not ~2 inspect*", "It did not always inspect them.", True),
+        ("not ~1 inspect*", "It did not in every case inspect them.", False),
+        ("not ~4 inspect*", "It did not pay, but inspected them.", False),
+        ("not ~1 inspect*", "It did not (1) train its staff at any time or (2) inspect the homes.", True),
+        ("@lack plan_of_care", "There was no plan of care.", True),
+        ("agency paid $", "The agency (the Department) paid $1.2 million.", True),
+        ("^ # of #", "All but 3 of 9 failed.", False),
+        ("modified", "The opinion was modiﬁed.", True),
+    ],
+)
+def test_patterns_match_within_a_clause_and_across_a_list(pattern, sentence, matches):
+    assert bool(Cues({"cue": [pattern]}, {"lack": ["no", "lack of"]}).find(words_of(sentence))) is matches
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kinds"),
+    [
+        (
+            "Aides lacked the required training, and visits were not documented.",
+            {"qualifications", "unsupported_services"},
+        ),
+        (
+            "Errors included no nursing supervision, no documentation of services.",
+            {"supervision", "unsupported_services"},
+        ),
+        ("The county paid 14 duplicate claims.", {"duplicates"}),
+        ("The county did not keep a log to detect duplicate claims.", set()),
+        ("We did not find any duplicate payments, but the budget was late.", set()),
+        ("This could result in benefits being given to ineligible families.", set()),
+        ("The improper payment rate was 6 percent.", set()),
+    ],
+)
+def test_a_deficiency_counts_only_where_it_is_stated(sentence, kinds):
+    assert {cue.name for cue in stated_kinds(parse(sentence, VOCABULARY), "", VOCABULARY)} == kinds
+
+
+def test_a_bad_pattern_is_named_with_its_file(tmp_path):
+    (tmp_path / "elements.toml").write_text('[cues]\nfault = ["@nothing wrong"]', encoding="utf-8")
+    with pytest.raises(UsageError, match=r"elements\.toml.*no class of words called @nothing"):
+        element_of("It was wrong.", Vocabulary(tmp_path))
+
+
+def test_every_kind_has_a_procedure_that_can_be_filled_in_and_no_figures():
+    procedures = tomllib.loads(VOCABULARY.path("procedures").read_text(encoding="utf-8"))
+    kinds = deficiencies(VOCABULARY).kinds
+    assert procedures["kinds"].keys() == kinds.keys()
+    assert {name for remedy in remedies(VOCABULARY).kinds.values() for name in remedy.answers} <= kinds.keys()
+    for procedure in [procedures["default"], *procedures["kinds"].values()]:
+        for sentence in [procedure["objective"], procedure["population"], procedure["question"], *procedure["tests"]]:
+            filled = sentence.format(requirement="checks", programme="the programme")
+            assert filled[-1] in ".?" and ". " not in filled and not any(map(str.isdigit, filled)), filled
+        assert procedure["documents"]

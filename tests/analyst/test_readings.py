@@ -1,0 +1,110 @@
+import pytest
+
+from tests.analyst.bench import report, run
+
+PAID_AFTER_DEATH = (
+    "Of the 120 payments in our sample, 90 were not allowable, and were overpayments totaling $150,000. "
+    "We estimated that the State made overpayments totaling $21.4 million ($12.2 million Federal share). "
+    "These overpayments are about 2 percent of the $1.1 billion that the State paid."
+)
+
+
+def test_the_main_amount_is_the_loss_and_not_its_part_its_sample_or_the_volume(tmp_path):
+    summary = "The stimulus law provided an estimated $80 billion to the States."
+    reading = run(tmp_path, [report("Ohio", PAID_AFTER_DEATH, summary=summary)]).reading(1)
+    assert [(amount.text, amount.kind) for amount in reading.amounts] == [("$21.4 million", "estimated")]
+    assert reading.headline.quote.startswith("We estimated that the State made overpayments totaling $21.4 million")
+    assert reading.sample.quote.startswith("Of the 120 payments")
+
+
+def test_a_subtotal_keeps_to_one_kind_and_is_as_rough_as_its_roughest_term(tmp_path):
+    result = run(
+        tmp_path,
+        [
+            report("Ohio", "The State overpaid providers about $170,000."),
+            report("Iowa", "The State overpaid providers $5,170."),
+            report("Utah", "The State overpaid providers about $397,000."),
+            report("Maine", "We estimated that the State overpaid providers at least $2 million."),
+        ],
+    )
+    (subtotal,) = result.analysis.subtotals
+    assert (subtotal.kind, subtotal.text, result.value(subtotal.metric)) == ("confirmed", "about $570,000", 572_170)
+    assert result.table("amounts-by-kind")[-2:] == [
+        ["Maine", "2020", "at least $2 million", "Estimated", "Total", "[Report 4]"],
+        ["Subtotal", "", "about $570,000", "Confirmed", "Total", "[Report 1] [Report 2] [Report 3]"],
+    ]
+
+
+def test_a_long_table_of_amounts_says_what_it_leaves_out(tmp_path):
+    reports = [report("Ohio", f"The clinic overpaid staff ${n},123.", title=f"Clinic {n}") for n in range(1, 66)]
+    result = run(tmp_path, reports)
+    assert len(result.analysis.subtotals[0].terms) == len(result.table("amounts-by-kind")) - 1 == 60
+    assert "60 largest of 65" in result.analysis.limits[0]
+
+
+@pytest.mark.parametrize(
+    ("finding", "outcome"),
+    [
+        ("The State properly claimed $4 million for home care.", "clean"),
+        ("The State complied with the rules for 90 of 100 claims. It did not document the other 10.", "adverse"),
+        (
+            "The State generally complied with the rules. However, we noted that it charged a boat to the grant.",
+            "adverse",
+        ),
+        ("Use of the service doubled. This report contains no recommendations.", "unclear"),
+    ],
+)
+def test_a_clean_audit_is_told_from_an_adverse_one(tmp_path, finding, outcome):
+    assert run(tmp_path, [report("Ohio", finding)]).reading(1).outcome == outcome
+
+
+def test_the_response_is_read_without_guessing(tmp_path):
+    responses = {
+        "The State concurred with our recommendations.": "agreed",
+        "The State did not concur with our recommendations.": "disagreed",
+        "The State agreed with our first recommendation and disagreed with the second.": "partly agreed",
+        "The State did not indicate whether it agreed or disagreed with our recommendations.": None,
+    }
+    reports = [report("Ohio", "It did not pay.", title=text, auditee_response=text) for text in responses]
+    assert [reading.response for reading in run(tmp_path, reports).analysis.readings] == list(responses.values())
+
+
+def duplicates(state, dollars, **fields):
+    fields.setdefault("title", f"Duplicate Dental Claims in {state}")
+    return report(state, f"The State overpaid ${dollars} on duplicate claims.", **fields)
+
+
+def test_a_reissue_is_counted_once_and_serial_audits_each(tmp_path):
+    reissue = duplicates("Ohio", "5,200", published="2021", summary="This report is a reissue of AUD-001.")
+    result = run(tmp_path, [duplicates("Ohio", "5,100"), reissue, duplicates("Iowa", "5,100")])
+    assert [(one.report_id, one.kind, one.repeats) for one in result.analysis.overlaps] == [(1, "reissue", [2])]
+    assert result.kinds["duplicates"] == [2, 3]
+    assert result.value(result.analysis.subtotals[0].metric) == 10_300
+
+
+def test_audits_of_one_state_for_different_years_are_both_counted(tmp_path):
+    reports = [duplicates("Ohio", "5,100", published="2019"), duplicates("Ohio", "7,300", published="2020")]
+    assert run(tmp_path, reports).analysis.overlaps == []
+
+
+ROLL_UP = duplicates(
+    None,
+    "12,400",
+    title="Duplicate Dental Claims",
+    published="2022",
+    summary="This report consolidates the results of our audits of two States.",
+)
+
+
+def test_a_roll_up_is_left_out_beside_the_audits_that_it_sums(tmp_path):
+    other = report("Utah", "The State did not inspect ferries.", title="Ferries")
+    result = run(tmp_path, [duplicates("Ohio", "5,100"), duplicates("Iowa", "7,300"), other, ROLL_UP])
+    assert [(one.report_id, one.kind, one.repeats) for one in result.analysis.overlaps] == [(4, "roll_up", [1, 2])]
+    assert result.kinds["duplicates"] == [1, 2]
+    assert result.value(result.analysis.subtotals[0].metric) == 12_400
+    assert "$12,400" in result.reading(4).headline.quote
+
+
+def test_a_roll_up_counts_when_its_audits_are_not_in_scope(tmp_path):
+    result = run(tmp_path, [duplicates("Ohio", "5,100", published="2024"), ROLL_UP])
+    assert (result.analysis.overlaps, result.kinds["duplicates"]) == ([], [1, 2])
