@@ -74,6 +74,7 @@ SAVED = {
     ),
     "semicolons.csv": "sep=;\n" + text_of(retyped(5, "1.234,50", "-500", "1.200.000"), ";"),
     "accounting.csv": text_of(retyped(5, " $1,234.50 ", "(500)", "1.2M")),
+    "units.csv": text_of([HEADINGS, [""] * 5 + ["$ thousands"], *retyped(5, "1.2345", "-0.5", "1200")[1:]]),
     "us-dates.csv": text_of(retyped(3, "3/4/2021", "3/4/21", "11/23/2022")),
     "day-first.csv": text_of(retyped(3, "04/03/2021", "4 March 2021", "23/11/2022")),
     "states.csv": text_of(retyped(2, "NY", "N.Y.", "texas")),

@@ -15,6 +15,8 @@ from tieout.contracts.errors import TieoutError, UsageError
 from tieout.corpus.connect_url import kind_of
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
 
+_MEMORY_MB = 400
+
 Progress = Callable[[str], None]
 
 
@@ -131,13 +133,17 @@ class FileStore:
 
     def _fill(self, copy: Path, change: Change) -> None:
         run = self._connection.execute
-        run(f"SET memory_limit = '1GB'; SET threads = 2; SET temp_directory = {_quoted(change.scratch / 'spill')}")
+        megabytes = _MEMORY_MB + (16 * change.longest >> 20)  # a line is held several times over while it is parsed
+        run(f"SET memory_limit = '{megabytes}MB'; SET threads = 2")
+        run(f"SET temp_directory = {_quoted(change.scratch / 'spill')}")
         run("SET disabled_compression_methods = 'fsst'")  # a third of the time, for a tenth of the size
         # Small row groups are written as they fill, which bounds memory. A copy that fails is thrown away,
         # so it needs no log.
-        run(f"ATTACH {_quoted(copy)} AS corpus (ROW_GROUP_SIZE 8192, RECOVERY_MODE 'no_wal_writes'); USE corpus; BEGIN")
+        options = "ROW_GROUP_SIZE 8192, RECOVERY_MODE 'no_wal_writes', STORAGE_VERSION 'v1.2.0'"
+        run(f"ATTACH {_quoted(copy)} AS corpus ({options}); USE corpus; BEGIN")
         for statement in change.deletions() if self.meta else create_statements():
-            run(statement)
+            # The records are half of all the text, and no query reads them.
+            run(statement.replace("record TEXT", "record TEXT USING COMPRESSION zstd"))
         for table, path in change.staged.items():
             columns = ", ".join(f"'{name}': '{kind}'" for name, kind in TABLES[table].items())
             run(

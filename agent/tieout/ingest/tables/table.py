@@ -2,7 +2,9 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from tieout.ingest.reading import File, Rejected, Warned
@@ -16,6 +18,8 @@ Cells = dict[str, Any]
 _EDGES = re.compile(
     r"^[\s\ufeff\u200b-\u200f\u2060]+|(?<![\s\ufeff\u200b-\u200f\u2060])[\s\ufeff\u200b-\u200f\u2060]+$"
 )
+_SCALED = re.compile(r"(?i)\bin (thousands|millions|billions)\b|\$\s?['’]?000s?\b")
+_UNIT = re.compile(r"(?i)(in\s+)?(\$|usd|dollars|units?|%)?\s*(in\s+)?(['’]?000s?|thousands|millions|billions|[kmb])?")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([=+@-].*|[\d.,/-]+)', re.DOTALL)
 """How people stop a spreadsheet from reading a cell as a number or a formula."""
 
@@ -36,7 +40,9 @@ def clean(value: Any, columns: Columns) -> Any:
         return None if math.isnan(value) else int(value) if value.is_integer() and abs(value) < 1e15 else value
     if not isinstance(value, str):
         return value if value not in ([], {}) else None
-    text = value.strip() if value.isascii() else _EDGES.sub("", value)
+    text = value.strip("\0").strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _EDGES.sub("", text))
     if text[:1] in ("=", "'") and (match := _KEPT_AS_TEXT.fullmatch(text)):
         text = match[1] or match[2] or ""
     if not text or (len(text) < 12 and " ".join(text.lower().split()) in columns.blanks):
@@ -73,8 +79,17 @@ def from_grid(
         len(row.cells) == len(names) + 1 and row.cells[0] == str(n) for n, row in enumerate(body, 1)
     ):
         names.insert(0, "")  # row numbers, which R writes without a heading
-    headings = _distinct(names)
     keys = [key(name) for name in names if name]
+    if body and (units := [str(cell).strip(" ()[]") if cell else "" for cell in body[0].cells]) and _are_units(units):
+        names = [f"{name} ({unit})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")]
+        body = body[1:]
+    headings = _distinct(names)
+    for row in rows[:top]:
+        if said := _SCALED.search(" ".join(map(str, row.cells))):
+            yield Warned(
+                f"{grid.where}, {grid.unit} {row.number}",
+                f"it says “{said[0]}”, and amounts are multiplied only if their own heading says so",
+            )
     mostly_full = 2 * sum(len(row.cells) >= len(names) for row in body) >= len(body)
     if above := [row for row in rows[:top] if row.fault is None and sum(map(bool, row.cells)) >= max(3, len(keys))]:
         yield Warned(f"{grid.where}, {grid.unit} {above[0].number}", "it stands above the headings, and is left out")
@@ -124,6 +139,10 @@ def _headings_row(rows: list[list[Any]], columns: Columns, score: Callable[[list
     if max(scores) > 1 or widest == 1:
         return scores.index(max(scores))
     return next((at for at, cells in enumerate(filled) if len(cells) > 1 and len(cells) >= widest - 1), 0)
+
+
+def _are_units(cells: list[str]) -> bool:
+    return any(cells) and all(_UNIT.fullmatch(cell) for cell in cells if cell)
 
 
 def _distinct(names: list[str]) -> list[str]:
