@@ -234,6 +234,8 @@ def _is_federal(lead: str, after: str, cue: _Cues) -> bool:
     named = list(cue["federal_share"].finditer(lead))
     if named and len(lead[named[-1].end() :].split()) <= 6 and not re.search(r"\band $", lead[: named[-1].start()]):
         return True
+    if named and named[0].start() < 6 and re.search(rf"\b(?:was|is|totall?ed|came to) {_HEDGE}$", lead):
+        return True
     next_words = re.sub(r"^ ?(?:\(|,|(?:in|of|as|was|for|representing) )? ?(?:the |its )?", "", after)
     unqualified = re.sub(r"^(?:excess|unallowable|improper|additional) ", "", next_words)
     if (share := cue["federal_share"].match(unqualified)) and "$" not in unqualified[

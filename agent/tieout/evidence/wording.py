@@ -86,7 +86,7 @@ _NO_NEGATION = re.compile(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re
 # A run of spaces is where a citation or a quotation was blanked.
 CLAUSE_BREAK = re.compile(
     r"[;:]| {9},|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed))\b|"
-    r"\b(?:so that|due to|as a result)\b|, (?:and|which|so|resulting)\b|"
+    r"\b(?:so that|due to|as a result)\b|, (?:and|which|so|resulting|these|this|it|they|we)\b|"
     r"\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",
     re.I,
 )
@@ -178,6 +178,10 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
         lower = found[0].lower()
         sense, negator, supposes = lexicon.entry(lower)
         negator = negator and not _NO_NEGATION.match(text, start)
+        # "Requires that" supposes, and "contrary to requirements" does not.
+        supposes = supposes and (
+            not lower.startswith(("requirement", "required")) or text.startswith((" that", " to"), end)
+        )
         pending = pending and text[start - 2 : start] != ", "
         tone: Tone | None = None
         if sense == UNSOUND and not unrealised:
@@ -201,7 +205,7 @@ def tones(words: tuple[Word, ...] | list[Word]) -> set[Tone]:
     """A bare negation ("did not monitor") is adverse, unless what it denies is a fault ("no errors")."""
     found = {word.tone for word in words if word.tone}
     cleared = {word.clause for word in words if word.tone == "clean" and word.sense == UNSOUND}
-    if any(word.negator and word.clause not in cleared for word in words):
+    if any(word.negator and not word.unrealised and word.clause not in cleared for word in words):
         found.add("adverse")
     return found
 

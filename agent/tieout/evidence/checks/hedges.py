@@ -54,6 +54,9 @@ def hedges(grounds: Grounds) -> Iterator[str]:
     """ "Not always" told as "never", and "may have" told as "did"."""
     absolutes = grounds.lexicon.cue("absolutes")
     absolute, limit = absolutes.search(grounds.own), grounds.lexicon.cue("limits").search(grounds.quoted)
+    if absolute and absolute[0].lower().startswith("n"):
+        # "Never" overstates "not always", but says nothing against "most".
+        limit = next((each for each in grounds.lexicon.cue("limits").finditer(grounds.quoted) if " " in each[0]), None)
     if absolute and limit and not absolutes.search(grounds.quoted):
         yield f"The claim says “{absolute[0].strip()}” where the source says “{limit[0]}”. Keep the source's limit."
     if not grounds.quotations and not _cautious(grounds, grounds.beside) and (doubt := _dropped_doubt(grounds)):

@@ -1,5 +1,6 @@
 """A clean result turned adverse or the reverse, a negation lost or added, and one thing put for its opposite."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,7 +9,7 @@ from tieout.evidence.amounts import LOSSES, sums_in
 from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.phrases import flat
-from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, stem, tones
+from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, stem, tones, words_in
 
 Clause = list[Word]
 
@@ -63,6 +64,7 @@ def _clauses(words: tuple[Word, ...]) -> list[Clause]:
 def _negation(grounds: Grounds) -> str | None:
     """A word that one text denies and the other affirms, in the clauses that say most nearly the same."""
     theirs = [(item, clause, senses(clause)) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
+    known = senses(words_in(grounds.about, grounds.lexicon))
     shares = [
         each.start for each in figures(grounds.own) if each.kind in ("percent", "fraction") and _is_share(grounds, each)
     ]
@@ -70,6 +72,8 @@ def _negation(grounds: Grounds) -> str | None:
         if any(mine[0].start <= start <= mine[-1].end for start in shares) or shares[:1] == [0]:
             continue
         said = senses(mine)
+        # A free paraphrase has many ways to deny without a negator: "kept them from", "in ways that broke".
+        plain = len(said - known) <= 2
         for word in (word for word in mine if word.sense and word.sense != UNSOUND):
             alike = [(len(said & held), item, clause) for item, clause, held in theirs if word.sense in held]
             # The very word counts before its synonyms.
@@ -80,9 +84,13 @@ def _negation(grounds: Grounds) -> str | None:
                 continue
             item, clause = close[0]
             words = item.quote[clause[0].start : clause[-1].end]
-            if word.denied and all(_affirms(grounds, other, word, mine) for _, other in close):
+            if (
+                word.denied
+                and not _has_opposite(grounds, word)
+                and all(_affirms(grounds, other, word, mine) for _, other in close)
+            ):
                 return f"The claim denies “{word.text}”, which the source affirms: “{words}”"
-            if _affirms(grounds, mine, word, clause) and all(_denies(other, word) for _, other in close):
+            if plain and _affirms(grounds, mine, word, clause) and all(_denies(other, word) for _, other in close):
                 return f"The claim affirms “{word.text}”, which the source denies: “{words}”"
     return None
 
@@ -90,6 +98,11 @@ def _negation(grounds: Grounds) -> str | None:
 def _is_share(grounds: Grounds, figure: Figure) -> bool:
     """Its clause may speak of the rest of what the source counts. A rate, "the 90 percent match", may not."""
     return not grounds.own[: figure.start].endswith(("the ", " a "))
+
+
+def _has_opposite(grounds: Grounds, word: Word) -> bool:
+    """ "Lacked support" is "unsupported"."""
+    return bool(re.search(rf"\b(?:un|in|im|non-?){re.escape(stem(word.text))}", grounds.quoted, re.I))
 
 
 def _denies(clause: Clause, word: Word) -> bool:

@@ -189,7 +189,7 @@ def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) 
         return bool(renamed) or (len(against) >= 3 and bool(mine))
     if len(claimed.lead) == 2 and claimed.lead == other.lead and not set(claimed.lead) & set(source.lead):
         return bool(source.lead) and not set(claimed.unit) & mine
-    if for_it or not mine:
+    if for_it or not mine or other.whole:
         return False
     # One word is enough when both figures stand in one frame: "$5 for inpatient and $7 for outpatient care".
     framed = source.sentence == other.sentence and not claimed.near & mine
