@@ -45,5 +45,12 @@ def test_check_needs_no_database_and_takes_any_schema_and_dialect(tmp_path, sql,
 
 
 def test_check_takes_our_own_catalog_file():
-    done = cli("sql", "SELECT title FROM reports", "--check", "--catalog", ROOT / "schema" / "catalog.toml", "--json")
+    done = cli(
+        "sql",
+        "-- titles\nSELECT title FROM reports",
+        "--check",
+        "--catalog",
+        ROOT / "schema" / "catalog.toml",
+        "--json",
+    )
     assert json.loads(done.stdout) == {"ok": True, "columns": ["title"], "rows": []}

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+import tieout
 from tests import postgres
 from tests.foreign import SECRET, foreign_postgres, foreign_sqlite, random_store
 from tests.support import cli
@@ -17,6 +18,7 @@ from tieout.corpus.connect import open_database
 from tieout.corpus.connect_setup import set_up
 from tieout.corpus.connect_url import engine_url, label_of
 from tieout.corpus.reader import open_corpus
+from tieout.ingest.load import ingest
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +102,8 @@ def test_a_change_renews_the_fingerprint_the_tags_and_the_index(db):
     assert state()[1:] == ([[3]], [3])
     change(db, "UPDATE reports SET status = 'never seen before' WHERE id = 3")
     assert state()[1:] == ([], [])
+    with open_corpus(Settings(db=db)) as corpus:
+        assert len([each for each in corpus.index_folder.parent.iterdir() if each.is_dir()]) == 2
 
 
 def test_a_file_that_was_scanned_once_is_scanned_again_when_it_changes(sqlite_db, monkeypatch):
@@ -268,6 +272,22 @@ def test_no_password_is_shown_or_stored_and_the_label_opens_with_one_from_the_en
         rows(answer["db"], "SELECT 1")
     monkeypatch.setenv("TIEOUT_DB_PASSWORD", postgres.PASSWORD)
     assert rows(answer["db"], "SELECT count(*) FROM reports") == [[32]]
+
+
+def test_a_run_folder_holds_no_password(postgres_db, tmp_path):
+    set_up(postgres_db, Settings())
+    answer = tieout.ask("Which audits are about timesheets?", db=postgres_db, runs=tmp_path / "runs")
+    stored = b"".join(path.read_bytes() for path in answer.run.rglob("*") if path.is_file())
+    assert label_of(postgres_db).encode() in stored
+    assert postgres.PASSWORD.encode() not in stored
+
+
+def test_our_own_store_in_postgres_needs_no_catalog(store):
+    url = postgres.shared_server().new_database()
+    ingest([store.with_suffix(".jsonl")], Settings(db=url))
+    assert set_up(url, Settings()).catalog is None
+    for table in ("reports", "findings", "keywords", "report_tags"):
+        assert rows(url, f"SELECT * FROM {table}") == rows(str(store), f"SELECT * FROM {table}")
 
 
 @pytest.mark.parametrize("scheme", ["postgresql", "trino"])

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from tieout.contracts.query import Result
 
 
-@click.command("sql")
+# A query that opens with a -- comment would be taken for an option.
+@click.command("sql", context_settings={"ignore_unknown_options": True})
 @click.argument("query")
 @click.option("--check", is_flag=True, help="Only validate the query. Needs no database.")
 @click.option("--dialect", metavar="NAME", default="duckdb", show_default=True, help="The dialect it is written in.")
@@ -33,7 +34,7 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
         query = sys.stdin.buffer.read().decode("utf-8-sig", errors="surrogateescape")
     try:
         if check:
-            columns = _check(query, dialect, settings.catalog)
+            columns = _check(query, dialect, settings.catalog, settings.db)
             if as_json:
                 show_json({"ok": True, "columns": columns, "rows": []})
             else:
@@ -56,11 +57,14 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
         tell(f"The result was cut at the limit of {settings.max_rows:,} rows. Narrow the query, or raise --max-rows.")
 
 
-def _check(query: str, dialect: str, path: Path | None) -> list[str]:
+def _check(query: str, dialect: str, path: Path | None, db: str | None) -> list[str]:
     from tieout.corpus.catalog import own_catalog, plain_catalog, read_catalog_file
+    from tieout.corpus.connect import known_catalog
     from tieout.corpus.connect_mapping import catalog_of, is_mapping, read_mapping
     from tieout.corpus.guard import Guard
 
+    if path is None and db and known_catalog(db).is_file():
+        path = known_catalog(db)
     if path is None:
         catalog = own_catalog()
     else:

@@ -19,6 +19,10 @@ from tieout.corpus.store_layout import check_format
 
 LARGE = 20_000
 """Reports, beyond which a query is written to skip the rows that it does not need."""
+_HAS_META = {
+    "duckdb": "SELECT 1 FROM duckdb_tables() WHERE table_name = 'tieout_meta'",
+    "postgres": "SELECT 1 WHERE to_regclass('tieout_meta') IS NOT NULL",
+}
 
 
 class Database(Protocol):
@@ -92,13 +96,13 @@ def _kind_of_file(path: Path) -> str:
 
 def store_meta(database: Database) -> dict[str, str] | None:
     """The bookkeeping of a store that Tieout wrote. None for any other database."""
-    if database.dialect not in ("duckdb", "postgres"):
+    if database.dialect not in _HAS_META:
         return None
     try:
+        if not database.rows(_HAS_META[database.dialect], 30):
+            return None
         return dict(database.rows("SELECT key, value FROM tieout_meta", 30))
     except QueryRefused as error:
-        if "does not exist" in str(error):
-            return None
         raise UsageError(f"The corpus cannot be read. {error}") from None
 
 

@@ -74,12 +74,12 @@ class DuckDatabase:
                 finally:
                     timer.cancel()
         except duckdb.InterruptException:
-            raise TimeoutError from None
+            raise TimeoutError("The corpus did not answer in time.") from None
         except duckdb.OutOfMemoryException:
             raise QueryRefused("The query needs too much memory. Narrow it, or select fewer columns.") from None
         except duckdb.Error as error:
             if "INTERRUPT" in str(error):
-                raise TimeoutError from None
+                raise TimeoutError("The corpus did not answer in time.") from None
             raise QueryRefused(f"The database could not run the query: {_cause(error)}") from None
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):

@@ -33,7 +33,7 @@ class Server:
             self.rows("SELECT 1", seconds)
         except (TieoutError, TimeoutError) as error:
             self.close()
-            raise UsageError(str(error) or f"{self._label} does not answer.") from None
+            raise UsageError(str(error)) from None
 
     def _create_engine(self) -> sqlalchemy.Engine:
         if self.dialect == "sqlite":
@@ -90,7 +90,7 @@ class Server:
         original = error.orig if isinstance(error, DBAPIError) else error
         name = getattr(original, "error_name", None) or getattr(original, "sqlite_errorname", "")
         if name in ("EXCEEDED_TIME_LIMIT", "SQLITE_INTERRUPT") or "'C': '57014'" in str(original):
-            return TimeoutError()
+            return TimeoutError(f"{self._label} did not answer in time.")
         lost = type(original).__name__ in ("TrinoConnectionError", "HttpError", "InterfaceError")
         if lost or isinstance(original, OSError) or name == "SQLITE_BUSY" or "'C': '57P0" in str(original):
             connection.invalidate()

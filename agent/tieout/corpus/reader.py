@@ -1,8 +1,10 @@
 """A corpus, open for reading. Every query goes through the guard."""
 
 import math
+import shutil
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -105,6 +107,8 @@ class Corpus:
                 from tieout.corpus.search import ensure_index
 
                 self._index = ensure_index(self)
+                if self.catalog_path:
+                    _drop_old_indexes(self.index_folder)
             return self._index
 
     def _local_tags(self, scope: Collection[int] | None, wanted: Wanted) -> str:
@@ -134,6 +138,14 @@ class Corpus:
 def open_corpus(settings: Settings) -> Corpus:
     """The corpus at `settings.db`, as it is now. Raises UsageError if there is none that can be read."""
     return Corpus(connect(settings), settings)
+
+
+def _drop_old_indexes(current: Path) -> None:
+    """A connected database gets a new index at each change. The last before it stays, for a run that is under way."""
+    with suppress(OSError):
+        others = [each for each in current.parent.iterdir() if each != current and each.name.isalnum()]
+        for old in sorted(others, key=lambda each: each.stat().st_mtime_ns)[:-1]:
+            shutil.rmtree(old)
 
 
 _PLAIN = (str, int, bool, type(None))
