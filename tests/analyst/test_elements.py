@@ -33,6 +33,8 @@ VOCABULARY = load_vocabulary()
         ("Our objective was to determine whether the county made improper payments.", "objective"),
         ("We recommended that the county refund $40,000 in unallowable costs.", "recommendation"),
         ("The county did not concur with our second recommendation.", "response"),
+        ("If a stay was not necessary, the claim is denied.", "background"),
+        ("-- Recover payments of $9,000 for people who were not eligible;", "recommendation"),
         ("Cause: Staff turnover.", "cause"),
     ],
 )

@@ -141,3 +141,16 @@ def test_a_scope_with_no_evidence_is_analysed_as_such(tmp_path):
     result = run(tmp_path, [report("Ohio")])
     assert result.reading(1).outcome == "unclear"
     assert (result.analysis.themes, result.value(result.analysis.totals.adverse)) == ([], 0)
+
+
+def test_each_item_of_a_list_of_deficiencies_goes_to_its_own_theme(tmp_path):
+    reports = [
+        report(
+            "Ohio", "Deficiencies included no plan of care, no nursing supervision, and insufficient aide training."
+        ),
+        report("Iowa", "Nine claims did not comply with requirements regarding aide training, or plans of care."),
+    ]
+    result = run(tmp_path, reports)
+    assert result.kinds["qualifications"] == result.kinds["care_plans"] == [1, 2]
+    theme = next(theme for theme in result.analysis.themes if theme.deficiency == "qualifications")
+    assert {excerpt.report_id: excerpt.item for excerpt in theme.excerpts} == {1: "insufficient aide training", 2: None}

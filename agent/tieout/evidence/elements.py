@@ -9,7 +9,7 @@ from tieout.contracts.analysis import Element
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.cues import Cue, Cues, Words, words_of
+from tieout.evidence.cues import ITEM, Cue, Cues, Words, words_of
 
 ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
 
@@ -37,6 +37,21 @@ class Parsed:
 
     def has(self, *names: str) -> bool:
         return any(cue.name in names for cue in self.cues)
+
+    def listed(self, name: str) -> list[Cue]:
+        """The items of the list that a cue of this name opens: "errors included a, b, and c"."""
+        opening = min((cue.end for cue in self.cues if cue.name == name), default=None)
+        if opening is None:
+            return []
+        words, items, start = self.words.words, [], opening
+        for place in range(opening, len(words) + 1):
+            if place == len(words) or words[place] in (",", ";", ":", ITEM, "because", "but"):
+                start += start < place and words[start] in ("and", "or")
+                items += [Cue(name, start, place)] if start < place else []
+                start = place + 1
+                if words[place : place + 1] in (["because"], ["but"]):
+                    break
+        return items
 
 
 def element_of(sentence: str, vocabulary: Vocabulary) -> Element:
@@ -69,6 +84,8 @@ def _element(words: Words, said: set[str], faults: set[str]) -> Element:
         return "objective"
     if "earlier_work" in said and "roll_up" not in said:
         return "background"
+    if words.words[1:2] in (["if"], ["unless"]) and "finding" not in said:
+        return "criteria" if "criteria" in said else "background"
     past = is_past(words)
     rule = not said.isdisjoint({"criteria", "rule"}) and "finding" not in said
     if "cause" in said and not rule and (faults or "no_fault" not in said):

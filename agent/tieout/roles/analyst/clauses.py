@@ -24,8 +24,8 @@ _PREPOSITIONS = _set(
 )
 _JOINS = _set("and or nor")
 _STOPS = _set(
-    ", ; : # $ because but although however while whereas which who whose when where until unless once if so since thereby "
-    "resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
+    ", ; : # $ because but although however while whereas which who whose when where until unless once if so "
+    "since thereby resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
     "one two three four five six seven eight nine ten january february march april june july august september "
     "october november december"
 ) | {ITEM}

@@ -24,7 +24,7 @@ _VERB_FIRST = re.compile(
 )
 _FINITE = re.compile(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
 _LOOSE_END = re.compile(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
-_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-\s|(?:and|or)\s)+")
+_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
 _LEANS = re.compile(
     r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|the (?:other|remaining|rest|latter|same))\b"
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
@@ -46,9 +46,24 @@ def excerpt(statement: Statement, vocabulary: Vocabulary, cue: Cue | None = None
     quote = quote[: loose.start()] if (loose := _LOOSE_END.search(quote, max(len(quote) - 12, 0))) else quote
     if re.search(r"(?:\b[A-Z]\.[A-Z]|\bInc|\betc)$", quote) and statement.text[start + len(quote) :].startswith("."):
         quote += "."
+    item = _listed_item(statement, cue) if cue else None
     return Excerpt(
-        evidence=statement.evidence.id, report_id=statement.evidence.report_id, quote=quote or statement.text
+        evidence=statement.evidence.id,
+        report_id=statement.evidence.report_id,
+        quote=quote or statement.text,
+        item=item if item and item in quote else None,
     )
+
+
+def _listed_item(statement: Statement, cue: Cue) -> str | None:
+    """Of "deficiencies included no plan, no nurse, and...", the one meant, if it states the failure by itself."""
+    items, words = statement.parsed.listed("faults_listed"), statement.parsed.words
+    item = next((item for item in items if item.start <= cue.start and cue.end <= item.end), None)
+    if item is None or len(items) < 3 or _HEDGE.search(statement.text):
+        return None
+    text = statement.text[words.starts[item.start] : words.ends[item.end - 1]]
+    fails = _NEGATION.search(text) or any(map(item.overlaps, statement.parsed.faults))
+    return text if fails and len(text.split()) > 1 and text.count("(") == text.count(")") else None
 
 
 def awkwardness(quote: str) -> float:

@@ -55,6 +55,7 @@ _SUPPOSED = "?"
 _UNLESS = "!"
 _NEEDS = "+"
 _NEAR = 3
+_LONGEST_ITEM = 12
 
 
 def deficiencies(vocabulary: Vocabulary) -> Deficiencies:
@@ -84,7 +85,14 @@ def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[C
         reach = _NEAR if plain else 3 * _NEAR
         return not any(o.name == _SUPPOSED and sentence.words.follows(o.end, cue.start, reach) for o in cues)
 
-    return [cue for cue in cues if cue.name in kinds and stated(cue)]
+    found = [cue for cue in cues if cue.name in kinds and stated(cue)]
+    # An item of "weaknesses included training, supervision and..." is a failure, though it does not say so itself.
+    for item in sentence.listed("faults_listed") or sentence.listed("rules_listed"):
+        if item.end - item.start <= _LONGEST_ITEM and not any(map(item.overlaps, found)):
+            lacking = words_of(f"no {' '.join(sentence.words.words[item.start : item.end])}")
+            names = dict.fromkeys(cue.name for cue in _deficiency_cues(vocabulary).find(lacking) if cue.start == 1)
+            found += filter(stated, (item._replace(name=name) for name in names if name in kinds))
+    return found
 
 
 def _around(cue: Cue, words: list[str]) -> Cue:

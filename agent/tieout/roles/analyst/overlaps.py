@@ -99,8 +99,11 @@ def _summed(roll_up: Audit, said: Statement, singles: list[Audit], vocabulary: V
         if len(source.states) == 1 and other.states != source.states:
             continue
         theirs = set(stems(other.title)) - general
-        if title and len(title & theirs) >= max(0.6 * len(title), min(len(title), 2)):
-            results = {stem for s in audit.statements if s.adverse for stem in stems(s.text)} | theirs
+        if not title & theirs:
+            continue
+        results = {stem for s in audit.statements if s.adverse for stem in stems(s.text) if stem.isalpha()} | theirs
+        retold = len((results - general) & told) >= max(0.55 * len(results - general), 6)
+        if retold or len(title & theirs) >= max(0.6 * len(title), min(len(title), 2)):
             likeness[audit.id] = len(title & theirs) / len(title) + len(results & told) / len(results)
     return sorted(sorted(likeness, key=lambda report: (-likeness[report], report))[: _how_many(said)])
 

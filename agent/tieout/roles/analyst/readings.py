@@ -115,7 +115,8 @@ def _main_failure(audit: Audit, amounts: list[Amount]) -> Statement | None:
         place, statement = numbered
         on_title = min(len(title & set(stems(statement.text))), 3)
         late = min(place, 4) * 0.5 + 2 * statement.in_full_text + 2 * (statement.element == "cause")
-        return awkwardness(statement.text) + late - 0.3 * on_title - 0.5 * statement.parsed.has("finding", "sample")
+        telling = 0.3 * on_title + 0.5 * statement.parsed.has("finding", "sample") + bool(statement.amounts)
+        return awkwardness(statement.text) + late - telling
 
     return min(enumerate(failures(audit)), key=cost, default=(0, None))[1]
 

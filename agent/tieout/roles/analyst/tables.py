@@ -77,7 +77,7 @@ def amounts_by_kind(listed: Listed, subtotals: Sequence[Subtotal], sources: Mapp
 def _amount_row(amount: Amount, source: Source) -> list[Cell]:
     where = ", ".join(source.states) if len(source.states) <= 2 else "Several states"
     texts = [
-        source.auditee or where or "Not named",
+        source.auditee or where or (source.title if len(source.title.split()) <= 8 else source.external_id),
         str(source.year or ""),
         _hedged(amount),
         KINDS[amount.kind],

@@ -121,7 +121,12 @@ def _quotations(
         statement = mention.statement
         quotation = mention.chosen or excerpt(statement, vocabulary, mention.cue)
         echo = len(heading & set(stems(quotation.quote))) / max(len(heading), 1)
-        cost = awkwardness(quotation.quote) + 2.5 * (quotation.evidence in shown) + statement.in_full_text - 2 * echo
+        cost = (
+            awkwardness(quotation.quote)
+            + 2.5 * (quotation.evidence in shown and not quotation.item)
+            + statement.in_full_text
+            - 2 * echo
+        )
         return cost - 0.5 * bool(audits[quotation.report_id].source.states), quotation, statement
 
     best = [min(map(scored, mentions), key=lambda pick: pick[0]) for mentions in candidate.mentions.values()]
