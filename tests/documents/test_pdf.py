@@ -249,6 +249,16 @@ def test_a_bad_file_is_refused_with_its_true_cause(data, cause):
         read_document("audit.pdf", data, load_vocabulary())
 
 
+def test_a_run_of_empty_pages_is_named_since_damage_looks_the_same():
+    assert read(flow(PROSE), [], [], flow(PROSE), [])[1][0].reason == "pages 2-3 unread: blank, or damaged"
+
+
+def test_a_result_late_in_a_long_section_is_part_of_its_finding():
+    late = "We estimate that $80,000 was paid in error."
+    report, _ = read(flow("# Findings", "## Logs Were Missing", *[PROSE] * 12), flow(PROSE, late))
+    assert (report.findings[-1].text, report.findings[-1].page) == (late, 2)
+
+
 def test_too_many_pages_are_refused():
     with pytest.raises(TieoutError, match="10,001 pages, over the limit of 10,000"):
         read(*[[]] * 10_001)

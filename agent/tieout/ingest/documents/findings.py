@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tieout.contracts.corpus import Finding
 from tieout.evidence.sentences import split_sentences
@@ -11,7 +11,9 @@ from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.sections import Paragraph, Section, is_statement, leading, units
 
 _LENGTH = 1500
-"""A finding takes no more paragraphs after this many characters. The rest is in the passages."""
+"""A finding takes no more paragraphs after this many characters..."""
+_RESULTS = 5
+"""...but for this many that say "we found", or give an amount that was wrong."""
 _FEW = 8
 """In a section with more paragraphs than this, only those that sound like results are findings."""
 
@@ -85,14 +87,22 @@ def _reports(text: str, cues: Cues) -> bool:
     return bool(cues.fault.search(text) or cues.found.search(text))
 
 
+def _gives_result(text: str, cues: Cues) -> bool:
+    return (" found " in text and cues.found.search(text) is not None) or ("$" in text and _reports(text, cues))
+
+
 def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Finding]:
-    """A heading and the paragraphs that open its section. A labelled cause or effect is kept however late it comes."""
+    """A heading and the paragraphs that open its section. A cause, an effect or a result is kept however late."""
     prose = [
         item for item in items if is_closed(item.text) or len(item.text) > 100 or item.label or MARKER.match(item.text)
     ]
     opening = leading(prose, _LENGTH)
-    rest = groupby(prose[len(opening) :], lambda item: item.section)
-    later = [next(group) for part, group in rest if part is not section and part is not opening[-1].section]
+    later, results = [], 0
+    for before, item in pairwise(prose[max(len(opening) - 1, 0) :]):
+        result = results < _RESULTS and _gives_result(item.text, cues)
+        if result or item.section is not before.section:
+            later.append(item)
+            results += result
     texts = [
         (item.label * (item.section.role == "elements") + item.text, item.page)
         for item in opening + later
@@ -109,7 +119,10 @@ def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Findin
     return [
         Finding(text=piece, page=page, ref=section.number if section.role == "numbered" else None)
         for count, (page, text) in enumerate(pages)
-        if count == 0 or labelled or (count == 1 and len(pages[0][1]) < _LENGTH / 3)
+        if count == 0
+        or labelled
+        or any(item.page == page for item in later)
+        or (count == 1 and len(pages[0][1]) < _LENGTH / 3)
         for piece in pieces(text)
         if len(piece) > 30 or len(pages) == 1
     ]

@@ -1,6 +1,7 @@
 """Scanned pages, read by Tesseract where it is installed."""
 
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +10,7 @@ from typing import Any, Self
 _DOTS_PER_POINT = 250 / 72
 _LONGEST_SIDE = 4500
 _SECONDS = 180
+_MISREAD_BULLET = re.compile(r"(?m)^[e¢°«©®] (?=[A-Za-z])")
 _WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -54,7 +56,7 @@ class Scanner:
                 if text.strip():
                     texts[number] = text
                 else:
-                    self._unread[number] = f"{why}, and Tesseract found no text"
+                    self._unread[number] = f"{why}, and Tesseract could make out no text"
         return texts, self._unread
 
 
@@ -75,4 +77,4 @@ def _recognise(program: str, image: bytes) -> str:
         check=True,
         env={**os.environ, "OMP_THREAD_LIMIT": "1"},
     )
-    return done.stdout.decode("utf-8", "replace")
+    return _MISREAD_BULLET.sub("• ", done.stdout.decode("utf-8", "replace"))

@@ -78,6 +78,9 @@ def _read(pdf: Any, cues: Cues, ocr: bool) -> Document:
             pages.append(Page(number, lines, bottom, top))
             page.close()
         scanned, failed = scanner.results()
+    # pdfium gives a page whose contents are damaged as an empty one. A report may have a blank page, but seldom two.
+    blank = {page.number for page in pages if page.number and not page.lines} - {*scanned, *failed}
+    unread |= {number: "blank, or damaged" for number in blank if blank & {number - 1, number + 1}}
     pages = [plain_lines(scanned[page.number], page.number, cues) if page.number in scanned else page for page in pages]
     document = lay_out(pages, cues)
     document.unread = unread | failed
@@ -147,7 +150,7 @@ class _Text:
         self._aligned = len(self._text) == self._page.count_chars()
         self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._font = ctypes.create_string_buffer(128)
-        self._turned = page.get_rotation()
+        self._turned = self._direction() if page.get_rotation() else 0
         _, self._bottom, self._width, self._top = page.get_bbox()
 
     def lines(self) -> list[Line]:
@@ -187,6 +190,12 @@ class _Text:
                     written = written[: mark.start()].rstrip() + written[mark.end() :]
         if text := clean(written[:-1] + "-" if written[-1:] == _BROKEN else written):
             _append(lines, Line(text, left, right, y, size, bold))
+
+    def _direction(self) -> int:
+        """On a rotated page, the angle at which the text runs in the page's own co-ordinates."""
+        letter = _LETTERS.search(self._text, len(self._text) // 2)
+        raw.FPDFText_GetMatrix(self._handle, self._index(letter.start() if letter else 0), self._matrix)
+        return 0 if abs(self._matrix.a) >= abs(self._matrix.b) else 90 if self._matrix.b > 0 else 270
 
     def _gap(self, written: str, start: int) -> int | None:
         """Where a heading in the margin or over a column ends, and the next words on its level begin."""

@@ -161,7 +161,8 @@ def distinct(made: list[Recommendation], brief: int) -> list[Recommendation]:
         ]
         likeness, late = max(alike, default=(0, 0))
         if likeness >= 0.7 and not one.finding_ref:
-            dropped.add(late if len(words[early]) > 1.3 * len(words[late]) else early)
+            fuller = len(words[early]) > 1.3 * len(words[late])
+            dropped |= {late, *(part for share, part in alike if share >= 0.9)} if fuller else {early}
     # An auditee's letter restates each recommendation.
     for late in range(1, min(len(made), 200)):
         for early in range(late):

@@ -166,7 +166,11 @@ def _is_other(text: str, number: str | None, cues: Cues) -> bool:
         return True
     if cues.not_title.fullmatch(rest) or cues.kind.fullmatch(rest) or re.match(r"(?i)(?:to|from|date):", rest):
         return True
-    if _ADDRESS.search(rest) or (len(rest) < 30 and (label := cues.label(rest)) and label.role != "response"):
+    if (
+        _ADDRESS.search(rest)
+        or LEADERS.search(text[-16:])
+        or (len(rest) < 30 and (label := cues.label(rest)) and label.role != "response")
+    ):
         return True
     if any(rest.lower().removeprefix("u.s. ") == name.lower() for name in cues.departments.values()):
         return True

@@ -52,6 +52,7 @@ _NAVIGATION = re.compile(
     r"(?i)(?:^|[\s_-])(?:nav|navbar|navigation|menu|breadcrumbs?|footer|sidebar|share|social|twitter|skip|cookies?|toc|"
     r"banner|masthead|contentinfo|search|sr-only|visually-hidden)(?:$|[\s_-])"
 )
+_FONT = re.compile(r"(?i)</?font\b[^<>]*>")  # old pages open hundreds and close none
 _NOTE = re.compile(r"\[?\d{1,3}\]?")
 _BREAK = "\u2028"
 
@@ -91,7 +92,7 @@ def read_markdown(text: str, cues: Cues) -> Document:
 def read_html(text: str, cues: Cues) -> Document:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     try:
-        root: Any = lxml.html.document_fromstring(text.encode("utf-8", "replace"), parser)
+        root: Any = lxml.html.document_fromstring(_FONT.sub("", text).encode("utf-8", "replace"), parser)
     except lxml.etree.ParserError:
         raise TieoutError("it holds no text") from None
     if fatal := [error for error in parser.error_log if error.level_name == "FATAL"]:
