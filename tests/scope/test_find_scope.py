@@ -96,6 +96,13 @@ def test_it_works_with_no_vocabulary(open_office):
     assert office.studied("What have audits found about lunar mining permits?") == set()
 
 
+def test_a_subject_is_found_however_the_question_turns_it(open_office):
+    titles = {"U": "Uncashed Checks", "M": "Cash Management", "T": "Provider Tax Refunds", "P": "Property Records"}
+    office = open_office([{"external_id": name, "title": title} for name, title in titles.items()])
+    assert office.studied("What have audits found about checks that were never cashed?") == {"U"}
+    assert office.studied("What have audits found about property tax?") == set()
+
+
 def test_a_long_text_is_judged_by_how_much_it_dwells_on_the_subject(open_office):
     page = "The department reconciled its accounts and reviewed its contracts during the year. " * 20
     texts = {"much": "Culverts were not inspected. " * 3, "once": "", "never": ""}

@@ -53,6 +53,11 @@ def test_a_given_state_is_kept_and_not_marked_as_derived():
         assert derive_tags(report, VOCABULARY) == [Tag("state", value, derived=False)]
 
 
+def test_a_source_may_give_several_states():
+    assert tags("state", "Claims", state="NY; NJ") == ["New York", "New Jersey"]
+    assert tags("state", "Claims", state="Washington, DC") == ["District of Columbia"]
+
+
 def test_the_audited_state_is_not_the_contractors_address():
     summary = "The contractor, based in Fort Wayne, Indiana, overpaid providers in Ohio."
     assert tags("state", "Claims Processed by Acme", summary=summary) == ["Ohio"]
@@ -84,4 +89,4 @@ def test_variants_put_a_term_in_its_other_names():
 
 def test_the_vocabulary_refers_only_to_subjects_that_it_has():
     terms = VOCABULARY.load("terms", Terms)
-    assert {*terms.narrower, *terms.lay, *terms.incidental} <= set(terms.subjects)
+    assert {*terms.narrower, *terms.lay, *terms.incidental} <= {*terms.subjects, *terms.synonyms}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import pairwise
 
 from tieout.contracts.names import word_spans, words_of
 from tieout.contracts.vocabulary import Vocabulary
@@ -92,6 +93,7 @@ def concept(asked: str, phrases: Sequence[str], weight: float = 1.0) -> Concept:
 def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concept]:
     """In the order asked. Those joined by "and" or "or" become one: a report on either is wanted."""
     known = thesaurus(vocabulary)
+    topic = _in_reports_order(topic, index, known)
     spans = word_spans(topic)
     typed = words_of(topic)
     words = [_respelt(word, index, known) for word in typed]
@@ -122,6 +124,14 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
                 found.append((place, end, _weighed(new, index, known)))
         place = end
 
+    for number in reversed(range(len(found) - 1)):  # "property tax" is not any tax
+        (start, end, one), (follows, _, head) = found[number : number + 2]
+        is_telling = (
+            one.weight > GENERIC and not one.asked.endswith(("ed", "ly")) and not _is_common(one.reports, index)
+        )
+        if end == follows and head.needed and not head.is_subject and is_telling:
+            found[number] = (start, end, replace(one, weight=max(one.weight, NEEDED)))
+
     merged: list[Concept] = []
     for number, (start, _, new) in enumerate(found):
         between = topic[spans[found[number - 1][1] - 1][1] : spans[start][0]] if number else ""
@@ -149,6 +159,25 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
         most = max(one.weight for one in merged)
         merged = [replace(one, weight=1.0) if one.weight == most else one for one in merged]
     return _without_descriptions(merged, index)
+
+
+def _in_reports_order(topic: str, index: Index, known: Thesaurus) -> str:
+    """Makes "uncollected debts" of "debts that were never collected", and "drug pricing" of "pricing of drugs"."""
+
+    def prefixed(match: re.Match[str]) -> str:
+        return f"un{match[1]}" if any(index.frequency(stem, "title") for stem in tokens(f"un{match[1]}")) else match[0]
+
+    topic = re.sub(r"\b(?:not|never)\s+(\w+ed)\b", prefixed, topic)
+    words, spans = words_of(topic), word_spans(topic)
+    held = {place for start, end, _ in known.find(words, asked=True) if end - start > 1 for place in range(start, end)}
+    content = [place for place, word in enumerate(words) if word.lower() not in STOP_WORDS]
+    for first, second in pairwise(content):
+        link = {word.lower() for word in words[first + 1 : second]}
+        if link & {"of", "that", "which"} and not held & {first, second}:
+            turned = [words[second], words[first]]
+            if any(end - start == 2 for start, end, _ in known.find(turned, asked=True)):
+                return f"{topic[: spans[first][0]]}{' '.join(turned)}{topic[spans[second][1] :]}"
+    return topic
 
 
 def _is_verb(one: Concept, index: Index) -> bool:
@@ -180,6 +209,10 @@ def _without_descriptions(concepts: list[Concept], index: Index) -> list[Concept
     ]
 
 
+def _is_common(reports: int, index: Index) -> bool:
+    return reports > max(_COMMON * index.size, _MANY)
+
+
 def _rival(merged: list[Concept], new: Concept) -> int | None:
     """What `new` is an alternative to: in "dental claims and orthodontics", dental."""
     alike = [number for number, old in enumerate(merged) if (old.weight > GENERIC) == (new.weight > GENERIC)]
@@ -196,7 +229,7 @@ def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
     if new.is_subject or len(own) > 1:
         return new
     weight = max(2 * GENERIC, min(1.0, NEEDED * new.titled / _TITLED))
-    if using > max(_COMMON * index.size, _MANY):
+    if _is_common(using, index):
         weight = NEEDED * 0.9 if new.asked.istitle() else min(weight, NEEDED / 2)
     elif new.asked.lower().endswith(("ed", "ly")):  # it says what was done, or how, unless titles show otherwise
         weight = weight if titles >= _RARE else 2 * GENERIC
@@ -208,13 +241,15 @@ def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
 def _collocation(words: list[str], start: int, taken: set[int], index: Index, known: Thesaurus) -> int:
     """The end of the run of words from `start` that reports write as one term: most that have them have it."""
     end = start + 1
-    is_common = any(index.frequency(stem) > max(_COMMON * index.size, _MANY) for stem in tokens(words[start]))
+    is_common = any(_is_common(index.frequency(stem), index) for stem in tokens(words[start]))
     if words[start].lower() in STOP_WORDS or (is_common and words[start].istitle()):
         return end
     while end < len(words) and end not in taken and words[end].lower() not in STOP_WORDS:
         head, last = tuple(tokens(" ".join(words[start:end]))), tuple(tokens(words[end]))
         if not (head and last) or set(last) <= known.generic:
             break
+        if index.size > _MANY / _UNCOMMON and index.frequency(last[0]) < _UNCOMMON * index.size:
+            break  # so rare a word stands for the term alone
         together = index.count([[head + last]], Sieve(), ["title"])
         if together < 2 or together < _BOUND * index.count([[head], [last]], Sieve(), ["title"]):
             break

@@ -1,5 +1,6 @@
 """The audited state, the programme and the topics of a report, derived where its source gives none."""
 
+import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
@@ -32,7 +33,11 @@ def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
     body = mentions(words_of(opening(report)), vocabulary)
 
     if report.state and (given := report.state.strip()):
-        tags = [Tag("state", state_name(given, vocabulary) or given, derived=False)]
+        several = [state_name(piece, vocabulary) or "" for piece in re.split(r"[,;/]", given)]
+        names = dict.fromkeys(
+            several if all(several) and not state_name(given, vocabulary) else [state_name(given, vocabulary) or given]
+        )
+        tags = [Tag("state", name, derived=False) for name in names]
     else:
         tags = [Tag("state", name) for name in _states(report, heading, body, vocabulary)]
     labels = mentions(words_of(" | ".join(report.keywords)), vocabulary) if report.keywords else []

@@ -97,6 +97,7 @@ _VAGUE = _set("program programs programme programmes state federal government ag
 
 
 def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
+    sentence = re.sub(r"\b(?:giv(?:e|ing)|gave|pay(?:ing)?|paid|send(?:ing)?|sent)\s+back\b", "return", sentence)
     spans = word_spans(sentence)
     words = [sentence[start:end] for start, end in spans]
     lower = [word.lower() for word in words]
@@ -148,6 +149,9 @@ def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
             pieces = _as_noun(pieces, verbs[0] * 2, is_passive)
     if len(pieces) > 2 and pieces[-1] in _NOUN and pieces[-1].endswith(("ed", "paid")) and content[-1] not in held:
         pieces = pieces[:-2]  # "services billed to Medicare" has lost its Medicare
+    tail = lower[content[-1] + 1 :]
+    if len(pieces) > 2 and _RELATIVES & set(pieces[-2].split()) and tail and set(tail) <= STOP_WORDS:
+        pieces.append(f" {' '.join(tail)}")  # "that patients did not have"
     topic = re.sub(r"\s+", " ", "".join(pieces)).strip()
     return topic + ")" * (topic.count("(") - topic.count(")"))
 
@@ -171,7 +175,7 @@ def _as_noun(pieces: list[str], verb: int, is_passive: bool) -> list[str]:
 def _link(between: str, words: list[str]) -> str:
     """The words between two that matter, less those that only ask, and less a link to what has gone."""
     if GAP not in between and not any(word in ASKING - {"s", "states"} or word in _ASIDES for word in words):
-        if not _HELPERS & set(words) or _RELATIVES & set(words) or {"they", "it"} & set(words):
+        if not _HELPERS & set(words) or _RELATIVES & set(words) or {"they", "it", "when", "if"} & set(words):
             return re.sub(r"[\"“”]", "", between)
         return " " + "".join(f"{word} " for word in words if word in _LINKS)
     if any(word in ("versus", "vs", "compare", "compared") for word in words):

@@ -42,7 +42,10 @@ def _is_whole_programme(frame: Frame, desk: Desk) -> bool:
     if not frame.programmes or not set(stems(frame.topic)) <= known.generic:
         return False
     sieve = Sieve(programmes=frame.programmes)
-    every = [one.wordings for one in concepts_of(frame.topic, index, desk.vocabulary)]
+    concepts = concepts_of(frame.topic, index, desk.vocabulary)
+    if any(len(one.wordings[0]) > 1 for one in concepts):  # plain words can make a term: "improper payments"
+        return False
+    every = [one.wordings for one in concepts]
     return index.count(every, sieve, SHORT_FIELDS) > index.count([], sieve) / 2
 
 

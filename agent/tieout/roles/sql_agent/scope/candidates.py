@@ -23,7 +23,7 @@ DWELT_ON = 0.5
 _NAMED = 0.8
 """In the title, and nowhere in a whole summary."""
 _SCATTERED = 0.75
-"""What a phrase keeps when its words stand near each other, but not as the phrase."""
+"""What a phrase keeps when its words stand near each other, and the body never has it whole."""
 _TOUCHED = 0.3
 """An audit of the subject that has the rest of the topic among its findings is still wanted."""
 _LACKING = 0.1
@@ -109,6 +109,7 @@ class Candidate:
     score: float = 0.0
     fits: bool = False
     """It is on the topic, whether or not it meets the filters."""
+    in_series: bool = False
     barred: str | None = None
     """The filter that it fails, in words for the reader."""
 
@@ -158,7 +159,8 @@ def _match(signs: Sequence[Sign], concepts: Sequence[Concept]) -> float:
 def _together(one: Candidate, concepts: Sequence[Concept]) -> bool:
     """One concept is the report's stated subject, or two of them are in one statement."""
     needed = [(sign, concept) for sign, concept in zip(one.signs, concepts, strict=True) if concept.needed]
-    if len(needed) < 2 or any(sign.strength >= STATED for sign, _ in needed):
+    stated = [(sign, concept) for sign, concept in needed if sign.strength >= STATED]
+    if len(needed) in (1, len(stated)) or any(concept.is_subject or sign.place == "title" for sign, concept in stated):
         return True
     places = [one.body.places(concept) for _, concept in needed]
     if not all(places):  # beyond what the card holds, only their number can tell
@@ -205,7 +207,7 @@ def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) ->
         if found := text.found(concept):
             signs.append(Sign(strength, place, next(iter(found)), 0))
         elif place != "keywords" and text.has_scattered(concept, 10 if place == "title" else 4):
-            signs.append(Sign(strength * _SCATTERED, place, concept.asked, 0))
+            signs.append(Sign(strength * (1.0 if body else _SCATTERED), place, concept.asked, 0))
     best = max(signs, key=lambda sign: sign.strength)
     # "Rebate" stands for "drug rebates" only in a report that speaks of drugs.
     own = concept.wordings[0]

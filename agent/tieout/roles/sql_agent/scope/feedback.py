@@ -11,6 +11,10 @@ from tieout.roles.sql_agent.scope.candidates import Candidate
 
 _IN_TITLE = 3
 _TERMS = 12
+_ALIKE = 0.3
+"""Seeds that are more alike than this are one series, and a report need not be of that series to be on its subject."""
+_SERIES = 0.5
+"""Two reports this alike were written to one pattern."""
 
 Vector = dict[str, float]
 
@@ -21,6 +25,7 @@ class Profile:
     def __init__(self, seeds: Sequence[Candidate], index: Index) -> None:
         self._index = index
         self._rarity: Vector = {}
+        self._vectors: dict[int, Vector] = {}
         self._seeds = {seed.card.report_id: self._vector(seed) for seed in seeds}
         shared = Counter(stem for vector in self._seeds.values() for stem in vector)
         self._sum: Vector = {}
@@ -28,14 +33,23 @@ class Profile:
             for stem, weight in vector.items():
                 if shared[stem] > 1:
                     self._sum[stem] = self._sum.get(stem, 0.0) + weight
-        self._usual = median(map(self._cosine, seeds)) if self._sum else 0.0
+        self._usual = min(_ALIKE, median(map(self._cosine, seeds))) if self._sum else 0.0
 
     def terms(self) -> list[str]:
         return sorted(self._sum, key=lambda stem: (-self._sum[stem], stem))[:_TERMS]
 
     def likeness(self, one: Candidate) -> float | None:
         """None where the seeds are too few, or too unlike, to show anything."""
-        return self._cosine(one) / self._usual if self._usual and len(self._seeds) > 2 else None
+        return self._cosine(one) / self._usual if self._usual and len(self._seeds) > 1 else None
+
+    def in_series_with(self, one: Candidate, others: Sequence[Candidate]) -> bool:
+        vector, title = self._vector(one), set(one.title.stems)
+        return any(
+            sum(weight * theirs.get(stem, 0.0) for stem, weight in vector.items()) >= _SERIES
+            for theirs in (
+                self._vector(other) for other in others if len(title & {*other.title.stems}) * 3 > len(title)
+            )
+        )
 
     def _cosine(self, one: Candidate) -> float:
         """A seed is compared with the other seeds alone."""
@@ -46,6 +60,11 @@ class Profile:
         return product / max(1, len(self._seeds) - bool(own))
 
     def _vector(self, one: Candidate) -> Vector:
+        if one.card.report_id not in self._vectors:
+            self._vectors[one.card.report_id] = self._weighted(one)
+        return self._vectors[one.card.report_id]
+
+    def _weighted(self, one: Candidate) -> Vector:
         counts = Counter(one.body.stems + (one.title.stems + one.keywords.stems) * _IN_TITLE)
         # Two audits of one state are not on one subject for that.
         places = tokens(" ".join(one.card.states))

@@ -54,7 +54,9 @@ def rule(frame: Frame) -> str:
 
 def why_in(one: Candidate, concepts: Sequence[Concept], frame: Frame) -> str:
     words = _signs(one, concepts)
-    if any(sign.place != "title" for sign in one.needed(concepts)) and one.likeness >= 0.8:
+    if one.in_series:
+        words += ", and it is one of a series of reports on the subject"
+    elif any(sign.place != "title" for sign in one.needed(concepts)) and one.likeness >= 0.8:
         words += ", and it reads like the other reports on the subject"
     if frame.programmes and not one.card.programmes:
         words += f"; it names no programme, but nearly all such reports are on {listed(frame.programmes, 'or')}"
