@@ -95,7 +95,7 @@ def test_a_question_for_a_number_gets_the_number_and_a_table_that_trace_to_sql()
 
 def test_which_audits_gets_a_list_of_them():
     answer = tieout.ask("Which audits found problems with drug rebates?")
-    listed = {row[0].text.split()[0] for row in report_of(answer).tables[0].rows}
+    listed = {row[0].text.split()[0].rstrip(":") for row in report_of(answer).tables[0].rows}
     assert listed == {entry.external_id for entry in RunFolder(answer.run).dossier().scope.included}
 
 

@@ -111,12 +111,9 @@ def audit_list(pen: Pen) -> Table:
         source, reading = material.sources[report_id], material.readings[report_id]
         assert reading.headline
         result = f"{'Clean: ' if reading.outcome == 'clean' else ''}{quoted(reading.headline.quote)}"
-        texts = [
-            named,
-            auditee(source) or short_title(source),
-            str(source.year or ""),
-            result,
-        ]
+        names = (f"{source.external_id}: {short_title(source)}".rstrip(": "), source.external_id)
+        named = pen.first_that_ties(*(pen.claim(name, "fact", [reading.headline.evidence]) for name in names))
+        texts = [named.text, auditee(source), str(source.year or ""), result]
         rows.append(
             [
                 Cell(id=f"{LIST_TABLE}.{number}.{column}", text=text, evidence=[reading.headline.evidence])
