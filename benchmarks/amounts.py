@@ -1,7 +1,8 @@
 """How often the kind and basis of a dollar figure are right: `python -m benchmarks.amounts [--misses]`.
 
-data/fresh_amounts.jsonl is model-labelled: 100 figures drawn at random (seed 20261225) from the summaries of reports
-that were not read while the rules were written. `start` and `end` are offsets into the summary.
+Each data/fresh_amounts*.jsonl is 100 figures drawn at random from the summaries of reports that were not read while the
+rules were written, and model-labelled before the engine saw them. Their misses were then studied and mended.
+`start` and `end` are offsets into the summary.
 """
 
 import json
@@ -19,6 +20,21 @@ def rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
+def fresh_figures(path, reports, vocabulary):
+    fresh = []
+    for row in rows(path):
+        sums = sums_in(reports[row["external_id"]]["summary"], vocabulary)
+        fresh.append((row, next(each for each in sums if each.figure.start == row["start"])))
+    wrong = [(row, found) for row, found in fresh if (found.kind, found.basis) != (row["kind"], row["basis"])]
+    no_loss = [found for row, found in fresh if row["kind"] not in LOSSES]
+    losses = [found for row, found in fresh if row["kind"] in LOSSES]
+    false, caught = (sum(found.kind in LOSSES for found in group) for group in (no_loss, losses))
+    print(f"  no loss, called a loss         {false}/{len(no_loss)} = {false / len(no_loss):.0%}   target 2% at most")
+    print(f"  a loss, called a loss          {caught}/{len(losses)} = {caught / len(losses):.0%}")
+    print(f"  kind and basis right           {len(fresh) - len(wrong)}/{len(fresh)}")
+    return wrong
+
+
 def main():
     if not SHARED.is_dir():
         sys.exit("This benchmark needs ../shared/data.")
@@ -34,21 +50,11 @@ def main():
     right = len(labelled) - len(misses)
     print(f"kind and basis right, amounts.jsonl   {right}/{len(labelled)} = {right / len(labelled):.0%}   target 85%")
 
-    fresh = []
-    for row in rows(HERE / "data" / "fresh_amounts.jsonl"):
-        sums = sums_in(reports[row["external_id"]]["summary"], vocabulary)
-        fresh.append((row, next(each for each in sums if each.figure.start == row["start"])))
-    wrong = [(row, found) for row, found in fresh if (found.kind, found.basis) != (row["kind"], row["basis"])]
-    no_loss = [found for row, found in fresh if row["kind"] not in LOSSES]
-    losses = [found for row, found in fresh if row["kind"] in LOSSES]
-    false, caught = (sum(found.kind in LOSSES for found in group) for group in (no_loss, losses))
-    print(
-        f"no loss, called a loss, fresh         {false}/{len(no_loss)} = {false / len(no_loss):.0%}   target 2% at most"
-    )
-    print(f"a loss, called a loss, fresh          {caught}/{len(losses)} = {caught / len(losses):.0%}")
-    print(f"kind and basis right, fresh           {len(fresh) - len(wrong)}/{len(fresh)}")
+    for path in sorted((HERE / "data").glob("fresh_amounts*.jsonl")):
+        print(path.name)
+        misses += fresh_figures(path, reports, vocabulary)
     if "--misses" in sys.argv:
-        for row, found in misses + wrong:
+        for row, found in misses:
             print(row["external_id"], found.figure.text, f"is {row['kind']}, read as {found.kind}, {found.basis}")
 
 

@@ -107,6 +107,14 @@ def test_inline_evidence_needs_no_corpus_and_an_unsupported_claim_exits_1(tmp_pa
     assert OVERPAID in done.stdout
 
 
+def test_long_evidence_is_searched_and_an_endless_claim_is_refused(tmp_path):
+    evidence = "The office was open that day. " * 500 + OVERPAID
+    lines = [{"id": n, "claim": "Dentists were overpaid $48,200. " * n, "evidence": evidence} for n in (1, 200)]
+    found, endless = check_file(write_jsonl(tmp_path / "claims.jsonl", lines), Settings())
+    assert (found.supported, found.passage) == (True, OVERPAID)
+    assert "one sentence at a time" in endless.problems[0]
+
+
 def test_a_model_judges_what_passed_the_exact_checks(tmp_path, settings):
     def against_the_first(request):
         names = re.findall(r"^(\w+) \(fact;", request.user, re.M)

@@ -22,6 +22,7 @@ class AmountWords(Record):
     not_a_sum_before: list[str] = []
     not_a_sum_after: list[str] = []
     no_loss: list[str] = []
+    harmless: list[str] = []
     set_aside: list[str] = []
     savings: list[str] = []
     loss: list[str] = []
@@ -57,13 +58,14 @@ _CLAUSE_BEFORE = re.compile(
 _CLAUSE_AFTER = re.compile(
     r";|[,:](?! (?:Inc|LLC|\d{4}|(?:that|which) (?:was|were|did)|was|were)\b)|\(\d\)|"
     r"\b(?:but|however|whereas|while|of which|although|because|including|some of)\b|"
-    r"\band (?:we|found|identified|determined)\b",
+    r"\band (?:we|found|identified|determined)\b|\bby \w+ing\b",
     re.I,
 )
 _JOINT = re.compile(r",? (?:and|or)\b|,")
 _PORTION = "percent|portion|part|fraction|most|some|much|half|thirds?|quarters?|fifths?|tenths?"
 _OF_THE = re.compile(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
 _PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
+_RESTATED = re.compile(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
 _LISTED = re.compile(
     rf"(?:\band|,|:|\((?:\d|[ivx]+)\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|"
     rf"\b(?:and|,) [\w\s-]{{1,60}} (?:totall?ing|of) {_HEDGE}$|\($"
@@ -146,10 +148,14 @@ def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[S
         whole = bool(_OF_THE.search(before.replace("%", " percent")) or (earlier and _PART_OF.fullmatch(before)))
         kind = _kind(lead, tail, cue, whole=whole)
         if kind is None or (kind == "volume" and not whole and not _surely_volume(lead, tail, cue)):
-            if earlier and _LISTED.search(before) and not _has_verb(tail) and not cue["allowable"].search(tail):
+            if earlier and _in_a_list(before) and not _has_verb(tail) and not cue["allowable"].search(tail):
                 kind = earlier.kind
             elif not earlier and last and cue["part_of_last"].match(text, start) and not cue["volume"].search(lead):
                 kind = last[0].kind if len({each.kind for each in last}) == 1 else kind
+        if earlier and _RESTATED.search(before):
+            kind = earlier.kind
+        if kind == "confirmed" and cue["harmless"].search(text, start, end):
+            kind = "unclassified"
         if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], tail, cue):
             recovery = cue["recoverable"].search(f"{lead} {tail}")
             kind = "estimated" if kind == "confirmed" or recovery else kind
@@ -208,6 +214,11 @@ def _names_loss(words: str, cue: _Cues) -> bool:
         not re.search(r"\b(?:no|any|not|without|whether|prevent|avoid|if)(?: [\w-]+)? $", words[: found.start()], re.I)
         for found in cue["loss"].finditer(words)
     )
+
+
+def _in_a_list(between: str) -> bool:
+    """Not when whole clauses lie between the two figures."""
+    return bool(_LISTED.search(between)) and (";" not in between or len(between) < 150)
 
 
 def _has_verb(tail: str) -> bool:

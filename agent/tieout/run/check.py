@@ -19,7 +19,10 @@ from tieout.evidence.grounds import Place
 from tieout.evidence.passages import best_passages
 from tieout.evidence.wording import lexicon, words_in
 from tieout.run.check_drafts import Unreadable, Written, read_claims
-from tieout.run.check_shelf import INLINE, Shelf, sentences_of, shelve
+from tieout.run.check_shelf import INLINE, LONGEST, Shelf, sentences_of, shelve
+
+_READ_WHOLE = 40
+"""Sentences. In longer evidence nearly any word or figure stands somewhere, so only the likeliest count."""
 
 
 @dataclass
@@ -67,7 +70,7 @@ def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | Non
 
 def _states_a_fact(sentence: str, vocabulary: Vocabulary) -> bool:
     known = lexicon(vocabulary)
-    if cited(sentence):
+    if cited(sentence) or len(sentence) > LONGEST:
         return True
     if _kind(sentence, vocabulary) == "suggestion" or known.cue("about_the_draft").search(sentence):
         return any(figure.kind == "money" for figure in figures(sentence))
@@ -92,6 +95,8 @@ def _check(
     if isinstance(entry, Unreadable):
         return _Case(entry.id, "", [entry.problem])
     case = _Case(entry.id, entry.claim)
+    if len(entry.claim) > LONGEST:
+        return _Case(entry.id, entry.claim, [f"It is over {LONGEST:,} characters long. Give one sentence at a time."])
     apart = entry.evidence is not None or entry.external_id is not None
     text = uncited(entry.claim) if entry.evidence is not None else entry.claim
     if entry.evidence is not None:
@@ -99,11 +104,11 @@ def _check(
         candidates = [
             item for row, given in enumerate(texts) for item in sentences_of(given, INLINE, f"inline{number}", row)
         ]
-        case.evidence = candidates
+        case.evidence = candidates if len(candidates) <= _READ_WHOLE else _likeliest(text, candidates, vocabulary)
         case.problems += [] if candidates else ["Its evidence is empty."]
     elif entry.external_id is not None:
         candidates, case.problems = shelf.named(entry.external_id, entry.finding_index)
-        whole = entry.finding_index is not None
+        whole = entry.finding_index is not None and len(candidates) <= _READ_WHOLE
         case.evidence = candidates if whole else _likeliest(text, candidates, vocabulary)
     else:
         if not cited(text):

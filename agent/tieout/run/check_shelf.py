@@ -1,5 +1,6 @@
 """The reports that a file of claims cites, read from the corpus and cut into sentences."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
 INLINE = 0
 """The report id of evidence that came with its claim."""
 
+LONGEST = 3_000
+"""Characters in a sentence. A longer run, as a rule a flattened table, is cut at a space."""
+
 _CONTEXT = 600
+_PIECE = re.compile(rf"\S(?:.{{0,{LONGEST - 1}}}(?!\S)|.{{{LONGEST - 1}}})", re.S)
 _REPORTS_AT_ONCE = 20
 # Where the same words stand twice, the first table here gives them their meaning.
 _TEXTS = {
@@ -107,7 +112,7 @@ def sentences_of(
 ) -> Iterator[Evidence]:
     details = {"column": "text", **(details or {})}
     name = details["column"] if table == "reports" else table[0] if table in _TEXTS else f"{table}."
-    spans = split_sentences(text)
+    spans = [piece.span() for span in split_sentences(text) for piece in _PIECE.finditer(text, *span)]
     for place, (start, end) in enumerate(spans):
         first, last = spans[max(place - 1, 0)][0], spans[min(place + 1, len(spans) - 1)][1]
         yield Evidence.model_validate(

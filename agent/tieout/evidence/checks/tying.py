@@ -18,7 +18,7 @@ from tieout.evidence.grounds import Grounds
 Problem = tuple[str, str]
 """The name of a check, and its message."""
 
-_IN = re.compile(r" (?:in|out of)(?: every)? ")
+_IN = re.compile(r" (?:[a-z]+ )?(?:in|out of)(?: every)? ")
 _RANGE = re.compile(r" ?(?:to|through|-|–) ?")
 
 
