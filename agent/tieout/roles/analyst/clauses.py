@@ -24,8 +24,8 @@ _PREPOSITIONS = _set(
 )
 _JOINS = _set("and or nor")
 _STOPS = _set(
-    ", ; : # $ because but although however while whereas which who whose when where until unless once if so "
-    "since thereby resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
+    ", ; : # $ because but although however while whereas which who whose when where until unless once if so since "
+    "thereby resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
     "one two three four five six seven eight nine ten january february march april june july august september "
     "october november december"
 ) | {ITEM}
@@ -129,7 +129,12 @@ def request_clause(statement: Statement) -> Clause | None:
     words = statement.parsed.words.words
     if "should" in words[:12]:
         return _clause(statement, range(0), "should", words.index("should") + 1)
-    if len(words) < 3 or words[1] in _UNFINISHED | _STOPS or words[1].endswith(("ed", "ing")):
+    if (
+        len(words) < 3
+        or words[1] in _UNFINISHED | _STOPS
+        or words[2] in ("through", "by")
+        or words[1].endswith(("ed", "ing"))
+    ):
         return None
     return None if statement.evidence.table != "recommendations" else _clause(statement, range(0), "should", 1)
 
@@ -185,7 +190,7 @@ def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Claus
     )
     # "Did not claim costs in accordance with the rules" must not be cut down to "did not claim costs".
     rest = f" {' '.join(takewhile(lambda word: word not in (';', ITEM, 'because', 'not'), words[verb + 1 :]))} "
-    if lead and not manner:
+    if lead not in ("", "should") and not manner:
         manner = next((how for how, signs in _HOW.items() if any(f" {sign} " in rest for sign in signs)), "")
     text, starts = statement.text, statement.parsed.words.starts
     cuts = [cut for cut in cuts if cut == len(words) or text[starts[cut] - 1] != "-"]

@@ -46,7 +46,9 @@ def _reissues(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
             if audit.id in found:
                 continue
             notice = _says(audit, "reissue")
-            announced = bool(notice) or parse(audit.source.title, vocabulary).has("reissue")
+            announced = bool(notice) or parse(re.sub(r"[()]", " ", audit.source.title), vocabulary).has(
+                "reissued_title"
+            )
             for earlier in range(later):
                 other = group[earlier]
                 same_title = titles[earlier] <= titles[later] or titles[later] <= titles[earlier]

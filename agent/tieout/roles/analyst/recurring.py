@@ -35,7 +35,9 @@ def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabula
     found = []
     in_titles = Counter(stem for audit in audits for stem in set(stems(audit.source.title)))
     usual = {stem for stem, times in in_titles.items() if times > max(len(audits) / 3, 2)}
-    asked = {stem for wording in variants(topic, vocabulary) for stem in stems(wording)} & (usual | set(stems(topic)))
+    other_names = {stem for wording in variants(topic, vocabulary) for stem in stems(wording)}
+    asked = other_names & (usual | set(stems(topic)))
+    usual |= other_names
     for model, cut, members in _recurring(clauses, asked, usual, vocabulary, actors):
         states = {state for clause in members for state in by_id[_report(clause)].source.states}
         if model.lead == PAID_FOR:

@@ -68,16 +68,18 @@ def _best_first(
 ) -> list[Excerpt]:
     heading = set(stems(candidate.heading))
 
+    def quoted(mention: Mention) -> Excerpt:
+        # A recommendation that was cut out is one thought, even where it holds a list.
+        whole = mention.statement.evidence.table == "recommendations"
+        return excerpt(mention.statement, vocabulary, None if whole else mention.cue)
+
     def cost(quotation: Excerpt) -> tuple[float, int]:
         echo = len(heading & set(stems(quotation.quote))) / max(len(heading), 1)
         source = audits[quotation.report_id].source
         cost = awkwardness(quotation.quote) + 3 * (quotation.evidence in shown) - 2 * echo - 0.5 * bool(source.states)
         return cost, -(source.year or 0)
 
-    best = [
-        min((excerpt(mention.statement, vocabulary, mention.cue) for mention in mentions), key=cost)
-        for mentions in candidate.mentions.values()
-    ]
+    best = [min(map(quoted, mentions), key=cost) for mentions in candidate.mentions.values()]
     return sorted(best, key=cost)
 
 
