@@ -17,6 +17,7 @@ def amounts(quote, before="", vocabulary=None):
     [
         ("Of the $900 we reviewed, $700 was allowable and $200 was unallowable.", "volume volume confirmed"),
         ("Based on our sample, we estimate that the county overpaid at least $4 million.", "estimated"),
+        ("The State paid $8,000 ($5,000, Federal share) for 12 deceased enrollees.", "confirmed confirmed"),
         ("We set aside $80,000 and questioned $2,000.", "set_aside confirmed"),
         ("The clinic claimed $9,000 in potentially unallowable rent.", "set_aside"),
         ("We estimate that the State could have saved $3 million.", "savings"),

@@ -187,7 +187,7 @@ def _kind(lead: str, tail: str, cue: _Cues, *, whole: bool) -> AmountKind | None
         return "unclassified"
     if whole:
         # Only what names the sum itself counts: "Of the $9 in overpayments", but not "Of the $9 claimed".
-        lead, tail = "", re.split(r"\b(?:was|were|for|during)\b", tail)[0]
+        lead, tail = "", re.split(r"\b(?:was|were|for|during|on behalf)\b", tail)[0]
     elif _surely_volume(lead, tail, cue) and not _names_loss(tail, cue):
         return "volume"
     words = f"{lead} $ {tail}"
@@ -234,7 +234,7 @@ def _is_share(between: str, after: str, cue: _Cues) -> bool:
     opening = re.search(r"(?:\(|, (?:of which|with|including|or)\b)([^()]{0,50}(?:\(\w+\))?[^()]{0,12})$", between)
     if not opening or len(between) > 140:
         return False
-    following = re.split(r"[),;$]", after)[0][:50]
+    following = re.split(r"[),;$]", after.removeprefix(",") if "(" in opening[0] else after)[0][:50]
     return bool(
         cue["federal_share"].search(f"{opening[1]} {following}")
         or re.match(r" (?:was |in )?federal\b", following, re.I)

@@ -101,7 +101,9 @@ def _is_share(grounds: Grounds, figure: Figure) -> bool:
 
 
 def _has_opposite(grounds: Grounds, word: Word) -> bool:
-    """ "Lacked support" is "unsupported"."""
+    """ "Lacked support" is "unsupported", and "did not comply" is the end of "55 complied, but 45 did not"."""
+    if re.search(r"\b(?:did|was|were|had) not[.;]", grounds.quoted):
+        return True
     return bool(re.search(rf"\b(?:un|in|im|non-?){re.escape(stem(word.text))}", grounds.quoted, re.I))
 
 
