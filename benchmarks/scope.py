@@ -2,6 +2,7 @@
 
 python -m benchmarks.scope                 # the twelve shared questions
 python -m benchmarks.scope --set fresh     # data/scope_fresh.jsonl: model-labelled, written after tuning
+python -m benchmarks.scope --set fresh-2   # a second dozen, written after mending the faults that the first showed
 python -m benchmarks.scope --set gao       # GAO's subject terms, withheld from the index
 python -m benchmarks.scope --model NAME --base-url URL --only "managed care" --only dead --only "New Jersey"
 """
@@ -32,7 +33,11 @@ from tieout.roles.sql_agent.scope import find_scope
 
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parent.parent / "shared" / "data"
-QUESTIONS = {"shared": SHARED / "checks" / "scope_questions.jsonl", "fresh": HERE / "data" / "scope_fresh.jsonl"}
+QUESTIONS = {
+    "shared": SHARED / "checks" / "scope_questions.jsonl",
+    "fresh": HERE / "data" / "scope_fresh.jsonl",
+    "fresh-2": HERE / "data" / "scope_fresh_2.jsonl",
+}
 TARGETS = {"built-in": (0.82, 0.85, 0.55), "model": (0.90, 0.90, 0.0)}
 """Mean F1, mean recall and worst F1 on the shared questions. Others may lose 0.10."""
 TERM_SIZES = range(20, 201)
@@ -138,7 +143,7 @@ def summarise(baselines: list[Score], scores: list[Score], engine: str, question
         print(f"{name:13} {f1:8.2f} {precision:10.2f} {recall:7.2f} {min(row.f1 for row in rows):9.2f}")
     if questions == "gao":
         return 0
-    targets = [max(0.0, target - (0.10 if questions == "fresh" else 0.0)) for target in TARGETS[engine]]
+    targets = [max(0.0, target - (0.10 if questions != "shared" else 0.0)) for target in TARGETS[engine]]
     print(f"{'at least':13} {targets[0]:8.2f} {'':10} {targets[1]:7.2f} {targets[2]:9.2f}")
     reached = (f1, recall, min(row.f1 for row in scores))
     return int(any(round(value, 2) < round(target, 2) for value, target in zip(reached, targets, strict=True)))

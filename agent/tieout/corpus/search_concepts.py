@@ -229,7 +229,7 @@ def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
     if new.is_subject or len(own) > 1:
         return new
     weight = max(2 * GENERIC, min(1.0, NEEDED * new.titled / _TITLED))
-    if _is_common(using, index):
+    if _is_common(index.frequency(own[0]), index):
         weight = NEEDED * 0.9 if new.asked.istitle() else min(weight, NEEDED / 2)
     elif new.asked.lower().endswith(("ed", "ly")):  # it says what was done, or how, unless titles show otherwise
         weight = weight if titles >= _RARE else 2 * GENERIC

@@ -106,7 +106,7 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
         if not one.fits and one.match and (is_kind_of_finding or has_aspect or one.card.text_length):
             one.fits = one.has_finding_on(concepts)
     titled = [one for one in strong if one.fits][:_SEEDS]
-    doubtful = sorted((one for one in whole if not one.fits and one.together), key=lambda one: -one.score)
+    doubtful = sorted((one for one in whole if not one.fits and one.match >= _FLOOR), key=lambda one: -one.score)
     for one in doubtful[:_BEYOND]:
         one.fits = one.in_series = profile.in_series_with(one, titled)
     candidates.sort(key=lambda one: (-round(one.score, 6), one.card.report_id))
