@@ -30,6 +30,7 @@ _STOPS = _set(
     "october november december"
 ) | {ITEM}
 _FINITE = _set("was were is are had has have may might can will should must")
+_VERBAL = _FINITE | {"did", "do", "does"}
 _RELATIVE = _set("that whether what how it they them there")
 _TAKES_CLAUSE = _set("ensure assure verify determine confirm show demonstrate require know")
 _UNFINISHED = (
@@ -100,7 +101,7 @@ class Clause:
 def failure_clauses(statement: Statement) -> Iterator[Clause]:
     words = statement.parsed.words.words
     for place in range(1, len(words) - 2):
-        if (lead := _lead(statement, place)) is None or (subject := _subject(words, place)) is None:
+        if (lead := _lead(statement, place)) is None or (subject := _subject(statement.parsed.words, place)) is None:
             continue
         starts = [place + 2 if lead else place]
         if words[starts[0]] == ITEM:
@@ -154,8 +155,9 @@ def payment_clauses(statement: Statement) -> Iterator[Clause]:
                 break
 
 
-def _subject(words: list[str], verb: int) -> range | None:
+def _subject(sentence: Words, verb: int) -> range | None:
     """The noun phrase before the verb: empty after a comma or "and", and None if it is surely not to be had."""
+    words = sentence.words
     end = verb - (words[verb - 1] in ("also", "still"))
     relative = words[end - 1] in ("that", "which", "who")
     end -= relative
@@ -168,7 +170,9 @@ def _subject(words: list[str], verb: int) -> range | None:
     if words[end - 1] in ("we", "#", "$") or (relative and (start == end or words[end - 1].endswith("ed"))):
         return None
     # In "claims for services were not", the last noun is not the subject.
-    return range(0) if not relative and words[opening - 1] in _PREPOSITIONS else range(start, end)
+    if relative or words[opening - 1] not in _PREPOSITIONS:
+        return range(start, end)
+    return range(0) if words[opening - 1] == "of" or sentence.text[sentence.starts[end - 1]].isupper() else None
 
 
 def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Clause | None:
@@ -209,6 +213,8 @@ def _cuts(words: list[str], verb: int, *, passive: bool) -> tuple[list[int], int
     for place in range(verb + 1, min(len(words), verb + _LONGEST) + 1):
         word, last = words[place] if place < len(words) else ";", words[place - 1]
         opens_clause = word in ("that", "whether") and last in _TAKES_CLAUSE
+        if last in ("ensure", "assure") and not opens_clause and not _VERBAL.isdisjoint(words[place : place + 16]):
+            return cuts, place
         stops = word in _STOPS or (word in _RELATIVE and not opens_clause) or (word in _FINITE and not awaits_verb)
         # A comma or a figure may stand inside a phrase: "accurate, complete records", "its 2009 report".
         inside = word in ("#", "$") or (word == "," and place < verb + 3) or (word in _FINITE and not awaits_verb)

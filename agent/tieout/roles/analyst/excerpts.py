@@ -26,7 +26,8 @@ _FINITE = re.compile(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacke
 _LOOSE_END = re.compile(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
 _LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
 _LEANS = re.compile(
-    r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead|the (?:other|remaining|rest|latter|same))\b"
+    r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead)\b"
+    r"|(?i:the (?:other|remaining|rest|latter|same))\b"
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
 _POINTS_BACK = re.compile(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")

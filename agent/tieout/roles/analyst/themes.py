@@ -83,7 +83,8 @@ def _distinct(known: list[Candidate], recurring: list[Candidate]) -> list[Candid
     kept: list[Candidate] = []
     for candidate in sorted([*known, *recurring], key=_weight, reverse=True):
         repeats = (candidate.repeated_in(other) for other in kept if candidate.broad or not other.broad)
-        if all(repeated < 0.6 * len(candidate.mentions) for repeated in repeats):
+        namesake = candidate.explains and any(other.deficiency == candidate.deficiency for other in kept)
+        if not namesake and all(repeated < 0.6 * len(candidate.mentions) for repeated in repeats):
             kept.append(candidate)
     return kept
 
