@@ -103,6 +103,18 @@ def test_a_subject_is_found_however_the_question_turns_it(open_office):
     assert office.studied("What have audits found about property tax?") == set()
 
 
+def test_a_report_that_names_no_programme_goes_with_its_series(open_office):
+    said = "The hospital billed for more units of zolamab than it gave, because its chargemaster was out of date."
+    reports = [
+        {"external_id": f"{name}{n}", "title": f"Zolamab Billing at Hospital {n}", "summary": f"{said} {programme}"}
+        for name, programme in (("named", "Medicare overpaid."), ("silent", "It was overpaid."))
+        for n in range(3)
+    ]
+    reports.append({"external_id": "other", "title": "Research Grants for Trials of Zolamab in Mice"})
+    studied = open_office(reports).studied("What have audits found about Medicare payments for zolamab?")
+    assert studied == {report["external_id"] for report in reports[:6]}
+
+
 def test_a_long_text_is_judged_by_how_much_it_dwells_on_the_subject(open_office):
     page = "The department reconciled its accounts and reviewed its contracts during the year. " * 20
     texts = {"much": "Culverts were not inspected. " * 3, "once": "", "never": ""}

@@ -113,9 +113,11 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
         end, name = named.get(place, (place + 1, ""))
         if place not in subjects and (longer := _collocation(words, place, subjects, index, known)) > end:
             end, name = longer, ""
+        while not name and end < len(words) and end not in named and topic[spans[end - 1][1] : spans[end][0]] == "-":
+            end += 1
         said = " ".join(words[place:end])
         if name or said.lower() not in STOP_WORDS:
-            shorter = [" ".join(words[place:last]) for last in range(place + 2, end)]
+            shorter = [" ".join(words[place:last]) for last in range(place + 2, end) if "-" not in topic]
             others = [*known.same(name), *known.narrower(name)] if name else shorter
             new = concept(topic[spans[place][0] : spans[end - 1][1]], [said, *others])
             if new.phrases:

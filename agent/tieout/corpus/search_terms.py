@@ -67,7 +67,8 @@ def inflections(word: str) -> frozenset[str]:
     singular = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
     root = singular.removesuffix("e")
     plural = f"{singular[:-1]}ies" if singular.endswith("y") else f"{singular}es"
-    return frozenset({word, singular, f"{singular}s", plural, f"{root}ed", f"{root}ing"})
+    verbs = {f"{base}{ending}" for base in (root, root + root[-1:]) for ending in ("ed", "ing")}
+    return frozenset({word, singular, f"{singular}s", plural, *verbs})
 
 
 def is_acronym(phrase: str) -> bool:

@@ -168,7 +168,7 @@ def _as_noun(pieces: list[str], verb: int, is_passive: bool) -> list[str]:
     if subject and (is_passive or not rest):
         link = "to" if noun.endswith("payments") and rest else link
         return [f"{noun} {link} ", *subject, *rest]
-    has_link = rest[0].strip() not in ("", "the", "their", "its", "a", "an")
+    has_link = bool(set(rest[0].split()[:1]) & _LINKS - {"the", "their", "its", "our", "a", "an"})
     return [noun if has_link else f"{noun} {link}", *rest, *([" by ", *subject] if subject else [])]
 
 
@@ -180,6 +180,8 @@ def _link(between: str, words: list[str]) -> str:
         return " " + "".join(f"{word} " for word in words if word in _LINKS)
     if any(word in ("versus", "vs", "compare", "compared") for word in words):
         return " and "
+    if words == ["s"] and between[:2] in ("'s", "’s"):
+        return f"{between[:2]} "
     parts = re.findall(rf"{GAP}|[^\W_]+", between.lower())
     runs = [list(run) for is_link, run in groupby(parts, _LINKS.__contains__) if is_link]
     links = [[word for word in run if word not in ("the", "a", "an", "its", "their", "our", "s")] for run in runs]

@@ -95,8 +95,9 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
         one.barred = gate.bars(one.card)
         if not one.barred and _is_anothers(one, concepts, gate.frame, vocabulary):
             one.barred = f"its title gives the subject to another programme than {listed(gate.frame.programmes, 'or')}"
-        if wanted and not one.card.programmes and len(named) < _NEARLY_ALL * len(strong):
-            one.barred = one.barred or f"it does not name {listed(gate.frame.programmes, 'or')}"
+        if wanted and not one.card.programmes and not one.barred and len(named) < _NEARLY_ALL * len(strong):
+            is_theirs = one.match >= _FLOOR and profile.in_series_with(one, named[:_SEEDS])
+            one.barred = None if is_theirs else f"it does not name {listed(gate.frame.programmes, 'or')}"
     is_kind_of_finding = any(one.needed and one.titled < _SELDOM_TITLED for one in concepts)
     cut = _cut([one.score for one in candidates])
     for one in candidates:

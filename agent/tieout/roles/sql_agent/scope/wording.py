@@ -59,7 +59,7 @@ def why_in(one: Candidate, concepts: Sequence[Concept], frame: Frame) -> str:
     elif any(sign.place != "title" for sign in one.needed(concepts)) and one.likeness >= 0.8:
         words += ", and it reads like the other reports on the subject"
     if frame.programmes and not one.card.programmes:
-        words += f"; it names no programme, but nearly all such reports are on {listed(frame.programmes, 'or')}"
+        words += f"; it names no programme, but the reports like it are on {listed(frame.programmes, 'or')}"
     return sentence(words)
 
 
