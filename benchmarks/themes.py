@@ -1,8 +1,8 @@
 """Themes and key facts in built-in reports, through the real pipeline: python -m benchmarks.themes [--db PATH].
 
 Whether a heading names a labelled theme is a matter of reading. data/theme_matches.jsonl holds that reading
-(model-labelled): for each label, by its place in the question's list, the headings that name it. A heading that has
-changed since counts as no match until it is read again.
+(model-labelled): for each label, by its place in the question's list, the headings that name it; no heading
+serves two labels. A heading that has changed counts as no match until it is read again.
 """
 
 import argparse

@@ -80,6 +80,7 @@ def test_patterns_match_within_a_clause_and_across_a_list(pattern, sentence, mat
         ("The county did not keep a log to detect duplicate claims.", set()),
         ("We did not find any duplicate payments, but the budget was late.", set()),
         ("This could result in benefits being given to ineligible families.", set()),
+        ("The Department of Human Services has not provided a budget for paid leave.", set()),
         ("The improper payment rate was 6 percent.", set()),
     ],
 )

@@ -93,11 +93,15 @@ def _in_company(statement: Statement, others: list[Statement], title: str, vocab
         return "effect"
     if parsed.has("exception") and any(o.element == "clean" and statement.comes_after(o) for o in others):
         return "condition"
-    if piece.table != "findings" or parsed.has("describes") or not is_past(parsed.words):
+    if piece.table != "findings" or parsed.has("describes") or not _told_as_past(parsed):
         return "background"
     if any(other.adverse for other in others) and ("confirmed" in lost or stated_kinds(parsed, title, vocabulary)):
         return "condition"
     return "background"
+
+
+def _told_as_past(parsed: Parsed) -> bool:
+    return is_past(parsed.words) and {"is", "are"}.isdisjoint(parsed.words.words)
 
 
 def _place(piece: Evidence) -> tuple[bool, bool, str, int, str, int]:

@@ -31,5 +31,7 @@ def judge_by_rules(
     }
     adverse = [audit for audit in audits if audit.id in losses]
     topic = question.frame.topic
-    themes = choose(known_kinds(adverse, topic, vocabulary), recurring_failures(adverse, topic, vocabulary), losses)
+    wide = {audit.id for audit in adverse if len(audit.source.states) != 1 and not audit.source.auditee}
+    known, recurring = known_kinds(adverse, topic, vocabulary), recurring_failures(adverse, topic, vocabulary)
+    themes = choose(known, recurring, losses, wide)
     return Judgment(readings, themes, [])

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from tieout.contracts.base import Record
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
-from tieout.evidence.cues import ITEM, Cue, Cues, words_of
+from tieout.evidence.cues import ITEM, Cue, Cues, Words, words_of
 from tieout.evidence.elements import Elements, Parsed, compile_cues
 
 
@@ -31,6 +31,8 @@ class Deficiencies(Record):
     """Words of any audit, which alone make no theme."""
     supposed: list[str] = []
     """Wording after which a deficiency is only feared or guarded against."""
+    names: list[str] = []
+    """Parts of the names of agencies, whose words start no cue."""
     actors: dict[str, list[str]] = {}
     same_verbs: list[list[str]] = []
     words: dict[str, list[str]] = {}
@@ -54,6 +56,7 @@ class Remedies(Record):
 _SUPPOSED = "?"
 _UNLESS = "!"
 _NEEDS = "+"
+_NAME = "="
 _NEAR = 3
 _LONGEST_ITEM = 12
 
@@ -68,7 +71,7 @@ def remedies(vocabulary: Vocabulary) -> Remedies:
 
 def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[Cue]:
     """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
-    cues = _deficiency_cues(vocabulary).find(sentence.words)
+    cues = _cues_in(sentence.words, vocabulary)
     kinds = deficiencies(vocabulary).kinds
     present = {cue.name for cue in cues} | _in_title(title, vocabulary)
     denials = [cue for cue in sentence.cues if cue.name in ("no_fault", "neutral", "rule")]
@@ -95,6 +98,12 @@ def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[C
     return found
 
 
+def _cues_in(words: Words, vocabulary: Vocabulary) -> list[Cue]:
+    cues = _deficiency_cues(vocabulary).find(words)
+    named = {place for cue in cues if cue.name == _NAME for place in range(cue.start, cue.end)}
+    return [cue for cue in cues if cue.start not in named]
+
+
 def _around(cue: Cue, words: list[str]) -> Cue:
     """With a few words on either side, but not those of the next item in a list."""
     start, end = cue.start, cue.end
@@ -107,7 +116,7 @@ def _around(cue: Cue, words: list[str]) -> Cue:
 
 @lru_cache(maxsize=64)
 def _in_title(title: str, vocabulary: Vocabulary) -> set[str]:
-    return {cue.name for cue in _deficiency_cues(vocabulary).find(words_of(title))}
+    return {cue.name for cue in _cues_in(words_of(title), vocabulary)}
 
 
 @cache
@@ -116,7 +125,9 @@ def _deficiency_cues(vocabulary: Vocabulary) -> Cues:
     patterns = {name: kind.cues for name, kind in known.kinds.items()}
     patterns |= {_UNLESS + name: kind.unless for name, kind in known.kinds.items()}
     patterns |= {_NEEDS + name: kind.needs for name, kind in known.kinds.items()}
-    return compile_cues("deficiencies", patterns | {_SUPPOSED: known.supposed}, known.words, vocabulary)
+    return compile_cues(
+        "deficiencies", patterns | {_SUPPOSED: known.supposed, _NAME: known.names}, known.words, vocabulary
+    )
 
 
 @cache

@@ -1,6 +1,6 @@
 """Choosing among possible themes, and the quotation through which each report counts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,34 +28,37 @@ class Drafted:
     causes: list[Excerpt]
 
 
-def choose(known: list[Candidate], recurring: list[Candidate], losses: Mapping[int, float]) -> list[Candidate]:
-    """`losses` has each adverse report's main amount, or nothing."""
+def choose(
+    known: list[Candidate], recurring: list[Candidate], losses: Mapping[int, float], wide: Set[int]
+) -> list[Candidate]:
+    """`losses` has each adverse report's main amount, or nothing. `wide` are the reports on no single auditee."""
     most = min(9 + len(losses) // 25, _MOST)
     distinct = _distinct(known, recurring)
-    shared = [candidate for candidate in distinct if len(candidate.mentions) > 1 and not _last_resort(candidate)]
-    chosen = shared[:most]
+    chosen = [candidate for candidate in distinct if len(candidate.mentions) > 1 and not _last_resort(candidate)][:most]
     covered = {report for candidate in chosen for report in candidate.mentions}
     rest = [candidate for candidate in distinct if not any(candidate is other for other in chosen)]
     priced = sorted((report for report in losses if losses[report]), key=lambda report: -losses[report])
     largest = set(priced[: min(max(len(priced) // 3, 3), 10)])
 
-    def gain(candidate: Candidate) -> tuple[int, bool, bool, float]:
+    def matters(candidate: Candidate) -> bool:
+        """One report alone matters if its amount is large, if it surveys many auditees, or if it is one of few."""
         new = candidate.mentions.keys() - covered
-        return len(new), not candidate.broad, bool(candidate.deficiency), sum(losses.get(report, 0) for report in new)
+        if len(new) > 1 or not _is_firm(candidate):
+            return len(new) > 1
+        telling = bool(candidate.deficiency) and not candidate.broad
+        return bool(
+            (new & largest and (telling or not candidate.deficiency))
+            or (telling and len(chosen) < most and candidate.mentions.keys() & wide)
+            or ((telling or new) and len(chosen) < (8 if len(losses) <= 12 else 5))
+        )
 
-    # Then what speaks for reports that have no theme yet. One report alone matters if it is large, or one of few.
-    while rest and len(chosen) < most + most // 3:
-        few = len(chosen) < (8 if len(losses) <= 12 else 5)
-        worthy = [
-            candidate
-            for candidate in rest
-            if len(new := candidate.mentions.keys() - covered) > 1
-            or (new & largest and not candidate.broad)
-            or (few and _is_firm(candidate) and (new or (candidate.deficiency and not candidate.broad)))
-        ]
-        if not worthy:
-            break
-        best = max(worthy, key=gain)
+    def gain(candidate: Candidate) -> tuple[int, float, bool, bool]:
+        new = candidate.mentions.keys() - covered
+        at_stake = sum(losses[report] for report in new & largest)
+        return len(new), at_stake, not candidate.broad, bool(candidate.deficiency)
+
+    # Then whatever speaks for the most reports that have no theme yet.
+    while len(chosen) < most + most // 3 and (best := max(filter(matters, rest), key=gain, default=None)):
         rest = [candidate for candidate in rest if candidate is not best]
         chosen.append(best)
         covered |= best.mentions.keys()
