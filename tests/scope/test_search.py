@@ -45,6 +45,17 @@ def test_a_report_can_be_replaced_and_removed(tmp_path):
     assert write(a=(1, "New fines"), b=(2, None)) == {"New fines"}
 
 
+def test_a_removed_report_leaves_no_label_behind(tmp_path):
+    writer = IndexWriter(tmp_path / "index")
+    for number in range(9):
+        writer.add(number, AuditReport(external_id="x", title="Fines", organization="Kept" if number else "Gone"), [])
+    writer.commit()
+    writer = IndexWriter(tmp_path / "index")
+    writer.remove(0)
+    writer.commit()
+    assert Index(tmp_path / "index").labels("auditor") == {"Kept": 8}
+
+
 def test_a_lost_index_is_rebuilt_whole_whatever_the_row_limit(open_office):
     corpus = open_office(max_rows=3).corpus
     before = Index(corpus.index_folder).cards([], [], Sieve(), 99)

@@ -92,6 +92,8 @@ class Index:
         self._searcher = open_index(folder).searcher()
         self._frequencies: dict[tuple[str, str], int] = {}
         self.size = self._searcher.num_docs
+        segments = json.loads((folder / "meta.json").read_text(encoding="utf-8"))["segments"]
+        self._has_removals = any(segment.get("deletes") for segment in segments)
 
     def search(self, text: str, *, limit: int, within: Collection[int] | None = None) -> list[Hit]:
         """BM25 over any of the words, with the title counted three times. Best first."""
@@ -132,7 +134,9 @@ class Index:
         fields: Sequence[str] = TEXT_FIELDS,
     ) -> dict[str, int]:
         """The states, programmes, topics, auditors or report types that reports have, commonest first."""
-        found = self._searcher.terms_with_prefix(field, "", _query(every, [], sieve or Sieve(), fields))
+        # Without a query tantivy reads its stored counts, which is far quicker, but they include removed reports.
+        query = _query(every, [], sieve or Sieve(), fields) if every or sieve or self._has_removals else None
+        found = self._searcher.terms_with_prefix(field, "", query)
         return dict(sorted(((value, count) for value, count in found if count), key=lambda pair: (-pair[1], pair[0])))
 
     def years(
