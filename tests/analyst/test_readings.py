@@ -5,7 +5,8 @@ from tests.analyst.bench import report, run
 PAID_AFTER_DEATH = (
     "Of the 120 payments in our sample, 90 were not allowable, and were overpayments totaling $150,000. "
     "We estimated that the State made overpayments totaling $21.4 million ($12.2 million Federal share). "
-    "These overpayments are about 2 percent of the $1.1 billion that the State paid."
+    "These overpayments are about 2 percent of the $1.1 billion that the State paid. "
+    "The unallowable payments are small when compared with the $30 billion in claims paid."
 )
 
 

@@ -11,7 +11,7 @@ from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
 from tieout.roles.analyst.relevance import Subject
 
-_A_WHOLE = re.compile(r"\b[Oo]f (?:the|these|its) (?:\w+ )?$")
+_A_WHOLE = re.compile(r"\b(?:[Oo]f|[Cc]ompared (?:with|to)) (?:the|these|its) (?:\w+ )?$")
 
 
 def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
