@@ -57,6 +57,19 @@ def test_a_reply_that_points_at_nothing_goes_back(tmp_path, bad, complaint):
     assert result.headings == {"Ferry pilots were not licensed": [2]}
 
 
+def test_a_corrected_headline_sets_the_main_amount(tmp_path):
+    reports = [
+        report("Ohio", "The State overpaid $9 million for roads. It overpaid $40,000 for ferries."),
+        report("Iowa", "The State overpaid $7 million for roads. Its ferries were not inspected."),
+    ]
+    ferries = {"report": 1, "outcome": "adverse", "headline": "e2", "amount": "$40,000"}
+    right = {"themes": [], "corrections": [ferries, {"report": 2, "outcome": "adverse", "headline": "e4"}]}
+    with Scripted(Themes=[{"themes": [], "corrections": [ferries | {"amount": "$9 million"}]}, right]) as server:
+        result = run(tmp_path, reports, model=server.connect())
+    assert "as its headline writes it" in server.requests[1].complaint
+    assert [[amount.text for amount in result.reading(n).amounts] for n in (1, 2)] == [["$40,000"], []]
+
+
 def test_no_usable_reply_is_an_error_and_not_the_built_in_themes(tmp_path):
     with Scripted(Themes="no") as server, pytest.raises(BadReply, match="no usable analysis"):
         run(tmp_path, REPORTS, model=server.connect())

@@ -40,7 +40,7 @@ def test_a_long_table_of_amounts_says_what_it_leaves_out(tmp_path):
     reports = [report("Ohio", f"The clinic overpaid staff ${n},123.", title=f"Clinic {n}") for n in range(1, 66)]
     result = run(tmp_path, reports)
     assert len(result.analysis.subtotals[0].terms) == len(result.table("amounts-by-kind")) - 1 == 60
-    assert "60 largest of 65" in result.analysis.limits[0]
+    assert "60 largest of 65" in result.analysis.limits[-1]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,8 @@ from tieout.roles.analyst.tables import amounts_by_kind, reports_by_year, themes
 from tieout.roles.analyst.themes import Drafted, draft
 from tieout.roles.desk import Desk
 
+_FLOORS = "The count for each theme is a minimum: a report counts only where its own text names that deficiency."
+
 
 def analyse(
     question: Question, outline: Outline, sources: list[Source], evidence: list[Evidence], desk: Desk
@@ -60,7 +62,7 @@ def analyse(
         totals=totals,
         metrics=list(ledger.metrics.values()),
         tables=years + states + amounts_by_kind(listed, subtotals, by_id),
-        limits=judgment.limits + unlisted,
+        limits=judgment.limits + [_FLOORS] * bool(themes and ledger.metrics[totals.unthemed].value) + unlisted,
     )
 
 

@@ -1,6 +1,7 @@
 """The analyst's judgments, made by a model. It names themes and points at sentences; code copies and counts."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +13,7 @@ from tieout.contracts.errors import BadReply
 from tieout.contracts.question import Question
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.llm.model import Model
-from tieout.roles.analyst.audits import Audit, Statement
+from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import is_prose, keeps_sense
 from tieout.roles.analyst.judgment import Judgment
@@ -25,6 +26,7 @@ _CHARACTERS_OF_A_SCOPE = 64_000
 """Long reports share this between them, but none is cut below `_FEWEST_CHARACTERS`."""
 _FEWEST_CHARACTERS = 1_400
 _MOST_THEMES = 20
+_MOST_KINDS = 30
 
 
 class Part(BaseModel):
@@ -45,6 +47,7 @@ class Correction(BaseModel):
     report: int
     outcome: Literal["adverse", "clean", "unclear"]
     headline: str | None = None
+    amount: str | None = None
 
 
 class Themes(BaseModel):
@@ -141,10 +144,12 @@ def _brief(audit: Audit, reading: Reading, room: int) -> Brief:
     return Brief(audit, reading, [s for s in audit.statements if s.evidence.id in kept], shortened)
 
 
-def _likely_kinds(briefs: Sequence[Brief], vocabulary: Vocabulary) -> list[str]:
+def _likely_kinds(briefs: Sequence[Brief], vocabulary: Vocabulary) -> list[tuple[str, str]]:
     """Those for which the scope has any cue. The whole list would cost tokens, and invite a poor fit."""
     adverse = [(s.parsed, brief.audit.source.title) for brief in briefs for s in brief.statements if s.adverse]
-    return sorted({cue.name for statement, title in adverse for cue in stated_kinds(statement, title, vocabulary)})
+    found = Counter(cue.name for statement, title in adverse for cue in stated_kinds(statement, title, vocabulary))
+    kinds = deficiencies(vocabulary).kinds
+    return sorted((name, kinds[name].requirement) for name, _ in found.most_common(_MOST_KINDS))
 
 
 def _shown(batch: Sequence[Brief]) -> dict[str, Statement]:
@@ -183,6 +188,8 @@ def _problems(batch: Sequence[Brief], reply: Themes) -> Iterator[str]:
             yield f"Give the id of the sentence that shows report {correction.report} to be {correction.outcome}."
         elif correction.headline and (headline is None or headline.evidence.report_id != correction.report):
             yield f"{correction.headline} is not a sentence of report {correction.report}."
+        elif correction.amount and not (headline and any(one.text == correction.amount for one in headline.amounts)):
+            yield f"The amount for report {correction.report} must be a dollar figure as its headline writes it."
 
 
 def _heading_problems(heading: str, requirement: str) -> Iterator[str]:
@@ -225,7 +232,11 @@ def _corrected(batch: Sequence[Brief], reply: Themes, vocabulary: Vocabulary) ->
     for correction in reply.corrections:
         headline = shown.get(correction.headline or "")
         audit = briefs[correction.report].audit
-        readings[correction.report] = reading_of(audit, correction.outcome, headline, vocabulary)
+        reading = reading_of(audit, correction.outcome, headline, vocabulary)
+        # The model says which figure is at stake. Its kind stays code's to say, so one that is no loss is not shown.
+        named = [one for one in (headline.amounts if headline else []) if one.text == correction.amount][:1]
+        amounts = [one for one in named if one.kind in LOSSES and correction.outcome == "adverse"]
+        readings[correction.report] = reading.model_copy(update={"amounts": amounts})
     return readings
 
 

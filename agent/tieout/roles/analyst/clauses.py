@@ -208,7 +208,7 @@ def _is_adverb(word: str) -> bool:
 
 
 def _cuts(words: list[str], verb: int, *, passive: bool) -> tuple[list[int], int]:
-    cuts = []
+    cuts: list[int] = []
     awaits_verb = False
     for place in range(verb + 1, min(len(words), verb + _LONGEST) + 1):
         word, last = words[place] if place < len(words) else ";", words[place - 1]
