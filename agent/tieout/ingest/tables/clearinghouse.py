@@ -102,20 +102,20 @@ class Clearinghouse:
         form_id = None if {"dbkey", "report_id"} & set(names.values()) else _form_id(table, grids, rows)
         latest: dict[str | None, int] = defaultdict(int)
         for _, row in rows:
-            name = (form_id or _identify(row, census="dbkey" in names.values()))[0]
-            latest[name] = max(latest[name], _submission(row))
+            filed = (form_id or _identify(row, census="dbkey" in names.values()))[0]
+            latest[filed] = max(latest[filed], _submission(row))
         notes: list[Layout | Rejected | Warned] = []
         for where, row in rows:
             if accepted := row.get("fac_accepted_date"):
                 row["fac_accepted_date"] = read_date(accepted, order) or accepted
             name, year = form_id or _identify(row, census="dbkey" in names.values())
-            if name is None or (kind == "findings" and "reference_number" not in row):
+            if not name or (kind == "findings" and "reference_number" not in row):
                 notes.append(Rejected(where, "it does not say which audit and finding it belongs to"))
                 continue
             if _submission(row) < latest[name]:
                 notes.append(Warned(where, f"a later submission of {name} takes the place of this one"))
                 continue
-            audit = self._audits.setdefault(str(name), _Audit(table.file, where, year))
+            audit = self._audits.setdefault(name, _Audit(table.file, where, year))
             self._take(audit, kind, row)
         description = f"the Federal Audit Clearinghouse's {kind}; {table.form}; {len(rows):,} rows"
         return [Layout(table.where, description, {}), *notes]
@@ -128,7 +128,7 @@ class Clearinghouse:
             if name in row:
                 audit.general.setdefault(name, row[name])
         if "federal_program_name" in row:
-            audit.awards.setdefault(row.get("award_reference", row["federal_program_name"]), {}).update(row)
+            audit.awards.setdefault(row.get("award_reference") or row["federal_program_name"], {}).update(row)
         if kind != "findings":
             return
         finding = audit.findings[row["reference_number"]]

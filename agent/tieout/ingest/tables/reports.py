@@ -98,7 +98,7 @@ class Joiner:
         self._tables.append((table, fields, rows))
         if "amount" in fields.values() and "findings" not in fields.values():
             notes.append(Warned(table.where, "it has amounts and no column of findings, so they are kept as metadata"))
-        description = "; ".join(filter(None, (export and export.name, table.form, f"{len(rows):,} rows")))
+        description = "; ".join(filter(None, (export.name if export else None, table.form, f"{len(rows):,} rows")))
         return [Layout(table.where, description, fields), *notes]
 
     def _check(self, table: Table, fields: Mapping[str, str]) -> None:
