@@ -198,4 +198,22 @@ def test_a_large_scope_is_screened_in_part_and_says_so(open_office):
     with Scripted(QuestionFrame=FRAME, ScopePlan=PLAN, Screening=keeping("Hospice")) as server:
         scope = office.scope(HOSPICE, server.connect())
     assert (len(scope.included), len(server.requests)) == (130, 6)
-    assert "30 reports" in scope.limits[0]
+    assert "10 reports" in scope.limits[0]
+
+
+def test_a_doubtful_report_is_screened_however_high_it_ranks(open_office):
+    titles = [f"Medicaid Hospice {'Claims' if n < 100 else 'Kitchens'} {n}" for n in range(140)]
+    office = open_office([{"external_id": f"R{n}", "title": title} for n, title in enumerate(titles)])
+    with Scripted(QuestionFrame=FRAME, ScopePlan=PLAN, Screening=keeping("Claims")) as server:
+        assert office.studied(HOSPICE, server.connect()) == {f"R{n}" for n in range(100)}
+
+
+def test_the_model_sees_every_term_searched_and_the_passage_that_matched(open_office):
+    page = "The department reconciled its accounts and reviewed its contracts during the year. " * 30
+    text = "\n\n".join([page] * 4 + ["Medicaid paid a hospice twice for the same day."] + [page])
+    office = open_office([{"external_id": "long", "title": "Annual Medicaid Audit", "text": text}])
+    with Scripted(
+        QuestionFrame=FRAME, ScopePlan=PLAN | {"searches": ["hospice"]}, Screening=keeping("twice")
+    ) as server:
+        assert office.studied(HOSPICE, server.connect()) == {"long"}
+    assert "palliative care, terminally ill" in server.asked("ScopePlan")[0].user

@@ -161,3 +161,11 @@ def test_a_filter_that_a_model_makes_up_is_sent_back_and_if_kept_disclosed(offic
     assert "no subject" in server.requests[1].complaint
     assert "does not name Texas" in server.requests[2].complaint
     assert question.assumptions == ["The question was taken to mean Texas, though it does not say so."]
+
+
+@pytest.mark.parametrize("topic", ["", "payments to providers"])
+def test_a_models_topic_that_loses_the_subject_is_sent_back(office, topic):
+    with Scripted(QuestionFrame=[{"topic": topic}, {"topic": "hospice payments"}]) as server:
+        question = office.question("What have audits found about hospice payments?", server.connect())
+    assert "speaks of “hospice payments”" in server.requests[1].complaint
+    assert question.frame.topic == "hospice payments"

@@ -10,6 +10,7 @@ from tieout.contracts.question import Dimension, Frame, Shape
 from tieout.corpus.search_terms import STOP_WORDS, thesaurus
 from tieout.llm.model import Model
 from tieout.roles.planner.frame_labels import Labels
+from tieout.roles.planner.frame_reading import read_question
 from tieout.roles.planner.frame_topic import ASKING, read_topic
 
 _SHOWN = 12
@@ -32,15 +33,23 @@ class QuestionFrame(BaseModel):
 
 def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
     known = {state.name for state in labels.vocabulary.names.states}
-
+    tells = thesaurus(labels.vocabulary).tells
+    subject = read_question(text, labels, today)[0].topic
     doubted: list[str] = []
 
+    def is_hollow(frame: Frame) -> bool:
+        return tells(subject) and not tells(frame.topic)
+
     def check(reply: QuestionFrame) -> None:
-        """A filter that the question does not spell out is sent back once: "New England" does mean six states."""
-        unsaid = _unsaid(_frame(reply, labels), text, labels)
-        if unsaid and not doubted:
-            doubted.extend(unsaid)
-            raise ValueError(f"The question does not name {', '.join(unsaid)}. Leave out what it does not mean.")
+        """Each doubt is sent back once, as the model may be right: "New England" does mean six states."""
+        frame, doubts = _frame(reply, labels), {}
+        if unsaid := _unsaid(frame, text, labels):
+            doubts["filters"] = f"The question does not name {', '.join(unsaid)}. Leave out what it does not mean."
+        if is_hollow(frame):
+            doubts["topic"] = f"topic: “{frame.topic}” fits any audit, yet the question speaks of “{subject}”."
+        if new := [part for part in doubts if part not in doubted]:
+            doubted.extend(new)
+            raise ValueError(" ".join(doubts.values()))
 
     reply = model.ask(
         "planner/question",
@@ -57,6 +66,8 @@ def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Fra
     assumptions = [" ".join(line.split()) for line in reply.assumptions[:3] if line.strip()]
     if unsaid := _unsaid(frame, text, labels):
         assumptions.append(f"The question was taken to mean {', '.join(unsaid)}, though it does not say so.")
+    if is_hollow(frame):
+        assumptions.append(f"The words “{subject}” were taken not to narrow the study.")
     return frame, assumptions
 
 

@@ -1,6 +1,5 @@
 """The model engine's part: it writes criteria, proposes searches and SQL, and screens the doubtful candidates."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -18,19 +17,21 @@ from tieout.corpus.search_terms import stems, tokens
 from tieout.llm.model import Model
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import wording
-from tieout.roles.sql_agent.scope.candidates import Candidate, read_cards
+from tieout.roles.sql_agent.scope.candidates import STATED, Candidate, read_cards
+from tieout.roles.sql_agent.scope.excerpts import Item, items_of, line
 from tieout.roles.sql_agent.scope.filters import Gate
 from tieout.roles.sql_agent.scope.ranking import Ranking
 
-_SCREENED = 100
-"""Candidates that one scope may put before the model."""
-_LEFT_OUT = 40
-"""Of those, how many are kept for reports that the ranking would leave out."""
-_BATCH = 25
+_SCREENED = 120
+"""Candidates that one scope puts before the model, as a rule."""
+_MOST = 180
+"""And at most, where so many of those that the ranking would take are in doubt."""
+_LEFT_OUT = 50
+"""Places that are kept for reports that the ranking would leave out."""
+_BATCH = 30
 _SEARCHES = 8
 _HITS = 40
 _DOUBTFUL = 0.4
-_EXCERPT = 330
 
 
 class ScopePlan(BaseModel):
@@ -55,46 +56,57 @@ class Decision(NamedTuple):
     reason: str
 
 
-class _Item(NamedTuple):
-    id: int
-    title: str
-    about: str
-    excerpt: str
-
-
 def screen_topic(
     model: Model, question: Question, concepts: Sequence[Concept], ranking: Ranking, gate: Gate, desk: Desk
 ) -> dict[int, Decision]:
     """Adds what the model's searches find to the ranking, with the searches and whatever went unscreened."""
-    plan = _plan(model, question, ranking, desk)
+    plan = _plan(model, question, concepts, ranking, desk)
     hits = _proposed(plan, ranking, gate, desk)
     known = {one.card.report_id for one in ranking.candidates}
     ranking.candidates += read_cards([c for c in hits if c.report_id not in known], concepts, desk.corpus.index)
-    by_id = {one.card.report_id: one for one in ranking.candidates}
 
     # Whether a report that names no programme belongs is for the model to say.
     open_ = [one for one in ranking.candidates if not gate.bars(one.card)]
     chosen = [one for one in open_ if one.fits and not one.barred]
     taken = {one.card.report_id for one in chosen}
-    close = [one for one in open_ if one.card.report_id not in taken and one.score >= _DOUBTFUL]
-    proposed = [by_id[card.report_id] for card in hits if card.report_id not in taken]
-    in_turn = (one for pair in zip_longest(close, proposed) for one in pair if one)
-    outside = list({one.card.report_id: one for one in in_turn}.values())
+    outside = _likeliest([one for one in open_ if one.card.report_id not in taken], hits, concepts)
     room = max(_LEFT_OUT, _SCREENED - len(chosen))
     outside, unread = outside[:room], outside[room:]
-    sure = max(0, len(chosen) + len(outside) - _SCREENED)
-    if sure:
-        ranking.limits.append(f"The {sure:,} reports that rank highest were taken on the search alone, unscreened.")
+    # A high rank is no proof: a long series of look-alikes ranks highest of all.
+    doubtful = [one for one in chosen if not _is_plain(one, question)]
+    plain = [one for one in chosen if _is_plain(one, question)]
+    inside = [*doubtful[::-1], *plain[::-1]][: max(_SCREENED - len(outside), min(len(doubtful), _MOST - len(outside)))]
+    if sure := len(chosen) - len(inside):
+        ranking.limits.append(
+            f"The {sure:,} reports that match most plainly were taken on the search alone, unscreened."
+        )
     if unread:
         ranking.limits.append(f"{len(unread):,} weaker matches were left out on the search alone, unscreened.")
 
-    cues = [wording for one in concepts if one.needed for wording in one.wordings]
-    cues += [tuple(tokens(search)) for search in plan.searches]
-    items = [_item(one.card, cues) for one in (*chosen[sure:], *outside)]
+    cues = [one.wordings for one in sorted(concepts, key=lambda one: one.reports) if one.needed]
+    cues += [[tuple(tokens(search))] for search in plan.searches[:_SEARCHES]]
+    items = items_of([one.card for one in (*inside, *outside)], cues, desk)
     ranking.searches.append(
-        Search(text=f"screened against: {_line(plan.include, 600)} Not: {_line(plan.exclude, 600)}", hits=len(items))
+        Search(text=f"screened against: {line(plan.include, 600)} Not: {line(plan.exclude, 600)}", hits=len(items))
     )
     return _screen(model, question, plan.include, plan.exclude, items, ranking.limits)
+
+
+def _is_plain(one: Candidate, question: Question) -> bool:
+    """Its title has every word of the topic, and it names the programme."""
+    is_theirs = bool(one.card.programmes) or not question.frame.programmes
+    return is_theirs and all(sign.place == "title" for sign in one.signs)
+
+
+def _likeliest(left_out: list[Candidate], hits: list[Card], concepts: Sequence[Concept]) -> list[Candidate]:
+    """Those that state the subject or have a finding on it, the model's hits and the next in rank, by turns."""
+    by_id = {one.card.report_id: one for one in left_out}
+    on_it = [one for one in left_out if one.match and (one.match >= STATED or one.has_finding_on(concepts))]
+    proposed = [by_id[card.report_id] for card in hits if card.report_id in by_id]
+    found_twice = [one for one in proposed if one.match]
+    close = [one for one in left_out if one.score >= _DOUBTFUL]
+    in_turn = (one for row in zip_longest(on_it, found_twice, proposed, close) for one in row if one)
+    return list({one.card.report_id: one for one in in_turn}.values())
 
 
 def screen_filters(
@@ -119,11 +131,11 @@ def screen_filters(
         limits.append("Too many reports meet the filters to screen: they were taken on the filters alone.")
         return {}
     cards = [*desk.corpus.index.cards([], [], Sieve(within=doubtful), len(doubtful)), *near][:_SCREENED]
-    cues = [tuple(tokens(name)) for name in frame.states or frame.programmes]
-    return _screen(model, question, "", "", [_item(card, cues) for card in cards], limits)
+    cues = [[tuple(tokens(name)) for name in names] for names in (frame.states, frame.programmes) if names]
+    return _screen(model, question, "", "", items_of(cards, cues, desk), limits)
 
 
-def _plan(model: Model, question: Question, ranking: Ranking, desk: Desk) -> ScopePlan:
+def _plan(model: Model, question: Question, concepts: Sequence[Concept], ranking: Ranking, desk: Desk) -> ScopePlan:
     refused: list[str] = []
 
     def check(plan: ScopePlan) -> None:
@@ -145,7 +157,7 @@ def _plan(model: Model, question: Question, ranking: Ranking, desk: Desk) -> Sco
         check=check,
         question=question.text,
         wanted=wording.described(question.frame),
-        tried=[search.text for search in ranking.searches if search.text.startswith("“")],
+        tried=[", ".join(one.phrases.values()) for one in concepts if one.needed],
         best=_titles([one for one in open_ if one.fits], 18),
         next_best=_titles([one for one in open_ if not one.fits and one.score >= _DOUBTFUL], 8),
     )
@@ -153,7 +165,7 @@ def _plan(model: Model, question: Question, ranking: Ranking, desk: Desk) -> Sco
 
 def _titles(candidates: list[Candidate], most: int) -> list[str]:
     """Spread over the ranking, so that one series does not fill the list."""
-    return [_line(one.card.title, 170) for one in candidates[:: max(1, -(-len(candidates) // most))]]
+    return [line(one.card.title, 170) for one in candidates[:: max(1, -(-len(candidates) // most))]]
 
 
 def _proposed(plan: ScopePlan, ranking: Ranking, gate: Gate, desk: Desk) -> list[Card]:
@@ -166,7 +178,7 @@ def _proposed(plan: ScopePlan, ranking: Ranking, gate: Gate, desk: Desk) -> list
             cards = index.cards(words, [[tuple(tokens(search))], *programme], sieve, _HITS)
             lists.append(cards)
             ranking.searches.append(
-                Search(text=f"all of the words: {_line(search, 120)}", hits=index.count(words, sieve))
+                Search(text=f"all of the words: {line(search, 120)}", hits=index.count(words, sieve))
             )
     if plan.sql:
         try:
@@ -179,15 +191,15 @@ def _proposed(plan: ScopePlan, ranking: Ranking, gate: Gate, desk: Desk) -> list
             topic = [[(stem,)] for stem in stems(gate.frame.topic)]
             within = replace(sieve, within=ids)
             lists.append(index.cards([], topic, within, _HITS) + index.cards([], [], within, _HITS))
-            ranking.searches.append(Search(text=_line(plan.sql, 2_000), hits=len(ids), query_id=query.id))
+            ranking.searches.append(Search(text=line(plan.sql, 2_000), hits=len(ids), query_id=query.id))
     passed = [[card for card in cards if not gate.bars(card)] for cards in lists]
     return list({card.report_id: card for row in zip_longest(*passed) for card in row if card}.values())
 
 
 def _screen(
-    model: Model, question: Question, include: str, exclude: str, items: list[_Item], limits: list[str]
+    model: Model, question: Question, include: str, exclude: str, items: list[Item], limits: list[str]
 ) -> dict[int, Decision]:
-    def check(batch: Sequence[_Item], reply: Screening) -> None:
+    def check(batch: Sequence[Item], reply: Screening) -> None:
         given, ruled = [item.id for item in batch], [ruling.id for ruling in reply.reports]
         if sorted(given) != sorted(ruled):
             raise ValueError(f"Give one ruling for each of these ids, and no other: {', '.join(map(str, given))}.")
@@ -211,34 +223,8 @@ def _screen(
     if unread := sum(len(batch) for batch, reply in replies if reply is None):
         limits.append(f"The model gave no usable ruling on {unread:,} candidates: the search alone decided those.")
     return {
-        ruling.id: Decision(ruling.keep, wording.sentence(_line(ruling.reason, 240).rstrip(".")))
+        ruling.id: Decision(ruling.keep, wording.sentence(line(ruling.reason, 240).rstrip(".")))
         for _, reply in replies
         if reply
         for ruling in reply.reports
     }
-
-
-def _item(card: Card, cues: Sequence[tuple[str, ...]]) -> _Item:
-    """Its opening, and if that does not show why it was found, the first sentence that does."""
-    padded = [f" {' '.join(cue)} " for cue in cues if cue]
-
-    def shows(text: str) -> bool:
-        stemmed = f" {' '.join(tokens(text))} "
-        return any(cue in stemmed for cue in padded)
-
-    opening = _line(card.aim or card.gist, _EXCERPT * 2 // 3)
-    excerpt = _line(card.aim or card.gist, _EXCERPT)
-    if not shows(f"{card.title} {excerpt}"):
-        for sentence in re.split(r"(?<=[.?])\s+", card.gist):
-            if shows(sentence):
-                words = sentence.split()
-                end = next((n for n in range(8, len(words), 8) if shows(" ".join(words[:n]))), len(words))
-                excerpt = f"{opening} … {_line(' '.join(words[max(0, end - 24) :]), _EXCERPT * 2 // 3)}"
-                break
-    about = "; ".join(filter(None, [(card.published or "")[:4], ", ".join(card.programmes[:2] + card.states[:3])]))
-    return _Item(card.report_id, _line(card.title, 240), about, excerpt)
-
-
-def _line(text: str, most: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= most else f"{line[:most].rpartition(' ')[0] or line[:most]}…"
