@@ -20,6 +20,9 @@ from tieout.run.steps import Inputs
         ("Of the 100 sampled claims, 94 did not contain errors.", None),
         ("Of the 100 sampled claims, 12 percent did not comply.", None),
         ("Of the $400 in sampled costs, $30 were unallowable.", None),
+        ("Of the claims that we sampled, 91 of 100 complied with requirements and the rest did not.", None),
+        ("98 of the 100 sampled claims were allowable but two were not.", None),
+        ("3 of the 12 counties did not comply with the sampling rules.", None),
         ("Of the 40 offices, 9 did not comply.", None),
     ],
 )

@@ -9,6 +9,9 @@ import tieout
 from tests.support import PBM, ROOT, cli, read_jsonl, write_jsonl
 from tieout.contracts.batch import Item
 from tieout.contracts.question import Filters
+from tieout.contracts.settings import Settings
+from tieout.ingest.locate import with_corpus
+from tieout.run.batch import run_batch
 from tieout.run.batch_questions import read_questions
 
 CARE = "What have audits found about personal care services?"
@@ -101,3 +104,18 @@ def test_a_bad_row_is_accounted_for_by_its_line(tmp_path):
     path.write_text("topic\nWhy?\n", encoding="utf-8")
     with pytest.raises(tieout.UsageError, match="headed Question"):
         read_questions(path)
+
+
+def test_an_interrupted_batch_counts_what_it_did_not_reach_as_stopped(tmp_path):
+    def interrupt(message):
+        raise KeyboardInterrupt
+
+    items, settings = [Item(question=PBM), Item(question=CARE)], with_corpus(Settings())
+    run_batch(items, tmp_path / "b", settings, 1, print)
+    entries = run_batch(items, tmp_path / "b", settings.model_copy(update={"style": "brief"}), 1, interrupt).entries
+    assert [entry.status for entry in entries] == ["passed", "stopped"]
+    assert cli("verify", entries[0].run, "--runs", tmp_path, "--yes").returncode == 0
+
+
+def test_a_wrong_endpoint_is_wrong_usage_and_not_a_failure_of_every_row():
+    assert cli("batch", questions(PBM), "--model", "m", "--base-url", "nonsense").returncode == 2

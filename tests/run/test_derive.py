@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -35,7 +36,9 @@ def test_a_repeated_run_keeps_the_auditors_changes(command, tmp_path):
     del scope["included"][0]
     parent.write("scope.json", json.dumps(scope))
     assert cli("resume", parent.path).returncode == 0
-    done = cli(command, parent.path, "--json")
+    done = cli(command, parent.path, "--json", env=os.environ | {"TIEOUT_MAX_SECONDS": "0"})
+    assert done.returncode == 4
+    done = cli("resume", json.loads(done.stdout)["run"], "--json")
     assert done.returncode == 0
     assert RunFolder(tmp_path / json.loads(done.stdout)["run"]).text("report.md") == parent.text("report.md")
 

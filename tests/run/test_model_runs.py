@@ -141,11 +141,13 @@ def test_the_models_judgment_adds_a_fault_that_exact_checks_cannot_see():
     assert kinds_after_first_evaluation(folder)[0] == "report_revision"
 
 
-def test_an_outline_with_no_retrieval_is_sent_back_to_the_model():
+def test_an_outline_with_no_retrieval_or_with_a_result_in_its_title_is_sent_back_to_the_model():
     idle = {"title": "T", "chapters": [replies.chapter("procedures")]}
-    with assistant(PlannedOutline=[idle, replies.outline]) as server:
+    loud = {"title": "States lost $999 million", "chapters": [replies.chapter("findings")]}
+    with assistant(PlannedOutline=[idle, loud, replies.outline]) as server:
         assert ask(server).run().status == "passed"
-    assert "retrieves nothing" in server.asked("PlannedOutline")[1].complaint
+    _, second, third = server.asked("PlannedOutline")
+    assert "retrieves nothing" in second.complaint and "no figure" in third.complaint
 
 
 def test_a_gap_gets_one_more_retrieval_and_then_a_section_or_a_stated_limit():

@@ -109,3 +109,16 @@ def test_a_finished_run_never_changes(sample_run):
     before = sample_run.text("run.json")
     assert cli("resume", sample_run.path).returncode == 0
     assert RunFolder(sample_run.path).text("run.json") == before and sample_run.hashes() == sample_run.run().hashes
+
+
+def test_a_run_killed_just_as_it_ends_with_no_evidence_ends_so_again():
+    folder = RunFolder(tieout.ask("What have audits found about lunar mining permits?").run)
+    folder.update(status="running")
+    assert cli("resume", folder.path).returncode == 3
+
+
+def test_a_run_that_has_read_nothing_yet_can_go_on_over_another_corpus(own_db, tmp_path):
+    cli("ask", PBM, "--stop-after", "question")
+    (folder,) = list_runs(tmp_path / "runs")
+    assert cli("resume", folder.path, "--db", own_db).returncode == 0
+    assert not folder.dossier().report.notices and tieout.verify(folder.path) == tieout.Verification(ok=True)

@@ -89,6 +89,8 @@ def test_evidence_that_is_struck_out_is_not_used(tmp_path, sample_run):
             lambda it: it["included"].insert(0, {"external_id": "NO-1"}),
             "included[0].external_id",
         ),
+        ("question", "question.json", lambda it: it["frame"].update(states=["Narnia"]), "frame.states"),
+        ("question", "question.json", lambda it: it["filters"].update(include=["NO-1"]), "filters"),
         ("scope", "scope.json", lambda it: it["included"].clear(), "included"),
         ("outline", "outline.json", lambda it: it["chapters"][1].update(part="poems"), "chapters[1].part"),
         ("outline", "outline.json", lambda it: it.update(chapters=it["chapters"][:1]), "retrieves nothing"),
@@ -102,6 +104,25 @@ def test_a_bad_edit_names_the_field_and_the_run_goes_on_waiting(checkpoint, name
     done = cli("resume", folder.path)
     assert done.returncode == 2 and name in done.stderr and field in done.stderr
     assert folder.run().waiting_at == checkpoint and folder.text(name) == edited
+
+
+def test_approving_a_scope_keeps_its_reports_where_external_ids_are_plain_numbers(tmp_path):
+    subjects = {"3": "Dental claims", "4": "Dental claims again", "1": "Bridge inspections", "2": "School lunches"}
+    findings = [{"text": "The agency did not keep records."}]
+    reports = [{"external_id": name, "title": title, "findings": findings} for name, title in subjects.items()]
+    tieout.ingest(write_jsonl(tmp_path / "r.jsonl", reports))
+    done = cli("ask", "What have audits found about dental claims?", "--stop-after", "scope", "--json")
+    dossier = finished(RunFolder(tmp_path / json.loads(done.stdout)["run"]))
+    assert sorted(entry.external_id for entry in dossier.scope.included) == ["3", "4"]
+
+
+def test_a_run_cannot_go_back_to_a_checkpoint_or_change_its_engine(tmp_path):
+    folder = stopped_after("outline", tmp_path)
+    assert "already" in cli("resume", folder.path, "--stop-after", "scope").stderr
+    assert "tieout refresh" in cli("resume", folder.path, "--model", "m").stderr
+    program = terminal("resume", folder.path)
+    converse(program, ("Approve the outline?", ""), ("Approve the evidence?", ""))
+    assert ending(program, tmp_path)[0] == 0
 
 
 def terminal(*arguments):

@@ -94,8 +94,17 @@ def test_claiming_another_version_does_not_hide_an_edit(sample_run):
     found = tieout.verify(sample_run.path)
     assert found.ok and "Another version" in found.unchecked[0]
     replace(sample_run, *an_amount(sample_run), "report.md")
+    replace(sample_run, "</main>", "It lost $900 million [Report 999].</main>", "report.html")
     cover_tracks(sample_run)
-    assert "is not in report.md" in altered(sample_run)
+    problems = altered(sample_run)
+    assert all(told in problems for told in ("is not in report.md", "html has $900", "html has [Report 999]"))
+
+
+@pytest.mark.parametrize("old", ["What to audit first", "Financial impact", "Main amounts", "are fiction"])
+def test_an_edited_label_title_or_notice_is_caught(sample_run, old):
+    replace(sample_run, old, "Losses of $77 million", "report.json", "drafts/cycle_1.json")
+    cover_tracks(sample_run, pages=True)
+    assert altered(sample_run)
 
 
 def test_a_changed_corpus_is_told_apart_from_an_altered_run(own_db):
@@ -122,6 +131,8 @@ def test_a_zip_without_its_database_says_what_it_could_not_check_and_still_trace
     found = tieout.verify("sent.zip")
     assert found.ok and "queries were not run again" in found.unchecked[0]
     assert tieout.trace("sent.zip", "c1").links
+    unreached = tieout.verify(run)
+    assert not unreached.ok and not unreached.altered and "out of reach" in unreached.problems[0]
     with pytest.raises(tieout.UsageError, match=r"own\.duckdb"):
         tieout.verify("sent.zip", db=own_db)
 

@@ -15,7 +15,7 @@ from tieout.cli.ingest import ingest
 from tieout.cli.mcp import mcp
 from tieout.cli.review import runs, trace, verify
 from tieout.cli.serve import serve
-from tieout.cli.shell import tell
+from tieout.cli.shell import accept_common_options, tell
 from tieout.cli.sql import sql
 from tieout.contracts.errors import Stopped, TieoutError
 
@@ -26,15 +26,27 @@ def tieout() -> None:
     """Answer a question from a database of audit reports, with every sentence tied to its source."""
 
 
-for command in (ask, scope, resume, refresh, replay, batch, runs, trace, verify, mcp):
+for command in (
+    ask,
+    scope,
+    resume,
+    refresh,
+    replay,
+    batch,
+    runs,
+    trace,
+    verify,
+    mcp,
+    check,
+    ingest,
+    corpus,
+    connect,
+    sql,
+    export,
+    serve,
+):
+    accept_common_options(command)
     tieout.add_command(command)
-tieout.add_command(check)
-tieout.add_command(ingest)
-tieout.add_command(corpus)
-tieout.add_command(connect)
-tieout.add_command(sql)
-tieout.add_command(export)
-tieout.add_command(serve)
 
 
 def main() -> None:

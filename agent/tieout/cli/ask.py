@@ -96,17 +96,26 @@ def resume(run: str, stop_after: "Checkpoint | None", as_json: bool, **given: An
     """Carry on a stopped or killed RUN."""
     from tieout.corpus.reader import open_corpus
     from tieout.run import steering
+    from tieout.run.derive import follow
+    from tieout.run.folder import find_run
+    from tieout.run.stored_settings import require_same_engine
 
     folder, settings = _reopen(run, given)
     if (state := folder.run()).finished:
         tell(f"The run has already ended: {state.status}.")
         return _report(folder, state, as_json)
+    require_same_engine(state, given["model"])
+    if stop_after:
+        steering.require_ahead(folder, stop_after)
     with open_corpus(settings) as corpus:
+        if state.repeats:
+            parent = find_run(str(state.parent), settings.runs)
+            return _report(folder, follow(folder, parent, settings, corpus, tell), as_json)
         with folder.locked():
             folder.update(pause_at=_pauses(settings, stop_after))
         if state.waiting_at and not _attended(settings):
             steering.approve(folder, corpus)
-        return _report(folder, _carry_on(folder, settings, corpus, stop_after, state.waiting_at), as_json)
+        return _report(folder, _carry_on(folder, settings, corpus, stop_after), as_json)
 
 
 @click.command()
@@ -120,7 +129,7 @@ def refresh(run: str, as_json: bool, **given: Any) -> int:
     parent, settings = _reopen(run, given, afresh=True)
     with open_corpus(settings) as corpus:
         folder = repeat(parent, settings, corpus)
-        state = follow(folder, parent, settings, corpus, tell=tell)
+        state = follow(folder, parent, settings, corpus, tell)
     if not state.finished:
         return _report(folder, state, as_json)
     changes = compare(parent, folder)
@@ -146,7 +155,7 @@ def replay(run: str, as_json: bool, **given: Any) -> int:
     parent, settings = _reopen(run, given)
     with open_corpus(settings) as corpus:
         folder = repeat(parent, settings, corpus, replay=True)
-        state = follow(folder, parent, settings, corpus, replay=True, tell=tell)
+        state = follow(folder, parent, settings, corpus, tell)
     before, after = (one.text(layout.REPORT) if one.has(layout.REPORT) else None for one in (parent, folder))
     same = before == after and state.status == parent.run().status
     tell("The replay gave the same result." if same else "The replay did NOT give the same result.")
@@ -189,13 +198,12 @@ def _carry_on(
     settings: "Settings",
     corpus: "Corpus",
     stop_after: "Checkpoint | None",
-    resumed_at: "Checkpoint | None" = None,
 ) -> "Run":
     from tieout.run.driver import advance
 
     while True:
         run = advance(folder, settings, tell=tell, corpus=corpus)
-        if run.waiting_at is None or resumed_at != run.waiting_at == stop_after:
+        if run.waiting_at is None or run.waiting_at == stop_after:
             return run
         from tieout.cli.dialogue import decide
 
@@ -211,7 +219,7 @@ def _report(folder: "RunFolder", run: "Run", as_json: bool, **more: object) -> i
     from tieout.contracts import layout
     from tieout.contracts.run import EXIT_CODES
     from tieout.contracts.scope import Scope
-    from tieout.run.steering import CHECKPOINT_FILES
+    from tieout.run.edits import CHECKPOINT_FILES
 
     for role, usage in run.usage.items():
         cost = "" if usage.cost is None else f", cost {usage.cost:.4f}"

@@ -54,6 +54,10 @@ def batch(
         else:
             show("\n".join(f"# {item.problem}" if item.problem else item.question for item in items))
         return int(any(item.problem for item in items))
+    if settings.model:
+        from tieout.run.driver import require_usable
+
+        require_usable(settings)
     place = batch_folder(file, settings.runs)
     entries = run_batch(items, place, settings, workers, tell).entries
     counts = Counter(entry.status for entry in entries)

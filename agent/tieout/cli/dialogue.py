@@ -13,7 +13,7 @@ from tieout.contracts.question import Frame, Question
 from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.corpus.reader import Corpus
-from tieout.run import steering
+from tieout.run import edits, steering
 from tieout.run.folder import RunFolder
 
 _SHOWN = 40
@@ -60,6 +60,11 @@ def _choose(prompt: str, *choices: str) -> str:
 
 def _items(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _reports(prompt: str) -> list[int | str]:
+    """A plain number is the one that the list shows."""
+    return [int(name) if name.isdecimal() else name for name in _items(_ask(prompt))]
 
 
 def _show_question(folder: RunFolder) -> None:
@@ -112,9 +117,7 @@ def _show_scope(folder: RunFolder) -> None:
 
 def _change_scope(folder: RunFolder, corpus: Corpus) -> None:
     before = folder.read(layout.SCOPE, Scope)
-    add, drop = (
-        _items(_ask(f"{verb} which reports? (numbers or ids, with commas between)")) for verb in ("Add", "Drop")
-    )
+    add, drop = (_reports(f"{verb} which reports? (numbers or ids, with commas between)") for verb in ("Add", "Drop"))
     after = steering.change_scope(folder, corpus, add=add, drop=drop)
     for sign, scope, other in (("+", after, before.report_ids), ("-", before, after.report_ids)):
         for entry in scope.included:
@@ -157,7 +160,7 @@ def _change_outline(folder: RunFolder, corpus: Corpus) -> None:
             chapters[at] = chapters[at].model_copy(update={"subsections": [*chapters[at].subsections, _described()]})
     after = before.model_copy(update={"title": title, "chapters": chapters})
     steering.change_outline(folder, after)
-    for change in steering.outline_changes(before, after) or ["nothing changed"]:
+    for change in edits.outline_changes(before, after) or ["nothing changed"]:
         tell(f"  {change}")
 
 

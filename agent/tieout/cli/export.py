@@ -12,7 +12,6 @@ from tieout.render.formats import FORMATS
 @click.argument("run")
 @click.option("--to", required=True, type=click.Choice(list(FORMATS)), help="The format.")
 @click.option("--out", type=Path, metavar="FILE", help="The file to write.  [default: named after the run]")
-@click.option("--db", hidden=True, expose_value=False)  # Scripts pass it to every command; an export needs no corpus.
 @runs_option
 @json_option
 def export(run: str, to: str, out: Path | None, runs: str | None, as_json: bool) -> None:

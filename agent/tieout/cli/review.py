@@ -42,7 +42,7 @@ def runs(as_json: bool, **given: Any) -> None:
 @click.command()
 @click.argument("run")
 @click.argument("claim")
-@options(corpus_options, runs_option, json_option)
+@options(runs_option, json_option)
 def trace(run: str, claim: str, as_json: bool, **given: Any) -> None:
     """Follow CLAIM, an id or words from it, to its quotation, row, SQL and task. Needs no database."""
     from tieout.contracts.settings import load_settings

@@ -63,3 +63,14 @@ def show_json(value: object) -> None:
 def tell(text: str) -> None:
     """Progress or a warning, on standard error."""
     click.echo(plain(text), err=True)
+
+
+def accept_common_options(command: click.Command) -> None:
+    """Scripts pass --db, --runs and --yes to every command, so one that has no use for them lets them by."""
+    if isinstance(command, click.Group):
+        for below in command.commands.values():
+            accept_common_options(below)
+    taken = {name for parameter in command.params for name in parameter.opts}
+    for name in ("--db", "--runs", "--yes"):
+        if name not in taken:
+            command.params.append(click.Option([name], is_flag=name == "--yes", hidden=True, expose_value=False))

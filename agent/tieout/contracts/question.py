@@ -30,7 +30,8 @@ def make_filters(**given: object) -> Filters:
     values: dict[str, object] = {}
     for name, value in given.items():
         if isinstance(value, list | tuple):
-            values[name] = [str(one) for one in value]
+            # A number is the N of [Report N], even where the corpus's own ids are plain numbers.
+            values[name] = [f"Report {one}" if isinstance(one, int) else str(one) for one in value]
         elif value is not None:
             values[name] = str(value) if name in ("since", "until") else [str(value)]
     try:

@@ -55,6 +55,8 @@ class Run(Record):
     cleared: list[Checkpoint] = []
     decisions: list[Decision] = []
     parent: str | None = None
+    repeats: Literal["refresh", "replay"] | None = None
+    """How it repeats its parent, whose decisions then stand in for the auditor's."""
     usage: dict[str, Usage] = {}
     """By role."""
     hashes: dict[str, str] = {}

@@ -46,16 +46,17 @@ def run_batch(
             return batch
 
         save()
+        unsettled = set(range(len(entries)))
         with suppress(KeyboardInterrupt):
-            for done, (number, entry) in enumerate(_work_through(list(entries), settings, workers), 1):
-                again = (
-                    "" if entry.run != entries[number].run or entry.status != entries[number].status else ", as before"
-                )
+            for number, entry in _work_through(list(entries), settings, workers):
+                again = ", as before" if entry == entries[number] else ""
                 entries[number] = entry
+                unsettled.remove(number)
+                done = len(entries) - len(unsettled)
                 tell(f"[{done}/{len(entries)}] {entry.status}{again}: {entry.item.question[:90]}")
                 save()
-        stopped = {"status": "stopped", "reason": INTERRUPTED}
-        entries[:] = [entry.model_copy(update=stopped) if entry.status == "pending" else entry for entry in entries]
+        for number in unsettled:
+            entries[number] = entries[number].model_copy(update={"status": "stopped", "reason": INTERRUPTED})
         return save()
 
 

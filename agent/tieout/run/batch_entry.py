@@ -31,9 +31,10 @@ def bring_up_to_date(entry: Entry, settings: Settings, budget: Budget, cancel: t
             budget.check_time()
             start(item.question, settings, item.filters, parent=parent, corpus=corpus, name=folder.name)
         run = advance(folder, settings, corpus=corpus, budget=budget, cancel=cancel)
-        if entry.run == folder.name and entry.fingerprint == corpus.fingerprint and entry.status == run.status:
+        seen = (entry.run, entry.fingerprint) == (folder.name, corpus.fingerprint)
+        if seen and run.finished and entry.status == run.status:
             return entry
-        matches = _matches(entry, settings, corpus) if settings.model else None
+        matches = None if not settings.model else entry.matches if seen else _matches(entry, settings, corpus)
         return _summed_up(entry, folder, run).model_copy(update={"fingerprint": corpus.fingerprint, "matches": matches})
 
 

@@ -1,7 +1,6 @@
 """New runs made from a finished one, which never changes: a challenge, a refresh and a replay."""
 
 import shutil
-import threading
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -16,11 +15,9 @@ from tieout.contracts.question import Question
 from tieout.contracts.run import Checkpoint, Decision, Run
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.contracts.settings import Settings
-from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import Corpus
-from tieout.llm.budget import Budget
 from tieout.roles.planner.plan import revision_tasks
-from tieout.run import steering
+from tieout.run import edits, steering
 from tieout.run.driver import Tell, advance, create, start
 from tieout.run.folder import RunFolder
 from tieout.run.producer import producer
@@ -41,7 +38,14 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
     ]
     run = parent.run()
     decision = Decision(checkpoint="review", action="challenged", detail=", ".join(notes))
-    fresh: dict[str, object] = {"status": "running", "reason": None, "usage": {}, "hashes": {}, "parent": parent.name}
+    fresh: dict[str, object] = {
+        "status": "running",
+        "reason": None,
+        "usage": {},
+        "hashes": {},
+        "parent": parent.name,
+        "repeats": None,
+    }
     # The child goes on from drafts that the parent's version wrote, so it has a producer only if they are one.
     made_by = run.producer if run.producer == producer(settings.vocabulary) else "mixed"
     child = run.model_copy(update=fresh | {"producer": made_by, "decisions": [*run.decisions, decision]})
@@ -68,25 +72,17 @@ def repeat(parent: RunFolder, settings: Settings, corpus: Corpus, *, replay: boo
     )
     if replay and (parent.path / layout.CALLS).is_dir():
         shutil.copytree(parent.path / layout.CALLS, folder.path / layout.CALLS)
-    if replay:
-        folder.update(started=run.started)
+    folder.update(**({"repeats": "replay", "started": run.started} if replay else {"repeats": "refresh"}))
     return folder
 
 
 def follow(
-    folder: RunFolder,
-    parent: RunFolder,
-    settings: Settings,
-    corpus: Corpus,
-    *,
-    replay: bool = False,
-    tell: Tell = lambda message: None,
-    budget: Budget | None = None,
-    cancel: threading.Event | None = None,
+    folder: RunFolder, parent: RunFolder, settings: Settings, corpus: Corpus, tell: Tell = lambda message: None
 ) -> Run:
     """Advance a repeated run, making at each checkpoint the changes that the auditor made in its parent."""
+    replay = folder.run().repeats == "replay"
     while True:
-        run = advance(folder, settings, tell=tell, corpus=corpus, offline=replay, budget=budget, cancel=cancel)
+        run = advance(folder, settings, tell=tell, corpus=corpus, offline=replay)
         if run.waiting_at is None:
             return run
         decisions = [one for one in parent.run().decisions if one.checkpoint == run.waiting_at]
@@ -105,14 +101,11 @@ def _carry_over(checkpoint: Checkpoint, parent: RunFolder, folder: RunFolder, co
         steering.change_outline(folder, parent.read(layout.OUTLINE, Outline))
     elif checkpoint == "scope":
         scope = parent.read(layout.SCOPE, Scope)
-        add = [str(entry.report_id) for entry in scope.included if entry.reason == steering.ADDED]
-        drop = [str(entry.report_id) for entry in scope.near_misses if entry.reason == steering.DROPPED]
-        visible = resolve(corpus, add + drop)
+        add = [entry.report_id for entry in scope.included if entry.reason == edits.ADDED]
+        drop = [entry.report_id for entry in scope.near_misses if entry.reason == edits.DROPPED]
+        visible = {row[0] for row in corpus.query("SELECT id FROM reports", scope=add + drop).rows}
         steering.change_scope(
-            folder,
-            corpus,
-            add=[name for name in add if name in visible],
-            drop=[name for name in drop if name in visible],
+            folder, corpus, add=[one for one in add if one in visible], drop=[one for one in drop if one in visible]
         )
     else:
         kept = parent.evidence()

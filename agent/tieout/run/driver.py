@@ -26,6 +26,7 @@ from tieout.render.markdown import to_markdown
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.planner.plan import opening_tasks
+from tieout.run.edits import CHECKPOINT_FILES
 from tieout.run.folder import RunFolder
 from tieout.run.ledger import SETTLED, Ledger
 from tieout.run.names import slug
@@ -33,7 +34,6 @@ from tieout.run.producer import producer
 from tieout.run.publish import final_report
 from tieout.run.requery import differences
 from tieout.run.scheduler import NoEvidence, Scheduler, TaskFailed
-from tieout.run.steering import CHECKPOINT_FILES
 from tieout.run.stored_settings import stored
 
 if TYPE_CHECKING:
@@ -55,11 +55,8 @@ def start(
 ) -> RunFolder:
     """A new run folder with its opening tasks. `settings.db` is set. Wrong usage raises, and leaves no folder."""
     question, filters = clean_question(question), filters or Filters()
-    Budget(settings)
-    if settings.model and not offline:
-        from tieout.llm.client import connect
-
-        connect(settings, None).close()
+    if not offline:
+        require_usable(settings)
     with nullcontext(corpus) if corpus else open_corpus(settings) as opened:
         now = datetime.now(UTC)
         # The built-in planner is quick, and refuses an empty question or an unknown filter before there is a folder.
@@ -70,7 +67,7 @@ def start(
             filters=filters,
             started=now.isoformat(timespec="seconds"),
             settings=stored(settings, opened.label),
-            corpus=CorpusStamp(label=opened.label, fingerprint=opened.fingerprint, sample=opened.is_sample),
+            corpus=_stamp(opened),
             pause_at=list(pause_at),
             parent=parent,
         )
@@ -80,6 +77,15 @@ def start(
             folder.write(layout.task(task.task_id), task)
 
     return create(run, settings.runs, fill, name)
+
+
+def require_usable(settings: Settings) -> None:
+    """Raises UsageError for a budget or an endpoint that no run could use. It sends nothing."""
+    budget = Budget(settings)
+    if settings.model:
+        from tieout.llm.client import connect
+
+        connect(settings, None, budget=budget).close()
 
 
 def clean_question(question: str) -> str:
@@ -209,10 +215,23 @@ def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
     if corpus.fingerprint == run.corpus.fingerprint:
         return
     folder = ledger.folder
-    scoped = [query for query in ledger.queries.values() if query.scoped]
-    if scoped and differences(scoped, corpus, folder.read(layout.SCOPE, Scope).report_ids, run):
+    same = corpus.is_sample == run.corpus.sample
+    if any(task.kind == "corpus_scope" and task.status == "done" for task in ledger.tasks.values()):
+        scope = folder.read(layout.SCOPE, Scope)
+        there = corpus.query("SELECT id, external_id FROM reports", scope=scope.report_ids).rows
+        scoped = [query for query in ledger.queries.values() if query.scoped]
+        same &= there == sorted([entry.report_id, entry.external_id] for entry in scope.included)
+        same &= not differences(scoped, corpus, scope.report_ids, run)
+    elif not ledger.queries:
+        folder.update(corpus=_stamp(corpus))
+        return
+    if not same:
         raise UsageError(
-            f"Reports in this run's scope have changed since it began. `tieout refresh {folder.path}` repeats it"
-            " on today's corpus."
+            f"The reports in this run's scope are not as they were when it began. `tieout refresh {folder.path}`"
+            " repeats it on today's corpus."
         )
     folder.log("note", "The corpus has changed since the run began, but not in what the run has read.")
+
+
+def _stamp(corpus: Corpus) -> CorpusStamp:
+    return CorpusStamp(label=corpus.label, fingerprint=corpus.fingerprint, sample=corpus.is_sample)

@@ -46,8 +46,10 @@ class RunBusy(UsageError):
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, bundled: bool = False) -> None:
         self.path = path
+        self.bundled = bundled
+        """It came as a zip, to be read by someone who may not have the database."""
         self._logging = threading.Lock()
 
     @property
@@ -173,6 +175,8 @@ def find_run(run: str | Path, runs: Path) -> RunFolder:
     for path in (given, runs / given, given.parent if given.is_file() else given):
         if (path / layout.RUN).is_file():
             return RunFolder(path)
+    if in_batch := next((folder for folder in list_runs(runs) if folder.name == str(run)), None):
+        return in_batch
     raise UsageError(f"{run} is not a run folder, and there is no run of that name in {runs}. See `tieout runs`.")
 
 
@@ -199,4 +203,4 @@ def open_run(run: str | Path, runs: Path) -> Iterator[RunFolder]:
         found = [*Path(scratch).glob(layout.RUN), *Path(scratch).glob(f"*/{layout.RUN}")]
         if not found:
             raise UsageError(f"{run} holds no {layout.RUN}.")
-        yield RunFolder(found[0].parent)
+        yield RunFolder(found[0].parent, bundled=True)

@@ -19,7 +19,8 @@ from tieout.roles.desk import Desk, query_id
 from tieout.run.folder import RunFolder
 from tieout.run.steps import Outcome
 
-SETTLED = ("done", "failed", "skipped")
+SETTLED = ("done", "failed")
+"""Not `skipped`: tasks are skipped only as a run ends, and a run that was killed just then must end again."""
 
 
 class Ledger:
@@ -45,8 +46,7 @@ class Ledger:
                 (folder.path / name).unlink()
         for partial in folder.path.rglob(f".*{PARTIAL_SUFFIX}"):
             partial.unlink()
-        if folder.has(layout.EVIDENCE):
-            self._write_evidence()
+        self._write_evidence()
         if folder.has(layout.EVENTS):
             with (folder.path / layout.EVENTS).open("rb+") as events:
                 events.truncate(events.read().rfind(b"\n") + 1)

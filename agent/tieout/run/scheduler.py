@@ -26,6 +26,11 @@ _DUE_BEFORE: dict[Kind, Checkpoint] = {
 }
 
 
+def checkpoint_before(task: Task) -> Checkpoint | None:
+    """The scope is settled before the reports' details are read, and not again before each chapter."""
+    return None if task.chapter else _DUE_BEFORE.get(task.kind)
+
+
 class NoEvidence(Exception):
     """Nothing in the corpus answers the question. The message names what matched nothing."""
 
@@ -48,7 +53,7 @@ class Scheduler:
     def work(self) -> Checkpoint | None:
         while wave := self._next_wave():
             scope = self._scope(wave[0])
-            if (checkpoint := _DUE_BEFORE.get(wave[0].kind)) in self.pause_at:
+            if (checkpoint := checkpoint_before(wave[0])) in self.pause_at:
                 return checkpoint
             if self.cancel.is_set():
                 raise Stopped(INTERRUPTED)

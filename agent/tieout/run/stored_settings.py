@@ -49,6 +49,12 @@ def settings_of(run: Run, given: Settings, *, db: str | None = None, afresh: boo
     return settings if settings.db else with_corpus(settings, sample=True)
 
 
+def require_same_engine(run: Run, model: str | None) -> None:
+    if model and model != run.settings.get("model"):
+        engine = run.settings.get("model") or "the built-in engine"
+        raise UsageError(f"The run began with {engine}, and must end with it. `tieout refresh` can change the engine.")
+
+
 def _corpus_of(run: Run, default: str | None) -> str | None:
     own = str(run.settings.get("db"))
     if run.corpus.sample:

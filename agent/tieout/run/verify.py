@@ -4,6 +4,7 @@ Hashes show careless changes only, since whoever edits a file can recompute them
 the one before it: page, report, draft, claim, evidence or metric, recorded result, database.
 """
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,6 +37,20 @@ from tieout.run.stored_settings import settings_of
 ALTERED = "The run was altered: "
 CHANGED = "The corpus has changed since the run: "
 
+_MATTERS_OF_READING = (
+    "amounts",
+    "roles",
+    "hedges",
+    "outcome",
+    "recommendation",
+    "reach",
+    "support",
+    "wording",
+    "length",
+    "repetition",
+)
+"""Checks that rest on word lists. A later version may read a sentence more strictly, and that is no alteration."""
+
 
 @dataclass(frozen=True)
 class _Record:
@@ -47,7 +62,7 @@ class _Record:
 
 
 def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus: Corpus | None = None) -> Verification:
-    """`db` names the corpus for this command. Without it, a corpus that is out of reach only limits the checks."""
+    """`db` names the corpus for this command. Only for a zip is a corpus out of reach no problem in itself."""
     run = folder.run()
     if not run.finished:
         raise UsageError(f"{folder.name} is {run.status}, and has no report to verify. `tieout resume` carries it on.")
@@ -59,6 +74,7 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
     altered = list(_hashes(folder, run))
     changed: list[str] = []
     unchecked: list[str] = []
+    unreached: list[str] = []
     if settings.vocabulary and not settings.vocabulary.is_dir():
         unchecked.append(f"The run's vocabulary, {settings.vocabulary}, is not here. The built-in one stood in.")
         settings = settings.model_copy(update={"vocabulary": None})
@@ -68,21 +84,22 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
         record = _Record(folder, run, folder.dossier(), sources, load_vocabulary(settings.vocabulary))
         same_producer = run.producer == producer(settings.vocabulary)
-        altered += [*_results(record), *_metrics(record), *_claims(record), *_drafts(record)]
+        altered += [*_results(record), *_metrics(record), *_claims(record, same_producer), *_drafts(record)]
         altered += _remade(record) if same_producer else _pages(record)
     except BadFile as error:
         return Verification(ok=False, problems=[ALTERED + one for one in (*altered, str(error))], altered=True)
     if not same_producer:
         unchecked.append(
             "Another version of Tieout or of its vocabulary wrote this report, so it was not made again for comparison."
-            " Its claims were checked, and found in report.md; its notes and report.html rest on their hashes."
+            " Its citations, quotations, figures, counts and names were checked, and found in both pages; its wording"
+            " was not checked again."
         )
     try:
         reached = corpus or open_corpus(settings)
     except TieoutError as error:
         if db:
             raise
-        unchecked.append(
+        (unchecked if folder.bundled else unreached).append(
             "The queries were not run again, nor the quotations compared with the stored reports, because the corpus"
             f" is out of reach. {error} Name it with --db."
         )
@@ -99,7 +116,7 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         unchecked.append(
             "The corpus has changed since the run, and the scope may differ now. `tieout refresh` shows how."
         )
-    problems = [ALTERED + one for one in dict.fromkeys(altered)] + [CHANGED + one for one in changed]
+    problems = [ALTERED + one for one in dict.fromkeys(altered)] + [CHANGED + one for one in changed] + unreached
     return Verification(
         ok=not problems, problems=problems, altered=bool(altered), corpus_changed=moved, unchecked=unchecked
     )
@@ -155,12 +172,14 @@ def _metrics(record: _Record) -> Iterator[str]:
             yield f"metric {metric.id} is {metric.value}, and query {query.id} gives {value}."
 
 
-def _claims(record: _Record) -> Iterator[str]:
+def _claims(record: _Record, same_producer: bool) -> Iterator[str]:
     dossier = record.dossier
     faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.vocabulary)
     # What a failed report already declares about itself as a whole is no alteration.
     declared = dossier.evaluations[-1].faults if dossier.evaluations and dossier.report.status == "failed" else []
     for fault in faults:
+        if not same_producer and fault.check in _MATTERS_OF_READING:
+            continue
         if fault.claim_id or fault not in declared:
             yield f"{fault.claim_id or 'the report'} does not tie: {fault.message}"
 
@@ -207,9 +226,15 @@ def _remade(record: _Record) -> Iterator[str]:
             yield "the report's notes are not what the run's files say."
         if (drafts[-1].title, drafts[-1].question) != (material.outline.title, record.run.question):
             yield "the report's title or question is not the run's."
-        if record.run.settings.get("model") is None:
-            again = write(Inputs(folder, writing[0]).material(), record.vocabulary, None)
+        again = write(Inputs(folder, writing[0]).material(), record.vocabulary, None)
+        if record.run.settings.get("model") is None and drafts[0] != again:
             yield from _unlike(drafts[0], again, f"the built-in writer, given {layout.ANALYSIS},", set())
+            yield "the first draft is not what the built-in writer makes of the analysis."
+        for text in sorted(_uncited(drafts[-1]) - _uncited(again) - {one.title for one in material.outline.chapters}):
+            if re.search(r"[\d$]", text) and text not in record.run.question and not _about_a_gap(text, dossier):
+                yield f"“{text}” is not a title or label that the run's files give."
+        if (drafts[-1].notices, drafts[-1].date) != (again.notices, again.date):
+            yield "the report's notices or date are not the run's."
         pages = {layout.MARKDOWN: to_markdown(dossier), layout.HTML: to_html(dossier)}
     except (KeyError, IndexError) as error:
         raise BadFile(f"the run's files refer to {error}, which none of them holds.") from None
@@ -218,16 +243,37 @@ def _remade(record: _Record) -> Iterator[str]:
             yield f"{name} is not what {layout.REPORT} gives."
 
 
+def _uncited(report: Report) -> set[str]:
+    """The titles and labels, which no check reads."""
+    texts = {section.title for section in report.sections if not section.evidence}
+    texts |= {claim.label or "" for claim in report.statements()}
+    for table in report.tables:
+        texts |= {table.title, *table.columns, *(cell.text for row in table.rows for cell in row if cell.id is None)}
+    return texts
+
+
+def _about_a_gap(title: str, dossier: Dossier) -> bool:
+    return any(gap.missing == title for gap in dossier.evaluations[0].gaps)
+
+
 def _pages(record: _Record) -> Iterator[str]:
-    """Whatever the layout was, the words and figures of each statement must stand in report.md."""
+    """Whatever the layout was, each statement stands in the pages, and they hold no amount or citation of their own."""
 
     def words(text: str) -> str:
-        return " ".join(re.findall(r"[^\W_]+", re.sub(r"\(pp?\. [\d, ]+\)|&\w+;", " ", uncited(text))))
+        return " ".join(re.findall(r"[^\W_]+", re.sub(r"\(pp?\. [\d, ]+\)", " ", text)))
 
-    page = words(record.folder.text(layout.MARKDOWN))
-    for claim in record.dossier.report.statements():
-        if words(claim.text) not in page:
-            yield f"{claim.id} is not in {layout.MARKDOWN} as {layout.REPORT} has it."
+    folder = record.folder
+    markdown = html.unescape(folder.text(layout.MARKDOWN).replace("\\", ""))
+    page = html.unescape(re.sub(r"(?s)<(script|style)\b.*?</\1>|<[^>]*>", " ", folder.text(layout.HTML)))
+    known = " ".join(folder.text(name) for name in folder.files() if name.startswith(("report.json", "scope", "eval")))
+    for name, text, shown in ((layout.MARKDOWN, markdown, str), (layout.HTML, page, uncited)):
+        held = words(text if shown is str else re.sub(r"\[?\s*Report \d+[^]<]{0,20}\]", " ", text))
+        for claim in record.dossier.report.statements():
+            if words(shown(claim.text)) not in held:
+                yield f"{claim.id} is not in {name} as {layout.REPORT} has it."
+        for figure in dict.fromkeys(re.findall(r"\$\d[\d,.]*\d|\$\d|\[Report \d+\]", text)):
+            if figure not in known:
+                yield f"{name} has {figure}, which {layout.REPORT} has not."
 
 
 def _against(record: _Record, corpus: Corpus, moved: bool, same_guard: bool) -> Iterator[str]:

@@ -12,7 +12,7 @@ from tieout.contracts.outline import Outline
 from tieout.contracts.question import Question
 from tieout.contracts.scope import Scope
 from tieout.corpus.reader import Corpus, open_corpus
-from tieout.run import steering
+from tieout.run import edits, steering
 from tieout.run.folder import RunFolder
 from tieout.web.outline_form import OutlineForm
 from tieout.web.run_page import run_page, to_run
@@ -89,8 +89,9 @@ def _show_scope(folder: RunFolder) -> dict[str, object]:
 def _save_scope(folder: RunFolder, corpus: Corpus) -> None:
     included = dict.fromkeys(str(entry.report_id) for entry in folder.read(layout.SCOPE, Scope).included)
     ticked = dict.fromkeys(request.form.getlist("report"))
-    add = [name for name in ticked if name not in included] + listed(request.form.get("add", ""))
-    drop = [name for name in included if name not in ticked]
+    add: list[int | str] = [int(name) for name in ticked if name not in included and name.isdecimal()]
+    add += listed(request.form.get("add", ""))
+    drop = [int(name) for name in included if name not in ticked]
     if not ticked and not add:
         raise UsageError("Keep at least one report in scope.")
     if add or drop:
@@ -101,7 +102,7 @@ def _show_outline(folder: RunFolder) -> dict[str, object]:
     saved = folder.read(layout.OUTLINE, Outline)
     draft = OutlineForm.sent(request.form) if request.method == "POST" else OutlineForm.of(saved)
     draft.rearrange(request.form.get("action", ""), request.form.get("new-part", "custom"))
-    changes = steering.outline_changes(folder.read(layout.proposed(layout.OUTLINE), Outline), saved)
+    changes = edits.outline_changes(folder.read(layout.proposed(layout.OUTLINE), Outline), saved)
     return {"draft": draft, "changes": changes, "unsaved": request.method == "POST"}
 
 

@@ -11,6 +11,7 @@ from tieout.contracts.evaluation import Criterion, Fault, Gap, Score, Verdict
 from tieout.contracts.question import Question
 from tieout.contracts.report import Report
 from tieout.evidence.citations import uncited
+from tieout.evidence.titles import require_no_result
 from tieout.llm.model import Model
 
 _BY_MODEL: tuple[Criterion, ...] = ("question_coverage", "narrative_quality", "actionability", "residual_risk")
@@ -50,7 +51,7 @@ def appraise(question: Question, report: Report, studied: int, model: Model, *, 
         return model.ask(
             "evaluator/appraise",
             Appraisal,
-            check=_in_range,
+            check=lambda appraisal: _check(appraisal, question.text),
             question=question,
             sections=_abridged(report, min(_MOST_READ, model.room * 3 // 4)),
             studied=studied,
@@ -60,7 +61,9 @@ def appraise(question: Question, report: Report, studied: int, model: Model, *, 
         return None
 
 
-def _in_range(appraisal: Appraisal) -> None:
+def _check(appraisal: Appraisal, question: str) -> None:
+    for gap in appraisal.material_gaps():
+        require_no_result(gap.missing, question)  # it becomes a heading
     for criterion in _BY_MODEL:
         mark = getattr(appraisal, criterion)
         if not 1 <= mark.score <= 5 or not mark.reason.strip():
@@ -68,7 +71,7 @@ def _in_range(appraisal: Appraisal) -> None:
 
 
 def _abridged(report: Report, room: int) -> list[dict[str, object]]:
-    """Every heading and the whole summary, and as many sentences of each other section as fit."""
+    """Every heading the whole summary and account of the limits, and as many sentences of each other section as fit."""
     tables = {table.id: f"{table.title} ({len(table.rows)} rows)" for table in report.tables}
     lines = [
         [f"{c.label}: {text}" if c.label else text for c in section.claims if (text := uncited(c.text))] + section.notes
@@ -77,7 +80,7 @@ def _abridged(report: Report, room: int) -> list[dict[str, object]]:
     shown: list[list[str]] = [[] for _ in lines]
     room -= sum(len(section.title) + 40 for section in report.sections)
     turns = sorted(
-        (-1 if section.part == "summary" else depth, place, depth)
+        (-1 if section.part in ("summary", "reading") else depth, place, depth)
         for place, section in enumerate(report.sections)
         for depth in range(len(lines[place]))
     )

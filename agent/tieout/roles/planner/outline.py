@@ -8,6 +8,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.outline import Chapter, Outline, Part
 from tieout.contracts.question import Frame, Question, Shape
 from tieout.contracts.settings import Style
+from tieout.evidence.titles import require_no_result
 from tieout.roles.desk import Desk
 
 _TITLES_SHOWN = 12
@@ -61,10 +62,17 @@ def draw_outline(
     usual = [_chapter(part) for part in ("summary", *body, "reading")]
     if desk.model is None:
         return Outline(title=_title(frame, style), chapters=usual)
+
+    def acceptable(reply: PlannedOutline) -> None:
+        outline = _outline(reply)
+        for title in (outline.title, *(chapter.title for chapter in outline.chapters)):
+            require_no_result(title, f"{question.text} {frame.since} {frame.until}")
+        check(outline)
+
     planned = desk.model.ask(
         "planner/outline",
         PlannedOutline,
-        check=lambda reply: check(_outline(reply)),
+        check=acceptable,
         question=question,
         style=style,
         usual=usual[1:-1],

@@ -159,8 +159,8 @@ class _Allotter:
         costly = [one for one in fresh if one.report_id not in self.detailed and material.at_stake(one.report_id)]
         costly.sort(key=lambda excerpt: -material.at_stake(excerpt.report_id))
         most = _EXAMPLES[material.style]
-        if len(theme.excerpts) < 2 * most:
-            most = max(1, most - 1)
+        if len(theme.excerpts) < 2 * most and most > 2:
+            most -= 1
         excerpts = self._take([*fresh[:1], *costly[:2], *fresh], most)
         if not excerpts and (
             again := min(theme.excerpts, key=lambda one: len(self.quoted[one.evidence]), default=None)
@@ -194,6 +194,9 @@ class _Allotter:
     def _largest_of_each_kind(self) -> list[Excerpt]:
         material = self.material
         largest = material.largest_amounts().values()
+        if material.run.settings.get("model"):
+            # Prose that ranks amounts needs the largest, even if the summary has one of them too.
+            return [material.whole(amount.evidence) for amount in largest]
         return self._take((material.whole(amount.evidence) for amount in largest), len(largest))
 
     def _about(self, wanted: Chapter | Subsection, chapter: Chapter) -> list[Excerpt]:

@@ -11,7 +11,7 @@ from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim, ClaimKind
 from tieout.llm.model import Model
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, amount_phrase, auditee, short_title
+from tieout.roles.report_writer.pen import Pen, auditee, short_title
 
 _SECTIONS_A_CALL = 7
 _PROMPTED = ("summary", "theme", "procedure", "questions", "recommendations")
@@ -77,6 +77,7 @@ def narrate(assignments: Sequence[Assignment], pen: Pen, model: Model) -> list[l
         question=pen.material.run.question,
         outline=[assignment.section.title for assignment in assignments if assignment.section.level == 1],
         style=pen.material.style,
+        year=pen.material.run.started[:4],
     ):
         written = {section.id: section.sentences for section in reply.sections} if reply else {}
         for brief in batch:
@@ -113,8 +114,8 @@ def line(excerpt: Excerpt, pen: Pen, *, whole: bool = True) -> Line:
     about = [f"report {source.report_id}", auditee(source) or short_title(source), str(source.year or "")]
     if piece.table == "recommendations":
         about.append(f"a recommendation, {piece.status}" if piece.status else "a recommendation")
-    if (amount := pen.material.main_amount(source.report_id)) and amount.evidence == piece.id:
-        about.append(f"main amount: the audit {amount_phrase(amount, piece.quote)}")
+    if excerpt.item:
+        about.append(f"on this theme: {excerpt.item}")
     return Line(piece.id, "; ".join(filter(None, about)), " ".join((piece.quote if whole else excerpt.quote).split()))
 
 
@@ -126,6 +127,11 @@ def _brief(assignment: Assignment, pen: Pen) -> Brief:
     for report_id in sorted(assignment.detailed):
         sample, amount = material.readings[report_id].sample, material.main_amount(report_id)
         shown += [line(material.whole(one.evidence), pen) for one in (sample, amount) if one]
+    if job == "financial":
+        points += [
+            f"Largest {kind.replace('_', ' ')}: {one.evidence}" for kind, one in material.largest_amounts().items()
+        ]
+        metrics += [subtotal.metric for subtotal in material.analysis.subtotals]
     if job == "summary":
         totals = material.analysis.totals
         metrics += [metric.id for found in material.research.values() for metric in found.metrics[:12]]

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tieout.contracts import layout
 from tieout.contracts.report import Report, Section
 from tieout.roles.report_writer.frames import MOST_LISTED
 from tieout.roles.report_writer.material import Material
@@ -16,13 +15,13 @@ _OLD_YEARS = 5
 
 def notes_of(report: Report, material: Material) -> dict[str, list[str]]:
     """By section. If the outline has no account of the scope, the last section carries it: it is never left out."""
-    notes = {section.id: list(_about(section, material)) for section in report.sections}
+    notes = {section.id: list(_about(section, report, material)) for section in report.sections}
     account = next((section for section in report.sections if section.part == "reading"), report.sections[-1])
     notes[account.id] += dict.fromkeys(_account(report, material))
     return {name: texts for name, texts in notes.items() if texts}
 
 
-def _about(section: Section, material: Material) -> Iterator[str]:
+def _about(section: Section, report: Report, material: Material) -> Iterator[str]:
     if section.part == "financial" and section.tables:
         yield (
             "Amounts of different kinds are not added together. Confirmed amounts were found in the items examined;"
@@ -40,10 +39,16 @@ def _about(section: Section, material: Material) -> Iterator[str]:
             yield f"The first {MOST_LISTED} are listed. scope.json lists them all."
         if untold:
             yield f"Also in scope, with no result that could be quoted: {_some(untold)}."
-    elif section.part == "custom" and not section.claims and section.id != layout.GAP:
+    elif section.part == "custom" and not section.claims:
         chapter = next((chapter for chapter in material.outline.chapters if chapter.id == section.id), None)
         if chapter is None or not chapter.subsections:
-            yield "Nothing on this was found in the reports studied."
+            # Only a first draft that was written in full can say that there was nothing to write.
+            plain = not report.revisions and section.title not in report.unwritten
+            found = material.research.get(section.id.partition(".")[0])
+            if plain and (found is None or found.steps):
+                yield "Nothing on this was found in the reports studied."
+            else:
+                yield "No sentence on this could be tied to the reports studied."
 
 
 def _has_result(report_id: int, material: Material) -> bool:

@@ -12,6 +12,7 @@ from tieout.contracts.report import Amount, Claim, ClaimKind
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
+from tieout.evidence.grounds import Place
 from tieout.roles.report_writer.material import Material
 from tieout.roles.report_writer.samples import failures
 
@@ -92,13 +93,16 @@ class Pen:
         used = list(dict.fromkeys(name for name in metrics if name))
         return Claim(id="", text=text, kind=kind, evidence=names, metrics=used, **layout)
 
+    def ties(self, claim: Claim) -> bool:
+        material = self.material
+        place = Place(material.run.question)
+        return not check_claim(
+            claim, material.evidence, material.metrics, material.sources, self.vocabulary, place=place
+        )[0]
+
     def first_that_ties(self, *wordings: Claim) -> Claim:
         """The fullest wording that the checks accept. The last is left to the evaluator."""
-        material = self.material
-        for claim in wordings[:-1]:
-            if not check_claim(claim, material.evidence, material.metrics, material.sources, self.vocabulary)[0]:
-                return claim
-        return wordings[-1]
+        return next(filter(self.ties, wordings[:-1]), wordings[-1])
 
     def example(self, excerpt: Excerpt, *, detailed: bool = False, **layout: Any) -> Claim:
         """Who was audited, when, and the auditors' words; with `detailed`, also the sample result and the amount."""

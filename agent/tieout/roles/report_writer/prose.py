@@ -8,10 +8,18 @@ from tieout.contracts.errors import UsageError
 from tieout.contracts.report import Claim
 from tieout.evidence.citations import uncited
 from tieout.roles.report_writer.allot import Assignment
+from tieout.roles.report_writer.frames import MOST_CITED
 from tieout.roles.report_writer.numbers import numeric_answer
 from tieout.roles.report_writer.pen import Pen, counted, listed, quoted
 
 _SUMMARY_WORDS = 235
+_SUBTOTALS = 3
+_SUMMED = {
+    "confirmed": "The confirmed amounts",
+    "estimated": "The estimates",
+    "set_aside": "The amounts set aside",
+    "savings": "The possible savings",
+}
 _LARGEST = {
     "confirmed": "Largest confirmed amount",
     "estimated": "Largest estimate",
@@ -117,7 +125,22 @@ def _background(assignment: Assignment, pen: Pen) -> list[Claim]:
 
 def _financial(assignment: Assignment, pen: Pen) -> list[Claim]:
     kinds = {amount.evidence: kind for kind, amount in reversed(pen.material.largest_amounts().items())}
-    return [pen.example(one, layout="bullet", label=_LARGEST[kinds[one.evidence]]) for one in assignment.excerpts]
+    largest = [pen.example(one, layout="bullet", label=_LARGEST[kinds[one.evidence]]) for one in assignment.excerpts]
+    return _subtotals(pen) + largest
+
+
+def _subtotals(pen: Pen) -> list[Claim]:
+    """The largest few. The table below lists the terms of each."""
+    subtotals = [one for one in pen.material.analysis.subtotals if one.kind in _SUMMED]
+    claims: list[Claim] = []
+    for subtotal in sorted(subtotals, key=lambda one: -sum(term.value for term in one.terms))[:_SUBTOTALS]:
+        basis = "stated as a Federal share" if subtotal.basis == "federal_share" else "stated as a total"
+        basis = f" {basis}" if any(one.basis == "federal_share" for one in subtotals) else ""
+        text = f"{_SUMMED[subtotal.kind]}{basis} come to {subtotal.text}."
+        terms = [term.evidence for term in subtotal.terms if len(subtotal.terms) <= MOST_CITED]
+        claim = pen.claim(text, "computed", terms, [subtotal.metric], layout="bullet")
+        claims += [claim] if pen.ties(claim) else []
+    return claims
 
 
 def _recommendations(assignment: Assignment, pen: Pen) -> list[Claim]:

@@ -3,21 +3,22 @@
 import re
 
 _N = r"(?<![$\d.,-])(\d{1,3}(?:,\d{3})*)(?![\d-]|[.,]\d| ?(?:percent|%|million|billion))"
-_NOUN = r"(?: (?!and\b|but\b|that\b|which\b)[a-z-]+){0,4}?"
+_WORD = r"(?: (?!(?:and|but|that|which|while|whereas|although|or|were|complied|met|had)\b)[a-z-]+)"
 _FAILED = (
     r" (?:did not(?: fully)?(?: comply| meet| qualify|(?=[.,;]|$))|were not(?=[.,;]|$| allowable| in compliance)"
     r"|were (?:unallowable|improper|incorrect|erroneous|noncompliant|in error)"
     r"|had (?:one or more )?(?:errors|deficiencies))"
 )
+_SAMPLED = re.compile(r"\b(?:sampled|in (?:our|the|a) (?:[a-z]+ ){0,2}sample|\d sample)\b")
 _OF_THE = re.compile(rf"^(?:\w+, )?[Oo]f (?:the )?{_N}")
-_FAILURES = re.compile(_N + _NOUN + _FAILED)
-_SOME_OF = re.compile(rf"{_N} of (?:the )?{_N}(?: [a-z-]+){{0,7}}?{_FAILED}")
+_FAILURES = re.compile(rf"{_N}{_WORD}{{0,4}}?{_FAILED}")
+_SOME_OF = re.compile(rf"{_N} of (?:the )?{_N}{_WORD}{{0,7}}?{_FAILED}")
 
 
 def failures(sentence: str) -> tuple[str, str] | None:
     """The number that failed and the size of the sample, as written."""
     sentence = " ".join(sentence.split())
-    if "sampl" not in sentence:
+    if not _SAMPLED.search(sentence):
         return None
     pairs = _SOME_OF.findall(sentence)
     if not pairs and (size := _OF_THE.match(sentence)):

@@ -1,0 +1,182 @@
+"""What an auditor's edit of a checkpoint's file comes to. A bad one raises BadFile, naming the field."""
+
+import json
+from datetime import date
+
+from tieout.contracts import layout
+from tieout.contracts.errors import UsageError
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.outline import Chapter, Outline
+from tieout.contracts.question import Filters, Question
+from tieout.contracts.run import Checkpoint
+from tieout.contracts.scope import Scope, ScopeEntry
+from tieout.corpus.lookups import resolve
+from tieout.corpus.reader import Corpus
+from tieout.roles.desk import Desk
+from tieout.roles.planner.frame_labels import Labels, checked
+from tieout.roles.planner.plan import check_outline
+from tieout.run.folder import BadFile, RunFolder
+
+CHECKPOINT_FILES: dict[Checkpoint, str] = {
+    "question": layout.QUESTION,
+    "scope": layout.SCOPE,
+    "outline": layout.OUTLINE,
+    "evidence": layout.EVIDENCE,
+}
+
+ADDED = "Added by the auditor."
+DROPPED = "Dropped by the auditor."
+
+
+def by_number(report_id: object) -> str:
+    """A name that can only mean the N of [Report N], even in a corpus whose own ids are plain numbers."""
+    return f"Report {report_id}"
+
+
+def outline_changes(before: Outline, after: Outline) -> list[str]:
+    old, new = ({chapter.id: chapter for chapter in outline.chapters} for outline in (before, after))
+    changes = [f"retitled the report '{after.title}'"] if before.title != after.title else []
+    changes += [f"dropped the chapter '{chapter.title}'" for key, chapter in old.items() if key not in new]
+    for key, chapter in new.items():
+        changes += _chapter_changes(old[key], chapter) if key in old else [f"added the chapter '{chapter.title}'"]
+    if [key for key in old if key in new] != [key for key in new if key in old]:
+        changes.append("reordered the chapters")
+    return changes
+
+
+def _chapter_changes(old: Chapter, new: Chapter) -> list[str]:
+    changes = [f"renamed '{old.title}' to '{new.title}'"] if old.title != new.title else []
+    if old.part != new.part:
+        changes.append(f"made '{new.title}' a chapter of part {new.part}")
+    if old.covers != new.covers:
+        changes.append(f"set '{new.title}' to cover: {new.covers}")
+    if old.look_for != new.look_for:
+        changes.append(f"set '{new.title}' to look for: {', '.join(new.look_for) or 'nothing in particular'}")
+    before, after = ({part.title: part for part in chapter.subsections} for chapter in (old, new))
+    changes += [f"dropped the subsection '{title}'" for title in before if title not in after]
+    changes += [
+        f"{'changed' if title in before else 'added'} the subsection '{title}'"
+        for title, part in after.items()
+        if before.get(title) != part
+    ]
+    return changes
+
+
+def accept_edit(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> list[str]:
+    proposed = layout.proposed(CHECKPOINT_FILES[checkpoint])
+    if checkpoint == "question":
+        before, after = folder.read(proposed, Question), folder.read(layout.QUESTION, Question)
+        after = _respelt(before, after, corpus)
+        changes = _question_changes(before, after)
+        folder.write(layout.QUESTION, after)
+        return changes
+    if checkpoint == "outline":
+        outline = folder.read(layout.OUTLINE, Outline)
+        require_plannable(outline)
+        return outline_changes(folder.read(proposed, Outline), outline)
+    if checkpoint == "evidence":
+        return _evidence_changes(folder)
+    scope = edited_scope(folder, corpus)
+    folder.write(layout.SCOPE, scope)
+    added = [entry.external_id for entry in scope.included if entry.reason == ADDED]
+    dropped = [entry.external_id for entry in scope.near_misses if entry.reason == DROPPED]
+    return [f"{verb} {', '.join(names)}" for verb, names in (("added", added), ("dropped", dropped)) if names]
+
+
+def _respelt(before: Question, after: Question, corpus: Corpus) -> Question:
+    """With the states, auditors and types that the auditor typed in the corpus's own spellings."""
+    desk, frame = Desk(corpus, corpus.vocabulary, date.today()), after.frame
+    for name in ("states", "auditors", "report_types"):
+        if getattr(frame, name) != getattr(before.frame, name):
+            try:
+                known = checked(Filters.model_validate({name: getattr(frame, name)}), Labels(desk), desk)
+            except UsageError as error:
+                raise BadFile(f"{layout.QUESTION}: frame.{name}: {error}") from None
+            frame = frame.model_copy(update={name: getattr(known, name)})
+    return after.model_copy(update={"frame": frame})
+
+
+def _question_changes(before: Question, after: Question) -> list[str]:
+    if before.text != after.text:
+        raise BadFile(f"{layout.QUESTION}: text: the question itself cannot be changed. Change its frame, or ask anew.")
+    if before.filters != after.filters:
+        raise BadFile(f"{layout.QUESTION}: filters: these record the options. Change the frame, or later the scope.")
+    if after.frame.since and after.frame.until and after.frame.since > after.frame.until + "~":
+        raise BadFile(f"{layout.QUESTION}: frame.since: {after.frame.since} is after frame.until.")
+    old, new = (question.frame.model_dump() for question in (before, after))
+    changes = [
+        f"set {name} to {(', '.join(value) if isinstance(value, list) else value) or 'none'}"
+        for name, value in new.items()
+        if value != old[name]
+    ]
+    return changes + (["reworded the assumptions"] if before.assumptions != after.assumptions else [])
+
+
+def _evidence_changes(folder: RunFolder) -> list[str]:
+    proposed = {piece.id: piece for piece in folder.read_lines(layout.proposed(layout.EVIDENCE), Evidence)}
+    kept = folder.evidence()
+    for piece in kept.values():
+        original = proposed.get(piece.id)
+        field = (
+            "id" if original is None else next((name for name, value in piece if getattr(original, name) != value), "")
+        )
+        if field:
+            raise BadFile(f"{layout.EVIDENCE}, {piece.id}: {field}: evidence can be deleted, but not changed or added.")
+    if proposed and not kept:
+        raise BadFile(f"{layout.EVIDENCE}: no evidence is left.")
+    dropped = [name for name in proposed if name not in kept]
+    return [f"struck out {len(dropped)} of the {len(proposed)} quotations"] if dropped else []
+
+
+def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
+    """Only `included` is read, and an entry needs no more than its report_id or its external_id."""
+    try:
+        document = json.loads(folder.text(layout.SCOPE))
+    except ValueError as error:
+        raise BadFile(f"{layout.SCOPE} is not valid JSON: {error}") from None
+    entries = document.get("included") if isinstance(document, dict) else None
+    if not isinstance(entries, list):
+        raise BadFile(f"{layout.SCOPE}: included: must be a list of reports.")
+    if unknown := sorted(set(document) - set(Scope.model_fields)):
+        raise BadFile(f"{layout.SCOPE}: {unknown[0]}: there is no such field.")
+    named = []
+    for number, entry in enumerate(entries):
+        given = entry if isinstance(entry, dict) else {}
+        spelt = {"report_id": by_number, "external_id": str}
+        fields = [(name, spell(given[name])) for name, spell in spelt.items() if name in given]
+        if not fields:
+            raise BadFile(f"{layout.SCOPE}: included[{number}]: needs a report_id or an external_id.")
+        named.append(fields)
+    ids = resolve(corpus, [value for fields in named for _, value in fields])
+    for number, fields in enumerate(named):
+        for name, value in fields:
+            if value not in ids:
+                raise BadFile(f"{layout.SCOPE}: included[{number}].{name}: the corpus has no visible report {value!r}.")
+        if len({ids[value] for _, value in fields}) > 1:
+            raise BadFile(f"{layout.SCOPE}: included[{number}]: report_id and external_id name different reports.")
+    return scope_with(folder, corpus, [ids[fields[0][1]] for fields in named])
+
+
+def scope_with(folder: RunFolder, corpus: Corpus, report_ids: list[int]) -> Scope:
+    """The proposed scope with these reports in it, and the auditor named as the reason for each difference."""
+    if not report_ids:
+        raise BadFile(f"{layout.SCOPE}: included: no report is left.")
+    proposed = folder.read(layout.proposed(layout.SCOPE), Scope)
+    entries = {entry.report_id: entry for entry in proposed.included}
+    wanted = dict.fromkeys(report_ids)
+    if new := set(wanted) - set(entries):
+        for row in corpus.query("SELECT id AS report_id, external_id, title FROM reports", scope=new).records():
+            entry = ScopeEntry.model_validate(row | {"reason": ADDED})
+            entries[entry.report_id] = entry
+    dropped = [
+        entry.model_copy(update={"reason": DROPPED}) for entry in proposed.included if entry.report_id not in wanted
+    ]
+    near_misses = dropped + [entry for entry in proposed.near_misses if entry.report_id not in wanted]
+    return proposed.model_copy(update={"included": [entries[key] for key in wanted], "near_misses": near_misses})
+
+
+def require_plannable(outline: Outline) -> None:
+    try:
+        check_outline(outline)
+    except ValueError as error:
+        raise BadFile(f"{layout.OUTLINE}: {error}.") from None
