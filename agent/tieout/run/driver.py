@@ -212,7 +212,7 @@ def _client(
 
 def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
     """A run may go on over a corpus that has grown, but not over one in which its own rows have changed."""
-    if corpus.fingerprint == run.corpus.fingerprint:
+    if (corpus.fingerprint, corpus.is_sample) == (run.corpus.fingerprint, run.corpus.sample):
         return
     folder = ledger.folder
     same = corpus.is_sample == run.corpus.sample

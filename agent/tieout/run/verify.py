@@ -227,7 +227,7 @@ def _remade(record: _Record) -> Iterator[str]:
         if (drafts[-1].title, drafts[-1].question) != (material.outline.title, record.run.question):
             yield "the report's title or question is not the run's."
         again = write(Inputs(folder, writing[0]).material(), record.vocabulary, None)
-        if record.run.settings.get("model") is None and drafts[0] != again:
+        if record.run.settings.get("model") is None and _without_notes(drafts[0]) != _without_notes(again):
             yield from _unlike(drafts[0], again, f"the built-in writer, given {layout.ANALYSIS},", set())
             yield "the first draft is not what the built-in writer makes of the analysis."
         for text in sorted(_uncited(drafts[-1]) - _uncited(again) - {one.title for one in material.outline.chapters}):
@@ -241,6 +241,11 @@ def _remade(record: _Record) -> Iterator[str]:
     for name, page in pages.items():
         if folder.text(name) != page:
             yield f"{name} is not what {layout.REPORT} gives."
+
+
+def _without_notes(draft: Report) -> object:
+    """A run that revises another has its first draft, and later decisions to disclose."""
+    return draft.model_dump(exclude={"sections": {"__all__": {"notes"}}})
 
 
 def _uncited(report: Report) -> set[str]:
