@@ -47,6 +47,13 @@ def test_an_amount_keeps_its_hedge_kind_and_basis(kind, basis, hedge, phrase):
     assert amount_phrase(amount, "") == phrase
 
 
+def test_an_amount_keeps_the_estimate_and_the_period_of_its_sentence():
+    sentence = "We estimated that the plan could save $4 million ($2 million Federal share) a year."
+    fields = {"text": "$4 million", "start": sentence.index("$"), "value": 4e6, "kind": "savings", "basis": "total"}
+    amount = Amount(evidence="e1", report_id=1, **fields)
+    assert amount_phrase(amount, sentence) == "saw possible savings of an estimated $4 million a year"
+
+
 def material_of(folder):
     return Inputs(folder, next(task for task in folder.tasks() if task.kind == "report")).material()
 

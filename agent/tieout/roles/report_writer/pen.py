@@ -18,6 +18,7 @@ from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
+_EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 _LONGEST_TITLE = 18
 _TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
 _TITLE_TAIL = re.compile(
@@ -61,6 +62,8 @@ def amount_phrase(amount: Amount, sentence: str) -> str:
     estimated = amount.kind == "estimated" or "estimat" in sentence[: amount.start].lower()
     hedge = amount.hedge or ("an estimated" if estimated else "")
     funds = " in Federal funds" if amount.basis == "federal_share" else ""
+    period = _EACH_PERIOD.match(sentence, amount.start + len(amount.text))
+    funds += f" {period[1]}" if period else ""
     estimate = ", by estimate" if estimated and "estimat" not in hedge else ""
     return " ".join(f"{_OUTCOMES.get(amount.kind, 'questioned')} {hedge} {amount.text}{funds}{estimate}".split())
 
