@@ -93,6 +93,15 @@ def test_a_question_for_a_number_gets_the_number_and_a_table_that_trace_to_sql()
     assert tieout.verify(answer.run).ok
 
 
+def test_a_ranking_names_the_leader_and_a_comparison_speaks_of_each_state():
+    counts = Counter(report["state"] for report in SAMPLE if report.get("state") and not report.get("hidden"))
+    (first, most), (second, _) = counts.most_common(2)
+    answer = report_of(tieout.ask("Which states were audited most?")).sections[0].claims[0].text
+    assert first in answer.partition("the most")[0] and f"{most} reports" in answer
+    summary = report_of(tieout.ask(f"Compare the findings in {first} and {second}")).sections[0].claims
+    assert {claim.text.split(",")[0] for claim in summary} >= {f"In {first}", f"In {second}"}
+
+
 def test_which_audits_gets_a_list_of_them():
     answer = tieout.ask("Which audits found problems with drug rebates?")
     listed = {row[0].text.split()[0].rstrip(":") for row in report_of(answer).tables[0].rows}

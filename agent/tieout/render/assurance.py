@@ -66,6 +66,7 @@ def assurance(dossier: Dossier) -> Assurance:
             without_citations(score.reason),
         )
         for score in last.scores
+        if dossier.report.style != "brief"  # one page has no room for them
     ]
     faults = [without_citations(fault.message) for fault in last.faults if fault.claim_id is None]
     return Assurance(summary, scores, faults, verdicts)

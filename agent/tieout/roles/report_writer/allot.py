@@ -72,7 +72,9 @@ class _Allotter:
         head = Assignment(Section(id=chapter.id, title=chapter.title, part=part, tables=tables), part, chapter.covers)
         below: list[Assignment] = []
         if part == "summary":
-            head.themes = self.conditions[: 1 if material.style == "brief" else _SUMMARY_THEMES] + self.causes[:1]
+            # In a brief, the themes themselves follow at once.
+            whole = self.conditions[:_SUMMARY_THEMES] + self.causes[:1]
+            head.themes = whole[:1] if material.style == "brief" else whole
             head.excerpts = self._headlines()
         elif part == "findings":
             head.job = "heading"

@@ -30,9 +30,11 @@ def framed(assignment: Assignment, body: list[Claim], pen: Pen) -> list[Claim]:
 def _others(excerpts: list[Excerpt], body: list[Claim], label: str, pen: Pen) -> list[Claim]:
     shown = {report_id for claim in body for report_id in cited(claim.text)}
     others = [excerpt for excerpt in excerpts if excerpt.report_id not in shown]
+    if pen.material.style == "brief":
+        return []
     if len(others) > MOST_CITED:
         return pen.citations(others[:MOST_CITED], f"{label}, among others")
-    return pen.citations(others, label) if pen.material.style != "brief" or len(others) <= 12 else []
+    return pen.citations(others, label)
 
 
 def _strength(theme: Theme, pen: Pen) -> list[Claim]:

@@ -64,7 +64,9 @@ def _account(report: Report, material: Material) -> Iterator[str]:
     yield f"Scope: {scope.rule}"
     yield from material.question.assumptions
     yield from _decisions(material)
-    if material.style != "brief":
+    if material.style == "brief":
+        yield "To list the reports behind a count, select it in report.html."
+    else:
         yield from _covered(material)
         if scope.near_misses:
             nearest = _some([entry.external_id for entry in scope.near_misses], _NEAR_MISSES)

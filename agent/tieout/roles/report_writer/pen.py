@@ -165,7 +165,7 @@ class Pen:
         if len(theme.excerpts) < 2 or not count or material.number(material.analysis.totals.studied.states) < 2:
             return ""
         placed = sum(1 for excerpt in theme.excerpts if material.sources[excerpt.report_id].states)
-        if len(material.question.frame.states) == 1 or 2 * placed <= len(theme.excerpts):
+        if material.question.frame.states or 2 * placed <= len(theme.excerpts):
             return ""
         if placed < len(theme.excerpts):
             return f"at least {count} states" if count > 1 else ""

@@ -9,7 +9,7 @@ from tieout.contracts.report import Claim
 from tieout.evidence.citations import uncited
 from tieout.roles.report_writer.allot import Assignment
 from tieout.roles.report_writer.frames import MOST_CITED
-from tieout.roles.report_writer.numbers import numeric_answer
+from tieout.roles.report_writer.numbers import compared_states, numeric_answer
 from tieout.roles.report_writer.pen import Pen, counted, listed, quoted
 
 _SUMMARY_WORDS = 235
@@ -52,9 +52,9 @@ def _summary(assignment: Assignment, pen: Pen) -> list[Claim]:
     opening = numeric_answer(pen)
     if not any(chapter.part in ("findings", "list", "custom") for chapter in material.outline.chapters):
         return opening
-    opening = [_answer(themes[:1], pen), *opening]
-    points = []
-    for theme in themes[1:]:
+    opening = [_answer(themes[:1], pen), *(one.model_copy(update={"layout": "continue"}) for one in opening[:1])]
+    points = compared_states(pen)
+    for theme in themes[1 : max(1, len(themes) - len(points))]:
         reach, metrics = pen.reach(theme)
         cause = theme.nature == "cause" and themes[0].nature != "cause"
         layout = {"layout": "bullet", "label": "Leading cause" if cause else None}
