@@ -22,6 +22,16 @@ def amounts(quote, before="", vocabulary=None):
         ("The clinic claimed $9,000 in potentially unallowable rent.", "set_aside"),
         ("We estimate that the State could have saved $3 million.", "savings"),
         ("The auditors found $500 of the $9,000 claimed was unsupported.", "confirmed volume"),
+        (
+            "Acme, Inc., paid $700 for 4,200 visits from May 1, 2009, to May 9, 2010, that were unsupported.",
+            "confirmed",
+        ),
+        ("Items totaling $900 were allowable, but four totaling $60 were not.", "volume confirmed"),
+        ("The county made unallowable payments of $800 to fee-for-service clinics.", "confirmed"),
+        ("The county received $700 more than it was entitled to.", "confirmed"),
+        ("It paid $82 million to clinics for people who were actually deceased.", "confirmed"),
+        ("The county should determine what portion of the $9,000 was allowable.", "set_aside"),
+        ("We estimate that it overpaid $5,170. It should refund the $5,170.", "estimated estimated"),
         ("It claimed unallowable costs of $300 for meals and $200 for gifts.", "confirmed confirmed"),
     ],
 )
@@ -45,6 +55,14 @@ def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
         "The college could have overcharged the grant $3,000.",
         "The law provided $20 million for the care of undocumented aliens.",
         "We found no overpayments in the $2 million reviewed.",
+        "Questioned costs: $0",
+        "The unallowable payments are small compared with the $31 billion paid.",
+        "Our review of 150 claims totaling $500,000 disclosed that 25 did not comply.",
+        "The county did not report the Federal share on about $300 million in collections.",
+        "The county recouped $40 million in excess payments.",
+        "The edits prevented $200 million in improper payments.",
+        "The estimate of improper payments is $7 billion less than last year's.",
+        "The fund's assets exceeded its liabilities by $4 billion.",
         "The State paid $8 million to clinics, some of which were ineligible.",
     ],
 )
@@ -58,6 +76,22 @@ def test_a_federal_share_takes_the_kind_of_its_total_and_names_it():
     assert (total.basis, total.hedge, total.value) == ("total", "at least", 1_500_000)
     assert (share.kind, share.basis, share.federal_share_of) == ("estimated", "federal_share", "$1.5 million")
     assert quote[share.start :].startswith(share.text)
+
+
+@pytest.mark.parametrize(
+    ("quote", "basis"),
+    [
+        ("The State improperly claimed $900 in Federal Medicaid reimbursement.", "federal_share"),
+        ("The State should refund $900 in Medicaid FFP.", "federal_share"),
+        ("The State claimed $900 unallowable Federal reimbursement.", "federal_share"),
+        ("The Medicaid agency was overpaid $900 in Federal funds.", "federal_share"),
+        ("Of the $9,000 (Federal share) reviewed, $900 was unallowable.", "federal_share"),
+        ("The charity received $900 in Federal funds.", "total"),
+        ("The Medicaid agency did not refund the Federal share on $900.", "total"),
+    ],
+)
+def test_a_sum_is_the_federal_share_only_where_governments_share_the_cost(quote, basis):
+    assert amounts(quote)[-1].basis == basis
 
 
 def test_the_sentence_before_explains_a_part_of_its_sum():

@@ -9,7 +9,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Amount, AmountKind, Basis
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.figures import Figure, figures
+from tieout.evidence.figures import MONTHS, Figure, figures
 from tieout.evidence.phrases import any_of, flat
 from tieout.evidence.sentences import split_sentences
 
@@ -35,6 +35,11 @@ class AmountWords(Record):
     federal_share: list[str] = []
     federal_money_before: list[str] = []
     federal_money: list[str] = []
+    matched_programme: list[str] = []
+    federal_if_matched: list[str] = []
+    federal_if_matched_before: list[str] = []
+    base_before: list[str] = []
+    difference_after: list[str] = []
     part_of_last: list[str] = []
 
 
@@ -49,15 +54,25 @@ class Sum:
 
 
 _Cues = dict[str, re.Pattern[str]]
-_HEDGE = r"(?:(?:about|approximately|nearly|almost|roughly|at least|an estimated|over|more than|up to|only) )?"
+_HEDGE = (
+    r"(?:(?:an additional|a total of|the remaining) )?"
+    r"(?:(?:about|approximately|nearly|almost|roughly|at least|an estimated|over|more than|up to|only) )?"
+)
+# Commas that end no clause: in numbers, dates and the names of firms, and between adjectives.
+_IDLE_COMMAS = re.compile(
+    rf"\d,(?=\d{{3}})|(?:{MONTHS}) \d\d?, \d{{4}}"
+    rf"(?:,(?= (?:through|to|and (?:{MONTHS})|that|for|w(?:as|ere))\b))?|"
+    r", (?:Inc|LLC|L\.L\.C|Ltd|Incorporated)\b\.?(?:,(?= [a-z]))?|,(?= (?:totall?ing|amounting to|valued at)\b)"
+)
 _CLAUSE_BEFORE = re.compile(
-    r";|,? \b(?:but|however|whereas|while|of which|although)\b|, (?:and|which(?! included)|resulting)\b|"
+    r";|•|,? \b(?:but|however|whereas|while|of which|although)\b|"
+    r", (?:and|which(?! included| we estimate| totall?ed| amounted)|resulting)\b|"
     r"\band (?=we\b)|\(\d\)",
     re.I,
 )
 _CLAUSE_AFTER = re.compile(
-    r";|[,:](?! (?:Inc|LLC|\d{4}|(?:that|which) (?:was|were|did)|was|were)\b)|\(\d\)|"
-    r"\b(?:but|however|whereas|while|of which|although|because|including|some of)\b|"
+    r";|•|[,:](?! (?:\d{4}|(?:that |which )?(?:was|were|did|may))\b)|\(\d\)|"
+    r"\b(?:disclosed|showed|revealed|found) that\b|\b(?:but(?! not\b)|however|whereas|while|of which|although|because|including|some of)\b|"
     r"\band (?:we|found|identified|determined)\b|\bby \w+ing\b",
     re.I,
 )
@@ -65,6 +80,9 @@ _JOINT = re.compile(r",? (?:and|or)\b|,")
 _PORTION = "percent|portion|part|fraction|most|some|much|half|thirds?|quarters?|fifths?|tenths?"
 _OF_THE = re.compile(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
 _PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
+_SAMPLE = re.compile(rf"\bof (?:the )?\d[\d ]*(?: [\w-]+){{1,5}} +(?:totall?ing|valued at|worth) {_HEDGE}$", re.I)
+_PREDICATE = re.compile(r"\b(?:was|were|did|had|may|for|during|on behalf|that|which|paid|claimed|made)\b")
+_ELLIPSIS = re.compile(r"(?:was|were|did) not[ .]*")
 _RESTATED = re.compile(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
 _LISTED = re.compile(
     rf"(?:\band|,|:|\((?:\d|[ivx]+)\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|"
@@ -119,15 +137,30 @@ def _read(text: str, vocabulary: Vocabulary) -> list[Sum]:
     money = [figure for figure in figures(text) if figure.kind == "money"]
     found: list[Sum] = []
     last: list[Sum] = []
-    plain = flat(text)
+    plain = _IDLE_COMMAS.sub(lambda idle: idle[0].replace(",", "_" if len(idle[0]) == 2 else " "), flat(text))
+    matched = bool(cues(vocabulary)["matched_programme"].search(plain))
     for start, end in split_sentences(text):
         here = [figure for figure in money if start <= figure.start < end]
-        last = _sentence(plain, start, end, here, last, cues(vocabulary)) if here else []
+        last = _sentence(plain, start, end, here, last, cues(vocabulary), matched=matched) if here else []
+        last = [_as_before(each, found) for each in last]
         found += last
     return found
 
 
-def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[Sum], cue: _Cues) -> list[Sum]:
+def _as_before(again: Sum, found: list[Sum]) -> Sum:
+    """A sum that the text has explained once is the same sum when it comes up again: "refund the $5,170"."""
+    figure = again.figure
+    first = next((each for each in found if each.figure.value == figure.value), None)
+    # A round sum can recur by chance.
+    if not first or figure.value < 10 * figure.step:
+        return again
+    kind = first.kind if again.kind == "confirmed" and first.kind in ("estimated", "set_aside") else again.kind
+    return replace(again, kind=kind, basis="federal_share" if first.basis == "federal_share" else again.basis)
+
+
+def _sentence(
+    text: str, start: int, end: int, money: list[Figure], last: list[Sum], cue: _Cues, *, matched: bool
+) -> list[Sum]:
     shares = {
         share: total
         for total, share in pairwise(money)
@@ -146,12 +179,20 @@ def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[S
             # "$5 of the $9 claimed was unallowable": what follows the whole is said of the part.
             tail = _own_words("", text[ends[later] : end], first=True, final=True)[1]
         whole = bool(_OF_THE.search(before.replace("%", " percent")) or (earlier and _PART_OF.fullmatch(before)))
-        kind = _kind(lead, tail, cue, whole=whole)
+        whole = whole or bool(cue["base_before"].search(lead))
+        kind = _kind(lead, tail, cue, whole=whole) if figure.value else "unclassified"
+        if kind is None and _SAMPLE.search(before):
+            kind, whole = "volume", True
+        if _ELLIPSIS.fullmatch(tail) and cue["allowable"].search(text, start, figure.start):
+            kind = "confirmed"  # "$7 was allowable, but $2 was not"
+        parent = None
         if kind is None or (kind == "volume" and not whole and not _surely_volume(lead, tail, cue)):
             if earlier and _in_a_list(before) and not _has_verb(tail) and not cue["allowable"].search(tail):
-                kind = earlier.kind
-            elif not earlier and last and cue["part_of_last"].match(text, start) and not cue["volume"].search(lead):
-                kind = last[0].kind if len({each.kind for each in last}) == 1 else kind
+                kind, parent = earlier.kind, earlier
+            elif not earlier and last and (opening := cue["part_of_last"].match(text, start)):
+                alike = len({each.kind for each in last}) == 1
+                if alike and not cue["volume"].search(text, opening.end(), figure.start):
+                    kind, parent = last[0].kind, last[0]
         if earlier and _RESTATED.search(before):
             kind = earlier.kind
         if kind == "confirmed" and cue["harmless"].search(text, start, end):
@@ -159,7 +200,12 @@ def _sentence(text: str, start: int, end: int, money: list[Figure], last: list[S
         if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], tail, cue):
             recovery = cue["recoverable"].search(f"{lead} {tail}")
             kind = "estimated" if kind == "confirmed" or recovery else kind
-        federal = _is_federal(lead, text[figure.end : end], cue)
+        # A part of a Federal share is Federal money too, unless it has a share of its own.
+        parent = parent or (read[totals[0]] if earlier and _OF_THE.search(text[start : totals[0].start]) else None)
+        federal = figure not in shares.values() and (
+            _is_federal(lead, text[figure.end : end], cue, matched=matched)
+            or bool(parent and parent.basis == "federal_share" and figure.value <= parent.figure.value)
+        )
         read[figure] = Sum(figure, kind or "unclassified", "federal_share" if federal else "total")
     for share, total in shares.items():
         read[share] = Sum(share, read[total].kind, "federal_share", total)
@@ -185,12 +231,16 @@ def _own_words(before: str, after: str, *, first: bool, final: bool) -> tuple[st
 def _kind(lead: str, tail: str, cue: _Cues, *, whole: bool) -> AmountKind | None:
     if cue["not_a_sum_before"].search(lead) or cue["not_a_sum_after"].match(tail):
         return "unclassified"
+    if cue["difference_after"].match(tail) and not _names_loss(f"$ {tail}", cue) and not cue["savings"].search(lead):
+        return "unclassified"
+    if whole and cue["set_aside"].search(" ".join(lead.split()[-9:])):
+        return "set_aside"  # "determine what portion of the $9 was allowable"
     if whole:
         # Only what names the sum itself counts: "Of the $9 in overpayments", but not "Of the $9 claimed".
-        lead, tail = "", re.split(r"\b(?:was|were|for|during|on behalf)\b", tail)[0]
+        lead, tail = "", _PREDICATE.split(tail)[0]
     elif _surely_volume(lead, tail, cue) and not _names_loss(tail, cue):
         return "volume"
-    words = f"{lead} $ {tail}"
+    words = f"{lead.rstrip()} $ {tail}"
     if cue["no_loss"].search(" ".join([*lead.split()[-8:], "$", *tail.split()[:5]])):
         return "unclassified"
     if cue["set_aside"].search(words):
@@ -211,7 +261,9 @@ def _surely_volume(lead: str, tail: str, cue: _Cues) -> bool:
 def _names_loss(words: str, cue: _Cues) -> bool:
     """ "No overpayments" and "did not identify any unallowable costs" name none."""
     return any(
-        not re.search(r"\b(?:no|any|not|without|whether|prevent|avoid|if)(?: [\w-]+)? $", words[: found.start()], re.I)
+        not re.search(
+            r"\b(?:no|any|not|without|whether|prevent|prevents|avoid|if)(?: [\w-]+)? $", words[: found.start()], re.I
+        )
         for found in cue["loss"].finditer(words)
     )
 
@@ -241,14 +293,20 @@ def _is_share(between: str, after: str, cue: _Cues) -> bool:
     )
 
 
-def _is_federal(lead: str, after: str, cue: _Cues) -> bool:
+def _is_federal(lead: str, after: str, cue: _Cues, *, matched: bool) -> bool:
+    if cue["base_before"].search(lead):
+        return False
+    if matched and (cue["federal_if_matched"].match(after.lstrip()) or cue["federal_if_matched_before"].search(lead)):
+        return True
     named = list(cue["federal_share"].finditer(lead))
     if named and len(lead[named[-1].end() :].split()) <= 6 and not re.search(r"\band $", lead[: named[-1].start()]):
+        return True
+    if named and re.search(rf"\bby {_HEDGE}$", lead):
         return True
     if named and named[0].start() < 6 and re.search(rf"\b(?:was|is|totall?ed|came to) {_HEDGE}$", lead):
         return True
     next_words = re.sub(r"^ ?(?:\(|,|(?:in|of|as|was|for|representing) )? ?(?:the |its )?", "", after)
-    unqualified = re.sub(r"^(?:excess|unallowable|improper|additional) ", "", next_words)
+    unqualified = re.sub(r"^(?:(?:excess|unallowable|improper|additional|Medicaid) )+", "", next_words)
     if (share := cue["federal_share"].match(unqualified)) and "$" not in unqualified[
         share.end() : share.end() + 20
     ].split(")")[0]:
