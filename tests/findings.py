@@ -31,6 +31,11 @@ _QUOTES = {
     "e7": (2, "We recommend that the agency refund $310,400 and strengthen its review of timesheets."),
     "e8": (4, "The agency did not always screen attendants within 30 days."),
     "e9": (4, "The forms marked “final” were not signed by the nurse."),
+    "e10": (4, "Utah underreported collections on line 9 of Form AB-12 and did not accurately report its collections."),
+    "e11": (4, "Utah did not report 70 refunds totaling $9,000. It delayed reporting 20 refunds totaling $4,000."),
+    "e12": (4, "Home visits increased by 40 percent while clinic visits increased by 9 percent."),
+    "e13": (4, "The clinic complied with billing rules for 80 of the 95 claims. However, 15 claims had errors."),
+    "e14": (4, "We found no serious noncompliance with licensing law. Utah based its rates on unaudited statements."),
 }
 EVIDENCE = {
     name: Evidence(

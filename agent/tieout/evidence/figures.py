@@ -37,7 +37,7 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mil": 10**6, "b": 10**9, "bn": 10**9}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _HEDGES: dict[Bound, str] = {
-    "about": "about|approximately|approx\\.|roughly|around|close to|on the order of|an estimated|estimated|~",
+    "about": "about|approximately|approx\\.|roughly|around|some|close to|on the order of|an estimated|estimated|~",
     "nearly": "nearly|almost|just under|just short of|slightly less than",
     "above": "at least|no less than|not less than|no fewer than|(?:just |well |slightly )?(?:over|more than)|"
     "in excess of|greater than|upwards of|a minimum of|exceed(?:ing|ed|s)?|above",

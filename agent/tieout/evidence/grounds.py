@@ -117,6 +117,11 @@ class Grounds:
         """The evidence behind its metrics."""
         return [self.pool[name] for metric in self.metrics for name in metric.evidence if name in self.pool]
 
+    def studied(self, label: str) -> bool:
+        """Whether any of the evidence has this label. A step to take may name a form that its own source does not."""
+        whole = re.compile(rf"(?<![\w-]){re.escape(label)}(?![\w-])")
+        return any(whole.search(flat(item.quote)) for item in self.pool.values())
+
     def read(self, item: Evidence) -> tuple[Word, ...]:
         return words_in(item.quote, self.lexicon)
 

@@ -36,6 +36,7 @@ class Wording(Record):
     cautions: list[str] = []
     limits: list[str] = []
     absolutes: list[str] = []
+    universal: list[str] = []
     exceptions: list[str] = []
     recommending: list[str] = []
     remedies: list[str] = []
@@ -50,6 +51,7 @@ class Wording(Record):
     habitual: list[str] = []
     many_states: list[str] = []
     because: list[str] = []
+    commonplace: list[str] = []
     therefore: list[str] = []
     causes: list[str] = []
     accusations: list[str] = []
@@ -58,11 +60,14 @@ class Wording(Record):
     period_before: list[str] = []
     reporting: list[str] = []
     whole_before: list[str] = []
+    label_before: list[str] = []
+    attribution: list[str] = []
     steps: list[str] = []
     about_the_draft: list[str] = []
     telling: list[str] = []
     machinery: list[str] = []
     contrasts: list[list[str]] = []
+    opposites: list[list[str]] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +159,10 @@ class Lexicon:
     def contrasts(self) -> list[list[re.Pattern[str]]]:
         return [[any_of([entry]) for entry in entries] for entries in self.wording.contrasts]
 
+    @cached_property
+    def opposites(self) -> list[list[re.Pattern[str]]]:
+        return [[any_of([entry]) for entry in entries] for entries in self.wording.opposites]
+
 
 @cache
 def lexicon(vocabulary: Vocabulary) -> Lexicon:
@@ -193,7 +202,8 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
             tone = "clean"
         words.append(Word(found[0], start, end, sense, clause, negator, pending and bool(sense), unrealised, tone))
         unrealised, negated = unrealised or supposes, negated or negator
-        pending = negator or (pending and (lower in lexicon.transparent or lower.endswith("ly") or sense == SOUND))
+        across = lower in lexicon.transparent or lower.endswith("ly") or text.startswith("in place", start)
+        pending = negator or (pending and (across or sense == SOUND))
     return tuple(words)
 
 

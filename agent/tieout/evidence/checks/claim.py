@@ -86,5 +86,6 @@ def _checks(grounds: Grounds) -> Iterator[tuple[str, Check]]:
     if kind == "fact" and grounds.evidence:
         yield "hedges", hedges
         yield "periods", periods
+        yield "names", names.listed_states
         if not grounds.metrics:
             yield "support", support

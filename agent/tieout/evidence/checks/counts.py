@@ -1,5 +1,6 @@
 """A count of the corpus must be its metric's value, exactly and in the same unit."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import stem
 
 _UNITS = {"money": "dollars", "percent": "percent", "fraction": "percent"}
+_PAST_UNIT = re.compile(r"in|of|and|with|ha[dsv]e?|was|were|are|did|found|made|gave|(?:contain|includ|report|offer)ed")
+"""What follows one of these is not what was counted: "28 had adverse findings"."""
 
 
 def backed(grounds: Grounds) -> Iterator[str]:
@@ -54,11 +57,7 @@ def unit_of(grounds: Grounds, claimed: Stated) -> str | None:
     known = {*grounds.lexicon.units.values(), *(_unit(grounds, metric.unit) for metric in grounds.metrics)}
     end = (claimed.of or claimed.figure).end
     for word in [word for word in grounds.words if word.start >= end][:3]:
-        if any(mark in grounds.own[end : word.start] for mark in ",;:().0123456789") or word.text in (
-            "in",
-            "of",
-            "and",
-        ):
+        if any(mark in grounds.own[end : word.start] for mark in ",;:().0123456789") or _PAST_UNIT.fullmatch(word.text):
             break
         # "State" is an adjective in "3 State audits".
         if (unit := _unit(grounds, word.text)) in known and (word.text.endswith("s") or claimed.figure.value == 1):

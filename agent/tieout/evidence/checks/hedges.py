@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tieout.evidence.amounts import cues
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
+from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.phrases import flat
 from tieout.evidence.wording import Word, senses
@@ -41,7 +42,17 @@ def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]
     elif given.bound and not said.bound and said.kind == given.kind and said.step <= given.step:
         # "More than 60 claims" is as often a threshold as a hedge.
         threshold = said.kind != "money" and given.bound in ("above", "below") and given.hedge != "at least"
-        if not threshold and (given.hedge or "") not in (grounds.place.row or "").lower():
+        # An inference that goes on about "the $5 million" points back to where the figure was given.
+        recalled = grounds.claim.kind == "inference" and grounds.own[: said.start].lower().endswith("the ")
+        # One "about" serves for both in "about $5 for rent and $7 for food".
+        recalled = recalled or (
+            grounds.own[: said.start].endswith(" and ")
+            and any(each.bound == "about" for each in figures(grounds.own[: said.start])[-1:])
+        )
+        if (
+            not (threshold or (recalled and given.bound == "about"))
+            and (given.hedge or "") not in (grounds.place.row or "").lower()
+        ):
             yield f"The source says “{given.hedge}” of {given.text}. Keep that hedge."
 
 
@@ -57,12 +68,27 @@ def hedges(grounds: Grounds) -> Iterator[str]:
     if absolute and absolute[0].lower().startswith("n"):
         # "Never" overstates "not always", but says nothing against "most".
         limit = next((each for each in grounds.lexicon.cue("limits").finditer(grounds.quoted) if " " in each[0]), None)
-    if absolute and limit and not absolutes.search(grounds.quoted):
+    counted = absolute and absolute[0].lower() == "never" and re.search(r"\d of (?:the )?\d|\$\d", grounds.own)
+    if absolute and limit and not counted and not absolutes.search(grounds.quoted):
         yield f"The claim says “{absolute[0].strip()}” where the source says “{limit[0]}”. Keep the source's limit."
+    elif widened := _widened(grounds):
+        yield widened
     if not grounds.quotations and not _cautious(grounds, grounds.beside) and (doubt := _dropped_doubt(grounds)):
         yield f"The source says “{doubt}”, and the claim states it as certain. Keep the hedge."
     elif undecided := _undecided(grounds):
         yield f"The source says “{undecided}”, and the claim gives a verdict. Say that it was left open."
+
+
+def _widened(grounds: Grounds) -> str | None:
+    """ "All clinics" for "some clinics", though the source says "all" of something else."""
+    for absolute in grounds.lexicon.cue("universal").finditer(grounds.own):
+        what = grounds.own[absolute.end() :].lower().split()[:2]
+        said = " ".join([absolute[0].strip(), *what])
+        for limit in grounds.lexicon.cue("limits").finditer(grounds.quoted):
+            alike = len(what) == 2 and grounds.quoted[limit.end() :].lower().split()[:2] == what
+            if alike and said.lower() not in grounds.quoted.lower():
+                return f"The claim says “{said}” where the source says “{limit[0]}”. Keep the source's limit."
+    return None
 
 
 def _undecided(grounds: Grounds) -> str | None:

@@ -96,6 +96,28 @@ def states_and_programmes(grounds: Grounds) -> Iterator[str]:
         yield f"{grounds.own[each.start : each.end]} is not in the cited evidence{about}."
 
 
+def listed_states(grounds: Grounds) -> Iterator[str]:
+    """The source names three states together, and the claim puts a fourth in the place of one."""
+    theirs = _lists(grounds, grounds.quoted)
+    for mine in _lists(grounds, grounds.own):
+        if any(mine <= each for each in theirs):
+            continue
+        for each in theirs:
+            if len(each) == len(mine) > 2 and len(mine - each) == 1 and len(grounds.sources) == 1:
+                yield f"The source says that of {', '.join(sorted(each))}, not of {min(mine - each)}."
+
+
+def _lists(grounds: Grounds, text: str) -> list[set[str]]:
+    lists: list[set[str]] = []
+    end = None
+    for state in (each for each in _named(grounds, text) if each.kind == "state"):
+        if end is None or not re.fullmatch(r",? (?:and )?", text[end : state.start]):
+            lists.append(set())
+        lists[-1].add(state.name)
+        end = state.end
+    return lists
+
+
 def _in_a_list(grounds: Grounds, state: Named) -> bool:
     return any(
         re.fullmatch(r",? (?:and |or )?", grounds.own[min(state.end, other.end) : max(state.start, other.start)])
@@ -172,6 +194,9 @@ def other_names(grounds: Grounds) -> Iterator[str]:
     }
     unknown = [word for word in suspects if word.text not in months and not known.has(word, _run(grounds, word))]
     for name in dict.fromkeys(" ".join(each.text for each in _run(grounds, word)) for word in unknown):
+        form = re.search(rf"{re.escape(name)}[- ]\d\w*", grounds.own)
+        if form and grounds.claim.kind == "suggestion" and grounds.studied(form[0]):
+            continue
         yield f"The name “{name}” is not in the cited evidence. Use the source's own name, or leave it out."
 
 
@@ -183,11 +208,11 @@ def _is_name(grounds: Grounds, place: int) -> bool:
         return True
     if grounds.claim.kind != "fact" or word.sense is None or stem(word.text) in grounds.lexicon.senses:
         return False
-    if word.tone or word.text.endswith(("s", "ing", "ed", "ly", "tion", "ment", "ight")):
+    if word.tone or word.text.endswith(("s", "ing", "ed", "ly", "tion", "ment", "ight", "ble", "ial", "ive", "ous")):
         return False
     after = grounds.own[word.end :]
     acts = after.split()[:1] and after.split()[0] in grounds.lexicon.wording.acts.split()
-    return bool(acts or re.match(r"'s\b| \(\d{4}| (?!State|Federal|Medic)[A-Z][a-z]+ [A-Z]", after))
+    return bool(acts or re.match(r"'s\b| \(\d{4}| (?!State|Federal|Medic|Part )[A-Z][a-z]+ [A-Z]", after))
 
 
 def _run(grounds: Grounds, word: Word) -> list[Word]:
@@ -203,7 +228,7 @@ class _Known:
 
     def __init__(self, texts: list[str]) -> None:
         self.words = [word for text in dict.fromkeys(texts) for word in words_of(text)]
-        self.stems = {stem(word) for word in self.words}
+        self.stems = {stem(form) for word in self.words for form in (word, word.removesuffix("s"))}
 
     def has(self, word: Word, run: list[Word]) -> bool:
         if stem(word.text) in self.stems:

@@ -1,4 +1,4 @@
-"""A clean result turned adverse or the reverse, a negation lost or added, and one thing put for its opposite."""
+"""A clean result turned adverse or the reverse, and a negation lost or added."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from itertools import groupby
 
 from tieout.contracts.evidence import Evidence
 from tieout.evidence.amounts import LOSSES, sums_in
+from tieout.evidence.checks.opposites import reversed_word
 from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.phrases import flat
 from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, stem, tones, words_in
 
 Clause = list[Word]
@@ -24,7 +24,7 @@ def tones_of(grounds: Grounds, evidence: list[Evidence]) -> set[Tone]:
 
 def outcome(grounds: Grounds) -> Iterator[str]:
     fact = grounds.claim.kind == "fact"
-    if problem := _turned(grounds) or (fact and (_negation(grounds) or _contrast(grounds))):
+    if problem := _turned(grounds) or (fact and (_negation(grounds) or _ruled_out(grounds) or reversed_word(grounds))):
         yield problem
 
 
@@ -41,10 +41,21 @@ def _turned(grounds: Grounds) -> str | None:
     # "64 percent complied" is true of a source that counts only the 36 that did not.
     counted = any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own))
     plain = not (counted or grounds.quotations or grounds.metrics or grounds.place.heading)
+    plain = plain and not _denied_alike(grounds)
     if said == {"clean"} and plain and tones_of(grounds, grounds.evidence) == {"adverse"}:
         finding = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
         return f"The source is adverse, and the claim makes it a clean result: “{finding.quote}”"
     return None
+
+
+def _denied_alike(grounds: Grounds) -> bool:
+    """ "Sums that were not overpayment collections" clears nobody, where the source says so too."""
+    cleared = [word for word in grounds.words if word.tone == "clean"]
+    return all(
+        re.search(r"\b(?:was|were) not $", grounds.own[: word.start])
+        and re.search(rf"\b(?:was|were) not (?:\w+ )?{re.escape(word.text)}\b", grounds.quoted)
+        for word in cleared
+    )
 
 
 def _is_clean(grounds: Grounds, evidence: list[Evidence]) -> bool:
@@ -68,7 +79,8 @@ def _negation(grounds: Grounds) -> str | None:
     shares = [
         each.start for each in figures(grounds.own) if each.kind in ("percent", "fraction") and _is_share(grounds, each)
     ]
-    for mine in _clauses(grounds.words):
+    opening = grounds.lexicon.cue("attribution").match(grounds.own)
+    for mine in _clauses(tuple(word for word in grounds.words if not opening or word.start >= opening.end())):
         if any(mine[0].start <= start <= mine[-1].end for start in shares) or shares[:1] == [0]:
             continue
         said = senses(mine)
@@ -90,8 +102,30 @@ def _negation(grounds: Grounds) -> str | None:
                 and all(_affirms(grounds, other, word, mine) for _, other in close)
             ):
                 return f"The claim denies “{word.text}”, which the source affirms: “{words}”"
-            if plain and _affirms(grounds, mine, word, clause) and all(_denies(other, word) for _, other in close):
+            # The source finds one thing in order and another not, and the claim may speak of the first.
+            praised = word.sense == SOUND and any(
+                shared >= 3 and tones(other) == {"clean"} for shared, _, other in alike
+            )
+            if (
+                plain
+                and not praised
+                and _affirms(grounds, mine, word, clause)
+                and all(_denies(other, word) for _, other in close)
+            ):
                 return f"The claim affirms “{word.text}”, which the source denies: “{words}”"
+    return None
+
+
+def _ruled_out(grounds: Grounds) -> str | None:
+    """A fault that the source names only to say that it found none, though it is adverse on other matters."""
+    for word in (word for word in grounds.words if word.sense == UNSOUND and word.tone == "adverse"):
+        uses = [(item, w) for item in grounds.evidence for w in grounds.read(item) if stem(w.text) == stem(word.text)]
+        if uses and all(each.tone == "clean" for _, each in uses):
+            item, use = uses[0]
+            mine = [each for each in grounds.words if each.clause == word.clause]
+            theirs = [each for each in grounds.read(item) if each.clause == use.clause]
+            if len(senses(mine) & senses(theirs)) >= 3 and not any(each.negator for each in mine):
+                return f"The source found no “{use.text}”: “{item.quote[theirs[0].start : theirs[-1].end]}”"
     return None
 
 
@@ -124,15 +158,3 @@ def _affirms(grounds: Grounds, clause: Clause, word: Word, other: Clause) -> boo
     if all(each.unrealised for each in alike) and not all(e.unrealised for e in other if e.sense == word.sense):
         return False
     return word.sense != SOUND or any(each.tone == "clean" for each in alike)
-
-
-def _contrast(grounds: Grounds) -> str | None:
-    for entries in grounds.lexicon.contrasts:
-        for entry in entries:
-            said = entry.search(grounds.own)
-            if not said or entry.search(grounds.about) or any(entry.search(flat(e.context)) for e in grounds.evidence):
-                continue
-            for other in entries:
-                if (given := other.search(grounds.about)) and not other.search(grounds.own):
-                    return f"The claim says “{said[0]}” where the source says “{given[0]}”."
-    return None

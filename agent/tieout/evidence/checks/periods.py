@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.checks.stated import Stated
+from tieout.evidence.checks.stated import Stated, stated_in
 from tieout.evidence.figures import MONTHS, Figure, figures
 from tieout.evidence.grounds import Grounds
 
@@ -12,6 +12,8 @@ _MONTH = re.compile(rf"({MONTHS})(?: \d\d?)?,? (?:of )?({_YEAR})")
 _RANGE = re.compile(
     rf"({_YEAR}),? ?(?:through|thru|to|and|-|–) ?(?:(?:{MONTHS})(?: \d\d?)?,? |[SF]?FY |CY )?({_YEAR})", re.I
 )
+_FISCAL = re.compile(rf"(?:\bfiscal(?: year)?|\b[SF]?FY\)?) ?({_YEAR})\b(?!,? ?(?:through|to|and|-|–))", re.I)
+_DAYS = {"day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
 _WITHIN = re.compile(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calendar)(?: year)?| [SF]?FY| CY)? $", re.I)
 
 
@@ -23,6 +25,12 @@ def periods(grounds: Grounds) -> Iterator[str]:
         if others and year not in others and f"{year}-{MONTHS.split('|').index(month) + 1:02}" not in published:
             yield f"The source has {month} {others[0]}, not {month} {year}."
             return
+    said, fiscal = _FISCAL.findall(grounds.own), _FISCAL.findall(grounds.about)
+    # The fiscal year that begins in October 2009 is 2010.
+    begins = len(said) == 1 and len(set(fiscal)) == 1 and int(said[0]) + 1 == int(fiscal[0])
+    if begins and grounds.about.count(said[0]) == sum(year == said[0] for _, year in _MONTH.findall(grounds.about)) > 0:
+        yield f"The source covers fiscal year {fiscal[0]}, not {said[0]}."
+        return
     years = [figure for figure in figures(grounds.own) if figure.kind == "year"]
     if len(years) != 1 or not _WITHIN.search(grounds.own[: years[0].start]) or dates_a_report(grounds, years[0]):
         return
@@ -47,6 +55,13 @@ def dates_a_report(grounds: Grounds, year: Figure) -> bool:
         return True
     dated = any(figure.kind == "year" for figure in figures(grounds.about))
     return not (dated and re.search(rf"\b(?:in|through|to|and|from|between|{MONTHS}) $", before, re.I))
+
+
+def is_same_length(grounds: Grounds, claimed: Stated) -> bool:
+    """ "Two months" for 60 days."""
+    days = claimed.figure.value * _DAYS.get(claimed.duration or "", 0)
+    stated = (each for item in grounds.evidence for each in stated_in(item.quote, grounds.vocabulary, item.context))
+    return bool(days) and any(each.figure.value * _DAYS.get(each.duration or "", 0) == days for each in stated)
 
 
 def is_length_of_period(grounds: Grounds, claimed: Stated) -> bool:

@@ -25,6 +25,10 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
     text = claimed.figure.text
     if claimed.figure.kind not in MEASURES:
         return
+    if claimed.figure.kind == "count" and grounds.lexicon.cue("label_before").search(
+        grounds.own[: claimed.figure.start]
+    ):
+        return
     if claimed.sum and source.sum:
         yield from _basis(grounds, claimed.sum, source.sum, others)
         yield from _kind(grounds, claimed, claimed.sum, source, source.sum, others)
@@ -35,7 +39,7 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
     elif source.duration and claimed.duration != source.duration:
         yield f"The source counts {text} in {source.duration}s, not {claimed.duration}s."
     rivals = [other for other in others if _is_rival(grounds, claimed, source, other)]
-    if rival := next((other for other in rivals if not _adds_up(source, other, others)), None):
+    if rival := next((other for other in rivals if not adds_up(source, other, others)), None):
         yield f"The source says that of {rival.figure.text}, not of {text}: “{rival.sentence}”"
 
 
@@ -135,9 +139,10 @@ def _whole(grounds: Grounds, claimed: Stated, source: Stated, others: list[State
 
 def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
     """Those that passed, or all that were examined, told as those that failed; or the reverse."""
-    if claimed.whole or not claimed.tone:
+    tone = claimed.tone or (claimed.stance if claimed.figure.kind != source.figure.kind else None)
+    if claimed.whole or not tone:
         return
-    if source.tone and source.tone != claimed.tone and not source.whole:
+    if source.tone and source.tone != tone and not source.whole:
         what = "were in order" if source.tone == "clean" else "were at fault"
         yield f"In the source {source.figure.text} counts those that {what}: “{source.sentence}”"
         return
@@ -158,10 +163,10 @@ def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stat
         yield f"In the source {claimed.figure.text} is the number examined, and {parts[0].figure.text} were at fault."
 
 
-def _adds_up(total: Stated, part: Stated, others: list[Stated]) -> bool:
+def adds_up(total: Stated, part: Stated, others: list[Stated]) -> bool:
     """A total may be described by its parts."""
     rest = total.figure.value - part.figure.value
-    alike = [each.figure for each in others if each.figure.kind == total.figure.kind and each is not part]
+    alike = [each.figure for each in others if each.figure.kind == total.figure.kind and each not in (part, total)]
     return rest > 0 and any(abs(each.value - rest) <= 0.01 * total.figure.value for each in alike)
 
 
@@ -170,18 +175,23 @@ def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) 
     kind = source.figure.kind
     if (
         claimed.whole
+        or claimed.near == source.near
         or not claimed.figure.kind == other.figure.kind == kind
         or same(other.figure.value, source.figure.value)
     ):
         return False
+    if claimed.sum and claimed.sum.share_of:
+        return False  # Its words are its total's, and it is held to that total.
     if source.sum and other.sum and (source.sum.share_of or other.sum.share_of) and source.sum.basis != other.sum.basis:
         return False
     # The words of the title describe every figure alike.
     general = senses(words_in(grounds.about[len(grounds.quoted) :], grounds.lexicon))
     mine, theirs = source.near - other.near, other.near - source.near - {SOUND, UNSOUND}
+    if claimed.stance == other.stance == "adverse" and not source.stance and UNSOUND in other.near:
+        theirs |= {UNSOUND}
     for_it, against = claimed.near & mine - general, claimed.near & theirs - general
     if kind == "count":
-        if other.duration or other.whole or for_it:
+        if other.duration or other.whole or for_it or set(claimed.unit[:1]) & set(source.unit) - set(other.unit):
             return False
         nouns = set(claimed.unit) & set(other.unit) & theirs
         elsewhere = source.sentence != other.sentence and nouns & senses(words_in(source.sentence, grounds.lexicon))
@@ -193,4 +203,5 @@ def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) 
         return False
     # One word is enough when both figures stand in one frame: "$5 for inpatient and $7 for outpatient care".
     framed = source.sentence == other.sentence and not claimed.near & mine
-    return len(against) >= 2 or (framed and bool(theirs & set(claimed.unit) & set(other.unit)))
+    parallel = framed and len(source.near & other.near) >= 3 and bool(against)
+    return len(against) >= 2 or parallel or (framed and bool(theirs & set(claimed.unit) & set(other.unit)))

@@ -15,8 +15,9 @@ MEASURES = ("money", "count", "percent", "fraction")
 
 _PART_OF = re.compile(
     r" (?:[a-z-]+ ){0,2}?(?:\([\d.]+ percent\) )?(?:out )?of (?:(?:the|its|those|these|a|all|\w+'s) )?"
-    r"(?:total (?:of )?)?"
+    r"(?:total (?:of )?)?(?:(?:about|some|nearly|roughly|approximately|almost|more than|over) )?"
 )
+_TURN = re.compile(r";|,? (?:while|whereas|although|but(?! (?:not|was|were|did)\b))\b")
 _JOINT = re.compile(r",|\band\b")
 
 
@@ -31,6 +32,9 @@ class Stated:
     near: frozenset[str]
     """The senses on both sides, up to the next figure of its kind."""
     tone: Tone | None
+    stance: Tone | None
+    """The tone of all its words, before it too: "complied for 115 claims"."""
+    denied: frozenset[str]
     whole: bool
     """It is the whole that was examined, as 100 is in "35 of 100"."""
     of: Figure | None
@@ -63,7 +67,7 @@ def stated_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sta
         before = _lead(plain, words, earlier[-1].end if earlier else first, figure.start, shared=bool(earlier))
         after = _tail(plain, words, (of or figure).end, later[0].start if later else last, shared=bool(later))
         adjoining = [word for word in after[:4] if "," not in plain[(of or figure).end : word.start]]
-        opening = plain[max(first, figure.start - 24) : figure.start]
+        opening = plain[max(first, figure.start - 32) : figure.start]
         stated.append(
             Stated(
                 figure,
@@ -72,6 +76,8 @@ def stated_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sta
                 unit=tuple(word.sense for word in adjoining if word.sense),
                 near=frozenset(senses(before + after)),
                 tone=_tone(before, after),
+                stance=_tone([], after) or (None if tones(after) else _tone([], before)),
+                denied=frozenset(senses([word for word in before + after if word.denied])),
                 whole=not of and _is_whole(figure, opening, known),
                 of=of,
                 duration=_duration(adjoining, known) if figure.kind == "count" and not of else None,
@@ -101,6 +107,8 @@ def _lead(text: str, words: tuple[Word, ...], start: int, end: int, *, shared: b
 
 
 def _tail(text: str, words: tuple[Word, ...], start: int, end: int, *, shared: bool) -> list[Word]:
+    if _TURN.match(text, start):
+        return []
     if shared:
         end = max((joint.start() for joint in _JOINT.finditer(text, start, end)), default=end)
     tail = [word for word in words if start <= word.start < end]

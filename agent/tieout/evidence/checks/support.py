@@ -37,7 +37,9 @@ def support(grounds: Grounds) -> Iterator[str]:
             end = own.index(", ")
         new, known = _split(words, absent, because.end(), end)
         has_cause = any(lexicon.cue(name).search(grounds.quoted) for name in ("because", "therefore"))
-        if new >= (max(3, 2 * known) if has_cause else max(2, known)) or (new >= 4 and new > known):
+        telling = [word for word in words if not lexicon.cue("commonplace").fullmatch(word.text)]
+        unmoored = new >= 2 and known >= 2 and not _split(telling, absent, because.end(), end)[1]
+        if unmoored or new >= (max(3, known + 1) if has_cause else max(2, known)):
             yield f"The cited evidence does not give this cause: “{own[because.start() : end].strip(' .')}”."
             return
     for start, end in pairwise(cuts):

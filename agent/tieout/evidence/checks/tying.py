@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from tieout.contracts.evidence import Evidence
 from tieout.evidence.checks import counts
+from tieout.evidence.checks.attachment import Tie, exchanged
 from tieout.evidence.checks.hedges import unhedged
-from tieout.evidence.checks.names import evidence_about, swapped_name
-from tieout.evidence.checks.periods import dates_a_report, is_length_of_period
+from tieout.evidence.checks.names import evidence_about, named_in, swapped_name
+from tieout.evidence.checks.periods import dates_a_report, is_length_of_period, is_same_length
 from tieout.evidence.checks.roles import misplaced
 from tieout.evidence.checks.rounding import rounds, same, says
 from tieout.evidence.checks.stated import Stated, stated_in
@@ -38,12 +39,23 @@ def tie_figures(grounds: Grounds) -> Iterator[Problem]:
         if (
             last
             and last.kind == figure.kind == "year"
-            and last.value > figure.value
+            and last.value >= figure.value
             and _RANGE.fullmatch(grounds.own[last.end : figure.start])
         ):
-            yield "figures", f"{last.text} to {figure.text} runs backwards."
+            yield "figures", f"{last.text} to {figure.text} does not run forwards."
         if figure not in measured:
             yield from _tie(grounds, each)
+    yield from (("roles", message) for message in exchanged(grounds, _sure_ties(grounds, claimed, measured)))
+
+
+def _sure_ties(grounds: Grounds, claimed: list[Stated], measured: set[Figure]) -> list[Tie]:
+    """The figures that can be only one figure of the evidence."""
+    ties = []
+    for each in (each for each in claimed if each.figure not in measured):
+        found = _matches(grounds, each, evidence_about(grounds, each.figure.start))
+        if len(found) == 1:
+            ties.append((each, *found[0]))
+    return ties
 
 
 def _in_words(grounds: Grounds, first: Figure, second: Figure) -> bool:
@@ -155,10 +167,11 @@ def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
             wholes = [part.sum.share_of]
         for whole in wholes:
             share = 100 * part.figure.value / whole.value if whole.value else 0
+            opposed = {part.tone or part.stance, claimed.tone or claimed.stance} == {"adverse", "clean"}
             if says(claimed.figure, share):
-                yield replace(part, sum=None)
-            elif part.tone and claimed.tone and part.tone != claimed.tone and says(claimed.figure, 100 - share):
-                yield replace(part, sum=None, tone=claimed.tone)
+                yield replace(part, sum=None, tone=part.tone or part.stance)
+            elif opposed and says(claimed.figure, 100 - share):
+                yield replace(part, sum=None, tone=claimed.tone or claimed.stance, stance=claimed.stance)
 
 
 def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> bool:
@@ -175,9 +188,11 @@ def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> boo
         for other in figures(detail):
             if other.kind == figure.kind and _agree(figure, other) and (detail not in dates or figure.kind == "code"):
                 return True
+    if figure.kind == "code" and grounds.claim.kind == "suggestion":
+        return grounds.studied(figure.text)
     if figure.kind == "year":
         return any(source.year == figure.value for source in sources) and dates_a_report(grounds, figure)
-    if claimed.duration and is_length_of_period(grounds, claimed):
+    if claimed.duration and (is_length_of_period(grounds, claimed) or is_same_length(grounds, claimed)):
         return True
     if figure.kind != "count":
         return False
@@ -185,6 +200,11 @@ def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> boo
         return True
     if counts.unit_of(grounds, claimed) in ("report", "state") and not (grounds.metrics or claimed.of):
         states = {state for source in grounds.sources for state in source.states}
+        named = {
+            e.name for e in named_in(grounds.quoted, grounds.vocabulary, grounds.local_states) if e.kind == "state"
+        }
+        if counts.unit_of(grounds, claimed) == "state" and len(named) == figure.value:
+            return True
         return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
     # "three weaknesses", where the source numbers them (1) to (3)
     listed = [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]

@@ -1,0 +1,84 @@
+"""One word put for its opposite, or for another of its kind."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.evidence.grounds import Grounds
+from tieout.evidence.phrases import any_of, flat
+from tieout.evidence.wording import Word, senses, stem, words_in
+
+_PREFIXED = re.compile(r"\b(?:un|in|im|non-?)([a-z]{5,})\b", re.I)
+
+
+def reversed_word(grounds: Grounds) -> str | None:
+    return _contrast(grounds) or _opposite(grounds) or _substitute(grounds)
+
+
+def _prefixed(grounds: Grounds) -> Iterator[list[re.Pattern[str]]]:
+    """ "Audited" and "unaudited", where one text has the first and the other the second."""
+    for one, other in ((grounds.own, grounds.quoted), (grounds.quoted, grounds.own)):
+        for found in _PREFIXED.finditer(one):
+            plain, prefixed = any_of([found[1]], before=r"(?<![\w-])"), any_of([found[0]])
+            # "Not eligible" and "less than effective" say the same as the prefix.
+            denied = re.search(
+                rf"\b(?:not?|nor|never|without|lack\w*|than)(?: [\w-]+){{0,3}} {found[1]}\b", other, re.I
+            )
+            if plain.search(other) and not (denied or prefixed.search(other)):
+                yield [plain, prefixed]
+
+
+def _substitute(grounds: Grounds) -> str | None:
+    """A kind of provider or service that the source never names, between the very words that it has around another."""
+    theirs = words_in(grounds.about, grounds.lexicon)
+    known, mine = senses(theirs), grounds.words
+    for before, word, after in zip(mine, mine[1:], mine[2:], strict=False):
+        if not word.sense or word.sense in known or not after.sense:
+            continue
+        if not any(entry.fullmatch(word.text) for entries in grounds.lexicon.contrasts for entry in entries):
+            continue
+        for first, given, last in zip(theirs, theirs[1:], theirs[2:], strict=False):
+            framed = (stem(first.text), stem(last.text)) == (stem(before.text), stem(after.text))
+            if framed and given.sense and given.sense not in senses(mine) and given.text.islower():
+                return f"The claim says “{word.text}” where the source says “{given.text}”."
+    return None
+
+
+def _opposite(grounds: Grounds) -> str | None:
+    """ "Convictions fell", where the source has convictions rising and something else falling."""
+    theirs = words_in(grounds.quoted, grounds.lexicon)
+    for entries in (*grounds.lexicon.opposites, *_prefixed(grounds)):
+        for entry in entries:
+            for said in entry.finditer(grounds.own):
+                mine = _beside(grounds.words, said)
+                fits = [
+                    (len(mine & _beside(theirs, given)), other is entry, given[0])
+                    for other in entries
+                    for given in other.finditer(grounds.quoted)
+                ]
+                shared, alike, word = max(fits, default=(0, True, ""))
+                if not alike and shared > (1 if any(same for _, same, _ in fits) else 0):
+                    return f"The claim says “{said[0]}” where the source says “{word}”."
+    return None
+
+
+def _beside(words: tuple[Word, ...], found: re.Match[str]) -> set[str]:
+    """The senses next to a word in its clause. None if the clause denies, for "not high" is "low"."""
+    place = next((word.clause for word in words if word.end > found.start()), None)
+    clause = [word for word in words if word.clause == place]
+    if any(word.negator and word.start < found.start() for word in clause):
+        return set()
+    before = [word for word in clause if word.sense and word.end <= found.start()]
+    after = [word for word in clause if word.sense and word.start >= found.end()]
+    return senses(before[-2:] + after[:2])
+
+
+def _contrast(grounds: Grounds) -> str | None:
+    for entries in grounds.lexicon.contrasts:
+        for entry in entries:
+            said = entry.search(grounds.own)
+            if not said or entry.search(grounds.about) or any(entry.search(flat(e.context)) for e in grounds.evidence):
+                continue
+            for other in entries:
+                if (given := other.search(grounds.about)) and not other.search(grounds.own):
+                    return f"The claim says “{said[0]}” where the source says “{given[0]}”."
+    return None
