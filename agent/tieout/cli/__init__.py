@@ -18,6 +18,7 @@ from tieout.cli.serve import serve
 from tieout.cli.shell import accept_common_options, tell
 from tieout.cli.sql import sql
 from tieout.contracts.errors import Stopped, TieoutError
+from tieout.run.garbage import collect_seldom
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -50,6 +51,7 @@ for command in (
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -1,6 +1,14 @@
 """What every contract shares."""
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+import ast
+import inspect
+import textwrap
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationError
+from pydantic_core import CoreSchema
 
 Value = int | float | str | bool | None
 """One cell of a query result, as JSON holds it."""
@@ -12,7 +20,32 @@ class Record(BaseModel):
     A field added to a stored record needs a default: older run folders must still open.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> dict[str, Any]:
+        """A field's docstring is its description. `use_attribute_docstrings` would read them all at every start."""
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, field in cls.model_fields.items():
+            owner = next(each for each in cls.__mro__ if name in inspect.get_annotations(each))
+            if (text := _docstrings(owner).get(name)) and (key := field.alias or name) in properties:
+                properties[key].setdefault("description", text)
+        return schema
+
+
+@cache
+def _docstrings(record: type) -> dict[str, str]:
+    try:
+        source = textwrap.dedent(inspect.getsource(record))
+    except (OSError, TypeError):  # made at run time
+        return {}
+    found = {}
+    for pair in pairwise(ast.iter_child_nodes(ast.parse(source).body[0])):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found
 
 
 def explain(error: ValidationError) -> str:

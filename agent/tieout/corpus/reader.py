@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tieout.contracts.base import Value
 from tieout.contracts.errors import QueryRefused
@@ -19,7 +19,7 @@ from tieout.contracts.settings import Settings
 from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.catalog import describe
 from tieout.corpus.connect import Connection, connect
-from tieout.corpus.guard import Guard
+from tieout.corpus.guard import Guard, Guarded
 from tieout.corpus.guard_views import Wanted
 from tieout.corpus.store_layout import index_folder
 
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 _DIGITS = 13
 """Sums of floats differ in their last digits with the order of the rows. Cents are always kept."""
+_RECENT = 12
+"""Results kept. Each chapter of a run reads the same few texts again."""
 
 
 class Corpus:
@@ -51,40 +53,42 @@ class Corpus:
         self._fingerprint = connection.meta.get("fingerprint")
         self._index: Index | None = None
         self._lock = threading.RLock()
+        # Nobody can write to a DuckDB file while we have it open. Any other database may change between two queries.
+        self._recent = lru_cache(_RECENT if connection.database.dialect == "duckdb" else 0)(self._run)
 
     def query(
         self, sql: str, *, scope: Collection[int] | None = None, today: date | None = None, dialect: str = "duckdb"
     ) -> Result:
         """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused."""
         most = self._settings.max_rows
-        rewrite = partial(
-            self._guard.rewrite,
-            sql,
-            self._layout,
-            scope=scope,
-            today=today or date.today(),
-            limit=most + 1,
-            dialect=dialect,
-        )
-        guarded = rewrite()
-        try:
-            try:
-                found = self._connection.database.rows(guarded.sql, self._settings.query_seconds)
-            except QueryRefused:
-                guarded = rewrite(fenced=True)
-                found = self._connection.database.rows(guarded.sql, self._settings.query_seconds)
-        except TimeoutError:
-            raise QueryRefused(
-                f"The query was stopped at the time limit of {self._settings.query_seconds:g} s. "
-                "Narrow it, or raise the setting query_seconds."
-            ) from None
+        guarded, found = self._recent(sql, None if scope is None else frozenset(scope), today or date.today(), dialect)
         rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found[:most]]
         for position in guarded.booleans:
             for row in rows:
                 row[position] = None if row[position] is None else bool(row[position])
         return Result.model_construct(
-            sql=sql, executed_sql=guarded.sql, columns=guarded.columns, rows=rows, truncated=len(found) > most
+            sql=sql, executed_sql=guarded.sql, columns=list(guarded.columns), rows=rows, truncated=len(found) > most
         )
+
+    def _run(
+        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str
+    ) -> tuple[Guarded, list[tuple[Any, ...]]]:
+        limit, seconds = self._settings.max_rows + 1, self._settings.query_seconds
+        rewrite = partial(
+            self._guard.rewrite, sql, self._layout, scope=scope, today=today, limit=limit, dialect=dialect
+        )
+        guarded = rewrite()
+        try:
+            try:
+                return guarded, self._connection.database.rows(guarded.sql, seconds)
+            except QueryRefused:
+                guarded = rewrite(fenced=True)
+                return guarded, self._connection.database.rows(guarded.sql, seconds)
+        except TimeoutError:
+            raise QueryRefused(
+                f"The query was stopped at the time limit of {seconds:g} s. "
+                "Narrow it, or raise the setting query_seconds."
+            ) from None
 
     @property
     def fingerprint(self) -> str:
@@ -126,6 +130,7 @@ class Corpus:
         return describe(self.catalog)
 
     def close(self) -> None:
+        self._recent.cache_clear()
         self._connection.database.close()
 
     def __enter__(self) -> Self:

@@ -144,13 +144,13 @@ def _document(report_id: int, report: AuditReport, tags: list[Tag]) -> tantivy.D
         document.add_text("auditor", report.organization)
     if report.report_type:
         document.add_text("report_type", report.report_type)
+    starts = [(gist.find(finding.text[:200]), len(finding.text)) for finding in report.findings]
     card = [
         *(report_id, report.external_id, report.title, report.auditee, report.organization, report.report_type),
         *(report.published, aim[:600], gist, report.keywords, len(body), len(text)),
         [tag.value for tag in tags if tag.kind == "state"],
         [tag.value for tag in tags if tag.kind == "programme"],
+        [(start, start + length) for start, length in starts if start >= 0],
     ]
-    starts = [(gist.find(finding.text[:200]), len(finding.text)) for finding in report.findings]
-    card.append([(start, start + length) for start, length in starts if start >= 0])
     document.add_bytes("card", to_json(card))
     return document

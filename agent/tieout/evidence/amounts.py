@@ -72,7 +72,8 @@ _CLAUSE_BEFORE = re.compile(
 )
 _CLAUSE_AFTER = re.compile(
     r";|•|[,:](?! (?:\d{4}|(?:that |which )?(?:was|were|did|may))\b)|\(\d\)|"
-    r"\b(?:disclosed|showed|revealed|found) that\b|\b(?:but(?! not\b)|however|whereas|while|of which|although|because|including|some of)\b|"
+    r"\b(?:disclosed|showed|revealed|found) that\b|"
+    r"\b(?:but(?! not\b)|however|whereas|while|of which|although|because|including|some of)\b|"
     r"\band (?:we|found|identified|determined)\b|\bby \w+ing\b",
     re.I,
 )

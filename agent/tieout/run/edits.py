@@ -142,8 +142,11 @@ def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
     named = []
     for number, entry in enumerate(entries):
         given = entry if isinstance(entry, dict) else {}
-        spelt = {"report_id": by_number, "external_id": str}
-        fields = [(name, spell(given[name])) for name, spell in spelt.items() if name in given]
+        fields = [
+            (name, by_number(given[name]) if name == "report_id" else str(given[name]))
+            for name in ("report_id", "external_id")
+            if name in given
+        ]
         if not fields:
             raise BadFile(f"{layout.SCOPE}: included[{number}]: needs a report_id or an external_id.")
         named.append(fields)

@@ -20,7 +20,7 @@ _BROAD = 200
 def open_points(text: str, frame: Frame, filters: Filters, desk: Desk) -> tuple[Frame, list[Clarification]]:
     """The points, and the frame with the first option of each assumed."""
     index = desk.corpus.index
-    every = [concept.wordings for concept in concepts_of(frame.topic, index, desk.vocabulary) if concept.needed]
+    every: list[Wordings] = [one.wordings for one in concepts_of(frame.topic, index, desk.vocabulary) if one.needed]
     points = [
         None if filters.states else _which_state(text, frame, every, desk),
         _which_programme(frame, every, Sieve.of(frame), index),
