@@ -37,6 +37,8 @@ QUESTIONS = {
     "shared": SHARED / "checks" / "scope_questions.jsonl",
     "fresh": HERE / "data" / "scope_fresh.jsonl",
     "fresh-2": HERE / "data" / "scope_fresh_2.jsonl",
+    "fresh-3": HERE / "data" / "scope_fresh_3.jsonl",
+    "held-out": HERE / "data" / "scope_held_out.jsonl",
 }
 TARGETS = {"built-in": (0.82, 0.85, 0.55), "model": (0.90, 0.90, 0.0)}
 """Mean F1, mean recall and worst F1 on the shared questions. Others may lose 0.10."""

@@ -84,7 +84,7 @@ def test_topics_come_from_the_title_and_not_from_a_word_with_the_same_stem():
 
 def test_variants_put_a_term_in_its_other_names():
     assert "Health Care Financing Administration oversight" in variants("CMS oversight", VOCABULARY)
-    assert variants("library fines", VOCABULARY) == ["library fines"]
+    assert variants("library shelves", VOCABULARY) == ["library shelves"]
 
 
 def test_the_vocabulary_refers_only_to_subjects_that_it_has():

@@ -35,7 +35,13 @@ _MANY = 20
 """In a small corpus, a share says little below this many reports."""
 _BOUND = 0.7
 """Of the titles that have two words, the share that must have them side by side to make them one term."""
-_SAMPLE = 200
+_SAMPLE = 1_000
+_SPECIFIC = 0.06
+"""A subject in fewer than this share of reports can stand for a question by itself."""
+_IMPLIED = 0.75
+"""One subject implies another when this share of the reports on it have both, as DSH does hospitals."""
+_SETS_APART = 0.4
+"""Among the reports on a subject that use a word, the share that must have it in the title for it to be a subtopic."""
 _TITLED = 0.15
 """A word that reaches the title in this share of the reports that use it is a subject, not a turn of phrase."""
 _RARE = 3
@@ -56,6 +62,8 @@ class Concept:
     """How many mention it."""
     is_subject: bool = False
     """The vocabulary knows it as one."""
+    is_ordinary: bool = False
+    """Plain English, which names no thing."""
     corrected: str | None = None
     """The word that was searched for, where the question's seems misspelt."""
 
@@ -128,9 +136,7 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
 
     for number in reversed(range(len(found) - 1)):  # "property tax" is not any tax
         (start, end, one), (follows, _, head) = found[number : number + 2]
-        is_telling = (
-            one.weight > GENERIC and not one.asked.endswith(("ed", "ly")) and not _is_common(one.reports, index)
-        )
+        is_telling = not (one.is_ordinary or one.asked.endswith(("ed", "ly")) or _is_common(one.reports, index))
         if end == follows and head.needed and not head.is_subject and is_telling:
             found[number] = (start, end, replace(one, weight=max(one.weight, NEEDED)))
 
@@ -146,6 +152,7 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
                 max(old.titled, new.titled),
                 old.reports + new.reports,
                 old.is_subject or new.is_subject,
+                old.is_ordinary and new.is_ordinary,
                 old.corrected or new.corrected,
             )
         elif all(set(new.phrases) != set(old.phrases) for old in merged):
@@ -160,7 +167,7 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
     if merged and not any(one.needed for one in merged):
         most = max(one.weight for one in merged)
         merged = [replace(one, weight=1.0) if one.weight == most else one for one in merged]
-    return _without_descriptions(merged, index)
+    return _narrowed(merged, index)
 
 
 def _in_reports_order(topic: str, index: Index, known: Thesaurus) -> str:
@@ -192,23 +199,33 @@ def _is_verb(one: Concept, index: Index) -> bool:
     return sum(form.endswith(("ed", "ing")) for form in forms) > len(forms) / 2
 
 
-def _without_descriptions(concepts: list[Concept], index: Index) -> list[Concept]:
-    """A word that most reports on the subject use anyway describes the subject, and does not narrow it."""
+def _narrowed(concepts: list[Concept], index: Index) -> list[Concept]:
+    """Each other word is weighed again among the reports whose titles have the most specific subject."""
     needed = [one for one in concepts if one.needed]
     subjects = [one for one in needed if one.is_subject] or sorted(needed, key=lambda one: one.titled)[-1:]
-    if len(subjects) == len(needed):
+    if not subjects or len(concepts) == 1:
         return concepts
-    titled = index.ids([one.wordings for one in subjects], Sieve(), ["title"], _SAMPLE)
+    anchor = min(subjects, key=lambda one: one.reports)
+    titled = index.ids([anchor.wordings], Sieve(), ["title"], _SAMPLE)
     if len(titled) < _RARE:
         return concepts
-    return [
-        replace(one, weight=GENERIC)
-        if one.needed
-        and one not in subjects
-        and index.count([one.wordings], Sieve(within=titled), SHORT_FIELDS) > len(titled) / 2
-        else one
-        for one in concepts
-    ]
+    among, is_specific = Sieve(within=titled), anchor.reports < max(_SPECIFIC * index.size, _MANY)
+
+    def weight(one: Concept) -> float:
+        if one is anchor or one.weight <= GENERIC:
+            return one.weight
+        using, titles = (index.count([one.wordings], among, fields) for fields in (SHORT_FIELDS, ["title"]))
+        if using > len(titled) * (_IMPLIED if one.is_subject else 0.5):
+            # Most reports on the subject have it anyway, so it describes the subject, and does not narrow it.
+            return GENERIC if one.reports > anchor.reports or not one.is_subject else one.weight
+        if not one.needed and titles >= _RARE and titles >= using * _SETS_APART:
+            return NEEDED
+        is_phrasing = not one.is_subject and one.reports >= _MANY / 2 and one.titled < _TITLED
+        if one.needed and is_specific and is_phrasing and using < 2:
+            return NEEDED / 2  # reports use the word freely, never as a subject, and not of this one
+        return one.weight
+
+    return [replace(one, weight=weight(one)) for one in concepts]
 
 
 def _is_common(reports: int, index: Index) -> bool:
@@ -224,10 +241,13 @@ def _rival(merged: list[Concept], new: Concept) -> int | None:
 def _weighed(new: Concept, index: Index, known: Thesaurus) -> Concept:
     own = new.wordings[0]
     if not new.is_subject and set(own) <= known.generic and len(own) == 1:
-        return replace(new, weight=GENERIC)
+        return replace(new, weight=GENERIC, is_ordinary=True)
     using = index.count([new.wordings], Sieve(), SHORT_FIELDS)  # a full text has every word somewhere
     titles = index.count([new.wordings], Sieve(), ["title"])
     new = replace(new, reports=using, titled=titles / using if using >= _RARE else 1.0)
+    is_term = len(own) > 1 and titles > 1
+    if not (new.is_subject or is_term) and known.is_ordinary(new.asked):
+        return replace(new, weight=GENERIC * (2 + min(new.titled, 1.0) if titles else 1.5), is_ordinary=True)
     if new.is_subject or len(own) > 1:
         return new
     weight = max(2 * GENERIC, min(1.0, NEEDED * new.titled / _TITLED))

@@ -1,7 +1,7 @@
 """Words as the index holds them, and the vocabulary's other names for a subject."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -20,6 +20,9 @@ STOP_WORDS = frozenset(
 )
 
 
+_PREFIXES = ("mis", "over", "under", "un")
+
+
 class Terms(Record):
     """terms.toml."""
 
@@ -30,6 +33,13 @@ class Terms(Record):
     synonyms: dict[str, list[str]] = {}
     narrower: dict[str, list[str]] = {}
     lay: dict[str, list[str]] = {}
+
+
+class Paraphrases(Record):
+    """paraphrases.toml."""
+
+    everyday: list[str] = []
+    described: dict[str, list[str]] = {}
 
 
 @cache
@@ -81,6 +91,7 @@ class Thesaurus:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.terms = terms = vocabulary.load("terms", Terms)
         self.generic = frozenset(tokens(" ".join(terms.generic)))
+        self._vocabulary = vocabulary
         programmes = {programme.name: programme.aliases for programme in vocabulary.names.programmes}
         self._groups = {**programmes, **terms.synonyms, **terms.subjects}
         named = {tuple(tokens(p)) for name, aliases in self._groups.items() for p in (name, *aliases)}
@@ -105,6 +116,25 @@ class Thesaurus:
         self._longest: dict[str, int] = {}
         for key in filter(None, self._names):
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
+
+    @cached_property
+    def paraphrases(self) -> Paraphrases:
+        return self._vocabulary.load("paraphrases", Paraphrases)
+
+    @cached_property
+    def _everyday(self) -> frozenset[str]:
+        return frozenset(tokens(" ".join(self.paraphrases.everyday)))
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether it is plain English that names no thing, or made of such: "mischarge", "state-run"."""
+        parts = [part for part in words_of(word.lower()) if part not in STOP_WORDS]
+        return all(
+            any(
+                _stem(form) in self.generic or _stem(form) in self._everyday
+                for form in (part, *(part.removeprefix(p) for p in _PREFIXES if len(part) - len(p) > 2))
+            )
+            for part in parts
+        )
 
     def find(self, words: Sequence[str], *, asked: bool = False) -> Iterator[tuple[int, int, str]]:
         """The longest known phrase at each place, with its name. `asked` allows lay words, and acronyms in any case."""

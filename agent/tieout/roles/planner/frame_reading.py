@@ -7,6 +7,7 @@ from tieout.contracts.names import Phrases, mentions, state_name, word_spans, wo
 from tieout.contracts.question import Dimension, Frame, Shape
 from tieout.corpus.search_terms import STOP_WORDS
 from tieout.roles.planner.frame_labels import Labels
+from tieout.roles.planner.frame_paraphrase import plainly
 from tieout.roles.planner.frame_period import read_period
 from tieout.roles.planner.frame_topic import GAP, read_topic
 
@@ -21,7 +22,9 @@ _PURPOSE = re.compile(
 _EXCLUSION = re.compile(
     r"\b(?:(?:in|of|for)\s+)?(?:(?:programs?|programmes?|states?|anything|areas)\s+)?"
     r"(?:other\s+than|excluding|except(?:\s+(?:for|in))?|apart\s+from|aside\s+from|besides|not\s+including|but\s+not"
-    r"|not\s+counting|leav(?:e|ing)\s+out|ignor(?:e|ing)|exclude(?=\s)(?<![a-z]\sexclude)|(?P<place>outside(?:\s+of)?|not\s+in))\s+"
+    r"|not\s+counting|leav(?:e|ing)\s+(?:out|aside)|(?:setting|putting)\s+aside|with\s+the\s+exception\s+of|omitting"
+    r"|disregarding|ignor(?:e|ing)|exclude(?=\s)(?<![a-z]\sexclude)"
+    r"|(?P<place>outside(?:\s+of)?|not\s+in|beyond|rather\s+than|as\s+opposed\s+to|without|(?<=[,(]\s)not|(?<=\()not))\s+"
     r"(?P<what>(?:(?!\s(?:have|has|had|did|do|does|were|was|are|is|found|show|say|about|on|regarding)\b)[^.?!;:()])+)",
     re.IGNORECASE,
 )
@@ -79,6 +82,7 @@ def read_question(text: str, labels: Labels, today: date) -> tuple[Frame, list[s
 def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
     since, until, text, remarks = read_period(text, today)
     text, exclusions = _exclusions(text, labels)
+    asked = text
     text, shape, by = _shape(text)
     text, auditors = _auditors(text, labels)
     text, report_types = _report_types(text, labels)
@@ -93,8 +97,11 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
         text,
         flags=re.IGNORECASE,
     )
+    topic = read_topic(text, labels.vocabulary)
+    if topic and (term := plainly(topic, asked, labels.vocabulary)):
+        topic, remarks = term, [*remarks, f"The question was taken to be about {term}."]
     frame = Frame(
-        topic=read_topic(text, labels.vocabulary),
+        topic=topic,
         programmes=programmes,
         states=states,
         auditors=auditors,

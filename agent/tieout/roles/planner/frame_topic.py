@@ -33,7 +33,7 @@ ASKING = _set(
     interested anything everything something things information go goes going went gone wrong happen happens happened
     come comes came turned turn get gets well good bad badly really actually generally across around throughout
     nationwide states corpus database collection's available exist exists s ve re ll d m don doesn didn isn aren
-    getting got doing questioned expect watch least fewest every"""
+    getting got doing make makes made questioned expect watch least fewest every"""
 )
 _LINKS = _set("about on in into of for with to at by from among within over under and or the a an its their our s")
 _RELATIVES = _set("who whom whose that which")

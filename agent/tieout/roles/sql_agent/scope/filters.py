@@ -50,6 +50,9 @@ class Gate:
                 return f"it is about {barred[0]}, which the question leaves out"
         return None
 
+    def programme_left_out(self, card: Card) -> str | None:
+        return next((name for name in self._not_programmes if name in card.programmes[:1]), None)
+
     def bars(self, card: Card) -> str | None:
         """Why the report is out, whatever its subject."""
         frame = self.frame

@@ -110,8 +110,21 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
     doubtful = sorted((one for one in whole if not one.fits and one.match >= _FLOOR), key=lambda one: -one.score)
     for one in doubtful[:_BEYOND]:
         one.fits = one.in_series = profile.in_series_with(one, titled)
+    _bar_unnamed([one for one in candidates if one.fits], gate, profile)
     candidates.sort(key=lambda one: (-round(one.score, 6), one.card.report_id))
     return Ranking(candidates, searches, _limits(candidates, concepts, stated))
+
+
+def _bar_unnamed(fitting: list[Candidate], gate: Gate, profile: Profile) -> None:
+    """A report that names no programme is left out with the series that it belongs to."""
+    left_out = [one for one in fitting if gate.programme_left_out(one.card)]
+    kept = [one for one in fitting if one.card.programmes and not one.barred]
+    for one in fitting if left_out else ():
+        if not (one.barred or one.card.programmes or profile.in_series_with(one, kept[:_SEEDS])):
+            twin = next((other for other in left_out[:_BEYOND] if profile.in_series_with(one, [other])), None)
+            if twin:
+                programme = gate.programme_left_out(twin.card)
+                one.barred = f"it is one of a series of reports on {programme}, which the question leaves out"
 
 
 def _is_anothers(one: Candidate, concepts: Sequence[Concept], frame: Frame, vocabulary: Vocabulary) -> bool:
