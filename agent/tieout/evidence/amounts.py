@@ -196,6 +196,8 @@ def _sentence(
                     kind, parent = last[0].kind, last[0]
         if earlier and _RESTATED.search(before):
             kind = earlier.kind
+        if kind == "confirmed" and (outer := _bracketed_by(figure, read, text, start)):
+            kind = outer.kind if outer.kind in ("unclassified", "set_aside") else kind
         if kind == "confirmed" and cue["harmless"].search(text, start, end):
             kind = "unclassified"
         if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], tail, cue):
@@ -216,6 +218,15 @@ def _sentence(
 def _past_brackets(text: str, position: int) -> int:
     brackets = re.match(r" ?\([^()]*(?:\([^()]*\))?[^()]{0,12}\)", text[position : position + 90])
     return position + brackets.end() if brackets and not re.fullmatch(r" ?\(\d\)", brackets[0]) else position
+
+
+def _bracketed_by(figure: Figure, read: dict[Figure, Sum], text: str, start: int) -> Sum | None:
+    """The larger sum that brackets break down: "$9 of costs ($5 for this and $4 for that)"."""
+    opened = text.rfind("(", start, figure.start)
+    if opened < 0 or ")" in text[opened : figure.start]:
+        return None
+    outer = next((each for each in reversed(read.values()) if each.figure.end <= opened), None)
+    return outer if outer and outer.figure.value > figure.value else None
 
 
 def _own_words(before: str, after: str, *, first: bool, final: bool) -> tuple[str, str]:

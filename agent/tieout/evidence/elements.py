@@ -64,6 +64,8 @@ def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     cues = _cues(vocabulary).find(words)
     excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
     faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
+    if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
+        faults = [cue for cue in faults if cue.start < supposed]  # what follows never happened
     # A negative that comes after "if" or "requires" is a case that a rule provides for.
     first = min((cue.start for cue in faults), default=0)
     said = {cue.name for cue in cues if cue.name != "condition_if" or cue.start <= first}

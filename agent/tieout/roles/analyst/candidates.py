@@ -75,8 +75,23 @@ def known_kinds(audits: list[Audit], topic: str, vocabulary: Vocabulary) -> list
         for statement in failures(audit):
             for cue in stated_kinds(statement.parsed, audit.source.title, vocabulary):
                 found[cue.name].add(Mention(statement, cue))
+    for name, kind in kinds.items():
+        for wider in filter(None, map(found.get, kind.instead_of)):
+            _share_out(found[name], wider)
     titles = {audit.id: audit.source.title for audit in audits}
     return [replace(kind, heading=_heading(kind, topic, titles)) for kind in found.values() if kind.mentions]
+
+
+def _share_out(narrow: Candidate, wide: Candidate) -> None:
+    """A sentence goes under the narrower kind, unless that would split one report off from its fellows."""
+    taken = {mention.statement.evidence.id for mentions in narrow.mentions.values() for mention in mentions}
+    left = {
+        report: [m for m in found if m.statement.evidence.id not in taken] for report, found in wide.mentions.items()
+    }
+    left = {report: found for report, found in left.items() if found}
+    if len(narrow.mentions) > 1 or not left:
+        # What is left may be only the same reports saying it more loosely.
+        wide.mentions = left if len(left.keys() - narrow.mentions.keys()) > len(left) / 4 else {}
 
 
 def _heading(kind: Candidate, topic: str, titles: Mapping[int, str]) -> str:

@@ -184,6 +184,8 @@ def _clause(statement: Statement, subject: range, lead: str, verb: int) -> Claus
         verb += 1
     if verb >= len(words) or (words[verb] in _UNFINISHED | _STOPS and words[verb] != "have"):
         return None
+    if words[verb] in ("appear", "seem"):
+        return None
     if lead not in ("did not", "should") and not words[verb].endswith(
         ("ed", "ble", "ate", "ent", "ive", "paid", "made")
     ):

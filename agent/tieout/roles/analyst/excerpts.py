@@ -24,7 +24,7 @@ _VERB_FIRST = re.compile(
 )
 _FINITE = re.compile(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
 _LOOSE_END = re.compile(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
-_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
+_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or|however,)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
 _LEANS = re.compile(
     r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead)\b"
     r"|(?i:the (?:other|remaining|rest|latter|same))\b"
@@ -142,4 +142,5 @@ def _item(statement: Statement, cue: Cue, start: int) -> tuple[int, int]:
         if not stem.strip() or (clause and not governed and len(item.split()) >= 5):
             return begin, end
     # A list that is short enough reads better whole than broken off.
-    return start, (len(text) if len(text[start:].split()) <= _LONG else end)
+    is_choice = re.search(r"\beither\b", text[start:end]) and not re.search(r"\bor\b", text[start:end])
+    return start, (len(text) if len(text[start:].split()) <= _LONG or is_choice else end)

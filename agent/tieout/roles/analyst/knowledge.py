@@ -1,6 +1,7 @@
 """The analyst's part of the vocabulary: kinds of deficiency, and kinds of recommendation."""
 
 from functools import cache, lru_cache
+from itertools import takewhile
 
 from tieout.contracts.base import Record
 from tieout.contracts.vocabulary import Vocabulary
@@ -18,6 +19,8 @@ class Deficiency(Record):
     """Wording near a cue that makes it something else."""
     needs: list[str] = []
     """Wording of which the sentence or the report's title must have some."""
+    instead_of: list[str] = []
+    """Wider kinds, under which a sentence that states this one does not count as well."""
     broad: bool = False
     """True of so many audits that a more telling theme goes first."""
     cause: bool = False
@@ -57,6 +60,7 @@ _SUPPOSED = "?"
 _UNLESS = "!"
 _NEEDS = "+"
 _NAME = "="
+_OPENS_CLAUSE = frozenset({"^", ",", ";", ":", "that", "and", "or", "but", "because", ITEM})
 _NEAR = 3
 _LONGEST_ITEM = 12
 
@@ -81,6 +85,8 @@ def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[C
             return False
         if any(denial.start <= cue.start < denial.end for denial in denials):
             return False
+        if _said_of_none(cue, sentence.words.words):
+            return False
         around = _around(cue, sentence.words.words)
         if any(other.name == _UNLESS + cue.name and other.overlaps(around) for other in cues):
             return False
@@ -102,6 +108,16 @@ def _cues_in(words: Words, vocabulary: Vocabulary) -> list[Cue]:
     cues = _deficiency_cues(vocabulary).find(words)
     named = {place for cue in cues if cue.name == _NAME for place in range(cue.start, cue.end)}
     return [cue for cue in cues if cue.start not in named]
+
+
+def _said_of_none(cue: Cue, words: list[str]) -> bool:
+    """ "No hospital payments exceeded the limit" states no failure."""
+    subject = list(takewhile(lambda word: word not in _OPENS_CLAUSE, reversed(words[: cue.start])))
+    return (
+        0 < len(subject) <= 2 * _NEAR
+        and subject[-1] in ("no", "none")
+        and _OPENS_CLAUSE.isdisjoint(words[cue.start : cue.end])
+    )
 
 
 def _around(cue: Cue, words: list[str]) -> Cue:

@@ -108,7 +108,8 @@ def _main_failure(audit: Audit, amounts: list[Amount]) -> Statement | None:
     if amounts:
         own = next(statement for statement in audit.statements if statement.evidence.id == amounts[0].evidence)
         same = (s for s in failures(audit) if any(amount.value == amounts[0].value for amount in s.amounts))
-        return own if own.adverse else next(same, own)
+        if stated := own if own.adverse else next(same, None if failures(audit) else own):
+            return stated
     title = set(stems(audit.source.title))
 
     def cost(numbered: tuple[int, Statement]) -> float:

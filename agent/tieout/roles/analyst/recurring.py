@@ -38,10 +38,13 @@ def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabula
     other_names = {stem for wording in variants(topic, vocabulary) for stem in stems(wording)}
     asked = other_names & (usual | set(stems(topic)))
     usual |= other_names
+    places = set(stems(" ".join(state for audit in audits for state in audit.source.states)))
+    common = other_names | places | {stem for stem, times in in_titles.items() if times > max(len(audits) / 6, 2)}
     for model, cut, members in _recurring(clauses, asked, usual, vocabulary, actors):
         states = {state for clause in members for state in by_id[_report(clause)].source.states}
         if model.lead == PAID_FOR:
-            found.append(_payments(model, cut, members))
+            if not topic or _adds_to(model, cut, common, vocabulary):
+                found.append(_payments(model, cut, members))
         else:
             who = None if _is_thing(model, actors) else _who(members, actors, len(states))
             found.append(_failure(model, cut, members, who))
@@ -86,14 +89,17 @@ def _recurring(
             telling = (needed | {verb}) - general - {"have"}
             enough = len(telling) >= 2 or (clause.lead == PAID_FOR and len(needed) >= 2)
             if enough and telling - topic - usual and not _has_name(clause, cut):
-                offered[action, frozenset(needed - general - topic or needed - general or needed)].append((clause, cut))
+                # In "personal care services", a word that is general alone says which care.
+                named = _stems(words, range(clause.verb + 1, cut - 1)) if clause.lead == PAID_FOR else set()
+                wanted = (needed - general | named) - topic or needed - general or needed
+                offered[action, frozenset(wanted)].append((clause, cut))
 
     supported = []
-    for (action, wanted), wordings in offered.items():
-        members = set.intersection(*(holding[action, stem] for stem in wanted))
+    for (action, required), wordings in offered.items():
+        members = set.intersection(*(holding[action, stem] for stem in required))
         reports = len({_report(clauses[number]) for number in members})
-        if reports > 1 or len(wanted) > 1:
-            supported.append((reports * (1 + 0.15 * min(len(wanted), 5)), members, wordings))
+        if reports > 1 or len(required) > 1:
+            supported.append((reports * (1 + 0.15 * min(len(required), 5)), members, wordings))
     chosen: list[tuple[Clause, int, list[Clause]]] = []
     used: set[int] = set()
     for _, members, wordings in sorted(supported, key=lambda entry: -entry[0]):
@@ -179,8 +185,16 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str | None) ->
         requirement = f"procedures to {plain}"
     else:
         requirement = f"controls over {model.spelt(range(model.verb + 1, cut)).removeprefix('its ')}"
-    vague = model.words.words[model.verb] in _DEALING
+    # An overstated claim is the effect of a failure, whichever it was.
+    vague = model.words.words[model.verb] in _DEALING or bool(re.match(r"overstated (?:\w+ )?claims? ", wording))
     return replace(_candidate(f"{subject}{lead} {wording}", requirement, members), broad=vague)
+
+
+def _adds_to(model: Clause, cut: int, common: set[str], vocabulary: Vocabulary) -> bool:
+    """Whether it says more about what was paid for than the question did. A place is no deficiency."""
+    words = [model.spelt(range(place, place + 1)) for place in range(model.verb + 1, cut)]
+    said = set(stems(" ".join(word for word in words if not word.istitle())))
+    return bool(said - common - general_stems(vocabulary))
 
 
 def _payments(model: Clause, cut: int, members: list[Clause]) -> Candidate:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from tieout.contracts.names import words_of
 from tieout.contracts.question import Question
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems, variants
@@ -42,7 +43,16 @@ class Subject:
 
 
 def _wordings(phrase: str, vocabulary: Vocabulary) -> list[frozenset[str]]:
-    return [frozenset(found) for wording in [phrase, *variants(phrase, vocabulary)] if (found := stems(wording))]
+    known, words = thesaurus(vocabulary), words_of(phrase)
+    narrower = [
+        " ".join([*words[:start], other, *words[end:]])
+        for start, end, name in known.find(words, asked=True)
+        for part in known.terms.narrower.get(name, ())
+        for other in (part, *known.same(part))
+    ]
+    return [
+        frozenset(found) for wording in [phrase, *variants(phrase, vocabulary), *narrower] if (found := stems(wording))
+    ]
 
 
 def narrow(audits: list[Audit], subject: Subject) -> list[Audit]:

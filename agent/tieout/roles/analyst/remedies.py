@@ -44,6 +44,7 @@ def group_recommendations(
     chosen: list[Candidate] = []
     for candidate in sorted(found, key=lambda candidate: -len(candidate.mentions)):
         enough = len(chosen) >= (_MOST if len(candidate.mentions) > 1 else _MOST // 2)
+        enough = enough or (len(chosen) > 2 and len(candidate.mentions) == 1 and not candidate.deficiency)
         if not enough and all(candidate.repeated_in(other) < 0.7 * len(candidate.mentions) for other in chosen):
             chosen.append(candidate)
     groups = []

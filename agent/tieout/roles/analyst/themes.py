@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from tieout.contracts.analysis import Excerpt
@@ -15,6 +16,7 @@ from tieout.roles.analyst.knowledge import general_stems
 _LEADING = 4
 """How many excerpts of a theme a reader is likely to be shown."""
 _MOST = 18
+_COSTLIEST = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,10 @@ def choose(
         new = candidate.mentions.keys() - covered
         if len(new) > 1 or not _is_firm(candidate):
             return len(new) > 1
+        if not candidate.deficiency and not any(
+            m.statement.amounts or m.statement.parsed.has("finding") for m in _all(candidate)
+        ):
+            return False  # one report's own words, and only an aside there
         telling = bool(candidate.deficiency) and not candidate.broad
         return bool(
             (new & largest and (telling or not candidate.deficiency))
@@ -57,6 +63,14 @@ def choose(
         at_stake = sum(losses[report] for report in new & largest)
         return len(new), at_stake, not candidate.broad, bool(candidate.deficiency)
 
+    # A reader looks for the largest sums, however many other themes there are.
+    for report in priced[:_COSTLIEST]:
+        own = [one for one in distinct if report in one.mentions and one.deficiency and not one.broad and _is_firm(one)]
+        main = min(own, key=partial(_prominence, report), default=None)
+        if any(main is candidate for candidate in rest) and main:
+            chosen.append(main)
+            rest = [candidate for candidate in rest if candidate is not main]
+            covered |= main.mentions.keys()
     # Then whatever speaks for the most reports that have no theme yet.
     while len(chosen) < most + most // 3 and (best := max(filter(matters, rest), key=gain, default=None)):
         rest = [candidate for candidate in rest if candidate is not best]
@@ -69,9 +83,21 @@ def _last_resort(candidate: Candidate) -> bool:
     return candidate.broad and candidate.deficiency is None
 
 
+def _all(candidate: Candidate) -> list[Mention]:
+    return [mention for mentions in candidate.mentions.values() for mention in mentions]
+
+
+def _prominence(report: int, candidate: Candidate) -> tuple[bool, bool, bool, int, int]:
+    """A report's main deficiency is the one that it puts a sum on, or else the first that it states."""
+    return min(
+        (said.in_full_text, said.element == "cause", not said.amounts, said.evidence.row_id, said.evidence.start)
+        for said in (mention.statement for mention in candidate.mentions[report])
+    )
+
+
 def _is_firm(candidate: Candidate) -> bool:
     """One sentence somewhere in a long text is too little to head a section, unless it is given as a finding."""
-    said = [mention.statement for mentions in candidate.mentions.values() for mention in mentions]
+    said = [mention.statement for mention in _all(candidate)]
     return len({s.evidence.id for s in said}) > 1 or any(not s.in_full_text or s.parsed.has("finding") for s in said)
 
 
@@ -87,9 +113,18 @@ def _distinct(known: list[Candidate], recurring: list[Candidate]) -> list[Candid
     for candidate in sorted([*known, *recurring], key=_weight, reverse=True):
         repeats = (candidate.repeated_in(other) for other in kept if candidate.broad or not other.broad)
         namesake = candidate.explains and any(other.deficiency == candidate.deficiency for other in kept)
+        if any(candidate is own for own in recurring) and any(_echoes(candidate, other) for other in kept):
+            continue
         if not namesake and all(repeated < 0.6 * len(candidate.mentions) for repeated in repeats):
             kept.append(candidate)
     return kept
+
+
+def _echoes(candidate: Candidate, other: Candidate) -> bool:
+    """Other sentences of much the same reports, under much the same heading."""
+    mine, theirs = (set(stems(one.heading)) for one in (candidate, other))
+    alike = len(mine & theirs) >= max(3, 0.5 * min(len(mine), len(theirs)))
+    return alike and (not other.deficiency or len(candidate.mentions.keys() - other.mentions.keys()) <= 1)
 
 
 def _weight(candidate: Candidate) -> float:

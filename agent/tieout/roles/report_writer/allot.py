@@ -1,5 +1,6 @@
 """The report's sections, and the evidence allotted to each before any is written, so that none repeats another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,9 +18,12 @@ _PROCEDURES: dict[Style, int] = {"full": 4, "programme": 8, "brief": 3}
 _BRIEF_THEMES = 3
 _SUMMARY_THEMES = 4
 _SUMMARY_QUOTE_WORDS = 48
+_LEANS = re.compile(r"(?:this|these|of (?:this|that|these|those)|the remaining)\b", re.IGNORECASE)
 _GROUPS = 6
 _QUESTIONS = 6
 _CUSTOM_EXAMPLES = 6
+_OTHERS = 5
+_OTHERS_COVER = "Results that fit no theme, the largest first: a bullet for each report."
 _TABLES: dict[Part, str] = {"findings": "themes-by-state", "financial": "amounts-by-kind", "reading": "reports-by-year"}
 
 
@@ -73,7 +77,7 @@ class _Allotter:
         below: list[Assignment] = []
         if part == "summary":
             # In a brief, the themes themselves follow at once.
-            whole = self.conditions[:_SUMMARY_THEMES] + self.causes[:1]
+            whole = self._leading() + self.causes[:1]
             head.themes = whole[:1] if material.style == "brief" else whole
             head.excerpts = self._headlines()
         elif part == "findings":
@@ -82,7 +86,14 @@ class _Allotter:
             below = [self._theme(theme, part) for theme in shown]
             if not shown:
                 head.job, head.excerpts = "custom", self._take(self._results("adverse"), 2 * _CUSTOM_EXAMPLES)
-            elif tables:
+            elif material.style == "full" and (others := self._take(self._unthemed(), _OTHERS)):
+                section = Section(id=f"{chapter.id}.other", title="Other findings", part=part, level=2)
+                below.append(
+                    Assignment(section, "custom", _OTHERS_COVER, others, detailed={one.report_id for one in others})
+                )
+            if len(material.question.frame.states) == 1:
+                head.section = head.section.model_copy(update={"tables": [t for t in tables if t != _TABLES[part]]})
+            elif shown and tables:
                 spread = Section(id=f"{chapter.id}.states", title="Themes by state", part=part, level=2, tables=tables)
                 head.section = head.section.model_copy(update={"tables": []})
                 below.append(Assignment(spread, "heading"))
@@ -106,7 +117,8 @@ class _Allotter:
             head.excerpts = [excerpt for _, examples in head.groups for excerpt in examples]
         elif part == "procedures":
             head.job = "heading"
-            main = self.conditions[: _PROCEDURES[material.style]] + self.causes[:1]
+            main = self.conditions[: _PROCEDURES[material.style]]
+            main += self._costliest(main) * (material.style != "brief") + self.causes[:1]
             below = [self._procedure(theme, chapter) for theme in main]
         elif part == "questions":
             head.themes = (self.conditions[: _QUESTIONS - 1] + self.causes)[:_QUESTIONS]
@@ -124,6 +136,8 @@ class _Allotter:
         taken: dict[int, Excerpt] = {}
         for excerpt in excerpts:
             if len(taken) < most and excerpt.report_id not in taken and not self._used(excerpt):
+                if any(_alike(excerpt, other) for other in taken.values()):
+                    continue
                 taken[excerpt.report_id] = excerpt
                 self.quoted[excerpt.evidence].append(excerpt.item or excerpt.quote)
         return list(taken.values())
@@ -138,6 +152,20 @@ class _Allotter:
         found = [one.headline for one in material.analysis.readings if one.outcome == outcome and one.headline]
         return sorted(found, key=lambda excerpt: -material.at_stake(excerpt.report_id))
 
+    def _leading(self) -> list[Theme]:
+        """The most widespread, each from other reports than the last, and the one with the most at stake."""
+        distinct: dict[frozenset[int], Theme] = {}
+        for theme in self.conditions:
+            distinct.setdefault(frozenset(excerpt.report_id for excerpt in theme.excerpts), theme)
+        themes = list(distinct.values()) if len(distinct) > 2 else self.conditions
+        costliest = self._costliest(themes[: _SUMMARY_THEMES - 1])
+        return themes[: _SUMMARY_THEMES - len(costliest)] + costliest
+
+    def _unthemed(self) -> list[Excerpt]:
+        material = self.material
+        themed = {excerpt.report_id for theme in material.analysis.themes for excerpt in theme.excerpts}
+        return [one for one in self._results("adverse") if one.report_id not in themed | material.repeats]
+
     def _headlines(self) -> list[Excerpt]:
         """The widest result, if an audit sums up others, and the largest."""
         material = self.material
@@ -149,7 +177,10 @@ class _Allotter:
         ]
         # Money lost comes before money that might be saved.
         results.sort(key=lambda one: bool((amount := material.main_amount(one.report_id)) and amount.kind == "savings"))
-        widest = [excerpt for excerpt in results if excerpt.report_id in material.repeats]
+        results.sort(key=lambda one: bool(_LEANS.match(one.quote)))
+        widest = [
+            excerpt for excerpt in results if excerpt.report_id in material.repeats and not _LEANS.match(excerpt.quote)
+        ]
         taken = self._take([*results[:1], *widest[:1], *results], 2)
         self.detailed |= {excerpt.report_id for excerpt in taken}
         return taken
@@ -182,6 +213,20 @@ class _Allotter:
         )
         return Assignment(section, "theme", excerpts=excerpts, themes=[theme], detailed=detailed)
 
+    def _costliest(self, chosen: list[Theme]) -> list[Theme]:
+        """The theme behind the largest amount, if that is none of those chosen."""
+        largest = next(iter(self.material.largest_amounts().values()), None)
+        if largest is None:
+            return []
+        words = set(stems(self.material.evidence[largest.evidence].quote))
+        priced = [
+            theme
+            for theme in self.conditions
+            for one in theme.excerpts
+            if one.report_id == largest.report_id and len(words & set(stems(one.quote))) >= len(words) / 5
+        ]
+        return [] if any(theme in chosen for theme in priced) else priced[:1]
+
     def _procedure(self, theme: Theme, chapter: Chapter) -> Assignment:
         counted = {excerpt.report_id for excerpt in theme.excerpts}
         linked = [group for group in self.material.analysis.recommendations if theme.id in group.themes]
@@ -199,7 +244,14 @@ class _Allotter:
         if material.run.settings.get("model"):
             # Prose that ranks amounts needs the largest, even if the summary has one of them too.
             return [material.whole(amount.evidence) for amount in largest]
-        return self._take((material.whole(amount.evidence) for amount in largest), len(largest))
+        trimmed = {one.headline.evidence: one.headline for one in material.analysis.readings if one.headline}
+        quoted = (
+            one
+            if (one := trimmed.get(amount.evidence)) and amount.text in one.quote
+            else material.whole(amount.evidence)
+            for amount in largest
+        )
+        return self._take(quoted, len(largest))
 
     def _about(self, wanted: Chapter | Subsection, chapter: Chapter) -> list[Excerpt]:
         found = self.material.research.get(chapter.id)
@@ -208,6 +260,12 @@ class _Allotter:
         if not ranked and wanted is chapter:
             ranked = [self.material.whole(name) for name in pool if found and name in self.material.evidence]
         return self._take(ranked, _CUSTOM_EXAMPLES) or ranked[:1]
+
+
+def _alike(one: Excerpt, other: Excerpt) -> bool:
+    """Serial audits repeat a sentence word for word."""
+    mine, theirs = (set(stems(excerpt.item or excerpt.quote)) for excerpt in (one, other))
+    return len(mine & theirs) >= 0.9 * len(mine | theirs)
 
 
 def bearing_on(

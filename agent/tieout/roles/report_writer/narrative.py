@@ -112,6 +112,10 @@ def _is_for_the_model(assignment: Assignment) -> bool:
 def line(excerpt: Excerpt, pen: Pen, *, whole: bool = True) -> Line:
     piece, source = pen.material.evidence[excerpt.evidence], pen.material.sources[excerpt.report_id]
     about = [f"report {source.report_id}", auditee(source) or short_title(source), str(source.year or "")]
+    if auditee(source) and not source.auditee and whole and (title := short_title(source)):
+        about.append(f"titled {title}")  # a state alone does not say who was audited
+    if source.report_id in pen.material.repeats:
+        about.append("repeats or sums up other reports, and is not counted")
     if piece.table == "recommendations":
         about.append(f"a recommendation, {piece.status}" if piece.status else "a recommendation")
     if excerpt.item:
@@ -131,7 +135,11 @@ def _brief(assignment: Assignment, pen: Pen) -> Brief:
         points += [
             f"Largest {kind.replace('_', ' ')}: {one.evidence}" for kind, one in material.largest_amounts().items()
         ]
+        points += [f"Write {one.metric} as the table does: {one.text}" for one in material.analysis.subtotals]
         metrics += [subtotal.metric for subtotal in material.analysis.subtotals]
+        for amount in material.largest_amounts().values():  # its kind may be stated only where it comes up again
+            again = (one for one in material.analysis.amounts if one.report_id == amount.report_id)
+            shown += [line(material.whole(one.evidence), pen) for one in again if one.value == amount.value][:2]
     if job == "summary":
         totals = material.analysis.totals
         metrics += [metric.id for found in material.research.values() for metric in found.metrics[:12]]

@@ -24,9 +24,9 @@ def notes_of(report: Report, material: Material) -> dict[str, list[str]]:
 def _about(section: Section, report: Report, material: Material) -> Iterator[str]:
     if section.part == "financial" and section.tables:
         yield (
-            "Amounts of different kinds are not added together. Confirmed amounts were found in the items examined;"
-            " estimates are projected from a sample; amounts set aside are unresolved; savings are only possible."
-            " A Federal share is part of its total."
+            "Amounts of different kinds are not added together. Confirmed amounts are stated as found, with no word"
+            " of a projection; estimates are projected from a sample; amounts set aside are unresolved; savings are"
+            " only possible. A Federal share is part of its total."
         )
     elif section.part == "procedures" and section.level == 1:
         yield (

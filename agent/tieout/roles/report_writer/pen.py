@@ -20,6 +20,7 @@ _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
 _EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 _LONGEST_TITLE = 18
+_BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that")
 _TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
 _TITLE_TAIL = re.compile(
     r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
@@ -51,8 +52,11 @@ def auditee(source: Source) -> str:
 
 
 def short_title(source: Source) -> str:
-    """What stands in for the auditee where none is known: a title most often names it. Empty if it is long."""
+    """What stands in for the auditee where none is known: a title most often names it. Cut if it is long."""
     title = _TITLE_TAIL.sub("", _TITLE_HEAD.sub("", " ".join(source.title.split()))).strip(" ,.")
+    if len(words := title.split()) > _LONGEST_TITLE:
+        cuts = [place for place in range(6, _LONGEST_TITLE - 3) if words[place].lower() in _BREAKS]
+        title = f"{' '.join(words[: cuts[-1]]).rstrip(',:')} …" if cuts else title
     plain = not re.search(r"[][“”\"]", title) and 0 < len(title.split()) <= _LONGEST_TITLE
     return title[0].upper() + title[1:] if plain else ""
 
@@ -136,7 +140,7 @@ class Pen:
         if (
             sample
             and (result := failures(sample.quote))
-            and not re.search(rf"\b{result[1]}\b", excerpt.item or excerpt.quote)
+            and not re.search(rf"\b{result[1]}\b|^[Oo]f (?:the )?\d", excerpt.item or excerpt.quote)
         ):
             details.append((f"{result[0]} of {result[1]} sampled items failed", sample.evidence))
         amount = self.material.main_amount(excerpt.report_id)

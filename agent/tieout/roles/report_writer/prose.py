@@ -59,7 +59,7 @@ def _summary(assignment: Assignment, pen: Pen) -> list[Claim]:
         cause = theme.nature == "cause" and themes[0].nature != "cause"
         layout = {"layout": "bullet", "label": "Leading cause" if cause else None}
         points.append(pen.claim(f"{theme.heading} ({reach}).", "computed", _leading(theme), metrics, **layout))
-    results = [pen.example(excerpt) for excerpt in assignment.excerpts]
+    results = [pen.example(excerpt, detailed="$" not in excerpt.quote) for excerpt in assignment.excerpts]
     results[1:] = [result.model_copy(update={"layout": "continue"}) for result in results[1:]]
     if results and material.at_stake(assignment.excerpts[0].report_id):
         results[0] = results[0].model_copy(update={"label": "At stake"})
