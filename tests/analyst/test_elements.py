@@ -82,6 +82,8 @@ def test_patterns_match_within_a_clause_and_across_a_list(pattern, sentence, mat
         ("This could result in benefits being given to ineligible families.", set()),
         ("The Department of Human Services has not provided a budget for paid leave.", set()),
         ("The improper payment rate was 6 percent.", set()),
+        ("The budget was late, but no hospital payments exceeded the limit.", set()),
+        ("The State did not audit its managed care plans' travel.", {"contractor_oversight"}),
     ],
 )
 def test_a_deficiency_counts_only_where_it_is_stated(sentence, kinds):

@@ -154,3 +154,11 @@ def test_each_item_of_a_list_of_deficiencies_goes_to_its_own_theme(tmp_path):
     assert result.kinds["qualifications"] == result.kinds["care_plans"] == [1, 2]
     theme = next(theme for theme in result.analysis.themes if theme.deficiency == "qualifications")
     assert {excerpt.report_id: excerpt.item for excerpt in theme.excerpts} == {1: "insufficient aide training", 2: None}
+
+
+def test_a_narrower_kind_takes_its_sentences_from_the_wider(tmp_path):
+    moved = "The State paid for beneficiaries who were enrolled in another State, and were not eligible."
+    reports = [report(state, moved) for state in ("Ohio", "Iowa")]
+    reports += [report(state, "The State paid for ineligible beneficiaries.") for state in ("Utah", "Maine")]
+    kinds = run(tmp_path, reports).kinds
+    assert (kinds["other_state"], kinds["ineligible_people"]) == ([1, 2], [3, 4])

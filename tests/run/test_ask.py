@@ -181,3 +181,31 @@ def test_the_main_job_on_the_real_corpus(oig_db):
     assert len(report.sources) >= 25 and not report.notices
     assert "$275.3 million" in answer.report.read_text(encoding="utf-8")
     assert tieout.ask("What have audits found about lunar mining permits?", db=oig_db).status == "no_evidence"
+
+
+def test_a_question_about_money_opens_with_money_and_results_outside_the_themes_are_shown(tmp_path):
+    findings = [
+        "The State paid $5,000 in duplicate claims.",
+        "The State paid $7,000 in duplicate claims.",
+        "The State claimed $9 million that did not comply with requirements.",
+        "The State claimed $300 that did not comply with requirements.",
+    ]
+    reports = [
+        {"external_id": f"T-{n}", "title": f"Toll Roads, Part {n}", "findings": [{"text": text}]}
+        for n, text in enumerate(findings)
+    ]
+    tieout.ingest(write_jsonl(tmp_path / "tolls.jsonl", reports), db="tolls.duckdb")
+    report = report_of(tieout.ask("How much was questioned on toll roads?", db="tolls.duckdb"))
+    assert report.sections[0].claims[0].text.startswith("The confirmed amounts come to about $9 million")
+    (others,) = (section for section in report.sections if section.title == "Other findings")
+    assert "$300" in others.claims[-1].text
+
+
+def test_arguments_are_read_as_utf8_under_the_c_locale(tmp_path):
+    strict = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    write_jsonl(tmp_path / "ü.jsonl", [{"external_id": "Ü1", "title": "Café β"}])
+    assert cli("ingest", "ü.jsonl", "--db", "ü.duckdb", env=strict).returncode == 0
+    found = cli(
+        "sql", "SELECT external_id FROM reports WHERE title LIKE '%β'", "--db", "ü.duckdb", "--json", env=strict
+    )
+    assert json.loads(found.stdout)["rows"] == [["Ü1"]]

@@ -217,3 +217,15 @@ def test_the_model_sees_every_term_searched_and_the_passage_that_matched(open_of
     ) as server:
         assert office.studied(HOSPICE, server.connect()) == {"long"}
     assert "palliative care, terminally ill" in server.asked("ScopePlan")[0].user
+
+
+def test_a_name_is_not_taken_for_others_that_have_its_words(open_office):
+    titles = ["Affordable Care Act Grants", "Ryan White CARE Act Funds", "AIDS Relief Funds Paid to a Provider"]
+    office = open_office(
+        [{"external_id": f"A-{n}", "title": title, "summary": title} for n, title in enumerate(titles)]
+    )
+    assert office.studied("What have audits found about the CARES Act?") == set()
+    assert office.studied("What have audits found about COVID-19?") == set()
+    assert "“Provider Relief Fund”" in office.scope("What have audits found about the Provider Relief Fund?").unmatched
+    assert office.studied("What have audits found about AIDS Relief Funds?") == {"A-2"}
+    assert office.studied("What did report A-1 find?") == office.studied("What did Report 2 find?") == {"A-1"}

@@ -90,3 +90,9 @@ def test_variants_put_a_term_in_its_other_names():
 def test_the_vocabulary_refers_only_to_subjects_that_it_has():
     terms = VOCABULARY.load("terms", Terms)
     assert {*terms.narrower, *terms.lay, *terms.incidental} <= {*terms.subjects, *terms.synonyms}
+
+
+def test_a_state_field_may_be_abbreviated_or_name_no_state():
+    assert tags("state", "Fees", state="Mass.; W. Va.") == ["Massachusetts", "West Virginia"]
+    assert tags("state", "Fees in Missouri", state="U.S.") == ["Missouri"]
+    assert states_in("Mass transit in 49 States and the District of Columbia", VOCABULARY) == []

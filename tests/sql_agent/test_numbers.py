@@ -135,3 +135,12 @@ def test_the_standard_count_never_stands_in_for_a_models_in_silence(db):
         found = run(db, model=server.connect())
     assert found.metrics[0].value == 5
     assert "no usable query" in found.limits[0]
+
+
+def test_the_fewest_the_number_of_states_and_a_share_are_what_is_answered(db):
+    fewest = run(db, "Which state was audited least?", by="state")
+    assert [metric.value for metric in fewest.metrics[:2]] == ["Utah", 1]
+    assert run(db, "How many states were audited?", by="state").metrics[0].value == 3
+    assert (
+        "These are 40% of the 5 visible reports in the corpus." in run(db, "What share of audits?", scope=[1, 2]).limits
+    )

@@ -1,6 +1,7 @@
 """The command line: a thin shell over the library."""
 
 import io
+import os
 import sys
 
 import click
@@ -51,6 +52,9 @@ for command in (
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and not all(map(str.isascii, sys.argv)) and not sys.flags.utf8_mode:
+        # Under the C locale, such an argument could be neither read as text nor opened as a path.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "tieout", *sys.argv[1:]])
     collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

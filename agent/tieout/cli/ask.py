@@ -138,7 +138,8 @@ def refresh(run: str, as_json: bool, **given: Any) -> int:
             for entry in getattr(changes, name):
                 show(f"{name:8}[Report {entry.report_id}] {entry.external_id}  {entry.title}")
         for theme in changes.themes:
-            show(f"theme   {theme.heading}: was in {theme.before}, now in {theme.after}")
+            before = f"was in {theme.before}" if theme.before else "was not among the leading themes"
+            show(f"theme   {theme.heading}: {before}, now {f'in {theme.after}' if theme.after else 'not among them'}")
         show(f"Reports: {len(changes.new)} new, {len(changes.gone)} gone, {len(changes.changed)} changed.")
     return _report(folder, state, as_json, **changes.model_dump(mode="json"))
 

@@ -54,5 +54,7 @@ def explain(error: ValidationError) -> str:
     for problem in error.errors()[:5]:
         field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
         message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "string_pattern_mismatch" and problem["loc"][-1] in ("since", "until"):
+            message = "write a date as 2011, 2011-06 or 2011-06-03"
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(problems)

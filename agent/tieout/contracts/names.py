@@ -116,7 +116,7 @@ def _spellings(vocabulary: Vocabulary) -> dict[str, str]:
     return {
         "".join(words_of(spelling)).lower(): state.name
         for state in vocabulary.names.states
-        for spelling in (state.name, state.code, *state.aliases)
+        for spelling in (state.name, state.code, *state.aliases, *state.short)
         if spelling
     }
 

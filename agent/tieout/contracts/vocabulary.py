@@ -24,6 +24,8 @@ class Name(Record):
 
 class State(Name):
     code: str | None = None
+    short: list[str] = []
+    """Abbreviations, read in a field or an option and never in running text: Mass., Ill., Wash."""
     places: list[str] = []
     """Cities and the like that imply this state: Kansas City is in Missouri."""
 
@@ -34,6 +36,8 @@ class Names(Record):
     states: list[State] = []
     programmes: list[Name] = []
     auditors: list[Name] = []
+    nationwide: list[str] = []
+    """What a source gives as the state of a report that is on none."""
     not_states: list[str] = []
     """Phrases that hold a state's name and do not mean it. {state} stands for every state's name."""
     not_programmes: list[str] = []

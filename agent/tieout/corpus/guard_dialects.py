@@ -14,7 +14,11 @@ from tieout.corpus.guard_functions import REWRITES
 def translate(query: exp.Query, dialect: str, schema: Schema) -> list[int]:
     """In place. Gives the positions of its true-or-false columns, which SQLite gives as numbers."""
     annotate_types(query, schema=schema, dialect="duckdb")
-    booleans = [position for position, output in enumerate(query.selects) if output.is_type("boolean")]
+    # sqlglot gives a sum the type of what it adds up, and a sum of conditions is a count.
+    booleans = [n for n, output in enumerate(query.selects) if output.is_type("boolean") and not _is_sum(output)]
+    for total in list(query.find_all(exp.Sum)):
+        if total.this.is_type("boolean"):
+            total.set("this", exp.cast(total.this, "int"))
     for select in reversed(list(query.find_all(exp.Select))):
         _order_by_position(select)
         if dialect != "postgres":
@@ -23,6 +27,13 @@ def translate(query: exp.Query, dialect: str, schema: Schema) -> list[int]:
             _qualify_as_subquery(select)
     REWRITES[dialect](query)
     return booleans
+
+
+def _is_sum(output: exp.Expr) -> bool:
+    value = output.unalias()
+    while isinstance(value, exp.Window | exp.Filter | exp.Paren | exp.Coalesce):
+        value = value.this
+    return isinstance(value, exp.Sum)
 
 
 def _order_by_position(select: exp.Select) -> None:

@@ -14,6 +14,7 @@ from tieout.corpus.search_terms import (
     STOP_WORDS,
     Stems,
     Thesaurus,
+    in_capitals,
     inflections,
     is_acronym,
     stop_stems,
@@ -79,9 +80,12 @@ class Concept:
 
     @cached_property
     def forms(self) -> dict[str, frozenset[str]]:
-        """For each one-word name of a subject, the spellings that count as it."""
+        """For a one-word name of a subject, or a name with a word in capitals, the spellings that count as it."""
         single = [phrase for wording, phrase in self.phrases.items() if len(wording) == 1 and self.is_subject]
-        return {phrase: inflections(phrase) for phrase in single}
+        spelt = {phrase: in_capitals(phrase) for wording, phrase in self.phrases.items() if len(wording) > 1}
+        return {phrase: inflections(phrase) for phrase in single} | {
+            phrase: own for phrase, own in spelt.items() if own
+        }
 
     @property
     def needed(self) -> bool:

@@ -85,6 +85,11 @@ def is_acronym(phrase: str) -> bool:
     return phrase.isupper() and phrase.isalpha()
 
 
+def in_capitals(phrase: str) -> frozenset[str]:
+    """Its words that a stem would make ordinary: the CARES Act is not the Affordable Care Act."""
+    return frozenset(word.lower() for word in words_of(phrase) if is_acronym(word) and _stem(word) != word.lower())
+
+
 class Thesaurus:
     """terms.toml, and the aliases of programmes, by their stems."""
 
@@ -104,6 +109,7 @@ class Thesaurus:
         aliases = [(name, alias) for name in order for alias in self._groups[name]]
         lay = [(name, phrase) for name, phrases in terms.lay.items() for phrase in phrases]
         self._forms: dict[Stems, set[str]] = {}
+        self._capitals: dict[Stems, frozenset[str]] = {}
         self._lay = {tuple(tokens(phrase)) for _, phrase in lay} - {tuple(tokens(p)) for _, p in aliases}
         for name, phrase in [(name, name) for name in order] + aliases + lay:
             if is_acronym(phrase):
@@ -113,6 +119,8 @@ class Thesaurus:
                 key = tuple(tokens(phrase))
                 if self._names.setdefault(key, name) == name and len(key) == 1:
                     self._forms.setdefault(key, set()).update(inflections(phrase))
+                elif self._names[key] == name:
+                    self._capitals[key] = self._capitals.get(key, in_capitals(phrase)) & in_capitals(phrase)
         self._longest: dict[str, int] = {}
         for key in filter(None, self._names):
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
@@ -147,6 +155,8 @@ class Thesaurus:
             for end in range(min(len(words), start + longest), start, -1) if longest else ():
                 key = tuple(stemmed[start:end])
                 name = self._names.get(key)
+                if name and not self._capitals.get(key, frozenset()) <= set(map(str.lower, words[start:end])):
+                    continue
                 if name and (asked or key not in self._lay) and (end - start > 1 or word.lower() in self._forms[key]):
                     done = end
                     yield start, end, name

@@ -32,7 +32,8 @@ def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
         heading += mentions(words_of(report.auditee), vocabulary)
     body = mentions(words_of(opening(report)), vocabulary)
 
-    if report.state and (given := report.state.strip()):
+    none = {"".join(words_of(name)).lower() for name in vocabulary.names.nationwide}
+    if report.state and (given := report.state.strip()) and "".join(words_of(given)).lower() not in none:
         several = [state_name(piece, vocabulary) or "" for piece in re.split(r"[,;/]", given)]
         names = dict.fromkeys(
             several if all(several) and not state_name(given, vocabulary) else [state_name(given, vocabulary) or given]

@@ -95,6 +95,8 @@ def clean_question(question: str) -> str:
 
 def create(run: Run, runs: Path, fill: Callable[[RunFolder], None], name: str | None = None) -> RunFolder:
     """The folder appears whole or not at all."""
+    if runs.exists() and not runs.is_dir():
+        raise UsageError(f"{runs} is a file, and runs need a folder.")
     mark = uuid.uuid4().hex[:6]
     making = RunFolder(runs / f".{mark}")
     try:

@@ -13,7 +13,7 @@ from tieout.contracts import layout
 from tieout.contracts.corpus import Source, Sources
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.contracts.evaluation import Verification
+from tieout.contracts.evaluation import Fault, Verification
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.settings import Settings
@@ -84,16 +84,19 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
         record = _Record(folder, run, folder.dossier(), sources, load_vocabulary(settings.vocabulary))
         same_producer = run.producer == producer(settings.vocabulary)
-        altered += [*_results(record), *_metrics(record), *_claims(record, same_producer), *_drafts(record)]
+        faults = _faults(record)
+        doubts = [fault for fault in faults if not same_producer and fault.check in _MATTERS_OF_READING]
+        untied = (f"{f.claim_id or 'the report'} does not tie: {f.message}" for f in faults if f not in doubts)
+        altered += [*_results(record), *_metrics(record), *untied, *_drafts(record)]
         altered += _remade(record) if same_producer else _pages(record)
     except BadFile as error:
         return Verification(ok=False, problems=[ALTERED + one for one in (*altered, str(error))], altered=True)
     if not same_producer:
         unchecked.append(
             "Another version of Tieout or of its vocabulary wrote this report, so it was not made again for comparison."
-            " Its citations, quotations, figures, counts and names were checked, and found in both pages; its wording"
-            " was not checked again."
+            " Its citations, quotations, figures, counts and names were checked, and found in both pages."
         )
+        unchecked += [f"Read {f.claim_id}, whose wording this version would send back: {f.message}" for f in doubts]
     try:
         reached = corpus or open_corpus(settings)
     except TieoutError as error:
@@ -172,16 +175,12 @@ def _metrics(record: _Record) -> Iterator[str]:
             yield f"metric {metric.id} is {metric.value}, and query {query.id} gives {value}."
 
 
-def _claims(record: _Record, same_producer: bool) -> Iterator[str]:
+def _faults(record: _Record) -> list[Fault]:
     dossier = record.dossier
     faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.vocabulary)
     # What a failed report already declares about itself as a whole is no alteration.
     declared = dossier.evaluations[-1].faults if dossier.evaluations and dossier.report.status == "failed" else []
-    for fault in faults:
-        if not same_producer and fault.check in _MATTERS_OF_READING:
-            continue
-        if fault.claim_id or fault not in declared:
-            yield f"{fault.claim_id or 'the report'} does not tie: {fault.message}"
+    return [fault for fault in faults if fault.claim_id or fault not in declared]
 
 
 def _drafts(record: _Record) -> Iterator[str]:

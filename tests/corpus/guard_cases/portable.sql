@@ -69,3 +69,4 @@ SELECT r.id, t.value FROM reports r LEFT JOIN report_tags t ON t.report_id = r.i
 SELECT r.id FROM reports r LEFT JOIN report_tags t ON t.report_id = r.id WHERE t.kind = 'state' OR t.value = 'Medicaid'
 SELECT count(*) FROM report_tags WHERE kind = 'nothing'
 SELECT * EXCLUDE (text, page) FROM main.findings
+SELECT sum(year > 2000), bool_or(year > 2000) FROM reports

@@ -62,7 +62,7 @@ def read_document(
     report = AuditReport(
         external_id=number or _made_up_id(path.stem, data),
         title=title or path.stem or name,
-        organization=office.name if office else None,
+        organization=office.name.replace("’", "'") if office else None,
         jurisdiction=office.jurisdiction if office else None,
         auditee=audited,
         state=parties.audited_state(title or "", audited, office, vocabulary),

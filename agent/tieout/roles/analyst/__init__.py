@@ -20,7 +20,10 @@ from tieout.roles.analyst.tables import amounts_by_kind, reports_by_year, themes
 from tieout.roles.analyst.themes import Drafted, draft
 from tieout.roles.desk import Desk
 
-_FLOORS = "The count for each theme is a minimum: a report counts only where its own text names that deficiency."
+_FLOORS = (
+    "Only the leading themes are given, and the count for each is a minimum: a report counts only where its own text"
+    " names that deficiency."
+)
 
 
 def analyse(

@@ -23,6 +23,7 @@ _EXCLUSION = re.compile(
     r"\b(?:(?:in|of|for)\s+)?(?:(?:programs?|programmes?|states?|anything|areas)\s+)?"
     r"(?:other\s+than|excluding|except(?:\s+(?:for|in))?|apart\s+from|aside\s+from|besides|not\s+including|but\s+not"
     r"|not\s+counting|leav(?:e|ing)\s+(?:out|aside)|(?:setting|putting)\s+aside|with\s+the\s+exception\s+of|omitting"
+    r"|(?:(?:did|do|does)\s+not|(?:didn|don|doesn)['’]t)\s+(?:mention|concern|cover)|(?:are|were)\s+not\s+(?:about|on)"
     r"|disregarding|ignor(?:e|ing)|exclude(?=\s)(?<![a-z]\sexclude)"
     r"|(?P<place>outside(?:\s+of)?|not\s+in|beyond|rather\s+than|as\s+opposed\s+to|without|(?<=[,(]\s)not|(?<=\()not))\s+"
     r"(?P<what>(?:(?!\s(?:have|has|had|did|do|does|were|was|are|is|found|show|say|about|on|regarding)\b)[^.?!;:()])+)",
@@ -39,6 +40,7 @@ _MOST = r"\b(?:most|least|fewest|top|highest|lowest|rank\w*)\b"
 _OVER_TIME = (
     r"\b(?:(?:chang\w+|evolv\w+|var\w+|grown|risen|fallen)\s+)?(?:over\s+(?:time|the\s+years)|year\s+(?:on|over|to|by)\s+year)\b"
     r"|\b(?:annually|yearly)\b|\btrend\b"
+    r"|(?:(?<=audits\s)|(?<=reports\s))(?:(?:in|de)creas\w+|declin\w+|ris(?:e|en|ing)|grown?|fall(?:en)?)\b"
     r"|\b(?:gone\s+up|gone\s+down|(?:increas|decreas)(?:ed|ing)\s+or\s+\w+|(?:changed|increased|decreased|grown)(?=\s*(?:\?|$)))"
 )
 _EACH = r"\b(?:broken\s+down\s+|grouped\s+)?(?:(?:in\s+|for\s+|by\s+)?(?:each|every)|per|by)\s+"
@@ -47,8 +49,10 @@ _NO_NOUN_FOLLOWS = (
     r"(?=\s*(?:[,.?!;]|$|(?:on|in|by|about|for|with|since|ha[sd]|have|were|was|are|is|did|do|does|got|saw"
     r"|publish|issue|find|\w+ed)\b))"
 )
+_SHARE = r"what\s+(?:percent(?:age)?|share|proportion|fraction)\s+of(?=\s+(?:\w+\s+){0,3}?(?:audits|reports)\b)"
 _COUNTING = (
-    rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?)\s+(?:[\w'’-]+\s+){{0,6}}?(?:{_REPORTS}|times)\b"
+    rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?|{_SHARE})\s+(?:[\w'’-]+\s+){{0,6}}?"
+    rf"(?:{_REPORTS}|times|findings|recommendations)\b"
     r"|\bhow\s+often\b.*\baudited\b"
 )
 _LISTING = (
@@ -87,7 +91,7 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
     text, auditors = _auditors(text, labels)
     text, report_types = _report_types(text, labels)
     text, states, programmes = _names(text, labels)
-    if shape == "comparison" and not by:
+    if not by and (shape == "comparison" or (shape == "count" and _has(r"\b(?:versus|vs|compared?)\b", text))):
         by = "state" if len(states) > 1 else "programme" if len(programmes) > 1 else "auditor" if auditors[1:] else None
     text = re.sub(
         r"\b(?:should|do|can|could)\s+(?:i|we|auditors|an\s+auditor)\s+(?:test|check|ask)\b|\bin\s+recent\s+years\b"
@@ -165,7 +169,7 @@ def _shape(text: str) -> tuple[str, Shape, Dimension | None]:
         across = (dimension for dimension, nouns in _DIMENSIONS.items() if _has(rf"{between}(?:{nouns})\b", text))
         return text, "comparison", by or next(across, None)
     if is_counted or is_ranked or (by and not _has(r"\b(?:found|find|findings|problems|issues)\b", text)):
-        return re.sub(r"\btimes\b", " ", text), "trend" if by == "year" and not is_ranked else "count", by
+        return re.sub(rf"(?i)\btimes\b|{_SHARE}", " ", text), "trend" if by == "year" and not is_ranked else "count", by
     if by:
         return text, "comparison", by
     return text, "list" if _has(_LISTING, text) else "themes", None

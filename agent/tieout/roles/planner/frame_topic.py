@@ -89,11 +89,21 @@ def read_topic(text: str, vocabulary: Vocabulary) -> str:
     known = thesaurus(vocabulary)
     telling = [phrase for phrase in phrases if known.tells(phrase)]
     if telling:
-        return " in ".join(dict.fromkeys(telling[:2]))
+        return _uncapitalised(" in ".join(dict.fromkeys(telling[:2])), vocabulary)
     return next((phrase for phrase in phrases if phrase and not _set(phrase.lower()) <= _VAGUE), "")
 
 
 _VAGUE = _set("program programs programme programmes state federal government agency agencies money and of the area")
+
+
+def _uncapitalised(topic: str, vocabulary: Vocabulary) -> str:
+    """ "Personal Care Services" is no name, however it was typed."""
+    spans = word_spans(topic)
+    for start, end, name in thesaurus(vocabulary).find([topic[a:b] for a, b in spans]):
+        first, last = spans[start][0], spans[end - 1][1]
+        if topic[first:last].lower() == name:
+            topic = f"{topic[:first]}{name}{topic[last:]}"
+    return topic
 
 
 def _phrase(sentence: str, vocabulary: Vocabulary) -> str:

@@ -25,6 +25,8 @@ def numeric_answer(pen: Pen) -> list[Claim]:
     if top and len(top) <= _MOST_TIED and labelled["Most reports"] and total.value != 1:
         ranking = _ranking(top, labelled["Most reports"][0], pen)
         claims.insert(0 if metrics[0] in top else 1, ranking)
+    if bottom := [metric for metric in metrics if metric.label.startswith("Bottom ")]:
+        claims.insert(0, _fewest(bottom, labelled["Fewest reports"][0], pen))
     for label, found in labelled.items():
         if label.startswith("Reports with no "):
             text = f"No {label.removeprefix('Reports with no ')} is known for {_count(found[0], 'report')}."
@@ -38,13 +40,15 @@ def _total(answer: Metric, total: Metric, span: list[Metric], pen: Pen) -> Claim
     whole = _count(total, "report")
     if answer.unit in ("findings", "recommendations"):
         whole = f"{_count(answer, answer.unit[:-1])} in {whole}"
+    spread = f", covering {_count(answer, answer.unit[:-1])}" if answer.unit in ("states", "programmes") else ""
+    published = spread + published
     frame = pen.material.question.frame
     subject = f" on {frame.subject}" if frame.subject else ""
     subject += f" in {listed(frame.states, 'or')}" if frame.states else ""
     narrowed = frame.since or frame.until or frame.exclusions or frame.auditors or frame.report_types
     wordings = [] if narrowed else [f"The corpus holds {whole}{subject}{published}."]
     wordings += [f"The question covers {whole}{subject}{published}.", f"The question covers {whole}{published}."]
-    used = [total, *span] + [answer] * (answer.unit in ("findings", "recommendations"))
+    used = [total, *span] + [answer] * (answer.unit in ("findings", "recommendations", "states", "programmes"))
     return pen.first_that_ties(*(_computed(text, used, pen) for text in wordings))
 
 
@@ -61,6 +65,15 @@ def _ranking(top: list[Metric], most: Metric, pen: Pen) -> Claim:
     rest = listed([f"{name.value} ({count.value:,})" for name, count in following])
     used = [*top, most, *(metric for pair in following for metric in pair)]
     return pen.first_that_ties(_computed(f"{text}, followed by {rest}.", used, pen), alone)
+
+
+def _fewest(bottom: list[Metric], fewest: Metric, pen: Pen) -> Claim:
+    names = listed([str(metric.value) for metric in bottom])
+    count = f"{_count(fewest, 'report')}{' each' if len(bottom) > 1 else ''}"
+    if bottom[0].unit == "year":
+        return _computed(f"The fewest were published in {names}: {count}.", [*bottom, fewest], pen)
+    text = f"{names[0].upper()}{names[1:]} {'has' if len(bottom) == 1 else 'have'} the fewest, with {count}."
+    return _computed(text, [*bottom, fewest], pen)
 
 
 def _runners_up(leaders: int, pen: Pen) -> list[tuple[Metric, Metric]]:

@@ -1,5 +1,6 @@
 """The built-in engine's wording: computed statements, attributed quotations, and procedures from templates."""
 
+import re
 from collections.abc import Callable
 
 from tieout.contracts.analysis import Theme
@@ -13,6 +14,9 @@ from tieout.roles.report_writer.numbers import compared_states, numeric_answer
 from tieout.roles.report_writer.pen import Pen, counted, listed, quoted
 
 _SUMMARY_WORDS = 235
+_ASKS_SUM = re.compile(r"\bhow much\b|\b(?:financial|dollar) impact\b|\btotal (?:amount|cost|dollars)", re.IGNORECASE)
+_ASKS_LARGEST = re.compile(r"\b(?:largest|biggest) (?:\w+ )?(?:amount|overpayment|loss|sum|saving)\b", re.IGNORECASE)
+_ASKS_ADVICE = re.compile(r"^\W*what\b.*\brecommend", re.IGNORECASE)
 _SUBTOTALS = 3
 _SUMMED = {
     "confirmed": "The confirmed amounts",
@@ -53,20 +57,40 @@ def _summary(assignment: Assignment, pen: Pen) -> list[Claim]:
     if not any(chapter.part in ("findings", "list", "custom") for chapter in material.outline.chapters):
         return opening
     opening = [_answer(themes[:1], pen), *(one.model_copy(update={"layout": "continue"}) for one in opening[:1])]
+    if direct := _as_asked(pen):
+        opening = [*direct, *(one.model_copy(update={"layout": "continue"}) for one in opening)]
     points = compared_states(pen)
     for theme in themes[1 : max(1, len(themes) - len(points))]:
         reach, metrics = pen.reach(theme)
         cause = theme.nature == "cause" and themes[0].nature != "cause"
         layout = {"layout": "bullet", "label": "Leading cause" if cause else None}
         points.append(pen.claim(f"{theme.heading} ({reach}).", "computed", _leading(theme), metrics, **layout))
-    results = [pen.example(excerpt, detailed="$" not in excerpt.quote) for excerpt in assignment.excerpts]
+    said = {name for claim in direct if claim.kind == "fact" for name in claim.evidence}
+    shown = [excerpt for excerpt in assignment.excerpts if excerpt.evidence not in said]
+    results = [pen.example(excerpt, detailed="$" not in excerpt.quote) for excerpt in shown]
     results[1:] = [result.model_copy(update={"layout": "continue"}) for result in results[1:]]
-    if results and material.at_stake(assignment.excerpts[0].report_id):
+    if results and material.at_stake(shown[0].report_id):
         results[0] = results[0].model_copy(update={"label": "At stake"})
     first = [_audit_first(themes[0], pen)] if themes else []
     while len(results + points) > 1 and _length(opening + points + results + first) > _SUMMARY_WORDS:
         (results if len(results) > 1 or not points else points).pop()
     return opening + points + results + first
+
+
+def _as_asked(pen: Pen) -> list[Claim]:
+    """A question about money, or about what was recommended, has that for its first sentence."""
+    material, claims = pen.material, []
+    question, groups = material.run.question, material.analysis.recommendations
+    if _ASKS_LARGEST.search(question) and (largest := next(iter(material.largest_amounts().values()), None)):
+        claims = [pen.example(material.whole(largest.evidence), label=_LARGEST[largest.kind])]
+    elif _ASKS_SUM.search(question):
+        claims = _subtotals(pen, in_full=False)
+    elif _ASKS_ADVICE.search(question) and groups:
+        reach = counted(material.number(groups[0].reports), "report")
+        text = f"The leading recommendation was to {pen.lowered(groups[0].heading)} ({reach})."
+        claims = [pen.claim(text, "computed", [groups[0].excerpts[0].evidence], [groups[0].reports])]
+    layouts = ["paragraph", *["continue"] * len(claims)]
+    return [one.model_copy(update={"layout": how}) for one, how in zip(claims, layouts, strict=False) if pen.ties(one)]
 
 
 def _length(claims: list[Claim]) -> int:
@@ -129,7 +153,7 @@ def _financial(assignment: Assignment, pen: Pen) -> list[Claim]:
     return _subtotals(pen) + largest
 
 
-def _subtotals(pen: Pen) -> list[Claim]:
+def _subtotals(pen: Pen, *, in_full: bool = True) -> list[Claim]:
     """The largest few. The table below lists the terms of each."""
     subtotals = [one for one in pen.material.analysis.subtotals if one.kind in _SUMMED]
     claims: list[Claim] = []
@@ -138,6 +162,8 @@ def _subtotals(pen: Pen) -> list[Claim]:
         basis = f" {basis}" if any(one.basis == "federal_share" for one in subtotals) else ""
         text = f"{_SUMMED[subtotal.kind]}{basis} come to {subtotal.text}."
         terms = [term.evidence for term in subtotal.terms if len(subtotal.terms) <= MOST_CITED]
+        if not in_full:  # a summary has room for the largest terms alone
+            terms = [term.evidence for term in sorted(subtotal.terms, key=lambda term: -term.value)[:2]]
         claim = pen.claim(text, "computed", terms, [subtotal.metric], layout="bullet")
         claims += [claim] if pen.ties(claim) else []
     return claims

@@ -26,6 +26,8 @@ _NOUNS: dict[Dimension, str] = {
 _TAGGED = ("state", "programme")
 _LONGEST_TREND = 100
 _ASKS_HOW_MANY = re.compile(r"\b(?:how many|how often|number of|count)\b", re.IGNORECASE)
+_ASKS_FEWEST = re.compile(r"\b(?:fewest|(?<!at )least|lowest)\b", re.IGNORECASE)
+_ASKS_SHARE = re.compile(r"\bwhat (?:percent(?:age)?|share|proportion|fraction) of\b", re.IGNORECASE)
 _ROWS_COUNTED = re.compile(
     r"\b(?:how many|number of)\s+(?:(?!audits|reports|reviews)[\w-]+\s+){0,2}?(findings|recommendations)\b",
     re.IGNORECASE,
@@ -54,14 +56,22 @@ def measure(question: Question, chapter: Chapter, sources: Sequence[Source], des
         query = sheet.ran(desk.query(f"SELECT count(*) AS {table} FROM {table}", f"The {table} in scope"))
         sheet.metric(query, 0, table, table.capitalize(), table)
         sheet.limits.append(f"The {table} are counted as the corpus divides them, and some reports have none cut out.")
+    if by in _TAGGED and re.search(
+        rf"\b(?:how many|number of)\s+(?:different\s+)?{by[:7]}", question.text, re.IGNORECASE
+    ):
+        sql = f"SELECT count(DISTINCT value) AS {by}s FROM report_tags WHERE kind = '{by}'"
+        sheet.metric(sheet.ran(desk.query(sql, f"The {by}s in scope")), 0, f"{by}s", f"{by.capitalize()}s", f"{by}s")
     breakdown = sheet.ran(desk.query(_breakdown_sql(by, question.frame, sources), f"Reports by {_NOUNS[by]}"))
     # "Which states were audited most?" is answered by a name, and "how many in each state?" by the total.
     ranking = by != "year" and question.frame.by is not None and not _ASKS_HOW_MANY.search(question.text)
-    if ranking:
-        _top(breakdown, by, sheet)
+    fewest = bool(_ASKS_FEWEST.search(question.text))
+    if ranking or fewest:
+        _extreme(breakdown, by, sheet, fewest=fewest)
     total = _totals(desk, sheet)
-    if not ranking:
-        _top(breakdown, by, sheet)
+    if not (ranking or fewest):
+        _extreme(breakdown, by, sheet, fewest=False)
+    if _ASKS_SHARE.search(question.text) and (whole := desk.corpus.index.size):
+        sheet.limits.append(f"These are {total / whole:.0%} of the {whole:,} visible reports in the corpus.")
     _table(breakdown, by, total, desk, sheet)
     return sheet.research(chapter, "The counts cover every report in scope.")
 
@@ -110,15 +120,18 @@ def _totals(desk: Desk, sheet: Sheet) -> int:
     return int(query.rows[0][0] or 0)
 
 
-def _top(breakdown: Query, by: Dimension, sheet: Sheet) -> None:
-    """Every row that ties for first place."""
+def _extreme(breakdown: Query, by: Dimension, sheet: Sheet, *, fewest: bool) -> None:
+    """Every row that ties for first place, or for last."""
     counts = _counts(breakdown)
-    most = max(counts, default=0)
-    rows = [row for row, count in enumerate(counts) if count == most > 0]
+    extreme = min(counts, default=0) if fewest else max(counts, default=0)
+    rows = [row for row, count in enumerate(counts) if count == extreme and any(counts)]
     for row in rows:
-        sheet.metric(breakdown, row, by, f"Top {_NOUNS[by]}", "year" if by == "year" else "name")
+        label = f"{'Bottom' if fewest else 'Top'} {_NOUNS[by]}"
+        sheet.metric(breakdown, row, by, label, "year" if by == "year" else "name")
     if rows:
-        sheet.metric(breakdown, rows[0], "reports", "Most reports", "reports")
+        sheet.metric(breakdown, rows[0], "reports", "Fewest reports" if fewest else "Most reports", "reports")
+    if fewest and extreme and by != "year":
+        sheet.limits.append(f"Only {_NOUNS[by]}s with at least one report are ranked.")
 
 
 def _table(breakdown: Query, by: Dimension, total: int, desk: Desk, sheet: Sheet) -> None:

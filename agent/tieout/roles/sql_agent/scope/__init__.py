@@ -1,5 +1,6 @@
 """Which reports are studied, with a reason for each, and for each near miss."""
 
+import re
 from dataclasses import replace
 
 from tieout.contracts.errors import UsageError
@@ -14,8 +15,9 @@ from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import screening, wording
 from tieout.roles.sql_agent.scope.filters import Gate
 from tieout.roles.sql_agent.scope.ranking import rank
-from tieout.roles.sql_agent.scope.unmatched import unmatched
+from tieout.roles.sql_agent.scope.unmatched import unknown_name, unmatched
 
+_REPORT_NUMBER = re.compile(r"\b[A-Za-z]+\d*(?:-[A-Za-z\d]+)*-\d[A-Za-z\d]*\b|\bReport \d+(?= *(?:[].,?]|[a-z]|$))")
 _NEAR_MISSES = 20
 _NEAR = 0.45
 """The score below which a report is no near miss."""
@@ -24,7 +26,9 @@ _NEAR = 0.45
 def find_scope(question: Question, desk: Desk) -> Scope:
     """An empty `included` means no evidence, and `unmatched` then says for which part of the question."""
     gate = Gate(question.frame, desk)
-    if not question.frame.topic.strip():
+    if named := _named_reports(question, desk):
+        scope = Scope(rule="The reports that the question names.", included=named)
+    elif not question.frame.topic.strip():
         scope = _by_filters(question, gate, desk)
     elif _is_whole_programme(question.frame, desk):
         whole = question.model_copy(update={"frame": question.frame.model_copy(update={"topic": ""})})
@@ -34,6 +38,13 @@ def find_scope(question: Question, desk: Desk) -> Scope:
     else:
         scope = _by_topic(question, gate, desk)
     return _as_directed(scope, question.filters, desk)
+
+
+def _named_reports(question: Question, desk: Desk) -> list[ScopeEntry]:
+    names = _REPORT_NUMBER.findall(question.text)
+    ids = set(resolve(desk.corpus, names).values()) if names else set()
+    cards = desk.corpus.index.cards([], [], Sieve(within=ids), len(ids)) if ids else []
+    return [_entry(card, "The question names it.") for card in cards]
 
 
 def _is_whole_programme(frame: Frame, desk: Desk) -> bool:
@@ -54,6 +65,10 @@ def _by_topic(question: Question, gate: Gate, desk: Desk) -> Scope:
     concepts = concepts_of(frame.topic, index, desk.vocabulary)
     if not concepts:
         return Scope(rule=wording.rule(frame), included=[], unmatched=f"“{frame.topic}” has no word to search for.")
+    if not desk.model and (name := unknown_name(question, index, desk.vocabulary)):
+        searches = [Search(text=f"“{name}”, as a name", hits=0)]
+        absent = f"No report in the corpus mentions “{name}”. If that is no name, ask again without its capitals."
+        return Scope(rule=wording.rule(frame), included=[], searches=searches, unmatched=absent)
     ranking = rank(concepts, gate, index, desk.vocabulary)
     verdicts: dict[int, screening.Decision] = {}
     if desk.model:

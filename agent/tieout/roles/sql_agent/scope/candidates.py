@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from tieout.contracts.names import words_of
 from tieout.corpus.search import Card, Index
 from tieout.corpus.search_concepts import Concept
-from tieout.corpus.search_terms import STOP_WORDS, inflections, stop_stems, tokens
+from tieout.corpus.search_terms import STOP_WORDS, in_capitals, inflections, stop_stems, tokens
 
 Place = Literal["title", "keywords", "aim", "body", "text", "nowhere"]
 
@@ -81,6 +81,8 @@ class Text:
     def has_scattered(self, concept: Concept, reach: int) -> bool:
         """The question's words in order with others between, or turned about a link: "security of information"."""
         if len(concept.wordings[0]) < 2 or not set(concept.wordings[0]) - stop_stems() <= set(self.stems):
+            return False
+        if in_capitals(concept.asked) - self.words.keys():
             return False
         wanted = [inflections(word) for word in words_of(concept.asked.lower()) if word not in STOP_WORDS]
         words = words_of(self._text.lower())
@@ -177,6 +179,7 @@ def _counts(concept: Concept, where: str, report_ids: list[int], index: Index) -
     for padded, phrase in concept.padded:
         wording = tuple(padded.split())
         is_blunt = len(wording) == 1 and wording != own and len(phrase.removesuffix("s")) - len(wording[0]) > 2
+        is_blunt = is_blunt or (len(wording) > 1 and phrase in concept.forms)
         if not is_blunt and not any(other != padded and other in padded for other, _ in concept.padded):
             for report_id, count in index.occurrences(wording, where, report_ids).items():
                 found.setdefault(report_id, {})[phrase] = count

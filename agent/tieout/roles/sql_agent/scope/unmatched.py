@@ -1,13 +1,33 @@
 """When nothing is in scope: which part of the question matched nothing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tieout.contracts.question import Frame
+from tieout.contracts.names import words_of
+from tieout.contracts.question import Frame, Question
+from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import Index, Sieve
 from tieout.corpus.search_concepts import Concept
+from tieout.corpus.search_terms import thesaurus, tokens
 from tieout.roles.sql_agent.scope.candidates import Candidate
 from tieout.roles.sql_agent.scope.wording import described, listed, terms
+
+
+def unknown_name(question: Question, index: Index, vocabulary: Vocabulary) -> str | None:
+    """A proper name that no report has, though many may have its words: the Provider Relief Fund."""
+    if sum(word.islower() for word in words_of(question.text) if len(word) > 3) < 1:
+        return None  # capitals say nothing where every word has one
+    known = thesaurus(vocabulary)
+    for name in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+\b", question.frame.topic):
+        words = words_of(name)
+        if name not in question.text or any(n in known.terms.subjects for _, _, n in known.find(words, asked=True)):
+            continue
+        # "Emergency Assistance Program" is written without its last word too.
+        forms = [words, words[:-1]] if len(words) > 2 and words[-1].startswith("Program") else [words]
+        if not index.count([[tuple(tokens(" ".join(form))) for form in forms]], Sieve()):
+            return str(name)
+    return None
 
 
 def unmatched(frame: Frame, concepts: Sequence[Concept], candidates: Sequence[Candidate], index: Index) -> str:
