@@ -1,7 +1,8 @@
 """How often the kind and basis of a dollar figure are right: `python -m benchmarks.amounts [--misses]`.
 
-Each data/fresh_amounts*.jsonl is 100 figures drawn at random from the summaries of reports that were not read while the
-rules were written, and model-labelled before the engine saw them. Their misses were then studied and mended.
+Each file in data/ is 100 figures drawn at random from report summaries, and model-labelled before the engine saw them.
+held_out_amounts.jsonl comes from reports kept aside while the rules were last tuned, and no rule was changed on its
+account, so `--misses` leaves it out. The rules were tuned on fresh_amounts*.jsonl and on the shared amounts.jsonl.
 `start` and `end` are offsets into the summary.
 """
 
@@ -31,7 +32,7 @@ def fresh_figures(path, reports, vocabulary):
     false, caught = (sum(found.kind in LOSSES for found in group) for group in (no_loss, losses))
     print(f"  no loss, called a loss         {false}/{len(no_loss)} = {false / len(no_loss):.0%}   target 2% at most")
     print(f"  a loss, called a loss          {caught}/{len(losses)} = {caught / len(losses):.0%}")
-    print(f"  kind and basis right           {len(fresh) - len(wrong)}/{len(fresh)}")
+    print(f"  kind and basis right           {len(fresh) - len(wrong)}/{len(fresh)}   target 85%")
     return wrong
 
 
@@ -41,6 +42,9 @@ def main():
     vocabulary = load_vocabulary()
     reports = {report["external_id"]: report for report in rows(SHARED / "corpora" / "hhs_oig.jsonl")}
 
+    print("held_out_amounts.jsonl (held out)")
+    fresh_figures(HERE / "data" / "held_out_amounts.jsonl", reports, vocabulary)
+
     labelled, misses = rows(SHARED / "checks" / "amounts.jsonl"), []
     for row in labelled:
         text = reports[row["external_id"]]["findings"][row["finding_index"]]["text"]
@@ -48,10 +52,11 @@ def main():
         if (found.kind, found.share_of and found.share_of.text) != (row["kind"], row["federal_share_of"]):
             misses.append((row, found))
     right = len(labelled) - len(misses)
-    print(f"kind and basis right, amounts.jsonl   {right}/{len(labelled)} = {right / len(labelled):.0%}   target 85%")
+    print("amounts.jsonl (tuned on)")
+    print(f"  kind and basis right           {right}/{len(labelled)} = {right / len(labelled):.0%}   target 85%")
 
     for path in sorted((HERE / "data").glob("fresh_amounts*.jsonl")):
-        print(path.name)
+        print(path.name, "(tuned on)")
         misses += fresh_figures(path, reports, vocabulary)
     if "--misses" in sys.argv:
         for row, found in misses:

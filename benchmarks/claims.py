@@ -1,6 +1,8 @@
 """How well `tieout check` tells supported claims from faulty ones: `python -m benchmarks.claims [--db DB] [--misses]`.
 
-data/own_claims.jsonl is model-written and model-labelled, and the checks were developed against it.
+The files in data/ are model-written and model-labelled. The writer of held_out_claims.jsonl never saw the checks. No
+check was changed on its account, so `--misses` leaves it out. The checks were tuned on own_claims*.jsonl and on the
+shared audit_claims.jsonl.
 """
 
 import argparse
@@ -53,8 +55,10 @@ def main():
         settings = Settings(db=options.db or str(Path(folder) / "oig.duckdb"))
         if not options.db:
             ingest([SHARED / "corpora" / "hhs_oig.jsonl"], settings)
-        for path in (SHARED / "checks" / "audit_claims.jsonl", HERE / "data" / "own_claims.jsonl"):
-            print(path.name)
+        print("held_out_claims.jsonl (held out)")
+        audit_claims(checked(HERE / "data" / "held_out_claims.jsonl", settings), misses=False)
+        for path in (SHARED / "checks" / "audit_claims.jsonl", *sorted((HERE / "data").glob("own_claims*.jsonl"))):
+            print(path.name, "(tuned on)")
             audit_claims(checked(path, settings), options.misses)
     print("factcheck_claims.jsonl")
     results = checked(SHARED / "checks" / "factcheck_claims.jsonl", Settings())

@@ -1,8 +1,8 @@
 """How well the scope agrees with labelled questions, beside BM25's top 20. Borderline reports count neither way.
 
 python -m benchmarks.scope                 # the twelve shared questions
-python -m benchmarks.scope --set fresh     # data/scope_fresh.jsonl: model-labelled, written after tuning
-python -m benchmarks.scope --set fresh-2   # a second dozen, written after mending the faults that the first showed
+python -m benchmarks.scope --set held-out  # a model-labelled dozen that was not looked at while tuning
+python -m benchmarks.scope --set fresh     # with fresh-2 and fresh-3: model-labelled, and tuned on
 python -m benchmarks.scope --set gao       # GAO's subject terms, withheld from the index
 python -m benchmarks.scope --model NAME --base-url URL --only "managed care" --only dead --only "New Jersey"
 """

@@ -1,4 +1,4 @@
-"""Themes and key facts in built-in reports, through the real pipeline: python -m benchmarks.themes [--db PATH].
+"""Themes and key facts in built-in reports, through the real pipeline: python -m benchmarks.themes [--set held-out].
 
 Whether a heading names a labelled theme is a matter of reading. data/theme_matches.jsonl holds that reading
 (model-labelled): for each label, by its place in the question's list, the headings that name it; no heading
@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import tieout
+from benchmarks.scope import QUESTIONS
 from tieout.contracts.analysis import Analysis
 from tieout.contracts.report import Report
 from tieout.evidence.figures import figures
@@ -83,6 +84,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--db", type=Path, help="the main corpus, already ingested")
     parser.add_argument("--runs", type=Path, help="keep the runs here")
+    parser.add_argument("--set", choices=["shared", "held-out"], default="shared")
     options = parser.parse_args()
     matches = {(m["question"], m["label"]): m["headings"] for m in read_lines(HERE / "data" / "theme_matches.jsonl")}
     total: Counter[str] = Counter()
@@ -90,7 +92,7 @@ def main() -> None:
         db = options.db or Path(scratch) / "oig.duckdb"
         if options.db is None:
             tieout.ingest([SHARED / "corpora" / "hhs_oig.jsonl"], db=db)
-        for row in read_lines(SHARED / "checks" / "scope_questions.jsonl"):
+        for row in read_lines(QUESTIONS[options.set]):
             answer = tieout.ask(row["question"], db=db, runs=options.runs or Path(scratch) / "runs")
             print(f"\n{row['id']}: {row['question']} ({answer.status})")
             total.update(measure(row, answer.run, matches))

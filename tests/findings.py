@@ -36,6 +36,9 @@ _QUOTES = {
     "e12": (4, "Home visits increased by 40 percent while clinic visits increased by 9 percent."),
     "e13": (4, "The clinic complied with billing rules for 80 of the 95 claims. However, 15 claims had errors."),
     "e14": (4, "We found no serious noncompliance with licensing law. Utah based its rates on unaudited statements."),
+    "e15": (4, "Utah overpaid 24 chemistry claims and 28 urinalysis claims."),
+    "e16": (4, "Of the 100 days in our sample, 36 were billed properly. Utah improperly billed the remaining 64 days."),
+    "e17": (4, "The center complied with staffing rules, but did not comply with background check requirements."),
 }
 EVIDENCE = {
     name: Evidence(

@@ -51,6 +51,8 @@ class Wording(Record):
     habitual: list[str] = []
     many_states: list[str] = []
     because: list[str] = []
+    explains: list[str] = []
+    auditees: list[str] = []
     commonplace: list[str] = []
     therefore: list[str] = []
     causes: list[str] = []
@@ -186,7 +188,7 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
             pending = negated = unrealised = False
         lower = found[0].lower()
         sense, negator, supposes = lexicon.entry(lower)
-        negator = negator and not _NO_NEGATION.match(text, start)
+        negator = (negator and not _NO_NEGATION.match(text, start)) or text.startswith("yet to ", start)
         # "Requires that" supposes, and "contrary to requirements" does not.
         supposes = supposes and (
             not lower.startswith(("requirement", "required")) or text.startswith((" that", " to"), end)

@@ -63,7 +63,9 @@ def _happened(grounds: Grounds, text: str, verbs: re.Pattern[str], *, noun: bool
     """The first of the verbs that is not denied, asked for, supposed, or a mere adjective ("the revised rate")."""
     for verb in verbs.finditer(text):
         lead = CLAUSE_BREAK.split(text[max(text.rfind(". ", 0, verb.start()), 0) : verb.start()])[-1]
-        if (not noun and _NOT_A_VERB.search(lead)) or re.match(r" (?:by (?:law|statute)|under)\b", text[verb.end() :]):
+        if (not noun and _NOT_A_VERB.search(lead)) or re.match(
+            r" (?:by (?:law|statute)|under|late|slowly|too)\b", text[verb.end() :]
+        ):
             continue
         denied = any(word.negator for word in words_in(lead, grounds.lexicon)[-8:])
         if not (denied or _SUPPOSED.search(lead) or grounds.lexicon.cue("recommending").search(lead)):

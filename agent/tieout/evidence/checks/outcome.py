@@ -45,7 +45,32 @@ def _turned(grounds: Grounds) -> str | None:
     if said == {"clean"} and plain and tones_of(grounds, grounds.evidence) == {"adverse"}:
         finding = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
         return f"The source is adverse, and the claim makes it a clean result: “{finding.quote}”"
+    if said == {"clean"} and plain and fact and (failed := _not_cleared(grounds)):
+        return f"The source clears only a part, and the claim clears this too: “{failed}”"
     return None
+
+
+def _not_cleared(grounds: Grounds) -> str | None:
+    """A failure that a clean claim takes in: it names the matter that failed, or rests on "65 of 100 complied"."""
+    if grounds.lexicon.cue("limits").search(grounds.own) or any(f.kind == "money" for f in figures(grounds.own)):
+        return None
+    clauses = [(item, clause) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
+    failed = [(item, clause) for item, clause in clauses if tones(clause) == {"adverse"}]
+    clean = [(item, clause) for item, clause in clauses if "clean" in tones(clause)]
+    cleared = {sense for _, clause in clean for sense in senses(clause)}
+    for item, clause in failed:
+        if (
+            any(w.sense == SOUND and w.denied for w in clause)
+            and len(senses(clause) & senses(grounds.words) - cleared) > 1
+        ):
+            return _words(item, clause)
+    counted = all(re.search(r"\b\d{1,3}\b", item.quote[: clause[-1].end]) for item, clause in clean)
+    is_blanket = not any(figure.kind == "count" for figure in figures(grounds.own))
+    return _words(*failed[0]) if failed and clean and counted and is_blanket else None
+
+
+def _words(item: Evidence, clause: Clause) -> str:
+    return item.quote[clause[0].start : clause[-1].end]
 
 
 def _denied_alike(grounds: Grounds) -> bool:
@@ -150,7 +175,8 @@ def _affirms(grounds: Grounds, clause: Clause, word: Word, other: Clause) -> boo
     """With no negation, and no adverse word of its own that could stand for the other's negation."""
     shared = {stem(each.text) for each in other}
     own = [each for each in clause if stem(each.text) not in shared]
-    if any(each.negator for each in clause) or any(
+    first = next((each.start for each in clause if each.sense == word.sense), clause[-1].end)
+    if any(each.negator and not (each.unrealised and each.start > first) for each in clause) or any(
         each.sense == UNSOUND or each.text.lower() in grounds.lexicon.half_negators for each in own
     ):
         return False

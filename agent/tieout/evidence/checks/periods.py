@@ -13,6 +13,10 @@ _RANGE = re.compile(
     rf"({_YEAR}),? ?(?:through|thru|to|and|-|–) ?(?:(?:{MONTHS})(?: \d\d?)?,? |[SF]?FY |CY )?({_YEAR})", re.I
 )
 _FISCAL = re.compile(rf"(?:\bfiscal(?: year)?|\b[SF]?FY\)?) ?({_YEAR})\b(?!,? ?(?:through|to|and|-|–))", re.I)
+_PARTS = r"\b(?:quarters?|half|months?)\b"
+_PART_OF_YEAR = re.compile(
+    r"\b(?:first|second|third|fourth|last|final) (?:quarter|half|\w+ months) of(?= [\w ]{0,22}\d{4})"
+)
 _DAYS = {"day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
 _WITHIN = re.compile(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calendar)(?: year)?| [SF]?FY| CY)? $", re.I)
 
@@ -25,6 +29,9 @@ def periods(grounds: Grounds) -> Iterator[str]:
         if others and year not in others and f"{year}-{MONTHS.split('|').index(month) + 1:02}" not in published:
             yield f"The source has {month} {others[0]}, not {month} {year}."
             return
+    if (part := _PART_OF_YEAR.search(grounds.own)) and not (given or re.search(_PARTS, grounds.about, re.I)):
+        yield f"The source does not give the period as the {part[0]} a year."
+        return
     said, fiscal = _FISCAL.findall(grounds.own), _FISCAL.findall(grounds.about)
     # The fiscal year that begins in October 2009 is 2010.
     begins = len(said) == 1 and len(set(fiscal)) == 1 and int(said[0]) + 1 == int(fiscal[0])

@@ -12,6 +12,8 @@ _SEVERAL = 3
 def reach(grounds: Grounds) -> Iterator[str]:
     lexicon, own = grounds.lexicon, grounds.own
     wide, habit, plural = (lexicon.cue(name).search(own) for name in ("widespread", "habitual", "many_states"))
+    if kind := _all_of_a_kind(grounds):
+        yield f"“{kind}” goes beyond the evidence, which is about one of them. Say whose finding it is."
     if not (wide or habit or plural):
         return
     sources = grounds.sources_of([*grounds.evidence, *grounds.counted])
@@ -34,6 +36,15 @@ def reach(grounds: Grounds) -> Iterator[str]:
     if stretched := wide or habit or plural:
         basis = " and ".join(sorted(states)) or f"{len(sources)} report{'' if len(sources) == 1 else 's'}"
         yield f"“{stretched[0]}” goes beyond the evidence, which covers only {basis}. Say whose finding it is."
+
+
+def _all_of_a_kind(grounds: Grounds) -> str | None:
+    """ "Hospices get it wrong", where the source has "the hospice"."""
+    opening = " ".join(grounds.own.split()[:3])
+    kind = grounds.lexicon.cue("auditees").search(opening)
+    if not kind or grounds.claim.kind != "fact" or len(grounds.sources) > 1 or kind[0].lower() in grounds.about.lower():
+        return None
+    return kind[0] if re.search(rf"\bthe {re.escape(kind[0][:-3])}", grounds.about, re.I) else None
 
 
 def _of_one_auditee(grounds: Grounds) -> bool:

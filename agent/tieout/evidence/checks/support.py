@@ -18,7 +18,8 @@ _ASIDE = re.compile(rf"{CLAUSE_BREAK.pattern}|, |\b(?:after|when|which)\b", re.I
 def support(grounds: Grounds) -> Iterator[str]:
     lexicon, own = grounds.lexicon, grounds.own
     because = lexicon.cue("because").search(own)
-    for cause in (*lexicon.accusations, *(lexicon.causes if because else ())):
+    explains = None if because else lexicon.cue("explains").search(own)
+    for cause in (*lexicon.accusations, *(lexicon.causes if because or explains else ())):
         if (said := cause.search(own)) and not cause.search(grounds.about):
             yield f"The cited evidence says nothing of “{said[0]}”. Say only what the auditors said."
             return
@@ -41,6 +42,11 @@ def support(grounds: Grounds) -> Iterator[str]:
         unmoored = new >= 2 and known >= 2 and not _split(telling, absent, because.end(), end)[1]
         if unmoored or new >= (max(3, known + 1) if has_cause else max(2, known)):
             yield f"The cited evidence does not give this cause: “{own[because.start() : end].strip(' .')}”."
+            return
+    if explains:
+        new, known = _split(words, absent, 0, explains.start())
+        if new >= max(2, known + bool(lexicon.cue("because").search(grounds.quoted))):
+            yield f"The cited evidence does not give this cause: “{own[: explains.start()].strip()}”."
             return
     for start, end in pairwise(cuts):
         new, known = _split(words, absent, start, end)

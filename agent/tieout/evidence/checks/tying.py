@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from tieout.contracts.evidence import Evidence
 from tieout.evidence.checks import counts
@@ -20,6 +21,7 @@ Problem = tuple[str, str]
 """The name of a check, and its message."""
 
 _IN = re.compile(r" (?:[a-z]+ )?(?:in|out of)(?: every)? ")
+_BESIDE = re.compile(r"(?: [a-z-]+){1,5} and ")
 _RANGE = re.compile(r" ?(?:to|through|-|–) ?")
 
 
@@ -153,9 +155,8 @@ def _label(figure: Figure) -> str:
 
 def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
     """Each part whose share of a whole is the claimed percentage."""
-    sizes = [
-        each for each in stated if each.figure.kind in ("count", "money") and not each.duration and each.figure.value
-    ]
+    sampled = {None, *(each.duration for each in stated if each.whole)}  # days can be what was sampled
+    sizes = [e for e in stated if e.figure.kind in ("count", "money") and e.duration in sampled and e.figure.value]
     for part in sizes:
         alike = [
             each for each in sizes if each.figure.kind == part.figure.kind and each.figure.value > part.figure.value
@@ -206,9 +207,20 @@ def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> boo
         if counts.unit_of(grounds, claimed) == "state" and len(named) == figure.value:
             return True
         return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
+    if any(_is_sum_of_two(figure, item.quote) for item in evidence):
+        return True
     # "three weaknesses", where the source numbers them (1) to (3)
     listed = [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]
     return not figure.text.isdigit() and figure.value in listed
+
+
+def _is_sum_of_two(figure: Figure, quote: str) -> bool:
+    """Of "24 chemistry claims and 28 urinalysis claims". Counts only: sums of money are never added so."""
+    counted = [each for each in figures(quote) if each.kind == "count"]
+    return any(
+        one.value + other.value == figure.value and _BESIDE.fullmatch(quote, one.end, other.start)
+        for one, other in pairwise(counted)
+    )
 
 
 def _untied(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> Iterator[Problem]:
