@@ -56,6 +56,7 @@ def main() -> None:
         # Under the C locale, such an argument could be neither read as text nor opened as a path.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "tieout", *sys.argv[1:]])
     collect_seldom()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every installed package to find some
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

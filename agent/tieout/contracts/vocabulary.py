@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 from pydantic import ValidationError
 
 from tieout.contracts.base import Record, explain
+from tieout.contracts.cache import read_toml
 from tieout.contracts.errors import UsageError
 from tieout.contracts.resources import resource
 
@@ -64,7 +65,7 @@ class Vocabulary:
         if (name, model) not in self._loaded:
             path = self.path(name)
             try:
-                self._loaded[name, model] = model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+                self._loaded[name, model] = model.model_validate(read_toml(path))
             except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
                 raise UsageError(f"{path} is not valid TOML: {error}") from None
             except ValidationError as error:

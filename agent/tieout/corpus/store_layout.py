@@ -1,11 +1,10 @@
 """The layout of Tieout's own store: its tables, its format version, and where its search index lives."""
 
 import hashlib
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from tieout.contracts.cache import cache_folder
 from tieout.contracts.errors import UsageError
 from tieout.corpus.connect_url import file_of, identity_of
 
@@ -77,12 +76,6 @@ def local_file(db: str) -> Path | None:
     """The file that a path or a file's URL names. None for a server."""
     name = file_of(db)
     return None if name is None else Path(name).expanduser().resolve()
-
-
-def cache_folder() -> Path:
-    if given := os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA"):
-        return Path(given) / "tieout"
-    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "tieout"
 
 
 def index_root(db: str) -> Path:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from tieout.contracts.analysis import Element
 from tieout.contracts.base import Record
@@ -60,8 +60,7 @@ def element_of(sentence: str, vocabulary: Vocabulary) -> Element:
 
 def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     """`before` is the text that leads up to the sentence, where a label such as "Criteria:" may stand."""
-    words = words_of(sentence)
-    cues = _cues(vocabulary).find(words)
+    words, cues = _read(sentence, vocabulary)
     excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
     faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
     if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
@@ -75,6 +74,13 @@ def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
         element = element if label == "condition" else label
     return Parsed(words, cues, element, faults)
+
+
+@lru_cache(maxsize=16_384)
+def _read(sentence: str, vocabulary: Vocabulary) -> tuple[Words, list[Cue]]:
+    """Retrieval and analysis both read each sentence."""
+    words = words_of(sentence)
+    return words, _cues(vocabulary).find(words)
 
 
 def _element(words: Words, said: set[str], faults: set[str]) -> Element:

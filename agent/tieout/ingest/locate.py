@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
+from tieout.contracts.cache import cache_folder
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.resources import resource
 from tieout.contracts.settings import Settings
 from tieout.contracts.vocabulary import load_vocabulary
-from tieout.corpus.store_layout import DEFAULT_DB, FORMAT_VERSION, cache_folder
+from tieout.corpus.store_layout import DEFAULT_DB, FORMAT_VERSION
 
 
 def with_corpus(settings: Settings, tell: Callable[[str], None] | None = None, *, sample: bool = False) -> Settings:

@@ -2,12 +2,16 @@
 
 import base64
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+import jinja2
+from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
+from jinja2.bccache import Bucket
 
+from tieout.contracts.cache import cache_folder
 from tieout.contracts.dossier import Dossier
 from tieout.render import assurance as checked
 from tieout.render import charts
@@ -64,6 +68,7 @@ def _template() -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_compiled(),
         optimized=False,  # Folding constants costs more than it saves in a template that is used once.
     )
     environment.filters |= {
@@ -74,6 +79,22 @@ def _template() -> Template:
     }
     environment.tests["total"] = is_total
     return environment.get_template("report.html", globals={"checked": checked, "HEIGHT": charts.COLUMN_HEIGHT})
+
+
+def _compiled() -> BytecodeCache | None:
+    """Compiling the templates takes longer than filling them. Jinja notices a change in them, not in options."""
+    options = hashlib.sha256(Path(__file__).read_bytes() + jinja2.__version__.encode("ascii")).hexdigest()[:12]
+    try:
+        (folder := cache_folder() / "templates").mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return _Compiled(str(folder), f"{options}-%s")
+
+
+class _Compiled(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full or read-only cache only costs time
+            super().dump_bytecode(bucket)
 
 
 @cache

@@ -18,6 +18,8 @@ def _prefixed(grounds: Grounds) -> Iterator[list[re.Pattern[str]]]:
     """ "Audited" and "unaudited", where one text has the first and the other the second."""
     for one, other in ((grounds.own, grounds.quoted), (grounds.quoted, grounds.own)):
         for found in _PREFIXED.finditer(one):
+            if found[1].lower() not in other.lower():
+                continue
             plain, prefixed = any_of([found[1]], before=r"(?<![\w-])"), any_of([found[0]])
             # "Not eligible" and "less than effective" say the same as the prefix.
             denied = re.search(
@@ -45,11 +47,10 @@ def _substitute(grounds: Grounds) -> str | None:
 
 def _opposite(grounds: Grounds) -> str | None:
     """ "Convictions fell", where the source has convictions rising and something else falling."""
-    theirs = words_in(grounds.quoted, grounds.lexicon)
     for entries in (*grounds.lexicon.opposites, *_prefixed(grounds)):
         for entry in entries:
             for said in entry.finditer(grounds.own):
-                mine = _beside(grounds.words, said)
+                mine, theirs = _beside(grounds.words, said), words_in(grounds.quoted, grounds.lexicon)
                 fits = [
                     (len(mine & _beside(theirs, given)), other is entry, given[0])
                     for other in entries

@@ -8,7 +8,6 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Outline
 from tieout.contracts.question import Question
 from tieout.roles.analyst.audits import Audit, read_audits
-from tieout.roles.analyst.by_model import judge_by_model
 from tieout.roles.analyst.counts import Ledger
 from tieout.roles.analyst.judgment import judge_by_rules
 from tieout.roles.analyst.overlaps import find_overlaps
@@ -37,6 +36,8 @@ def analyse(
     if desk.model is None:
         judgment = judge_by_rules(question, audits, repeated, vocabulary)
     else:
+        from tieout.roles.analyst.by_model import judge_by_model
+
         judgment = judge_by_model(question, audits, repeated, vocabulary, desk.model)
 
     counted = {audit.id: audit for audit in audits if audit.id not in repeated}

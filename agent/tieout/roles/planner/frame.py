@@ -6,7 +6,6 @@ from tieout.contracts.question import Filters, Frame, Question
 from tieout.roles.desk import Desk
 from tieout.roles.planner.clarify import BY_PUBLICATION, open_points
 from tieout.roles.planner.frame_labels import Labels, checked
-from tieout.roles.planner.frame_model import ask_model
 from tieout.roles.planner.frame_reading import read_question
 
 _LONGEST = 4_000
@@ -21,6 +20,8 @@ def refine(text: str, filters: Filters, desk: Desk) -> Question:
     labels = Labels(desk)
     filters = checked(filters, labels, desk)
     if desk.model:
+        from tieout.roles.planner.frame_model import ask_model
+
         frame, assumptions = ask_model(desk.model, text, labels, desk.today)
     else:
         frame, assumptions = read_question(text, labels, desk.today)

@@ -33,6 +33,8 @@ class Period(NamedTuple):
 
 def read_period(text: str, today: date) -> Period:
     remarks: list[str] = []
+    if not re.search(r"\d|year|decade|month", text, re.IGNORECASE):
+        return Period(None, None, text, remarks)
 
     def ago(match: re.Match[str]) -> Bounds:
         word = (match[1] or "one").lower()
