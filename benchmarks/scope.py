@@ -2,7 +2,7 @@
 
 python -m benchmarks.scope                 # the twelve shared questions
 python -m benchmarks.scope --set held-out  # a model-labelled dozen that was not looked at while tuning
-python -m benchmarks.scope --set fresh     # with fresh-2 and fresh-3: model-labelled, and tuned on
+python -m benchmarks.scope --set fresh     # with fresh-2 to fresh-4: model-labelled, and tuned on
 python -m benchmarks.scope --set gao       # GAO's subject terms, withheld from the index
 python -m benchmarks.scope --model NAME --base-url URL --only "managed care" --only dead --only "New Jersey"
 """
@@ -38,6 +38,7 @@ QUESTIONS = {
     "fresh": HERE / "data" / "scope_fresh.jsonl",
     "fresh-2": HERE / "data" / "scope_fresh_2.jsonl",
     "fresh-3": HERE / "data" / "scope_fresh_3.jsonl",
+    "fresh-4": HERE / "data" / "scope_fresh_4.jsonl",
     "held-out": HERE / "data" / "scope_held_out.jsonl",
 }
 TARGETS = {"built-in": (0.82, 0.85, 0.55), "model": (0.90, 0.90, 0.0)}

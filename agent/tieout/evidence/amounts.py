@@ -83,6 +83,8 @@ _OF_THE = re.compile(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total
 _PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
 _SAMPLE = re.compile(rf"\bof (?:the )?\d[\d ]*(?: [\w-]+){{1,5}} +(?:totall?ing|valued at|worth) {_HEDGE}$", re.I)
 _PREDICATE = re.compile(r"\b(?:was|were|did|had|may|for|during|on behalf|that|which|paid|claimed|made)\b")
+_ONE_SUBJECT = re.compile(r" (?:in|of)(?: [\w-]+){1,4} and ")
+_ITS_VERB = re.compile(r" (?:in|of)(?: (?!that|which)[\w-]+){1,4} were ")
 _ELLIPSIS = re.compile(r"(?:was|were|did) not[ .]*")
 _RESTATED = re.compile(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
 _LISTED = re.compile(
@@ -145,7 +147,17 @@ def _read(text: str, vocabulary: Vocabulary) -> list[Sum]:
         last = _sentence(plain, start, end, here, last, cues(vocabulary), matched=matched) if here else []
         last = [_as_before(each, found) for each in last]
         found += last
-    return found
+    return [_as_later(each, found[place + 1 :]) for place, each in enumerate(found)]
+
+
+def _as_later(first: Sum, later: list[Sum]) -> Sum:
+    """An opening sentence gives the sum bare, and a later one says that it is an estimate."""
+    figure = first.figure
+    same = (each for each in later if each.figure.value == figure.value and figure.value >= 10 * figure.step)
+    again = next((each for each in same if each.kind == "estimated"), None)
+    if first.kind != "confirmed" or again is None:
+        return first
+    return replace(first, kind="estimated", basis="federal_share" if again.basis == "federal_share" else first.basis)
 
 
 def _as_before(again: Sum, found: list[Sum]) -> Sum:
@@ -196,8 +208,11 @@ def _sentence(
                     kind, parent = last[0].kind, last[0]
         if earlier and _RESTATED.search(before):
             kind = earlier.kind
-        if kind == "confirmed" and (outer := _bracketed_by(figure, read, text, start)):
-            kind = outer.kind if outer.kind in ("unclassified", "set_aside") else kind
+        outer = _bracketed_by(figure, read, text, start)
+        if outer and (kind is None or (kind == "confirmed" and outer.kind in ("unclassified", "set_aside"))):
+            kind, parent = outer.kind, outer
+        if kind == "confirmed" and not earlier and last and cue["part_of_last"].match(text, start):
+            kind = "set_aside" if all(each.kind == "set_aside" for each in last) else kind
         if kind == "confirmed" and cue["harmless"].search(text, start, end):
             kind = "unclassified"
         if kind in ("confirmed", "volume", None) and _projected(text[start : figure.start], tail, cue):
@@ -210,6 +225,10 @@ def _sentence(
             or bool(parent and parent.basis == "federal_share" and figure.value <= parent.figure.value)
         )
         read[figure] = Sum(figure, kind or "unclassified", "federal_share" if federal else "total")
+    for one, other in pairwise(totals):  # "$5 in this and $7 in that were unallowable"
+        joined = _ONE_SUBJECT.fullmatch(text, ends[one], other.start) and _ITS_VERB.match(text, ends[other])
+        if joined and read[one].kind == "volume" and read[other].kind in LOSSES:
+            read[one] = replace(read[one], kind=read[other].kind)
     for share, total in shares.items():
         read[share] = Sum(share, read[total].kind, "federal_share", total)
     return [read[figure] for figure in money]
@@ -223,7 +242,7 @@ def _past_brackets(text: str, position: int) -> int:
 def _bracketed_by(figure: Figure, read: dict[Figure, Sum], text: str, start: int) -> Sum | None:
     """The larger sum that brackets break down: "$9 of costs ($5 for this and $4 for that)"."""
     opened = text.rfind("(", start, figure.start)
-    if opened < 0 or ")" in text[opened : figure.start]:
+    if opened < 0 or re.search(r"\)|\bthan\b", text[opened : figure.start]):
         return None
     outer = next((each for each in reversed(read.values()) if each.figure.end <= opened), None)
     return outer if outer and outer.figure.value > figure.value else None

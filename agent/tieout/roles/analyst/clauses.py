@@ -60,6 +60,7 @@ _HOW = {
     "properly": ["in accordance", "in compliance", "according to", "correctly", "properly", "accurately"],
     "promptly": ["timely", "on time", "promptly", "within #"],
 }
+_NO_AUDITEE = _set("we # $ review reviews audit study estimate estimates")
 _LONGEST = 13
 _COUNTED = DETERMINERS | _set("# one two three four five six seven eight nine ten remaining of unallowable")
 _PERIODS = _set(
@@ -167,7 +168,7 @@ def _subject(sentence: Words, verb: int) -> range | None:
     opening = start
     while opening > 1 and words[opening - 1] in DETERMINERS:
         opening -= 1
-    if words[end - 1] in ("we", "#", "$") or (relative and (start == end or words[end - 1].endswith("ed"))):
+    if words[end - 1] in _NO_AUDITEE or (relative and (start == end or words[end - 1].endswith("ed"))):
         return None
     # In "claims for services were not", the last noun is not the subject.
     if relative or words[opening - 1] not in _PREPOSITIONS:

@@ -19,6 +19,8 @@ _BRIEF_THEMES = 3
 _SUMMARY_THEMES = 4
 _SUMMARY_QUOTE_WORDS = 48
 _LEANS = re.compile(r"(?:this|these|of (?:this|that|these|those)|the remaining)\b", re.IGNORECASE)
+_WIDE = 15
+"""A theme of this many reports gets one more example."""
 _GROUPS = 6
 _QUESTIONS = 6
 _CUSTOM_EXAMPLES = 6
@@ -189,12 +191,14 @@ class _Allotter:
         """The example that states it best, those with the most at stake that are not yet stated, then the next best."""
         material = self.material
         fresh = [excerpt for excerpt in theme.excerpts if not self._used(excerpt)]
-        costly = [one for one in fresh if one.report_id not in self.detailed and material.at_stake(one.report_id)]
-        costly.sort(key=lambda excerpt: -material.at_stake(excerpt.report_id))
+        costly = [one for one in fresh if one.report_id not in self.detailed and material.size(one)]
+        costly.sort(key=lambda excerpt: -material.size(excerpt))
         most = _EXAMPLES[material.style]
         if len(theme.excerpts) < 2 * most and most > 2:
             most -= 1
-        excerpts = self._take([*fresh[:1], *costly[:2], *fresh], most)
+        elif len(theme.excerpts) >= _WIDE and most > 2:
+            most += 1
+        excerpts = self._take([*fresh[:1], *costly[: max(most - 1, 2)], *fresh], most)
         if not excerpts and (
             again := min(theme.excerpts, key=lambda one: len(self.quoted[one.evidence]), default=None)
         ):

@@ -77,6 +77,15 @@ class Material:
                 largest.setdefault(amount.kind, amount)
         return largest
 
+    def size(self, excerpt: Excerpt) -> float:
+        """What is at stake in its report, or failing that the largest figure in its own words that is no volume."""
+        return self.at_stake(excerpt.report_id) or self._largest_figures.get(excerpt.evidence, 0)
+
+    @cached_property
+    def _largest_figures(self) -> dict[str, float]:
+        ranked = sorted(self.analysis.amounts, key=lambda amount: amount.value)
+        return {amount.evidence: amount.value for amount in ranked if amount.kind != "volume"}
+
     def at_stake(self, report_id: int) -> float:
         amount = self.main_amount(report_id)
         return amount.value if amount else 0
