@@ -1,8 +1,8 @@
 """How often the kind and basis of a dollar figure are right: `python -m benchmarks.amounts [--misses]`.
 
-Each file in data/ is 100 figures drawn at random from report summaries, and model-labelled before the engine saw them.
-held_out_amounts.jsonl comes from reports kept aside while the rules were last tuned, and no rule was changed on its
-account, so `--misses` leaves it out. The rules were tuned on fresh_amounts*.jsonl and on the shared amounts.jsonl.
+The figures in data/ were drawn at random from report summaries, and model-labelled without sight of the engine. The
+rules were tuned on tuned_amounts.jsonl and on the shared amounts.jsonl. None was changed on account of
+held_out_amounts.jsonl, so `--misses` leaves it out.
 `start` and `end` are offsets into the summary.
 """
 
@@ -32,7 +32,8 @@ def fresh_figures(path, reports, vocabulary):
     false, caught = (sum(found.kind in LOSSES for found in group) for group in (no_loss, losses))
     print(f"  no loss, called a loss         {false}/{len(no_loss)} = {false / len(no_loss):.0%}   target 2% at most")
     print(f"  a loss, called a loss          {caught}/{len(losses)} = {caught / len(losses):.0%}")
-    print(f"  kind and basis right           {len(fresh) - len(wrong)}/{len(fresh)}   target 85%")
+    right = len(fresh) - len(wrong)
+    print(f"  kind and basis right           {right}/{len(fresh)} = {right / len(fresh):.0%}")
     return wrong
 
 
@@ -55,9 +56,8 @@ def main():
     print("amounts.jsonl (tuned on)")
     print(f"  kind and basis right           {right}/{len(labelled)} = {right / len(labelled):.0%}   target 85%")
 
-    for path in sorted((HERE / "data").glob("fresh_amounts*.jsonl")):
-        print(path.name, "(tuned on)")
-        misses += fresh_figures(path, reports, vocabulary)
+    print("tuned_amounts.jsonl (tuned on)")
+    misses += fresh_figures(HERE / "data" / "tuned_amounts.jsonl", reports, vocabulary)
     if "--misses" in sys.argv:
         for row, found in misses:
             print(row["external_id"], found.figure.text, f"is {row['kind']}, read as {found.kind}, {found.basis}")

@@ -1,7 +1,7 @@
 """How well `tieout check` tells supported claims from faulty ones: `python -m benchmarks.claims [--db DB] [--misses]`.
 
 The files in data/ are model-written and model-labelled. The writer of held_out_claims.jsonl never saw the checks. No
-check was changed on its account, so `--misses` leaves it out. The checks were tuned on own_claims*.jsonl and on the
+check was changed on its account, so `--misses` leaves it out. The checks were tuned on tuned_claims.jsonl and on the
 shared audit_claims.jsonl.
 """
 
@@ -57,7 +57,7 @@ def main():
             ingest([SHARED / "corpora" / "hhs_oig.jsonl"], settings)
         print("held_out_claims.jsonl (held out)")
         audit_claims(checked(HERE / "data" / "held_out_claims.jsonl", settings), misses=False)
-        for path in (SHARED / "checks" / "audit_claims.jsonl", *sorted((HERE / "data").glob("own_claims*.jsonl"))):
+        for path in (SHARED / "checks" / "audit_claims.jsonl", HERE / "data" / "tuned_claims.jsonl"):
             print(path.name, "(tuned on)")
             audit_claims(checked(path, settings), options.misses)
     print("factcheck_claims.jsonl")

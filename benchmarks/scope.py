@@ -2,7 +2,7 @@
 
 python -m benchmarks.scope                 # the twelve shared questions
 python -m benchmarks.scope --set held-out  # a model-labelled dozen that was not looked at while tuning
-python -m benchmarks.scope --set fresh     # with fresh-2 to fresh-4: model-labelled, and tuned on
+python -m benchmarks.scope --set tuned     # 48 more, model-labelled, whose faults were studied and mended
 python -m benchmarks.scope --set gao       # GAO's subject terms, withheld from the index
 python -m benchmarks.scope --model NAME --base-url URL --only "managed care" --only dead --only "New Jersey"
 """
@@ -35,11 +35,8 @@ HERE = Path(__file__).resolve().parent
 SHARED = HERE.parent.parent / "shared" / "data"
 QUESTIONS = {
     "shared": SHARED / "checks" / "scope_questions.jsonl",
-    "fresh": HERE / "data" / "scope_fresh.jsonl",
-    "fresh-2": HERE / "data" / "scope_fresh_2.jsonl",
-    "fresh-3": HERE / "data" / "scope_fresh_3.jsonl",
-    "fresh-4": HERE / "data" / "scope_fresh_4.jsonl",
-    "held-out": HERE / "data" / "scope_held_out.jsonl",
+    "tuned": HERE / "data" / "tuned_questions.jsonl",
+    "held-out": HERE / "data" / "held_out_questions.jsonl",
 }
 TARGETS = {"built-in": (0.82, 0.85, 0.55), "model": (0.90, 0.90, 0.0)}
 """Mean F1, mean recall and worst F1 on the shared questions. Others may lose 0.10."""

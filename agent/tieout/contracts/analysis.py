@@ -54,6 +54,8 @@ class Reading(Record):
     outcome: Literal["adverse", "clean", "unclear"]
     headline: Excerpt | None = None
     """Its main result on the question asked: with the main amount where there is one, or the clean result."""
+    others: list[Excerpt] = []
+    """Its next few results, for a report with little else to go on."""
     sample: Excerpt | None = None
     """How many sampled items failed."""
     amounts: list[Amount] = []

@@ -8,7 +8,9 @@ from itertools import pairwise
 _TITLES = (
     "mr|mrs|ms|dr|prof|st|ft|mt|gov|sen|rep|hon|v|vs|e\\.g|i\\.e|cf|approx|pub|fed|reg|dept|admin|ann|rev|p\\.l|viz"
 )
-_BEFORE_NUMBER = "nos?|sec|secs|ch|art|fig|vol|pp?|para|pt|stat|app|ex|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
+_BEFORE_NUMBER = (
+    "nos?|sec|secs|ch|art|fig|vol|pp?|pgs?|para|pt|stat|app|ex|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
+)
 # These may end one: "... paid to Acme, Inc. The State agreed."
 _EITHER = "inc|corp|co|ltd|llc|jr|sr|etc|al|ph\\.d|(?:[a-z]\\.)*[a-z]"
 
@@ -21,7 +23,10 @@ _OPENER = re.compile(
     r"Because|Specifically|Additionally|Further|Furthermore|During|Based|When|While|If|After|Since|Under|According)\b"
     r"(?![.-])"
 )
-_STOP = re.compile(r"[.?!]+[”\"’')\]]*(?:\s+(?=[“\"‘'(\[]*[A-Z0-9$•])|(?<=[a-z)]{3}\.)(?=[A-Z][a-z]+ [a-z]))")
+_STOP = re.compile(
+    r"[.?!]+[”\"’')\]]*(?:\s\(pgs?\. ?[\d, -]+\))?"
+    r"(?:\s+(?=[“\"‘'(\[]*[A-Z0-9$•])|(?<=[a-z)]{3}\.)(?=[A-Z][a-z]+ [a-z]))"
+)
 _MARKER = r"(?:[•▪◦●■□➢►·\uf0a7\uf0b7]\s*|[-–*o]\s+|\d{1,2}[.)]\s+(?=[A-Z])|#{1,6}\s+)"
 _BULLET = re.compile(rf"\s*{_MARKER}")
 _INLINE_BULLET = re.compile(r"(?<=\S)\s*[•▪◦●■➢►\uf0a7\uf0b7]")

@@ -48,6 +48,8 @@ class Wording(Record):
     afterwards: list[str] = []
     done_statuses: list[str] = []
     widespread: list[str] = []
+    sweeping: list[str] = []
+    wholly: list[str] = []
     habitual: list[str] = []
     many_states: list[str] = []
     because: list[str] = []
@@ -198,7 +200,7 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
         if sense == UNSOUND and not unrealised:
             # "no errors" is clean, but "did not report overpayments" is not.
             tone = "clean" if negated and _only_looked(words, pending=pending) else "adverse"
-        elif sense == SOUND and negated:
+        elif sense == SOUND and (negated or text.endswith(("than ", "than was ", "than were "), 0, start)):
             tone = "adverse"
         elif sense == SOUND and not unrealised and not _names_a_subject(lower, words):
             tone = "clean"
@@ -229,6 +231,7 @@ def _only_looked(words: list[Word], *, pending: bool) -> bool:
     if between[0] not in ("no", "not", "n't", "none", "without", "never"):
         return False
     ours = any(word.text.lower() == "we" for word in words[max(since - 2, 0) : since])
+    pending = pending or between[1:] in (["represent"], ["constitute"], ["contain"], ["result", "in"])
     return pending or (len(between) <= 5 and (between[0] == "no" or "any" in between or (ours and len(between) <= 2)))
 
 

@@ -80,7 +80,7 @@ def _of_the_other_side(claimed: Stated, source: Stated, others: list[Stated]) ->
     """The source sets those that did against those that did not, and the claim gives one the other's figure."""
     if claimed.whole or claimed.duration or source.whole or claimed.figure.kind != source.figure.kind:
         return None
-    if claimed.near == source.near:
+    if claimed.near == source.near or "respectively" in source.sentence:
         return None
     for other in others:
         if other.figure.kind != source.figure.kind or other.whole or other.duration:

@@ -9,7 +9,9 @@ from tieout.evidence.grounds import Grounds
 from tieout.evidence.phrases import flat
 from tieout.evidence.wording import CLAUSE_BREAK, UNSOUND, Word, stem, tones, words_in
 
-_NOT_A_VERB = re.compile(r"\b(?:the|an?|its|their|be|being|of|for|with|from|on|in|yet to have|never|when|once) $", re.I)
+_NOT_A_VERB = re.compile(
+    r"\b(?:the|an?|its|their|be|being|of|for|with|from|on|in|that|which|(?<=s )it|yet to have|never|when|once) $", re.I
+)
 _SUPPOSED = re.compile(r"\b(?:if|had (?:it|they|the)|whether|may|might|unless|until)\b", re.I)
 
 

@@ -69,6 +69,9 @@ def hedges(grounds: Grounds) -> Iterator[str]:
         # "Never" overstates "not always", but says nothing against "most".
         limit = next((each for each in grounds.lexicon.cue("limits").finditer(grounds.quoted) if " " in each[0]), None)
     counted = absolute and absolute[0].lower() == "never" and re.search(r"\d of (?:the )?\d|\$\d", grounds.own)
+    if absolute and not absolute[0].lower().startswith("n"):
+        # "Only 16 of 100 fully met it" and "generally complied, but could not check every..." keep a limit.
+        counted = re.search(r"\w of (?:the )?\d", grounds.own) or grounds.lexicon.cue("limits").search(grounds.own)
     if absolute and limit and not counted and not absolutes.search(grounds.quoted):
         yield f"The claim says “{absolute[0].strip()}” where the source says “{limit[0]}”. Keep the source's limit."
     elif widened := _widened(grounds):
@@ -115,6 +118,7 @@ def _dropped_doubt(grounds: Grounds) -> str | None:
     """A doubt over words that the claim uses, and that the evidence uses nowhere without it."""
     doubted: list[tuple[str, list[Word]]] = []
     firm: set[str] = set()
+    firmly_blamed = False
     for item in grounds.evidence:
         words, governed = grounds.read(item), set[Word]()
         for doubt in grounds.lexicon.cue("doubts").finditer(flat(item.quote)):
@@ -122,10 +126,13 @@ def _dropped_doubt(grounds: Grounds) -> str | None:
             reach = [word for word in after if word.clause == after[0].clause and word.sense][:4]
             doubted.append((doubt[0], reach))
             governed |= set(reach)
+        firmly_blamed |= any(word.tone == "adverse" for word in words if word not in governed)
         firm |= senses([word for word in words if word not in governed])
-    mine = senses(grounds.words)
+    mine, blamed = senses(grounds.words), any(word.tone == "adverse" for word in grounds.words)
     for doubt_word, reach in doubted:
         taken = senses(reach) & mine
+        if any(word.tone == "adverse" for word in reach) and blamed and not firmly_blamed:
+            return doubt_word  # "may not have been allowable", told as "unallowable"
         if len(taken - firm) > 1 or (senses(reach[:1]) & taken - firm and len(taken) >= min(2, len(reach))):
             return doubt_word
     return None

@@ -233,6 +233,8 @@ class _Known:
     def has(self, word: Word, run: list[Word]) -> bool:
         if stem(word.text) in self.stems:
             return True
+        if len(word.text) > 6 and any(word.text.lower() in each.lower() for each in self.words):
+            return True  # Congress and congressional; Compare and HospitalCompare
         if word.text[:2].isupper():
             letters = word.text.removesuffix("s").lower()
             every = "".join(each[0] for each in self.words).lower()

@@ -36,7 +36,11 @@ def _substitute(grounds: Grounds) -> str | None:
     for before, word, after in zip(mine, mine[1:], mine[2:], strict=False):
         if not word.sense or word.sense in known or not after.sense:
             continue
-        if not any(entry.fullmatch(word.text) for entries in grounds.lexicon.contrasts for entry in entries):
+        kinds = [entry for entries in grounds.lexicon.contrasts for entry in entries if entry.fullmatch(word.text)]
+        # The source may have the same kind under another name, or in an acronym: "GIP stays".
+        if not kinds or any(kind.search(grounds.about) for kind in kinds):
+            continue
+        if re.search(rf"\b[A-Z]*{word.text[0].upper()}[A-Z]+ {re.escape(after.text)}", grounds.quoted):
             continue
         for first, given, last in zip(theirs, theirs[1:], theirs[2:], strict=False):
             framed = (stem(first.text), stem(last.text)) == (stem(before.text), stem(after.text))
@@ -57,7 +61,7 @@ def _opposite(grounds: Grounds) -> str | None:
                     for given in other.finditer(grounds.quoted)
                 ]
                 shared, alike, word = max(fits, default=(0, True, ""))
-                if not alike and shared > (1 if any(same for _, same, _ in fits) else 0):
+                if not alike and shared > (2 if any(same for _, same, _ in fits) else 0):
                     return f"The claim says “{said[0]}” where the source says “{word}”."
     return None
 

@@ -41,7 +41,7 @@ def _turned(grounds: Grounds) -> str | None:
     # "64 percent complied" is true of a source that counts only the 36 that did not.
     counted = any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own))
     plain = not (counted or grounds.quotations or grounds.metrics or grounds.place.heading)
-    plain = plain and not _denied_alike(grounds)
+    plain = plain and not _denied_alike(grounds) and not re.search(r"\b(?:could|would) have\b", grounds.own)
     if said == {"clean"} and plain and tones_of(grounds, grounds.evidence) == {"adverse"}:
         finding = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
         return f"The source is adverse, and the claim makes it a clean result: “{finding.quote}”"
@@ -52,7 +52,7 @@ def _turned(grounds: Grounds) -> str | None:
 
 def _not_cleared(grounds: Grounds) -> str | None:
     """A failure that a clean claim takes in: it names the matter that failed, or rests on "65 of 100 complied"."""
-    if grounds.lexicon.cue("limits").search(grounds.own) or any(f.kind == "money" for f in figures(grounds.own)):
+    if grounds.lexicon.cue("limits").search(grounds.own) or re.search(r"\$|\d of (?:the )?\d", grounds.own):
         return None
     clauses = [(item, clause) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
     failed = [(item, clause) for item, clause in clauses if tones(clause) == {"adverse"}]
@@ -161,7 +161,10 @@ def _is_share(grounds: Grounds, figure: Figure) -> bool:
 
 def _has_opposite(grounds: Grounds, word: Word) -> bool:
     """ "Lacked support" is "unsupported", and "did not comply" is the end of "55 complied, but 45 did not"."""
-    if re.search(r"\b(?:did|was|were|had) not[.;]", grounds.quoted):
+    if re.search(r"\b(?:did|was|were|had) not[.;]|\b(?:not|failed to): ", grounds.quoted):
+        return True
+    # In "no material error" and "no pension contributions", what is denied comes later.
+    if grounds.own[: word.start].endswith("no ") and any(w.sense and w.start == word.end + 1 for w in grounds.words):
         return True
     return bool(re.search(rf"\b(?:un|in|im|non-?){re.escape(stem(word.text))}", grounds.quoted, re.I))
 

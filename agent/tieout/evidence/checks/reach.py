@@ -14,6 +14,8 @@ def reach(grounds: Grounds) -> Iterator[str]:
     wide, habit, plural = (lexicon.cue(name).search(own) for name in ("widespread", "habitual", "many_states"))
     if kind := _all_of_a_kind(grounds):
         yield f"“{kind}” goes beyond the evidence, which is about one of them. Say whose finding it is."
+    if swept := _swept(grounds):
+        yield f"“{swept}” goes beyond the evidence, which does not say that it holds so widely."
     if not (wide or habit or plural):
         return
     sources = grounds.sources_of([*grounds.evidence, *grounds.counted])
@@ -38,13 +40,23 @@ def reach(grounds: Grounds) -> Iterator[str]:
         yield f"“{stretched[0]}” goes beyond the evidence, which covers only {basis}. Say whose finding it is."
 
 
+def _swept(grounds: Grounds) -> str | None:
+    if grounds.claim.kind != "fact" or grounds.place.heading or grounds.metrics or len(grounds.sources) > 1:
+        return None
+    said = grounds.lexicon.cue("sweeping").search(grounds.own)
+    return said[0] if said and not grounds.lexicon.cue("wholly").search(grounds.about) else None
+
+
 def _all_of_a_kind(grounds: Grounds) -> str | None:
     """ "Hospices get it wrong", where the source has "the hospice"."""
     opening = " ".join(grounds.own.split()[:3])
     kind = grounds.lexicon.cue("auditees").search(opening)
-    if not kind or grounds.claim.kind != "fact" or len(grounds.sources) > 1 or kind[0].lower() in grounds.about.lower():
+    if grounds.place.heading or grounds.claim.kind != "fact":
         return None
-    return kind[0] if re.search(rf"\bthe {re.escape(kind[0][:-3])}", grounds.about, re.I) else None
+    if not kind or len(grounds.sources) > 1 or kind[0].lower() in grounds.about.lower():
+        return None
+    is_habit = re.match(r" (?:generally|often|routinely|commonly)\b", grounds.own[kind.end() :])
+    return kind[0] if is_habit or re.search(rf"\bthe {re.escape(kind[0][:-3])}", grounds.about, re.I) else None
 
 
 def _of_one_auditee(grounds: Grounds) -> bool:

@@ -148,7 +148,7 @@ def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stat
         return
     if claimed.tone != "adverse" or claimed.figure.kind != "count" or source.duration or UNSOUND in source.unit:
         return
-    if re.search(r"\ball (?:of )?(?:the )?$", source.sentence.partition(source.figure.text)[0], re.I):
+    if re.search(r"\b(?:all|any) (?:of )?(?:the )?$", source.sentence.partition(source.figure.text)[0], re.I):
         return
     smaller = [
         o for o in others if o.figure.kind == "count" and not o.duration and o.figure.value < source.figure.value

@@ -50,7 +50,7 @@ def support(grounds: Grounds) -> Iterator[str]:
             return
     for start, end in pairwise(cuts):
         new, known = _split(words, absent, start, end)
-        if new >= 4 and new >= 2 * known + 4 * sum(start <= each.start < end for each in tied) and len(cuts) > 2:
+        if new >= 5 and new >= 2 * known + 4 * sum(start <= each.start < end for each in tied) and len(cuts) > 2:
             yield f"The cited evidence does not speak of “{own[start:end].strip(' .,;')}”. Leave that out."
             return
     new, known = _split(words, absent, 0, len(own))

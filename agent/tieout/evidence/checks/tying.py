@@ -16,6 +16,7 @@ from tieout.evidence.checks.rounding import rounds, same, says
 from tieout.evidence.checks.stated import Stated, stated_in
 from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds
+from tieout.evidence.wording import tones, words_in
 
 Problem = tuple[str, str]
 """The name of a check, and its message."""
@@ -207,11 +208,22 @@ def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> boo
         if counts.unit_of(grounds, claimed) == "state" and len(named) == figure.value:
             return True
         return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
-    if any(_is_sum_of_two(figure, item.quote) for item in evidence):
+    if any(_is_sum_of_two(figure, item.quote) or _is_the_rest(grounds, claimed, item) for item in evidence):
         return True
     # "three weaknesses", where the source numbers them (1) to (3)
     listed = [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]
     return not figure.text.isdigit() and figure.value in listed
+
+
+def _is_the_rest(grounds: Grounds, claimed: Stated, item: Evidence) -> bool:
+    """ "Two of 11 were in order", where the source has 9 of 11 at fault."""
+    return any(
+        part.of.value == claimed.of.value == part.figure.value + claimed.figure.value
+        and {claimed.stance, *tones(words_in(part.sentence, grounds.lexicon))} == {"adverse", "clean"}
+        and len(tones(words_in(part.sentence, grounds.lexicon))) == 1
+        for part in stated_in(item.quote, grounds.vocabulary, item.context)
+        if part.of and claimed.of
+    )
 
 
 def _is_sum_of_two(figure: Figure, quote: str) -> bool:

@@ -27,7 +27,7 @@ _STOPS = _set(
     ", ; : # $ because but although however while whereas which who whose when where until unless once if so since "
     "thereby resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
     "one two three four five six seven eight nine ten january february march april june july august september "
-    "october november december"
+    "october november december pg pgs"
 ) | {ITEM}
 _FINITE = _set("was were is are had has have may might can will should must")
 _VERBAL = _FINITE | {"did", "do", "does"}
@@ -54,7 +54,7 @@ _NEGATIONS = {
     **{(verb, "not"): f"{verb} not" for verb in ("was", "were")},
     ("failed", "to"): "did not",
 }
-_CONCEDES = _set("while although though if whether unless")
+_CONCEDES = _set("while although though if whether unless concluding")
 _NEEDS_TO = _set("limit restrict compare reduce")
 _HOW = {
     "properly": ["in accordance", "in compliance", "according to", "correctly", "properly", "accurately"],

@@ -31,7 +31,7 @@ _LEANS = re.compile(
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
 _POINTS_BACK = re.compile(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
-_PAGE_NOTE = re.compile(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,12}\)?\.?\s*$")
+_PAGE_NOTE = re.compile(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
 _LONG = 38
 
 
@@ -95,7 +95,7 @@ def is_prose(statement: Statement) -> bool:
     lower = sum(word[0].islower() for word in words)
     if not statement.in_full_text:
         return len(words) >= 3 and (lower >= 0.3 * len(words) or statement.parsed.has("fault", "clean"))
-    whole = not statement.text[0].islower() and statement.text.rstrip("”\"')").endswith(".")
+    whole = not statement.text[0].islower() and _PAGE_NOTE.sub("", statement.text).rstrip("”\"')").endswith(".")
     return whole and 6 <= len(words) <= 70 and lower >= 0.6 * len(words) and "|" not in statement.text
 
 

@@ -11,6 +11,7 @@ from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
 from tieout.roles.analyst.relevance import Subject
 
+_OTHERS = 6
 _A_WHOLE = re.compile(r"\b(?:[Oo]f|[Cc]ompared (?:with|to)) (?:the|these|its) (?:\w+ )?$")
 
 
@@ -44,12 +45,21 @@ def reading_of(audit: Audit, outcome: str, headline: Statement | None, vocabular
             "report_id": audit.id,
             "outcome": outcome,
             "headline": excerpt(headline, vocabulary) if headline else None,
+            "others": _others(audit, headline, vocabulary) if outcome == "adverse" else [],
             "sample": sample,
             "amounts": amounts,
             "response": response,
             "response_evidence": stated,
         }
     )
+
+
+def _others(audit: Audit, headline: Statement | None, vocabulary: Vocabulary) -> list[Excerpt]:
+    """Only of a full report, which has several results. A summary has one, said in several ways."""
+    if not any(statement.in_full_text for statement in audit.statements):
+        return []
+    quoted = (excerpt(s, vocabulary) for s in failures(audit) if s is not headline and s.element == "condition")
+    return [one for one in quoted if awkwardness(one.quote) < 1][:_OTHERS]
 
 
 def _is_clean(audit: Audit, adverse: list[Statement]) -> bool:

@@ -47,10 +47,8 @@ def choose(
         new = candidate.mentions.keys() - covered
         if len(new) > 1 or not _is_firm(candidate):
             return len(new) > 1
-        if not candidate.deficiency and not any(
-            m.statement.amounts or m.statement.parsed.has("finding") for m in _all(candidate)
-        ):
-            return False  # one report's own words, and only an aside there
+        if not candidate.deficiency and not any(mention.statement.amounts for mention in _all(candidate)):
+            return False  # one report's own words make a poor heading, and are quoted under other findings
         telling = bool(candidate.deficiency) and not candidate.broad
         return bool(
             (new & largest and (telling or not candidate.deficiency))

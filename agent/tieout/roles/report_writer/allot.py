@@ -18,14 +18,15 @@ _PROCEDURES: dict[Style, int] = {"full": 4, "programme": 8, "brief": 3}
 _BRIEF_THEMES = 3
 _SUMMARY_THEMES = 4
 _SUMMARY_QUOTE_WORDS = 48
-_LEANS = re.compile(r"(?:this|these|of (?:this|that|these|those)|the remaining)\b", re.IGNORECASE)
+_LEANS = re.compile(r"(?:this|these|it|they|of (?:this|that|these|those)|the remaining)\b", re.IGNORECASE)
 _WIDE = 15
 """A theme of this many reports gets one more example."""
 _GROUPS = 6
 _QUESTIONS = 6
 _CUSTOM_EXAMPLES = 6
 _OTHERS = 5
-_OTHERS_COVER = "Results that fit no theme, the largest first: a bullet for each report."
+_FURTHER = 12
+_OTHERS_COVER = "Results that fit no theme, the largest first: a bullet for each."
 _TABLES: dict[Part, str] = {"findings": "themes-by-state", "financial": "amounts-by-kind", "reading": "reports-by-year"}
 
 
@@ -88,10 +89,17 @@ class _Allotter:
             below = [self._theme(theme, part) for theme in shown]
             if not shown:
                 head.job, head.excerpts = "custom", self._take(self._results("adverse"), 2 * _CUSTOM_EXAMPLES)
-            elif material.style == "full" and (others := self._take(self._unthemed(), _OTHERS)):
+                head.excerpts += self._further(_FURTHER - len(head.excerpts))
+            elif material.style == "full" and (others := self._others()):
                 section = Section(id=f"{chapter.id}.other", title="Other findings", part=part, level=2)
                 below.append(
-                    Assignment(section, "custom", _OTHERS_COVER, others, detailed={one.report_id for one in others})
+                    Assignment(
+                        section,
+                        "custom",
+                        _OTHERS_COVER,
+                        others,
+                        detailed={one.report_id for one in others} - self.detailed,
+                    )
                 )
             if len(material.question.frame.states) == 1:
                 head.section = head.section.model_copy(update={"tables": [t for t in tables if t != _TABLES[part]]})
@@ -163,10 +171,20 @@ class _Allotter:
         costliest = self._costliest(themes[: _SUMMARY_THEMES - 1])
         return themes[: _SUMMARY_THEMES - len(costliest)] + costliest
 
-    def _unthemed(self) -> list[Excerpt]:
+    def _further(self, most: int) -> list[Excerpt]:
+        """Where a few long reports are all there is, each has more to say than its main result."""
+        readings = [one for one in self.material.analysis.readings if one.report_id not in self.material.repeats]
+        taken: list[Excerpt] = []
+        for _ in range(_OTHERS if len(readings) <= _FURTHER else 0):
+            taken += self._take((other for one in readings for other in one.others), most - len(taken))
+        return sorted(taken, key=lambda excerpt: excerpt.report_id)
+
+    def _others(self) -> list[Excerpt]:
         material = self.material
         themed = {excerpt.report_id for theme in material.analysis.themes for excerpt in theme.excerpts}
-        return [one for one in self._results("adverse") if one.report_id not in themed | material.repeats]
+        unthemed = [one for one in self._results("adverse") if one.report_id not in themed | material.repeats]
+        taken = self._take(unthemed, _OTHERS)
+        return taken + self._further(_FURTHER - len(taken) - len(material.analysis.themes))
 
     def _headlines(self) -> list[Excerpt]:
         """The widest result, if an audit sums up others, and the largest."""
@@ -174,7 +192,7 @@ class _Allotter:
         reissued = {overlap.report_id for overlap in material.analysis.overlaps if overlap.kind == "reissue"}
         results = [
             excerpt
-            for excerpt in self._results("adverse") or self._results("clean")
+            for excerpt in map(_shortened, self._results("adverse") or self._results("clean"))
             if excerpt.report_id not in reissued and len(excerpt.quote.split()) <= _SUMMARY_QUOTE_WORDS
         ]
         # Money lost comes before money that might be saved.
@@ -264,6 +282,13 @@ class _Allotter:
         if not ranked and wanted is chapter:
             ranked = [self.material.whole(name) for name in pool if found and name in self.material.evidence]
         return self._take(ranked, _CUSTOM_EXAMPLES) or ranked[:1]
+
+
+def _shortened(excerpt: Excerpt) -> Excerpt:
+    """A long result without the breakdown that follows its amount."""
+    head = re.split(r", (?:including|consisting of|which included)\b|; ", excerpt.quote)[0]
+    is_long = len(excerpt.quote.split()) > _SUMMARY_QUOTE_WORDS
+    return excerpt.model_copy(update={"quote": head}) if is_long and "$" in head else excerpt
 
 
 def _alike(one: Excerpt, other: Excerpt) -> bool:

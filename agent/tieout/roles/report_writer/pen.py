@@ -18,6 +18,8 @@ from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
+_SEVERAL = re.compile(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
+_AS_IN_AN_INDEX = re.compile(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
 _EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 _LONGEST_TITLE = 18
 _BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that")
@@ -45,9 +47,12 @@ def listed(items: Sequence[str], joint: str = "and") -> str:
 
 def auditee(source: Source) -> str:
     """Who was audited, as briefly as the source allows. Empty where it does not say."""
+    if source.auditee and _SEVERAL.match(source.auditee):
+        return ""
     if source.auditee and len(source.auditee) <= _LONGEST_NAME:
-        unsaid = [state for state in source.states[:1] if state.casefold() not in source.auditee.casefold()]
-        return ", ".join([source.auditee, *unsaid]) if len(source.states) == 1 else source.auditee
+        name = _AS_IN_AN_INDEX.sub(r"\2 \1", source.auditee.strip())
+        unsaid = [state for state in source.states[:1] if state.casefold() not in name.casefold()]
+        return ", ".join([name, *unsaid]) if len(source.states) == 1 else name
     return listed(source.states) if len(source.states) <= 2 else ""
 
 

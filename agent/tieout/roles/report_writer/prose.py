@@ -137,10 +137,9 @@ def _audit_first(theme: Theme, pen: Pen) -> Claim:
 
 
 def _examples(assignment: Assignment, pen: Pen) -> list[Claim]:
-    return [
-        pen.example(excerpt, detailed=excerpt.report_id in assignment.detailed, layout="bullet")
-        for excerpt in assignment.excerpts
-    ]
+    first = {excerpt.report_id: excerpt for excerpt in reversed(assignment.excerpts)}
+    detailed = [first[report_id] for report_id in assignment.detailed & first.keys()]
+    return [pen.example(excerpt, detailed=excerpt in detailed, layout="bullet") for excerpt in assignment.excerpts]
 
 
 def _background(assignment: Assignment, pen: Pen) -> list[Claim]:

@@ -1,5 +1,6 @@
 """Choosing, from a long full text, the few sentences that state its results on the question."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,13 +13,14 @@ _PASSAGES_PER_SENTENCE = 2
 _HIGHLIGHTS = 4
 """Reports put their highlights within about this many passages."""
 _RESULTS = ("findings", "causes", "financial")
+_HEADING = 90
 _SHORTEST, _LONGEST = 6, 90
 """Words in a sentence."""
 
 _LAYOUT = re.compile(
     r"\.{4,}|(?:\. ){4,}|_{4,}|\||https?://|www\.|@|^(?:Figure|Table|Source|Note|Appendix|Exhibit|See)\b"
 )
-_FINISHED = re.compile(r"[.;][”\"’')\]]*\d{0,3}$")
+_FINISHED = re.compile(r"[.;][”\"’')\]]*\d{0,3}(?:\s*\(p\w*\.? ?\d+\)?)?$")
 _NEEDS_CONTEXT = re.compile(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
 _LIST_ITEM = re.compile(r"(?<!\S)(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
 
@@ -28,8 +30,10 @@ def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic
     report_id, cap = passages[0].report_id, brief.need.cap
     # What a second search looks for was not among the first choice, so it gets some room of its own.
     room = cap // 2 + 1 if wanted_only else cap - haul.from_full_text[report_id]
-    ranked = _ranked(passages, brief, wholly_on_topic, wanted_only)
+    ranked = _ranked(list(_auditors_own(passages, brief)), brief, wholly_on_topic, wanted_only)
     scored: list[tuple[float, Sentence]] = []
+    if brief.need.name == "findings" and wholly_on_topic and not wanted_only:
+        scored += [(math.inf, sentence) for sentence in _highlighted(passages, brief)]
     for bearing, row in ranked[: cap * _PASSAGES_PER_SENTENCE]:
         scored += [(bearing + score, sentence) for score, sentence in _candidates(row, brief, wanted_only)]
     for _, sentence in sorted(scored, key=lambda pair: (-pair[0], pair[1].row.row_id, pair[1].start)):
@@ -40,6 +44,36 @@ def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic
             break
         haul.add(sentence)
         room -= 1
+
+
+def _auditors_own(passages: Sequence[Row], brief: Brief) -> Iterator[Row]:
+    """The notes to financial statements are the auditee's words, and full of negatives that are no findings."""
+    opens, closes = (cue_pattern(brief.vocabulary, name) for name in ("notes", "after_notes"))
+    if not (opens and closes) or brief.need.name not in _RESULTS:
+        yield from passages
+        return
+    inside = False
+    for row in sorted(passages, key=lambda row: row.position):
+        began = inside
+        for line in (line.lower().strip() for line in row.text.splitlines() if len(line) < _HEADING):
+            inside = bool(opens.match(line)) or (inside and not closes.match(line))
+        if not (began and inside):
+            yield row
+
+
+def _highlighted(passages: Sequence[Row], brief: Brief) -> Iterator[Sentence]:
+    """What stands under "What we found" on the opening pages is a result, however gently it is put."""
+    opens, closes = (cue_pattern(brief.vocabulary, name) for name in ("highlights", "after_highlights"))
+    inside = False
+    for row in sorted((row for row in passages if row.position < _HIGHLIGHTS), key=lambda row: row.position):
+        for sentence in sentences_of(row) if opens and closes else ():
+            opening = " ".join(sentence.text.lower().lstrip(") ").split()[:6])
+            if opens and opens.match(opening):
+                inside = True
+            elif closes and closes.match(opening):
+                inside = False
+            elif inside and _is_prose(sentence.text) and _FINISHED.search(sentence.text):
+                yield sentence
 
 
 def _ranked(passages: Sequence[Row], brief: Brief, wholly_on_topic: bool, wanted_only: bool) -> list[tuple[float, Row]]:
