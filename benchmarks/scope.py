@@ -1,8 +1,8 @@
 """How well the scope agrees with labelled questions, beside BM25's top 20. Borderline reports count neither way.
 
 python -m benchmarks.scope                 # the twelve shared questions
-python -m benchmarks.scope --set held-out  # a model-labelled dozen that was not looked at while tuning
-python -m benchmarks.scope --set tuned     # 48 more, model-labelled, whose faults were studied and mended
+python -m benchmarks.scope --set held-out  # 24 model-labelled questions that were not looked at while tuning
+python -m benchmarks.scope --set tuned     # 96 more, model-labelled, whose faults were studied and mended
 python -m benchmarks.scope --set gao       # GAO's subject terms, withheld from the index
 python -m benchmarks.scope --model NAME --base-url URL --only "managed care" --only dead --only "New Jersey"
 """

@@ -32,6 +32,8 @@ def amounts(quote, before="", vocabulary=None):
         ("It paid $82 million to clinics for people who were actually deceased.", "confirmed"),
         ("The county should determine what portion of the $9,000 was allowable.", "set_aside"),
         ("We estimate that it overpaid $5,170. It should refund the $5,170.", "estimated estimated"),
+        ("The county should recover $400 in payments for sampled items.", "confirmed"),
+        ("We recommend that the costs claimed for 2019 be reduced by $1,300.", "confirmed"),
         ("It claimed unallowable costs of $300 for meals and $200 for gifts.", "confirmed confirmed"),
     ],
 )
@@ -64,6 +66,9 @@ def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
         "The estimate of improper payments is $7 billion less than last year's.",
         "The fund's assets exceeded its liabilities by $4 billion.",
         "The State paid $8 million to clinics, some of which were ineligible.",
+        "If the county had paid up to its limit, an overpayment of $4 million would have occurred.",
+        "The grantee drew $40,000 in excess of its immediate cash needs.",
+        "The State paid $90,000 to suppliers that were terminated by another payer.",
     ],
 )
 def test_a_sum_that_is_no_loss_is_not_called_one(quote):

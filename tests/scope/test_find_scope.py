@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.scope.conftest import REPORTS, report
 from tests.scripted import Scripted
 from tests.support import read_jsonl
 from tieout.roles.sql_agent.scope import find_scope
@@ -66,6 +67,33 @@ def test_no_evidence_names_the_part_that_matched_nothing(office, text, unmatched
     assert scope.included == []
     assert unmatched in scope.unmatched
     assert scope.searches
+
+
+def test_a_programmes_findings_on_a_subject_count_though_another_programme_has_whole_audits_of_it(open_office):
+    whole = [
+        report(f"W{n}", "Medicare Paid for Expired Drugs", "2012", "Plans paid for expired drugs.") for n in range(5)
+    ]
+    side = report(
+        "S",
+        "Medicaid Pharmacy Spending in Iowa",
+        "2011",
+        "Iowa paid for some expired drugs.",
+        "Iowa runs a large scheme.",
+    )
+    assert open_office([*REPORTS, *whole, side]).studied("Did Medicaid pay for expired drugs?") == {"S"}
+
+
+def test_a_report_of_the_series_need_not_name_the_setting_that_the_question_gives(open_office):
+    finding = "Credits from the makers of recalled pacemakers were not passed on."
+    named = [report(f"V{n}", "Device Credits at a Hospital", "2012", finding) for n in range(3)]
+    unnamed = report("V9", "Device Credits at Saint Anne", "2013", finding)
+    others = [report(f"O{n}", f"Hospital Parking Lot {n}", "2012", "Tickets were lost.") for n in range(20)]
+    studied = open_office([*named, unnamed, *others]).studied(
+        "What was found about device credits at hospitals in schools?"
+    )
+    assert studied == set()
+    studied = open_office([*named, unnamed, *others]).studied("What was found about hospital device credits?")
+    assert studied == {"V0", "V1", "V2", "V9"}
 
 
 def test_a_slip_is_mended_and_the_reader_told(office):

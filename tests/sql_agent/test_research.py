@@ -110,6 +110,20 @@ def test_a_full_text_gives_its_results_on_the_topic_and_no_contents_or_boilerpla
     assert "at most 12 sentences" in found.limits[0]
 
 
+def test_what_stands_under_a_reports_highlights_is_a_result_however_gently_it_is_put(tmp_path):
+    gentle = "Families wait a long time for a first visit from an aide."
+    text = f"What We Found\n\n{gentle}\n\nWhat We Recommend\n\n{FILLER}"
+    _, quotes = run(load(tmp_path, [{"external_id": "L", "title": "Home care", "text": text}]), scope={1})
+    assert quotes == [gentle]
+
+
+def test_the_auditees_notes_to_its_financial_statements_give_no_findings(tmp_path):
+    note = "The home care fund did not record depreciation and does not have a policy on credit risk."
+    parts = ["Notes to the Financial Statements", FILLER, FILLER, note, FILLER, FILLER, "Audit Results", LONG_RESULT]
+    _, quotes = run(load(tmp_path, [{"external_id": "L", "title": "Home care", "text": "\n\n".join(parts)}]), scope={1})
+    assert quotes == [LONG_RESULT]
+
+
 def test_a_full_text_is_capped(tmp_path):
     text = "\n\n".join(f"We found that district {n} did not monitor home care visits. {FILLER}" for n in range(30))
     _, quotes = run(load(tmp_path, [{"external_id": "L", "title": "Home care", "text": text}]), scope={1})

@@ -162,14 +162,16 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
         elif all(set(new.phrases) != set(old.phrases) for old in merged):
             merged.append(new)
     incidental = {tuple(tokens(name)) for name in known.terms.incidental}
-    if any(one.is_subject and not incidental & set(one.phrases) for one in merged):
+    things = [one for one in merged if one.is_subject or (one.needed and one.titled >= _TITLED)]
+    if any(not incidental & set(one.phrases) for one in things):
         merged = [replace(one, weight=GENERIC) if incidental & set(one.phrases) else one for one in merged]
     if any(one.is_subject and one.needed for one in merged) or sum(one.needed for one in merged) > 2:
         merged = [replace(one, weight=NEEDED / 2) if _is_verb(one, index) else one for one in merged]
     # "Child welfare" adds nothing beside "foster care", which is a part of it.
     merged = [one for one in merged if not any(o.is_subject and set(o.phrases) < set(one.phrases) for o in merged)]
     if merged and not any(one.needed for one in merged):
-        most = max(one.weight for one in merged)
+        telling = [one for one in merged if one.weight > GENERIC and not _is_common(one.reports, index)]
+        most = max(one.weight for one in telling or merged)
         merged = [replace(one, weight=1.0) if one.weight == most else one for one in merged]
     return _narrowed(merged, index)
 

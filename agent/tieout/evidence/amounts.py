@@ -26,6 +26,7 @@ class AmountWords(Record):
     set_aside: list[str] = []
     savings: list[str] = []
     loss: list[str] = []
+    repay_before: list[str] = []
     allowable: list[str] = []
     volume_before: list[str] = []
     volume_after: list[str] = []
@@ -269,7 +270,7 @@ def _kind(lead: str, tail: str, cue: _Cues, *, whole: bool) -> AmountKind | None
     if whole:
         # Only what names the sum itself counts: "Of the $9 in overpayments", but not "Of the $9 claimed".
         lead, tail = "", _PREDICATE.split(tail)[0]
-    elif _surely_volume(lead, tail, cue) and not _names_loss(tail, cue):
+    elif _surely_volume(lead, tail, cue) and not (_names_loss(tail, cue) or cue["repay_before"].search(lead)):
         return "volume"
     words = f"{lead.rstrip()} $ {tail}"
     if cue["no_loss"].search(" ".join([*lead.split()[-8:], "$", *tail.split()[:5]])):

@@ -5,7 +5,7 @@ from datetime import date
 
 from tieout.contracts.names import Phrases, mentions, state_name, word_spans, words_of
 from tieout.contracts.question import Dimension, Frame, Shape
-from tieout.corpus.search_terms import STOP_WORDS
+from tieout.corpus.search_terms import STOP_WORDS, thesaurus
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_paraphrase import plainly
 from tieout.roles.planner.frame_period import read_period
@@ -135,8 +135,8 @@ def _exclusions(text: str, labels: Labels) -> tuple[str, list[str]]:
                 break
             # After a name, the question goes on: "other than Medicaid in Texas".
             head = re.split(r"\s+(?:in|for|at|with)\s+", item[1])[0]
-            phrase = head if labels.is_name(head) else item[1]
-            if match["place"] and not labels.is_name(phrase):
+            phrase = _leading_name(head, labels) if match["place"] else head if labels.is_name(head) else item[1]
+            if not phrase:
                 break  # "care outside the hospital" is a topic
             items.append(phrase)
             end = match.start("what") + item.start(1) + len(phrase)
@@ -150,6 +150,13 @@ def _exclusions(text: str, labels: Labels) -> tuple[str, list[str]]:
             found += programmes
             text = _without(text, *match.span())
     return text, list(dict.fromkeys(found))
+
+
+def _leading_name(phrase: str, labels: Labels) -> str:
+    """The state or programme that it opens with, if any: "outside suppliers bill Medicare" leaves nothing out."""
+    openings = (phrase[:end] for _, end in reversed(word_spans(phrase)[:8]))
+    names = (one for one in openings if labels.is_name(one))
+    return next((one for one in names if not read_topic(_names(one, labels)[0], labels.vocabulary)), "")
 
 
 def _excluded(phrase: str, labels: Labels) -> list[str]:
@@ -244,9 +251,13 @@ def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
             found += [(place, place + 1, "state", name) for name in labels.state(word)]
         elif len(word) > 2 and word.islower():
             found += [(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]
-    found.sort()
-    for start, end, kind, _ in reversed(found):
-        if kind in ("state", "programme"):
+    # A name that is part of a subject's stays there: "Medicare contractors". "Alaska Natives" names no state.
+    known = thesaurus(labels.vocabulary)
+    subjects = [(start, end) for start, end, name in known.find(words, asked=True) if name in known.terms.subjects]
+    held = {one for one in found for start, end in subjects if start <= one[0] and one[1] < end}
+    found = sorted(one for one in found if one not in held or one[2] == "programme")
+    for start, end, kind, name in reversed(found):
+        if kind in ("state", "programme") and (start, end, kind, name) not in held:
             before = _STATE_OF.sub("", text[: spans[start][0]])
             after = _ITS_PROGRAMME.sub("", text[spans[end - 1][1] :])
             text = f"{before.ljust(spans[start][0])}{GAP}{after}"

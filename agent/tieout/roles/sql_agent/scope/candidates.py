@@ -28,6 +28,8 @@ _TOUCHED = 0.3
 """An audit of the subject that has the rest of the topic among its findings is still wanted."""
 _LACKING = 0.1
 """Few reports have every word of a long question. Of three concepts or more, one may be lacking, but not the rarest."""
+_SETTING = 4
+"""A concept in this many times as many reports as the rarest is its setting, which a report may take for granted."""
 _WANTED = 0.4
 """The part of its weight that a report loses for lacking a concept that is not needed."""
 _NEAR = 80
@@ -117,6 +119,13 @@ class Candidate:
 
     def needed(self, concepts: Sequence[Concept]) -> list[Sign]:
         return [sign for sign, concept in zip(self.signs, concepts, strict=True) if concept.needed]
+
+    def lacks_only_setting(self, concepts: Sequence[Concept]) -> bool:
+        """Its title has the rarest concept, and it lacks just one that is far commoner: who did it, or where."""
+        pairs = [(sign, concept) for sign, concept in zip(self.signs, concepts, strict=True) if concept.needed]
+        sign, rarest = min(pairs, key=lambda pair: pair[1].reports)
+        lacking = [concept for sign, concept in pairs if not sign.strength]
+        return sign.place == "title" and len(lacking) == 1 and lacking[0].reports >= _SETTING * rarest.reports
 
     def has_finding_on(self, concepts: Sequence[Concept]) -> bool:
         """Whether its findings, not just its background, have each concept that it does not state as its subject."""
@@ -214,7 +223,7 @@ def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) ->
     best = max(signs, key=lambda sign: sign.strength)
     # "Rebate" stands for "drug rebates" only in a report that speaks of drugs.
     own = concept.wordings[0]
-    is_part = len(own) > 1 and concept.phrases.get(own[-1:]) == best.phrase
+    is_part = len(own) > 1 and any(concept.phrases.get((stem,)) == best.phrase for stem in own)
     if is_part and not {*own} - stop_stems() <= {*one.title.stems, *one.body.stems}:
         return best._replace(strength=best.strength / 2)
     return best

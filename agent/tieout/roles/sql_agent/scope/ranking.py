@@ -69,16 +69,23 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
     candidates = read_cards(_once(found), concepts, index)
 
     whole = [one for one in candidates if all(sign.strength for sign in one.needed(concepts))]
-    if not whole and len(every) > 3:
-        whole = [one for one in candidates if one.match]
+    cored = [one for one in candidates if one.lacks_only_setting(concepts)]
+    if not whole:
+        whole = [one for one in (candidates if len(every) > 3 else cored) if one.match]
+    wanted = set(gate.frame.programmes)
     best = _yardstick(whole)
+    theirs = [one for one in whole if wanted & set(one.card.programmes)]
+    # Another programme has whole audits on the subject, and this one only findings: those are then the best there is.
+    only_findings = [one for one in theirs if one.has_finding_on(concepts)]
+    if any(one.match > best * STATED for one in theirs):
+        only_findings = []
+    best = _yardstick(only_findings) or best
     strong = sorted((one for one in whole if one.match >= max(_FLOOR, best * _SEED)), key=_by_match)
     own = [one for one in strong if not (gate.other_programme(one.card) or gate.subject_left_out(one.card.report_id))]
-    wanted = set(gate.frame.programmes)
     named = [one for one in own if not wanted or wanted & set(one.card.programmes)]
     seeds = named
     if len(seeds) < 3:  # the programme's own reports may word the subject less plainly than the best do
-        theirs = [one for one in whole if wanted & set(one.card.programmes) and one.match >= best * STATED]
+        theirs = [one for one in theirs if one.match >= best * STATED]
         seeds = sorted(theirs, key=_by_match) if len(theirs) > 2 else strong
     profile = Profile(seeds[:_SEEDS], index)
     if terms := profile.terms():
@@ -108,7 +115,7 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
             one.fits = one.has_finding_on(concepts)
     titled = [one for one in strong if one.fits][:_SEEDS]
     doubtful = sorted((one for one in whole if not one.fits and one.match >= _FLOOR), key=lambda one: -one.score)
-    for one in doubtful[:_BEYOND]:
+    for one in [*doubtful[:_BEYOND], *(one for one in cored if not one.fits)]:
         one.fits = one.in_series = profile.in_series_with(one, titled)
     _bar_unnamed([one for one in candidates if one.fits], gate, profile)
     candidates.sort(key=lambda one: (-round(one.score, 6), one.card.report_id))
