@@ -1,5 +1,6 @@
 """Words as the index holds them, and the vocabulary's other names for a subject."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
@@ -74,7 +75,7 @@ def stems(text: str) -> list[str]:
 def inflections(word: str) -> frozenset[str]:
     """Stricter than a stem, which makes one word of capitation and capital, or of housing and house."""
     word = word.lower()
-    singular = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
+    singular = f"{word[:-3]}y" if word.endswith("ies") else re.sub(r"(?<=ss|ch|sh|.x)es$|(?<!s)s$", "", word)
     root = singular.removesuffix("e")
     plural = f"{singular[:-1]}ies" if singular.endswith("y") else f"{singular}es"
     verbs = {f"{base}{ending}" for base in (root, root + root[-1:]) for ending in ("ed", "ing")}

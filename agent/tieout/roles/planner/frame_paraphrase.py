@@ -76,7 +76,7 @@ def _rest(topic: str, used: set[str], known: Thesaurus) -> Iterator[str]:
     kept = {place for place in kept if "".join(tokens(words[place])) not in used}
     for place in (at for at, word in enumerate(words[:-1], start=1) if "".join(tokens(word)) in used):
         # What goes on from a word of the description is part of it: "office rate", "hospital or surgery center".
-        if words[place].lower() == "or":
+        if words[place].lower() in ("and", "or"):
             kept -= set(takewhile(kept.__contains__, range(place + 1, len(words))))
         elif place not in things:
             kept.discard(place)

@@ -33,7 +33,7 @@ def find_scope(question: Question, desk: Desk) -> Scope:
     elif _is_whole_programme(question.frame, desk):
         whole = question.model_copy(update={"frame": question.frame.model_copy(update={"topic": ""})})
         scope = _by_filters(whole, gate, desk)
-        said = f"Most reports on the programme speak of {question.frame.topic}, so those words do not narrow the scope."
+        said = f"The words “{question.frame.topic}” fit most reports on the programme, so they do not narrow the scope."
         scope = scope.model_copy(update={"limits": [said, *scope.limits]})
     else:
         scope = _by_topic(question, gate, desk)
@@ -56,6 +56,8 @@ def _is_whole_programme(frame: Frame, desk: Desk) -> bool:
     concepts = concepts_of(frame.topic, index, desk.vocabulary)
     if any(len(one.wordings[0]) > 1 for one in concepts):  # plain words can make a term: "improper payments"
         return False
+    if len(concepts) > 2:  # so many plain words are a turn of phrase: "how agencies handle the money"
+        return True
     every = [one.wordings for one in concepts]
     return index.count(every, sieve, SHORT_FIELDS) > index.count([], sieve) / 2
 
