@@ -122,6 +122,7 @@ class Thesaurus:
                     self._forms.setdefault(key, set()).update(inflections(phrase))
                 elif self._names[key] == name:
                     self._capitals[key] = self._capitals.get(key, in_capitals(phrase)) & in_capitals(phrase)
+        self._pairs = {key[:2] for key in self._names}
         self._longest: dict[str, int] = {}
         for key in filter(None, self._names):
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
@@ -153,6 +154,8 @@ class Thesaurus:
             if start < done:
                 continue
             longest = self._longest.get(stemmed[start])
+            if longest and tuple(stemmed[start : start + 2]) not in self._pairs:
+                longest = 1  # most first words are followed by nothing that makes a phrase of them
             for end in range(min(len(words), start + longest), start, -1) if longest else ():
                 key = tuple(stemmed[start:end])
                 name = self._names.get(key)

@@ -32,8 +32,7 @@ def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
         heading += mentions(words_of(report.auditee), vocabulary)
     body = mentions(words_of(opening(report)), vocabulary)
 
-    none = {"".join(words_of(name)).lower() for name in vocabulary.names.nationwide}
-    if report.state and (given := report.state.strip()) and "".join(words_of(given)).lower() not in none:
+    if report.state and (given := report.state.strip()) and not _is_nationwide(given, vocabulary):
         several = [state_name(piece, vocabulary) or "" for piece in re.split(r"[,;/]", given)]
         names = dict.fromkeys(
             several if all(several) and not state_name(given, vocabulary) else [state_name(given, vocabulary) or given]
@@ -46,6 +45,11 @@ def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
     known = thesaurus(vocabulary)
     topics = dict.fromkeys(name for _, _, name in known.find(title) if name in known.terms.subjects)
     return tags + [Tag("topic", name) for name in topics]
+
+
+def _is_nationwide(state: str, vocabulary: Vocabulary) -> bool:
+    letters = "".join(words_of(state)).lower()
+    return any(letters == "".join(words_of(name)).lower() for name in vocabulary.names.nationwide)
 
 
 def opening(report: AuditReport) -> str:

@@ -93,9 +93,14 @@ class Grounds:
         return text
 
     @cached_property
+    def brief(self) -> str:
+        """Its own words without the long blanks, which slow a search. The offsets are lost."""
+        return re.sub(" {3,}", "  ", self.own)
+
+    @cached_property
     def beside(self) -> str:
         """Its own words, with its label or its row."""
-        return " ; ".join(filter(None, [self.own, self.claim.label, self.place.row]))
+        return " ; ".join(filter(None, [self.brief, self.claim.label, self.place.row]))
 
     @cached_property
     def words(self) -> tuple[Word, ...]:

@@ -26,7 +26,7 @@ def _compiles(phrase: str) -> bool:
 
 def flat(text: str) -> str:
     """With plain spaces, hyphens and apostrophes, and the same offsets."""
-    return text.translate(_FLAT)
+    return text if text.isascii() and text.isprintable() else text.translate(_FLAT)
 
 
 _FLAT = str.maketrans("\n\r\t\f\v\u00a0\u2009\u202f‐‑’‘", "        --''")

@@ -25,11 +25,11 @@ def done(grounds: Grounds) -> Iterator[str]:
 
 def _remedy(grounds: Grounds) -> str | None:
     lexicon = grounds.lexicon
-    later = lexicon.cue("afterwards").search(grounds.own)
+    later = lexicon.cue("afterwards").search(grounds.brief)
     if not later and grounds.claim.kind != "fact":
         return None
     for remedy in lexicon.remedies:
-        told = _happened(grounds, grounds.own, remedy)
+        told = _happened(grounds, grounds.brief, remedy)
         if told and (not _in_evidence(grounds, remedy) or _denied_of_the_sum(grounds, remedy)):
             return f"No cited source says that this was done (“{told}”). Say what was found or recommended."
     if not later or lexicon.cue("afterwards").search(grounds.quoted) or lexicon.cue("recommending").search(grounds.own):
@@ -77,7 +77,7 @@ def _happened(grounds: Grounds, text: str, verbs: re.Pattern[str], *, noun: bool
 
 def _told(grounds: Grounds) -> list[Word]:
     """The claim's verbs in the past tense, if it neither recommends nor supposes."""
-    if grounds.lexicon.cue("recommending").search(grounds.beside) or _SUPPOSED.search(grounds.own):
+    if grounds.lexicon.cue("recommending").search(grounds.beside) or _SUPPOSED.search(grounds.brief):
         return []
     return [
         word

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.phrases import any_of, flat
-from tieout.evidence.wording import Word, senses, stem, words_in
+from tieout.evidence.wording import Lexicon, Word, senses, stem, words_in
 
 _PREFIXED = re.compile(r"\b(?:un|in|im|non-?)([a-z]{5,})\b", re.I)
 
@@ -53,7 +54,7 @@ def _opposite(grounds: Grounds) -> str | None:
     """ "Convictions fell", where the source has convictions rising and something else falling."""
     for entries in (*grounds.lexicon.opposites, *_prefixed(grounds)):
         for entry in entries:
-            for said in entry.finditer(grounds.own):
+            for said in entry.finditer(grounds.own) if entry.search(grounds.brief) else ():
                 mine, theirs = _beside(grounds.words, said), words_in(grounds.quoted, grounds.lexicon)
                 fits = [
                     (len(mine & _beside(theirs, given)), other is entry, given[0])
@@ -78,12 +79,16 @@ def _beside(words: tuple[Word, ...], found: re.Match[str]) -> set[str]:
 
 
 def _contrast(grounds: Grounds) -> str | None:
-    for entries in grounds.lexicon.contrasts:
-        for entry in entries:
-            said = entry.search(grounds.own)
-            if not said or entry.search(grounds.about) or any(entry.search(flat(e.context)) for e in grounds.evidence):
-                continue
-            for other in entries:
-                if (given := other.search(grounds.about)) and not other.search(grounds.own):
-                    return f"The claim says “{said[0]}” where the source says “{given[0]}”."
+    for said, entry, entries in _contrasts_in(grounds.brief, grounds.lexicon):
+        if entry.search(grounds.about) or any(entry.search(flat(item.context)) for item in grounds.evidence):
+            continue
+        for other in entries:
+            if (given := other.search(grounds.about)) and not other.search(grounds.brief):
+                return f"The claim says “{said}” where the source says “{given[0]}”."
     return None
+
+
+@lru_cache(maxsize=2048)
+def _contrasts_in(text: str, lexicon: Lexicon) -> list[tuple[str, re.Pattern[str], list[re.Pattern[str]]]]:
+    found = ((entry.search(text), entry, entries) for entries in lexicon.contrasts for entry in entries)
+    return [(said[0], entry, entries) for said, entry, entries in found if said]

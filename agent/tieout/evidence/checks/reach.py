@@ -10,7 +10,7 @@ _SEVERAL = 3
 
 
 def reach(grounds: Grounds) -> Iterator[str]:
-    lexicon, own = grounds.lexicon, grounds.own
+    lexicon, own = grounds.lexicon, grounds.brief
     wide, habit, plural = (lexicon.cue(name).search(own) for name in ("widespread", "habitual", "many_states"))
     if kind := _all_of_a_kind(grounds):
         yield f"“{kind}” goes beyond the evidence, which is about one of them. Say whose finding it is."

@@ -20,7 +20,7 @@ def support(grounds: Grounds) -> Iterator[str]:
     because = lexicon.cue("because").search(own)
     explains = None if because else lexicon.cue("explains").search(own)
     for cause in (*lexicon.accusations, *(lexicon.causes if because or explains else ())):
-        if (said := cause.search(own)) and not cause.search(grounds.about):
+        if (said := cause.search(grounds.brief)) and not cause.search(grounds.about):
             yield f"The cited evidence says nothing of “{said[0]}”. Say only what the auditors said."
             return
     # Figures and the names of states and programmes have checks of their own.
