@@ -1,11 +1,13 @@
 """Every speed target, as ratios in one run. Each timing is of a whole process, with bytecode compiled.
 
-python -m benchmarks.speed            # about half an hour, and 15 GB of disk
+python -m benchmarks.speed            # about a quarter of an hour, and 15 GB of disk
 python -m benchmarks.speed --quick    # without the corpora of 10 and 100 times
 """
 
 import argparse
 import json
+import os
+import re
 import statistics
 import sys
 import tempfile
@@ -39,7 +41,7 @@ def questions() -> list[str]:
 def asking(db: Path, folder: Path) -> Iterator[Figure]:
     """The three take turns, so that all meet the same load."""
     bare, asked, helped = [], [], []
-    for question in questions():
+    for question in questions() * 3:
         bare.append(cost("-c", BARE_IMPORT))
         asked.append(command("ask", question, "--db", db, "--runs", folder / "asked", "--yes"))
         helped.append(command("--help"))
@@ -72,13 +74,11 @@ def batching(db: Path, folder: Path) -> Iterator[Figure]:
         0.65,
         f"{two.seconds:.0f} s against {one.seconds:.0f} s",
     )
-    start_up = cost("-c", "import tieout.run.batch_entry").cpu_seconds
-    yield Figure(
-        "start-ups paid for a second worker",
-        (two.cpu_seconds - one.cpu_seconds) / start_up,
-        25,
-        f"extra CPU over one start-up's {start_up:.1f} s, contention included; one for each question would be 50",
-    )
+    # Every process of the batch says on stderr what it imports.
+    listing = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imports = cli("batch", file, "--db", db, "--runs", folder / "counted", "--workers", 2, env=listing).stderr
+    start_ups = len(re.findall(r"\| +sqlglot$", imports, re.MULTILINE))
+    yield Figure("start-ups in that batch", start_ups, 3, "the command's own, and one for each worker")
 
 
 def modelling(db: Path, folder: Path) -> Iterator[Figure]:

@@ -55,6 +55,11 @@ def tokens(text: str) -> list[str]:
     return analyser().analyze(text.encode("utf-8", "replace").decode("utf-8") if not text.isascii() else text)
 
 
+@lru_cache(maxsize=10_000)
+def _key(phrase: str) -> Stems:
+    return tuple(tokens(phrase))
+
+
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     return "".join(tokens(word))
@@ -88,6 +93,8 @@ def is_acronym(phrase: str) -> bool:
 
 def in_capitals(phrase: str) -> frozenset[str]:
     """Its words that a stem would make ordinary: the CARES Act is not the Affordable Care Act."""
+    if phrase.islower():
+        return frozenset()
     return frozenset(word.lower() for word in words_of(phrase) if is_acronym(word) and _stem(word) != word.lower())
 
 
@@ -100,9 +107,9 @@ class Thesaurus:
         self._vocabulary = vocabulary
         programmes = {programme.name: programme.aliases for programme in vocabulary.names.programmes}
         self._groups = {**programmes, **terms.synonyms, **terms.subjects}
-        named = {tuple(tokens(p)) for name, aliases in self._groups.items() for p in (name, *aliases)}
+        named = {_key(p) for name, aliases in self._groups.items() for p in (name, *aliases)}
         others = [name for broader, names in terms.narrower.items() for name in (broader, *names)]
-        self._groups |= {name: [] for name in others if tuple(tokens(name)) not in named}
+        self._groups |= {name: [] for name in others if _key(name) not in named}
         self._names: dict[Stems, str] = {}
         self._acronyms: dict[str, str] = {}
         # A subject's own name comes before another's alias, and subjects before ordinary words.
@@ -111,13 +118,13 @@ class Thesaurus:
         lay = [(name, phrase) for name, phrases in terms.lay.items() for phrase in phrases]
         self._forms: dict[Stems, set[str]] = {}
         self._capitals: dict[Stems, frozenset[str]] = {}
-        self._lay = {tuple(tokens(phrase)) for _, phrase in lay} - {tuple(tokens(p)) for _, p in aliases}
+        self._lay = {_key(phrase) for _, phrase in lay} - {_key(phrase) for _, phrase in aliases}
         for name, phrase in [(name, name) for name in order] + aliases + lay:
             if is_acronym(phrase):
                 for form in (phrase, f"{phrase}s", f"{phrase}S"):
                     self._acronyms.setdefault(form, name)
             else:
-                key = tuple(tokens(phrase))
+                key = _key(phrase)
                 if self._names.setdefault(key, name) == name and len(key) == 1:
                     self._forms.setdefault(key, set()).update(inflections(phrase))
                 elif self._names[key] == name:
