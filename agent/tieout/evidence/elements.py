@@ -92,6 +92,8 @@ def _element(words: Words, said: set[str], faults: set[str]) -> Element:
         return "objective"
     if "earlier_work" in said and "roll_up" not in said:
         return "background"
+    if "caveat" in said and {"but", "however"}.isdisjoint(words.words):
+        return "background"
     if words.words[1:2] in (["if"], ["unless"]) and "finding" not in said:
         return "criteria" if "criteria" in said else "background"
     past = is_past(words)

@@ -21,10 +21,12 @@ _SUMMARY_QUOTE_WORDS = 48
 _LEANS = re.compile(r"(?:this|these|it|they|of (?:this|that|these|those)|the remaining)\b", re.IGNORECASE)
 _WIDE = 15
 """A theme of this many reports gets one more example."""
+_ALL_EXAMPLES = 36
+"""A theme that has most of the reports gets its share of this many, so that few themes do not make a thin report."""
 _GROUPS = 6
 _QUESTIONS = 6
 _CUSTOM_EXAMPLES = 6
-_OTHERS = 5
+_OTHERS = 6
 _FURTHER = 12
 _OTHERS_COVER = "Results that fit no theme, the largest first: a bullet for each."
 _TABLES: dict[Part, str] = {"findings": "themes-by-state", "financial": "amounts-by-kind", "reading": "reports-by-year"}
@@ -214,8 +216,9 @@ class _Allotter:
         most = _EXAMPLES[material.style]
         if len(theme.excerpts) < 2 * most and most > 2:
             most -= 1
-        elif len(theme.excerpts) >= _WIDE and most > 2:
-            most += 1
+        elif most > 2:
+            share = _ALL_EXAMPLES * len(theme.excerpts) // sum(len(one.excerpts) for one in material.analysis.themes)
+            most = max(most + (len(theme.excerpts) >= _WIDE), min(share, len(theme.excerpts) // 2, 2 * most))
         excerpts = self._take([*fresh[:1], *costly[: max(most - 1, 2)], *fresh], most)
         if not excerpts and (
             again := min(theme.excerpts, key=lambda one: len(self.quoted[one.evidence]), default=None)
