@@ -75,6 +75,11 @@ def test_a_sum_that_is_no_loss_is_not_called_one(quote):
     assert amounts(quote)[0].kind not in LOSSES
 
 
+def test_claims_for_federal_reimbursement_are_federal_money():
+    (amount,) = amounts("Its claims for Federal reimbursement for rides, totaling $6 million, did not comply.")
+    assert (amount.kind, amount.basis) == ("confirmed", "federal_share")
+
+
 def test_a_federal_share_takes_the_kind_of_its_total_and_names_it():
     quote = "We estimate overpayments of at least $1.5 million (Federal share $900,000)."
     total, share = amounts(quote)
