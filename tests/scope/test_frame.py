@@ -163,7 +163,7 @@ def test_any_string_of_words_is_read_or_refused(office):
 
 
 def test_a_models_frame_is_held_to_the_corpuss_names(office):
-    reply = {"topic": "hospice claims", "programmes": ["Medi-Cal"], "states": ["OH"], "auditors": ["OIG"]}
+    reply = {"topic": "hospice claims", "programmes": ["Medi-Cal", ""], "states": ["OH", " "], "auditors": ["OIG"]}
     with Scripted(QuestionFrame=[reply | {"programmes": ["Moonshot"]}, reply | {"since": "soon"}, reply]) as server:
         frame = office.question("Has the OIG anything on dying well in Cleveland?", server.connect()).frame
     assert (frame.programmes, frame.states, frame.auditors) == (["Medicaid"], ["Ohio"], [INSPECTOR])

@@ -84,6 +84,8 @@ def _unsaid(frame: Frame, text: str, labels: Labels) -> list[str]:
 
 def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
     """A state or an auditor that the corpus lacks is kept, so that the scope can name it as unmatched."""
+    lists = ("programmes", "states", "auditors", "report_types")
+    reply = reply.model_copy(update={field: _once(getattr(reply, field)) for field in lists})
     if unknown := [name for name in reply.programmes if not labels.programme(name)]:
         raise ValueError(f"programmes: “{unknown[0]}” is not on the list. Make it part of the topic.")
     if reply.since and reply.until and reply.since[: len(reply.until)] > reply.until:
