@@ -59,7 +59,7 @@ def ingest_cost(corpus: Path, db: Path) -> Cost:
     return cost("-m", "tieout", "ingest", corpus, "--db", db)
 
 
-def against_bm25s(repeats: int = 5) -> tuple[Figure, Cost]:
+def against_bm25s(repeats: int = 9) -> tuple[Figure, Cost]:
     """The ratio, and the cost of ingesting the main corpus. The two take turns, so that both meet the same load."""
     compileall.compile_dir(Path(__file__).resolve().parents[1] / "agent", quiet=2)
     pairs = []

@@ -64,21 +64,27 @@ class Phrases(Generic[T]):
                 if len(words) not in lengths:
                     lengths.append(len(words))
                     lengths.sort(reverse=True)
+        self._alone = {form: self._meaning((form,)) for form in self._lengths}
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, T]]:
-        lengths, meanings, done = self._lengths, self._meanings, 0
+        lengths, done = self._lengths, 0
         for start in compress(count(), map(lengths.__contains__, words)):
             if start < done:
                 continue
             # Most first words are followed by nothing that makes a phrase of them.
             goes_on = start + 1 < len(words) and (words[start].lower(), words[start + 1].lower()) in self._pairs
-            for length in lengths[words[start]] if goes_on else (1,):
-                phrase = tuple(words[start : start + length])
-                meaning = meanings.get(tuple(map(str.lower, phrase))) or meanings.get(phrase)
-                if meaning is not None:
+            if not goes_on:
+                if (meaning := self._alone[words[start]]) is not None:
+                    yield start, start + 1, meaning
+                continue
+            for length in lengths[words[start]]:
+                if (meaning := self._meaning(tuple(words[start : start + length]))) is not None:
                     done = min(start + length, len(words))
                     yield start, done, meaning
                     break
+
+    def _meaning(self, phrase: tuple[str, ...]) -> T | None:
+        return self._meanings.get(tuple(map(str.lower, phrase))) or self._meanings.get(phrase)
 
 
 def mentions(words: Sequence[str], vocabulary: Vocabulary) -> list[Mention]:

@@ -162,10 +162,10 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
         elif all(set(new.phrases) != set(old.phrases) for old in merged):
             merged.append(new)
     incidental = {tuple(tokens(name)) for name in known.terms.incidental}
-    others = [one for one in merged if not incidental & set(one.phrases)]
-    if any(one.is_subject or (one.needed and one.titled >= _TITLED) for one in others):
+    beside = [one for one in merged if not incidental & set(one.phrases)]
+    if any(one.is_subject or (one.needed and one.titled >= _TITLED) for one in beside):
         # Above GENERIC, the titles on a subject can still show that it sets some of them apart.
-        weight = GENERIC * (2 if any(one.is_subject for one in others) else 1)
+        weight = GENERIC * (2 if any(one.is_subject for one in beside) else 1)
         merged = [replace(one, weight=weight) if incidental & set(one.phrases) else one for one in merged]
     if any(one.is_subject and one.needed for one in merged) or sum(one.needed for one in merged) > 2:
         merged = [replace(one, weight=NEEDED / 2) if _is_verb(one, index) else one for one in merged]

@@ -158,15 +158,16 @@ class Thesaurus:
         stemmed = list(map(_stem, words))
         done = 0
         for start, word in enumerate(words):
-            if start < done:
-                continue
             longest = self._longest.get(stemmed[start])
+            if start < done or not (longest or asked or word in self._acronyms):
+                continue
             if longest and tuple(stemmed[start : start + 2]) not in self._pairs:
                 longest = 1  # most first words are followed by nothing that makes a phrase of them
             for end in range(min(len(words), start + longest), start, -1) if longest else ():
                 key = tuple(stemmed[start:end])
                 name = self._names.get(key)
-                if name and not self._capitals.get(key, frozenset()) <= set(map(str.lower, words[start:end])):
+                capitals = name and self._capitals.get(key)
+                if capitals and not capitals <= set(map(str.lower, words[start:end])):
                     continue
                 if name and (asked or key not in self._lay) and (end - start > 1 or word.lower() in self._forms[key]):
                     done = end

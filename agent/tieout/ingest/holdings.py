@@ -31,6 +31,8 @@ class Entry(NamedTuple):
     report: AuditReport
     source: str
     corrections: Mapping[str, Any]
+    line: str | None = None
+    """`as_line(report)`, where that is at hand."""
 
     @property
     def corrected(self) -> AuditReport:
@@ -91,18 +93,18 @@ class Holdings:
         held = self.held.get(report.external_id)
         return held is not None and content_hash(as_line(self._over(held, report, "", {}).corrected)) == held.hash
 
-    def put(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> Outcome:
+    def put(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> Outcome:
         """Take a report from a file. Each external id comes at most once in a change."""
         held = self.held.get(report.external_id)
         if held is None:
-            self.add(report, source, corrections)
+            self.add(report, source, corrections, line)
             return "added"
         if self.has(report):
             return "unchanged"
         self.replace(self._over(held, report, source, corrections))
         return "updated"
 
-    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> None:
+    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> None:
         """For a Writer to do."""
 
     def replace(self, entry: Entry) -> None:

@@ -63,7 +63,7 @@ def ingest(
             elif dry_run:
                 dry_run(item)
             if isinstance(item, Read):
-                counts[holdings.put(item.report, item.file.base, item.corrections)] += 1
+                counts[holdings.put(item.report, item.file.base, item.corrections, item.line)] += 1
                 if time.monotonic() - told > _PROGRESS_SECONDS:
                     told = time.monotonic()
                     progress(f"{counts.total():,} reports read")

@@ -49,6 +49,8 @@ class Read(NamedTuple):
     """Its external id was read off a page or made up, so another report may have the same."""
     shared: bool = False
     """Another file in this ingest has its external id."""
+    line: str | None = None
+    """The report as it is stored, once that has been worked out."""
 
 
 class Part(NamedTuple):

@@ -69,14 +69,15 @@ class Reconciler:
 
     def _admit(self, item: Read, *, replaces: bool = True) -> Iterator[Item]:
         name = item.report.external_id
-        content = hash(as_line(item.report))
+        item = item._replace(line=as_line(item.report))
+        content = hash(item.line)
         other = self._other(item, name, content) if replaces else None
         if other and item.guessed_id:
             own = f"{name} ({item.file.base})"
             if self._other(item, own, content):
                 own = f"{name} ({hashlib.sha256(as_line(item.report).encode()).hexdigest()[:8]})"
             yield Warned(item.where, f"{other} is also numbered {name}, so this is kept as {own}")
-            item, name = item._replace(report=item.report.model_copy(update={"external_id": own})), own
+            item, name = item._replace(report=item.report.model_copy(update={"external_id": own}), line=None), own
         elif other and name in self._seen:
             yield Rejected(item.where, f"a different report at {other} has the same external_id, {name}")
             return

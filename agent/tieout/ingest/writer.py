@@ -59,8 +59,8 @@ class Writer(Holdings):
         if self._last_index and not is_whole(self._last_index):
             self._last_index = None
 
-    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> None:
-        self._wait(Entry(self._ids.new("reports"), report, source, corrections))
+    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> None:
+        self._wait(Entry(self._ids.new("reports"), report, source, corrections, line))
 
     def replace(self, entry: Entry) -> None:
         self._replaced.add(entry.report_id)
@@ -162,7 +162,7 @@ class Writer(Holdings):
         return report.model_copy(update=changes) if changes else report
 
     def _stage(self, entry: Entry, rows: Rows, staged: dict[str, list[bytes]]) -> None:
-        line = as_line(entry.report)
+        line = entry.line or as_line(entry.report)
         content = content_hash(as_line(entry.corrected) if entry.corrections else line)
         # The content's hash stands for the words. A checksum is enough for the ids and tags that they were given.
         checksum = 0

@@ -18,7 +18,9 @@ _PROCEDURES: dict[Style, int] = {"full": 4, "programme": 8, "brief": 3}
 _BRIEF_THEMES = 3
 _SUMMARY_THEMES = 4
 _SUMMARY_QUOTE_WORDS = 48
-_LEANS = re.compile(r"(?:this|these|it|they|of (?:this|that|these|those)|the remaining)\b", re.IGNORECASE)
+_LEANS = re.compile(
+    r"(?:this|these|it|they|of (?:this|that|these|those)|the remaining|.*\bsuch(?! as))\b", re.IGNORECASE
+)
 _WIDE = 15
 """A theme of this many reports gets one more example."""
 _ALL_EXAMPLES = 36
