@@ -67,6 +67,8 @@ def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
         "The fund's assets exceeded its liabilities by $4 billion.",
         "The State paid $8 million to clinics, some of which were ineligible.",
         "If the county had paid up to its limit, an overpayment of $4 million would have occurred.",
+        "The agency awarded $299,000 to the college to replace equipment lost in a storm.",
+        "It claimed $41,200 in unsupported costs. It should determine what portion of the $41,200 was allowable.",
         "The grantee drew $40,000 in excess of its immediate cash needs.",
         "The State paid $90,000 to suppliers that were terminated by another payer.",
     ],

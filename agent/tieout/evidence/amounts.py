@@ -152,9 +152,11 @@ def _read(text: str, vocabulary: Vocabulary) -> list[Sum]:
 
 
 def _as_later(first: Sum, later: list[Sum]) -> Sum:
-    """An opening sentence gives the sum bare, and a later one says that it is an estimate."""
+    """An opening sentence gives the sum bare, and a later one says that it is an estimate, or is still to resolve."""
     figure = first.figure
-    same = (each for each in later if each.figure.value == figure.value and figure.value >= 10 * figure.step)
+    same = [each for each in later if each.figure.value == figure.value and figure.value >= 10 * figure.step]
+    if first.kind in LOSSES and same and all(each.kind == "set_aside" for each in same):
+        return replace(first, kind="set_aside")
     again = next((each for each in same if each.kind == "estimated"), None)
     if first.kind != "confirmed" or again is None:
         return first
