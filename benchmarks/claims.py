@@ -11,7 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.amounts import HERE, SHARED, rows
+from benchmarks.amounts import DATA, SHARED, rows
 from tieout.contracts.settings import Settings
 from tieout.ingest.load import ingest
 from tieout.run.check import check_file
@@ -56,8 +56,8 @@ def main():
         if not options.db:
             ingest([SHARED / "corpora" / "hhs_oig.jsonl"], settings)
         print("held_out_claims.jsonl (held out)")
-        audit_claims(checked(HERE / "data" / "held_out_claims.jsonl", settings), misses=False)
-        for path in (SHARED / "checks" / "audit_claims.jsonl", HERE / "data" / "tuned_claims.jsonl"):
+        audit_claims(checked(DATA / "held_out_claims.jsonl", settings), misses=False)
+        for path in (SHARED / "checks" / "audit_claims.jsonl", DATA / "tuned_claims.jsonl"):
             print(path.name, "(tuned on)")
             audit_claims(checked(path, settings), options.misses)
     print("factcheck_claims.jsonl")

@@ -1,9 +1,12 @@
 import pytest
 
+from benchmarks.amounts import DATA, SHARED, passage, rows
 from tieout.contracts.errors import UsageError
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
-from tieout.evidence.amounts import LOSSES, amounts_in
+from tieout.evidence.amount_rules import LOSSES, read_sums
+from tieout.evidence.amount_weights import AmountWeights, signs
+from tieout.evidence.amounts import amounts_in
 
 
 def amounts(quote, before="", vocabulary=None):
@@ -35,6 +38,12 @@ def amounts(quote, before="", vocabulary=None):
         ("The county should recover $400 in payments for sampled items.", "confirmed"),
         ("We recommend that the costs claimed for 2019 be reduced by $1,300.", "confirmed"),
         ("It claimed unallowable costs of $300 for meals and $200 for gifts.", "confirmed confirmed"),
+        ("QUESTIONED COSTS\n$45,100\nCONTEXT\nWe tested 40 files.", "confirmed"),
+        ("Questioned Costs - Known $5,200, Likely $88,100", "confirmed estimated"),
+        ("Known questioned costs are $4,100 and likely questioned costs are $91,000.", "confirmed estimated"),
+        ("The county may have made about $600 in improper payments.", "set_aside"),
+        ("It claimed $700 in undocumented costs, which we are setting aside.", "set_aside"),
+        ("We estimate that it overpaid $70 million. It should refund $70 million.", "estimated estimated"),
     ],
 )
 def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
@@ -71,6 +80,12 @@ def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
         "It claimed $41,200 in unsupported costs. It should determine what portion of the $41,200 was allowable.",
         "The grantee drew $40,000 in excess of its immediate cash needs.",
         "The State paid $90,000 to suppliers that were terminated by another payer.",
+        "The State improperly reduced its Federal reimbursement by $8,000.",
+        "Its claim for reimbursement of $9,000 was overstated by $400.",
+        "Two doctors were charged with fraudulently billing $9 million.",
+        "Claims totaling $9,300 were partially or wholly unallowable.",
+        "The inflated rates will result in overpayments of $2 billion.",
+        "The county remitted the Federal share of overpayments totaling $6,000.",
     ],
 )
 def test_a_sum_that_is_no_loss_is_not_called_one(quote):
@@ -110,6 +125,43 @@ def test_the_sentence_before_explains_a_part_of_its_sum():
     quote = "Of this amount, $400 was for drugs."
     assert [(a.kind, a.start) for a in amounts(quote, "It improperly claimed $900. ")] == [("confirmed", 16)]
     assert amounts(quote, "It spent $900. ")[0].kind == "volume"
+
+
+def with_weights(folder, weights):
+    text = f'kinds = ["confirmed", "volume"]\n[weights]\n{weights}'
+    (folder / "amount_weights.toml").write_text(text, encoding="utf-8")
+    return Vocabulary(folder)
+
+
+@pytest.mark.parametrize(
+    ("quote", "weight", "kind"),
+    [
+        ("It overpaid $500 to clinics.", 400, "confirmed"),
+        ("It overpaid $500 to clinics.", 100, "unclassified"),
+        ("It overpaid $500 to clinics.", -100, "volume"),
+        ("It paid $500 to clinics.", 200, "unclassified"),
+        ("It paid $500 to clinics.", 400, "confirmed"),
+        ("It may have overpaid $500 to clinics.", 900, "set_aside"),
+        ("We estimate that it overpaid $500 to clinics.", 900, "estimated"),
+    ],
+)
+def test_weights_need_more_to_make_a_loss_than_to_keep_one_and_drop_no_hedge(tmp_path, quote, weight, kind):
+    vocabulary = with_weights(tmp_path, f'"near clinics" = [{weight}, 0]')
+    assert [amount.kind for amount in amounts(quote, vocabulary=vocabulary)] == [kind]
+
+
+def test_our_weights_do_not_overrule_a_users_cues(tmp_path):
+    (tmp_path / "amounts.toml").write_text("loss = ['awarded']", encoding="utf-8")
+    assert amounts("The college was awarded $500.", vocabulary=Vocabulary(tmp_path))[0].kind == "confirmed"
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared/data")
+def test_the_weights_are_of_signs_that_the_code_still_gives():
+    vocabulary, given = load_vocabulary(), set()
+    for text in {passage(row)[0] for row in rows(DATA / "tuned_amounts.jsonl")}:
+        given.update(*(signs(text, found, vocabulary) for found in read_sums(text, vocabulary)))
+    weighed = vocabulary.load("amount_weights", AmountWeights).weights.keys()
+    assert weighed and weighed <= given, "run python -m benchmarks.fit_amounts"
 
 
 def test_with_no_vocabulary_every_figure_is_unclassified(tmp_path):

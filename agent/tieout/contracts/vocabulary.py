@@ -56,9 +56,12 @@ class Vocabulary:
         self.folder = folder
         self._loaded: dict[tuple[str, type[Record]], Record] = {}
 
+    def is_replaced(self, name: str) -> bool:
+        return bool(self.folder and (self.folder / f"{name}.toml").is_file())
+
     def path(self, name: str) -> Path:
-        if self.folder and (own := self.folder / f"{name}.toml").is_file():
-            return own
+        if self.folder and self.is_replaced(name):
+            return self.folder / f"{name}.toml"
         return resource("schema") / "vocabulary" / f"{name}.toml"
 
     def load(self, name: str, model: type[R]) -> R:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amounts import cues
+from tieout.evidence.amount_rules import cues
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.figures import figures

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tieout.contracts.evidence import Evidence
-from tieout.evidence.amounts import LOSSES, sums_in
+from tieout.evidence.amount_rules import LOSSES
+from tieout.evidence.amounts import sums_in
 from tieout.evidence.checks.opposites import reversed_word
 from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amounts import LOSSES, Sum, cues, sums_in
+from tieout.evidence.amount_rules import LOSSES, Sum, cues
+from tieout.evidence.amounts import sums_in
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amounts import cues
+from tieout.evidence.amount_rules import cues
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.quotations import Quotation, comparable, locate

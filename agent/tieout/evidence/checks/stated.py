@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.amounts import Sum, sums_in
+from tieout.evidence.amount_rules import Sum, read_sums
+from tieout.evidence.amounts import sums_in
 from tieout.evidence.figures import Figure, figures
 from tieout.evidence.phrases import flat
 from tieout.evidence.sentences import split_sentences
@@ -50,7 +51,9 @@ def stated_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sta
         return ()
     known, plain = lexicon(vocabulary), flat(text)
     words = words_in(text, known)
-    sums = {each.figure.start: each for each in sums_in(text, vocabulary, context)}
+    # A claim has no context. The weights were fitted to auditors' wording, so only the rules read it.
+    read = sums_in(text, vocabulary, context) if context else read_sums(text, vocabulary)
+    sums = {each.figure.start: each for each in read}
     shares = {start for start, each in sums.items() if each.share_of}
     sentences = split_sentences(text) or [(0, len(text))]
     stated = []
