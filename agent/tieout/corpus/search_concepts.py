@@ -67,6 +67,8 @@ class Concept:
     """Plain English, which names no thing."""
     corrected: str | None = None
     """The word that was searched for, where the question's seems misspelt."""
+    namesakes: tuple[str, ...] = ()
+    """Other names that have the stems of one of the phrases: "license" beside "licensing"."""
 
     @property
     def wordings(self) -> list[Stems]:
@@ -81,11 +83,14 @@ class Concept:
     @cached_property
     def forms(self) -> dict[str, frozenset[str]]:
         """For a one-word name of a subject, or a name with a word in capitals, the spellings that count as it."""
-        single = [phrase for wording, phrase in self.phrases.items() if len(wording) == 1 and self.is_subject]
-        spelt = {phrase: in_capitals(phrase) for wording, phrase in self.phrases.items() if len(wording) > 1}
-        return {phrase: inflections(phrase) for phrase in single} | {
-            phrase: own for phrase, own in spelt.items() if own
-        }
+        forms = {}
+        for wording, phrase in self.phrases.items():
+            if len(wording) > 1:
+                forms[phrase] = in_capitals(phrase)
+            elif self.is_subject:
+                others = (inflections(other) for other in self.namesakes if tuple(tokens(other)) == wording)
+                forms[phrase] = inflections(phrase).union(*others)
+        return {phrase: own for phrase, own in forms.items() if own}
 
     @property
     def needed(self) -> bool:
@@ -99,7 +104,13 @@ def concept(asked: str, phrases: Sequence[str], weight: float = 1.0) -> Concept:
         key = tuple(tokens(phrase))
         if not set(key) <= stop_stems() and not (is_acronym(phrase) and key != (phrase.lower(),) and phrase != asked):
             found.setdefault(key, phrase)
-    return Concept(asked, found, weight)
+    return Concept(asked, found, weight, namesakes=tuple(p for p in phrases if p not in found.values()))
+
+
+def _turned(phrases: Sequence[str]) -> list[str]:
+    """ "Terminated providers" are also "providers terminated" for cause."""
+    pairs = (words for phrase in phrases if len(words := phrase.split()) == 2)
+    return [f"{noun} {participle}" for participle, noun in pairs if participle.endswith("ed")]
 
 
 def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concept]:
@@ -131,7 +142,7 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
         if name or said.lower() not in STOP_WORDS:
             shorter = [" ".join(words[place:last]) for last in range(place + 2, end) if "-" not in topic]
             others = [*known.same(name), *known.narrower(name)] if name else shorter
-            new = concept(topic[spans[place][0] : spans[end - 1][1]], [said, *others])
+            new = concept(topic[spans[place][0] : spans[end - 1][1]], [said, *others, *_turned(others)])
             if new.phrases:
                 corrected = said if words[place:end] != typed[place:end] else None
                 new = replace(new, is_subject=place in subjects, corrected=corrected)
@@ -158,6 +169,7 @@ def concepts_of(topic: str, index: Index, vocabulary: Vocabulary) -> list[Concep
                 old.is_subject or new.is_subject,
                 old.is_ordinary and new.is_ordinary,
                 old.corrected or new.corrected,
+                old.namesakes + new.namesakes,
             )
         elif all(set(new.phrases) != set(old.phrases) for old in merged):
             merged.append(new)

@@ -89,7 +89,9 @@ def _in_company(statement: Statement, others: list[Statement], title: str, vocab
     ):
         return statement.element
     lost = {amount.kind for amount in statement.amounts if amount.kind in LOSSES}
-    if lost and parsed.has("finding", "effect"):
+    # A saving that was missed is a result, though no word in its sentence blames anyone.
+    missed = "savings" in lost and not {"could", "would"}.isdisjoint(parsed.words.words) and not statement.in_full_text
+    if missed or (lost and parsed.has("finding", "effect")):
         return "effect"
     if parsed.has("exception") and any(o.element == "clean" and statement.comes_after(o) for o in others):
         return "condition"

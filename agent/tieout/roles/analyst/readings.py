@@ -1,7 +1,5 @@
 """What each report comes to: its outcome, main result, sample result, main amounts and the auditee's response."""
 
-import re
-
 from tieout.contracts.analysis import Excerpt, Reading, Response
 from tieout.contracts.report import Amount
 from tieout.contracts.vocabulary import Vocabulary
@@ -12,7 +10,6 @@ from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
 from tieout.roles.analyst.relevance import Subject
 
 _OTHERS = 6
-_A_WHOLE = re.compile(r"\b(?:[Oo]f|[Cc]ompared (?:with|to)) (?:the|these|its) (?:\w+ )?$")
 
 
 def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
@@ -81,16 +78,16 @@ def _results(audit: Audit) -> list[Statement]:
     """Sentences that can hold the report's own amounts: never its background, nor the amounts of earlier audits."""
     found = [statement for statement in audit.relevant if statement.adverse and is_prose(statement)]
     stated = [statement for statement in found if not statement.in_full_text]
-    if any(map(_losses, stated)):
-        return stated
     asked = [s for s in audit.relevant if s.element == "recommendation" and _losses(s) and not s.in_full_text]
+    if any(map(_losses, stated)):
+        # A finding may put a sum too mildly to tell its kind, and a recommendation then ask for it back.
+        mild = {a.value for s in stated for a in s.amounts} - {a.value for s in stated for a in _losses(s)}
+        return stated + [s for s in asked if all(amount.value in mild for amount in _losses(s))]
     return stated + asked if asked else found
 
 
 def _losses(statement: Statement) -> list[Amount]:
-    """In "2 percent of the $1.3 billion paid", the figure is what a loss is measured against."""
-    losses = [amount for amount in statement.amounts if amount.kind in LOSSES]
-    return [amount for amount in losses if not _A_WHOLE.search(statement.text[: amount.start])]
+    return [amount for amount in statement.amounts if amount.kind in LOSSES]
 
 
 def _main_amounts(statements: list[Statement]) -> list[Amount]:
