@@ -1,5 +1,7 @@
 import pytest
 
+import tieout
+from tests.support import write_jsonl
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.report import Amount
 from tieout.contracts.vocabulary import load_vocabulary
@@ -80,3 +82,20 @@ def test_a_heading_or_cell_that_still_fails_is_taken_out_and_listed(sample_run):
     assert report.status == "failed" and "FAILED" in report.notices[0]
     assert [one.text for one in report.removed] == [heading.title, cell.text]
     assert not {heading.id, cell.id} & {claim.id for claim in report.statements()}
+
+
+def test_an_example_names_its_audits_subject_only_where_the_question_has_none(tmp_path):
+    audit = {
+        "external_id": "A",
+        "title": "Ohio Claimed Unallowable Family Planning Costs",
+        "published": "2014",
+        "findings": [{"text": "We estimated that the State agency received $487,000 in unallowable reimbursement."}],
+    }
+    where = {"db": tmp_path / "c.duckdb", "runs": tmp_path / "runs"}
+    tieout.ingest([write_jsonl(tmp_path / "reports.jsonl", [audit])], db=where["db"])
+    wide, narrow = (
+        tieout.ask(f"What have audits found {rest}?", **where).report.read_text(encoding="utf-8")
+        for rest in ("in Ohio", "about family planning")
+    )
+    assert "Ohio (2014, on family planning): “" in wide
+    assert "Ohio (2014): “" in narrow

@@ -257,3 +257,17 @@ def test_a_name_is_not_taken_for_others_that_have_its_words(open_office):
     assert "“Provider Relief Fund”" in office.scope("What have audits found about the Provider Relief Fund?").unmatched
     assert office.studied("What have audits found about AIDS Relief Funds?") == {"A-2"}
     assert office.studied("What did report A-1 find?") == office.studied("What did Report 2 find?") == {"A-1"}
+
+
+def test_a_subject_is_found_in_each_form_that_the_vocabulary_lists_and_with_its_participle_last(open_office):
+    office = open_office(
+        [
+            report("A", "Licensing of Day Care Homes", "2015", "Homes ran with no license."),
+            report(
+                "B", "Payments to Providers Terminated for Cause", "2016", "Providers terminated for cause were paid."
+            ),
+            *REPORTS,
+        ]
+    )
+    assert office.studied("What have audits found about licensed day care?") == {"A"}
+    assert office.studied("What have audits found about excluded providers?") == {"B"}

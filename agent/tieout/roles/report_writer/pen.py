@@ -7,9 +7,10 @@ from typing import Any
 
 from tieout.contracts.analysis import Excerpt, Strength, Theme
 from tieout.contracts.corpus import Source
-from tieout.contracts.names import programmes_in, states_in
+from tieout.contracts.names import programmes_in, states_in, words_of
 from tieout.contracts.report import Amount, Claim, ClaimKind
 from tieout.contracts.vocabulary import Vocabulary
+from tieout.corpus.search_terms import thesaurus
 from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
@@ -127,10 +128,26 @@ class Pen:
         """`details` are phrases for the bracket, each with the evidence behind it."""
         source = self.material.sources[excerpt.report_id]
         who, year = auditee(source) or short_title(source), str(source.year or "")
-        bracket = "; ".join([year] * bool(who and year) + [phrase for phrase, _ in details])
+        audit = f"{year}, on {subject}" if year and (subject := self._subject(source, excerpt)) else year
+        bracket = "; ".join([audit] * bool(who and audit) + [phrase for phrase, _ in details])
         words = f"the deficiencies included {quoted(excerpt.item)}" if excerpt.item else quoted(excerpt.quote)
         text = f"{who or _unnamed(source)}{f' ({bracket})' if bracket else ''}: {words}."
         return self.claim(text, "fact", [excerpt.evidence, *(name for _, name in details)], **layout)
+
+    def _subject(self, source: Source, excerpt: Excerpt) -> str:
+        """A question with no topic brings unlike audits together. The title then says what a quotation is about."""
+        if self.material.question.frame.topic.strip() or not auditee(source):
+            return ""
+        known, title = thesaurus(self.vocabulary), words_of(source.title)
+        # A title's first words, or one word alone, are too often the auditee.
+        found = {
+            name: end - start
+            for start, end, name in known.find(title)
+            if start and end - start > 1 and name in known.terms.subjects and name not in known.terms.incidental
+        }
+        said = {name for _, _, name in known.find(words_of(excerpt.item or excerpt.quote))}
+        subject = max(found, key=found.__getitem__, default="")
+        return "" if subject in said else subject
 
     def plainest(self, evidence_id: str, **layout: Any) -> Claim:
         """The source's whole sentence, and its year."""
