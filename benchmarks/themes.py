@@ -91,7 +91,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         db = options.db or Path(scratch) / "oig.duckdb"
         if options.db is None:
-            tieout.ingest([SHARED / "corpora" / "hhs_oig.jsonl"], db=db)
+            tieout.ingest(SHARED / "corpora" / "hhs_oig.jsonl", db=db)
         for row in (row for row in read_lines(QUESTIONS[options.set]) if row["themes"]):
             answer = tieout.ask(row["question"], db=db, runs=options.runs or Path(scratch) / "runs")
             print(f"\n{row['id']}: {row['question']} ({answer.status})")

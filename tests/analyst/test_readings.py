@@ -18,6 +18,18 @@ def test_the_main_amount_is_the_loss_and_not_its_part_its_sample_or_the_volume(t
     assert reading.sample.quote.startswith("Of the 120 payments")
 
 
+def test_a_sum_that_a_finding_puts_mildly_and_a_recommendation_asks_back_is_the_main_amount(tmp_path):
+    findings = "The county did not manage its $970,000 well. It made overpayments totaling $45,000."
+    asked = ["We recommend that the county refund $970,000.", "We recommend that it refund $5,000,000 of older costs."]
+    reading = run(tmp_path, [report("Ohio", findings, recommendations=asked)]).reading(1)
+    assert [amount.text for amount in reading.amounts] == ["$970,000"]
+
+
+def test_a_saving_that_was_missed_is_a_result(tmp_path):
+    reading = run(tmp_path, [report("Ohio", "A price cap would result in annual savings of $9.1 million.")]).reading(1)
+    assert [(amount.text, amount.kind) for amount in reading.amounts] == [("$9.1 million", "savings")]
+
+
 def test_a_subtotal_keeps_to_one_kind_and_is_as_rough_as_its_roughest_term(tmp_path):
     result = run(
         tmp_path,
@@ -52,6 +64,16 @@ def test_a_long_table_of_amounts_says_what_it_leaves_out(tmp_path):
             "The State generally complied with the rules. However, we noted that it charged a boat to the grant.",
             "adverse",
         ),
+        ("The State complied with the rule. It did not add to its reserve. We have no recommendations.", "clean"),
+        ("The State complied with the rule. It did not document ten services. We have no recommendations.", "adverse"),
+        ("The claims generally complied. One claim was unallowable. As that is so few, we have no findings.", "clean"),
+        ("The payments were correct. The good results are attributed to the plan's procedures.", "clean"),
+        ("Its controls were adequate to ensure that it did not pay for prisoners.", "clean"),
+        ("Its controls were not adequate to ensure that it did not pay for prisoners.", "adverse"),
+        ("It had edits to prevent duplicates, but it did not use them.", "adverse"),
+        ("Except for $9,000, the costs were in accordance with the contract.", "unclear"),
+        ("The reported rebates did not agree with the ledger.", "adverse"),
+        ("The county did not implement our recommendation.", "adverse"),
         ("Use of the service doubled. This report contains no recommendations.", "unclear"),
     ],
 )

@@ -92,7 +92,7 @@ def test_an_example_names_its_audits_subject_only_where_the_question_has_none(tm
         "findings": [{"text": "We estimated that the State agency received $487,000 in unallowable reimbursement."}],
     }
     where = {"db": tmp_path / "c.duckdb", "runs": tmp_path / "runs"}
-    tieout.ingest([write_jsonl(tmp_path / "reports.jsonl", [audit])], db=where["db"])
+    tieout.ingest(write_jsonl(tmp_path / "reports.jsonl", [audit]), db=where["db"])
     wide, narrow = (
         tieout.ask(f"What have audits found {rest}?", **where).report.read_text(encoding="utf-8")
         for rest in ("in Ohio", "about family planning")

@@ -15,6 +15,8 @@ ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
 
 # Plain English and no knowledge of auditing, so that an empty vocabulary still tells a failure from the rest.
 _NEGATIONS = ["did|was|were|had|could not", "failed to", "lacked"]
+_PURPOSE = 16
+"""How many words a purpose may run to."""
 _PAST = frozenset({"was", "were", "had", "did", "made", "paid", "found", "spent", "drew", "took", "led", "kept"})
 
 
@@ -65,6 +67,7 @@ def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
     if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
         faults = [cue for cue in faults if cue.start < supposed]  # what follows never happened
+    faults = [cue for cue in faults if not _is_aimed_at(cue, faults, cues, words)]
     # A negative that comes after "if" or "requires" is a case that a rule provides for.
     first = min((cue.start for cue in faults), default=0)
     said = {cue.name for cue in cues if cue.name != "condition_if" or cue.start <= first}
@@ -74,6 +77,18 @@ def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
         element = element if label == "condition" else label
     return Parsed(words, cues, element, faults)
+
+
+def _is_aimed_at(fault: Cue, faults: list[Cue], cues: list[Cue], words: Words) -> bool:
+    """In "it had edits to ensure that it did not pay twice", the failure is only what a control is meant to stop."""
+    first = min(cue.start for cue in faults)
+    return any(
+        cue.name == "purpose"
+        and cue.end <= first
+        and words.follows(cue.end, fault.start, _PURPOSE)
+        and {",", "we"}.isdisjoint(words.words[cue.end : fault.start])
+        for cue in cues
+    )
 
 
 @lru_cache(maxsize=16_384)

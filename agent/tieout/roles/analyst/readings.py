@@ -7,23 +7,20 @@ from tieout.corpus.search import stems
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
+from tieout.roles.analyst.knowledge import stated_kinds
 from tieout.roles.analyst.relevance import Subject
 
 _OTHERS = 6
 
 
 def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
-    adverse = failures(audit)
-    clean = [statement for statement in audit.relevant if statement.element == "clean" and is_prose(statement)]
-    # A study that only describes recommends nothing either.
-    if any(not s.parsed.has("no_recommendations") or s.parsed.has("effect") for s in clean) and _is_clean(
-        audit, adverse
-    ):
-        return reading_of(audit, "clean", _main_clean(clean), vocabulary)
     # A sum that auditors ask to have refunded is a result, however mildly the rest is put.
-    priced = [statement for statement in _results(audit) if _losses(statement)]
-    if adverse or priced:
+    if any(map(_losses, _results(audit))) or _found_fault(audit, vocabulary):
         return reading_of(audit, "adverse", None, vocabulary)
+    clean = [statement for statement in audit.relevant if statement.element == "clean" and is_prose(statement)]
+    # Praise beside a recommendation or a reservation hides a finding as often as not.
+    if any(map(_approves, clean)) and not _asks(audit) and not any(s.parsed.has("reservation") for s in clean):
+        return reading_of(audit, "clean", _main_clean(clean), vocabulary)
     found = [s for s in audit.relevant if s.element == "background" and s.parsed.has("finding") and is_prose(s)]
     return reading_of(audit, "unclear", next(iter(found), None), vocabulary)
 
@@ -59,15 +56,26 @@ def _others(audit: Audit, headline: Statement | None, vocabulary: Vocabulary) ->
     return [one for one in quoted if awkwardness(one.quote) < 1][:_OTHERS]
 
 
-def _is_clean(audit: Audit, adverse: list[Statement]) -> bool:
-    """Auditors who recommend nothing found nothing that matters, unless they put a sum on it."""
-    if not adverse:
-        asked = any(s.element == "recommendation" and not s.parsed.has("no_recommendations") for s in audit.relevant)
-        partly = any(s.element == "clean" and s.parsed.has("sample") for s in audit.relevant)
-        return not (asked and partly) and not any(_losses(statement) for statement in _results(audit))
-    nothing_asked = any(statement.parsed.has("no_recommendations") for statement in audit.relevant)
-    plain = any(cue.name == "fault" for statement in adverse for cue in statement.parsed.faults)
-    return nothing_asked and not plain and not any(map(_losses, adverse))
+def _found_fault(audit: Audit, vocabulary: Vocabulary) -> bool:
+    """Many a clean audit has a "did not" in it. Auditors who recommend nothing must name a deficiency to count."""
+    adverse = failures(audit)
+    if not _asks(audit) and any(statement.parsed.has("no_findings") for statement in audit.relevant):
+        return False
+    if not _asks(audit) and any(statement.parsed.has("no_recommendations") for statement in audit.relevant):
+        return any(stated_kinds(statement.parsed, audit.source.title, vocabulary) for statement in adverse)
+    if any(statement.element == "clean" and _approves(statement) for statement in audit.relevant):
+        # Good results have causes too.
+        return any(statement.parsed.faults or statement.element != "cause" for statement in adverse)
+    return bool(adverse)
+
+
+def _asks(audit: Audit) -> bool:
+    return any(s.element == "recommendation" and not s.parsed.has("no_recommendations") for s in audit.relevant)
+
+
+def _approves(clean: Statement) -> bool:
+    """A study that only describes recommends nothing either."""
+    return not clean.parsed.has("no_recommendations") or clean.parsed.has("effect", "clean", "no_findings")
 
 
 def _main_clean(clean: list[Statement]) -> Statement:
