@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
@@ -21,8 +21,7 @@ _FENCE = f" LIMIT {2**31 - 1}"
 _OTHER_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlite3": "sqlite"}
 
 
-@dataclass(frozen=True)
-class Guarded:
+class Guarded(NamedTuple):
     sql: str
     columns: list[str]
     booleans: list[int]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tieout.corpus.catalog import Catalog
 
@@ -14,8 +15,7 @@ _FEW = 400
 """Up to this many ids, skipping the rows between them saves more than testing each row costs."""
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a catalog table is in a database, as SQL in that database's dialect."""
 
     source: str

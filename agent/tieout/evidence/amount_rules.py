@@ -1,11 +1,12 @@
 """The kind and basis of each dollar figure, by the grammar of its sentence and the cues in amounts.toml."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from tieout.contracts.base import Record
+from tieout.contracts.patterns import compiled
 from tieout.contracts.report import AmountKind, Basis
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.figures import MONTHS, Figure, figures
@@ -47,8 +48,7 @@ class AmountWords(Record):
     part_of_last: list[str] = []
 
 
-@dataclass(frozen=True, slots=True)
-class Sum:
+class Sum(NamedTuple):
     """A dollar figure in any text, a claim's as well as a source's."""
 
     figure: Figure
@@ -65,35 +65,35 @@ _HEDGE = (
     r"(?:(?:about|approximately|nearly|almost|roughly|at least|an estimated|over|more than|up to|only) )?"
 )
 # Commas that end no clause: in numbers, dates and the names of firms, and between adjectives.
-_IDLE_COMMAS = re.compile(
+_IDLE_COMMAS = compiled(
     rf"\d,(?=\d{{3}})|(?:{MONTHS}) \d\d?, \d{{4}}"
     rf"(?:,(?= (?:through|to|and (?:{MONTHS})|that|for|w(?:as|ere))\b))?|"
     r", (?:Inc|LLC|L\.L\.C|Ltd|Incorporated)\b\.?(?:,(?= [a-z]))?|,(?= (?:totall?ing|amounting to|valued at)\b)"
 )
-_CLAUSE_BEFORE = re.compile(
+_CLAUSE_BEFORE = compiled(
     r";|•|,? \b(?:but|however|whereas|while|of which|although)\b|"
     r", (?:and|which(?! included| we estimate| totall?ed| amounted)|resulting)\b|"
     r"\band (?=we\b)|\(\d\)",
     re.I,
 )
-_CLAUSE_AFTER = re.compile(
+_CLAUSE_AFTER = compiled(
     r";|•|[,:](?! (?:\d{4}|(?:that |which )?(?:was|were|did|may)|which we (?:are setting|set) aside)\b)|\(\d\)|"
     r"\b(?:disclosed|showed|revealed|found) that\b|"
     r"\b(?:but(?! not\b)|however|whereas|while|of which|although|because|including|some of)\b|"
     r"\band (?:we|found|identified|determined)\b|\bby \w+ing\b",
     re.I,
 )
-_JOINT = re.compile(r",? (?:and|or)\b|,")
+_JOINT = compiled(r",? (?:and|or)\b|,")
 _PORTION = "percent|portion|part|fraction|most|some|much|half|thirds?|quarters?|fifths?|tenths?"
-_OF_THE = re.compile(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
-_PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
-_SAMPLE = re.compile(rf"\bof (?:the )?\d[\d ]*(?: [\w-]+){{1,5}} +(?:totall?ing|valued at|worth) {_HEDGE}$", re.I)
-_PREDICATE = re.compile(r"\b(?:was|were|did|had|may|for|during|on behalf|that|which|paid|claimed|made)\b")
-_ONE_SUBJECT = re.compile(r" (?:in|of)(?: [\w-]+){1,4} and ")
-_ITS_VERB = re.compile(r" (?:in|of)(?: (?!that|which)[\w-]+){1,4} were ")
-_ELLIPSIS = re.compile(r"(?:was|were|did) not[ .]*")
-_RESTATED = re.compile(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
-_LISTED = re.compile(
+_OF_THE = compiled(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
+_PART_OF = compiled(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
+_SAMPLE = compiled(rf"\bof (?:the )?\d[\d ]*(?: [\w-]+){{1,5}} +(?:totall?ing|valued at|worth) {_HEDGE}$", re.I)
+_PREDICATE = compiled(r"\b(?:was|were|did|had|may|for|during|on behalf|that|which|paid|claimed|made)\b")
+_ONE_SUBJECT = compiled(r" (?:in|of)(?: [\w-]+){1,4} and ")
+_ITS_VERB = compiled(r" (?:in|of)(?: (?!that|which)[\w-]+){1,4} were ")
+_ELLIPSIS = compiled(r"(?:was|were|did) not[ .]*")
+_RESTATED = compiled(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
+_LISTED = compiled(
     rf"(?:\band|,|:|\((?:\d|[ivx]+)\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|"
     rf"\b(?:and|,) [\w\s-]{{1,60}} (?:totall?ing|of) {_HEDGE}$|\($"
 )
@@ -134,9 +134,9 @@ def _as_labelled(found: Sum, text: str, cue: _Cues) -> Sum:
     if not total.value or not re.search(r"question|error", lead, re.I):
         return found
     if cue["labelled_likely"].search(lead):
-        return replace(found, kind="estimated", labelled=True)
+        return found._replace(kind="estimated", labelled=True)
     if cue["labelled_known"].search(lead) and found.kind not in ("estimated", "set_aside"):
-        return replace(found, kind="confirmed", labelled=True)
+        return found._replace(kind="confirmed", labelled=True)
     return found
 
 
@@ -145,11 +145,11 @@ def _as_later(first: Sum, later: list[Sum]) -> Sum:
     figure = first.figure
     same = [each for each in later if each.figure.value == figure.value and figure.value >= 10 * figure.step]
     if first.kind in LOSSES and same and all(each.kind == "set_aside" for each in same):
-        return replace(first, kind="set_aside")
+        return first._replace(kind="set_aside")
     again = next((each for each in same if each.kind == "estimated"), None)
     if first.kind != "confirmed" or again is None:
         return first
-    return replace(first, kind="estimated", basis="federal_share" if again.basis == "federal_share" else first.basis)
+    return first._replace(kind="estimated", basis="federal_share" if again.basis == "federal_share" else first.basis)
 
 
 def _as_before(again: Sum, found: list[Sum], text: str, cue: _Cues) -> Sum:
@@ -161,7 +161,7 @@ def _as_before(again: Sum, found: list[Sum], text: str, cue: _Cues) -> Sum:
     if not first or (figure.value < 10 * figure.step and not asked_back):
         return again
     kind = first.kind if again.kind == "confirmed" and first.kind in ("estimated", "set_aside") else again.kind
-    return replace(again, kind=kind, basis="federal_share" if first.basis == "federal_share" else again.basis)
+    return again._replace(kind=kind, basis="federal_share" if first.basis == "federal_share" else again.basis)
 
 
 def _sentence(
@@ -221,7 +221,7 @@ def _sentence(
     for one, other in pairwise(totals):  # "$5 in this and $7 in that were unallowable"
         joined = _ONE_SUBJECT.fullmatch(text, ends[one], other.start) and _ITS_VERB.match(text, ends[other])
         if joined and read[one].kind == "volume" and read[other].kind in LOSSES:
-            read[one] = replace(read[one], kind=read[other].kind)
+            read[one] = read[one]._replace(kind=read[other].kind)
     for share, total in shares.items():
         read[share] = Sum(share, read[total].kind, "federal_share", total)
     return [read[figure] for figure in money]

@@ -1,6 +1,5 @@
 """What kind of sum each dollar figure is. When unsure it is "unclassified": a false loss is the worst error."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 from tieout.contracts.evidence import Evidence
@@ -35,9 +34,8 @@ def sums_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sum, 
     offset = context.find(text)
     whole, offset = (context, offset) if offset >= 0 else (text, 0)
     return tuple(
-        replace(
-            found,
-            figure=replace(figure, start=figure.start - offset, end=figure.end - offset),
+        found._replace(
+            figure=figure._replace(start=figure.start - offset, end=figure.end - offset),
             kind=weigh(whole, found, vocabulary),
         )
         for found in read_sums(whole, vocabulary)

@@ -8,17 +8,18 @@ They are matched on words and not compiled to regular expressions: a thousand of
 a whole run may last.
 """
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
+
+from tieout.contracts.patterns import compiled
 
 ITEM = "¶"
 """Stands for the mark of a list item: "(2)", or a bullet."""
 
-_TOKEN = re.compile(
+_TOKEN = compiled(
     r"(?P<item>\((?:\d{1,2}|[a-h]|i{1,3}|iv)\)(?<![\w)]\(.\))|(?<![\w(.,$-])\d\)|[•▪●»\uf0b7\uf0a7])"
     r"|(?P<aside>\([^()]{1,70}\))"
     r"|(?P<dollars>\$\s?\d[\d,]*(?:\.\d+)?(?<!,)(?:\s+(?:million|billion|trillion|thousand))?)"
@@ -30,8 +31,7 @@ _SIGNS = {"item": ITEM, "dollars": "$", "number": "#"}
 _TURNS = frozenset({";", "because", "but", "although", "however", "while", "whereas", ITEM})
 
 
-@dataclass(frozen=True, slots=True)
-class Words:
+class Words(NamedTuple):
     """A sentence in lower case, word by word, without its short asides in brackets."""
 
     text: str
@@ -145,6 +145,7 @@ def _same(wanted: str, word: str) -> bool:
     return word.startswith(wanted[:-1]) if wanted.endswith("*") else word == wanted
 
 
+@cache
 def _rarity(slot: _Slot) -> int:
     """Long words are rare ones, and a class is full of common ones."""
     return min(3 if choice.startswith("@") else len(choice) for choice in slot.choices)
@@ -159,8 +160,9 @@ def _slots(pattern: str, classes: Mapping[str, Sequence[str]]) -> list[_Slot]:
             gap = int(part[1:])
             continue
         choices = frozenset(part.replace("-", "_").split("|")) - {""}
-        if unknown := sorted(choice for choice in choices if choice.startswith("@") and choice[1:] not in classes):
-            raise ValueError(f'in "{pattern}", there is no class of words called {unknown[0]}')
+        for choice in sorted(choices) if "@" in part else ():
+            if choice.startswith("@") and choice[1:] not in classes:
+                raise ValueError(f'in "{pattern}", there is no class of words called {choice}')
         if choices:
             slots.append(_Slot(gap, choices))
             gap = 0

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from tieout.contracts.analysis import Element
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
+from tieout.contracts.patterns import compiled
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.cues import ITEM, Cue, Cues, Words, words_of
 
@@ -29,8 +30,7 @@ class Elements(Record):
     lead_ins: list[str] = []
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     words: Words
     cues: list[Cue]
     element: Element
@@ -151,7 +151,7 @@ def label_pattern(vocabulary: Vocabulary) -> tuple[re.Pattern[str] | None, dict[
         return None, {}
     names = "|".join(re.escape(label).replace(r"\ ", r"\s+") for label in sorted(elements, key=len, reverse=True))
     pattern = rf"(?:^|(?<=\. ))[ \t]*(?=[A-Z])(?P<label>(?i:{names}))(?: #?[\d-]+)?[ \t]*(?::|[-–—?]\s|\r?$)\s*"
-    return re.compile(pattern, re.MULTILINE), elements
+    return compiled(pattern, re.MULTILINE), elements
 
 
 def compile_cues(

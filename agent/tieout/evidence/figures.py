@@ -1,17 +1,17 @@
 """The figures in a text, each with its value, its precision and its hedge."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from tieout.contracts.patterns import compiled
 
 Kind = Literal["money", "percent", "fraction", "count", "year", "day", "code"]
 Bound = Literal["about", "nearly", "above", "below"]
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(NamedTuple):
     text: str
     start: int
     end: int
@@ -50,7 +50,7 @@ _SCALE = "|".join(_SCALES)
 _SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
 _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL}\b(?!-))?)*"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
-_FIGURE = re.compile(
+_FIGURE = compiled(
     rf"""(?<![\w$])(?:
       (?P<day>(?-i:{MONTHS}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)
         \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
@@ -67,19 +67,17 @@ _FIGURE = re.compile(
     )""",
     re.I | re.X,
 )
-_HEDGE_BEFORE = re.compile(
+_HEDGE_BEFORE = compiled(
     "(?<!\\w)(?:"
     + "|".join(f"(?P<{bound}>{words})" for bound, words in _HEDGES.items()).replace(" ", r"\s")
     + r")\s*$",
     re.I,
 )
-_HEDGE_AFTER = re.compile(
-    r"\s(?:(?P<above>or (?:more|greater|higher))|(?P<below>or (?:less|fewer))|(?P<about>or so))\b"
-)
-_ENUMERATOR = re.compile(r"(?<![\w)])\((?:\d|1\d)\)\s")
-_NOT_A_COUNT = re.compile(r"(?:\b(?:no|any|each|every|the|this|that|which|another)\s)$", re.I)
-_NOT_A_SHARE = re.compile(r"(?:\b(?:first|second|last|latter|other|the|each|per|in|for|within)\s)$", re.I)
-_RANGE_END = re.compile(rf"\s?(?:to|and|-|–)\s?\$?(?:{_DIGITS})\s?(?P<unit>{_SCALE}|percent|%)", re.I)
+_HEDGE_AFTER = compiled(r"\s(?:(?P<above>or (?:more|greater|higher))|(?P<below>or (?:less|fewer))|(?P<about>or so))\b")
+_ENUMERATOR = compiled(r"(?<![\w)])\((?:\d|1\d)\)\s")
+_NOT_A_COUNT = compiled(r"(?:\b(?:no|any|each|every|the|this|that|which|another)\s)$", re.I)
+_NOT_A_SHARE = compiled(r"(?:\b(?:first|second|last|latter|other|the|each|per|in|for|within)\s)$", re.I)
+_RANGE_END = compiled(rf"\s?(?:to|and|-|–)\s?\$?(?:{_DIGITS})\s?(?P<unit>{_SCALE}|percent|%)", re.I)
 
 
 def figures(text: str) -> list[Figure]:

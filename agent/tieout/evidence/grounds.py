@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
@@ -19,8 +20,7 @@ _CITATIONS = re.compile(rf"{CITATION.pattern}(?:[,;]? ?(?:and )?{CITATION.patter
 _LEADS = re.compile(r"(?:^|[,;:]|\b(?:in|to|by|per|and|but|while|whereas|from))\s*$", re.I)
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a statement stands, which can supply what its own words leave out."""
 
     question: str = ""

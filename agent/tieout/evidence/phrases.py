@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from tieout.contracts.errors import UsageError
+from tieout.contracts.patterns import compiled
 
 
 def any_of(phrases: Iterable[str], *, before: str = r"(?<!\w)", after: str = r"(?!\w)") -> re.Pattern[str]:
     """Each phrase is a regular expression, matched as whole words in any case. No phrases match nothing."""
     choices = "|".join(f"(?:{phrase})" for phrase in phrases) or "(?!)"
     try:
-        return re.compile(f"{before}(?:{choices}){after}", re.I)
+        return compiled(f"{before}(?:{choices}){after}", re.I)
     except re.error as error:
         wrong = next((phrase for phrase in phrases if not _compiles(phrase)), choices)
         raise UsageError(f"The vocabulary phrase {wrong!r} is not a regular expression: {error.msg}.") from None

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from tieout.evidence.phrases import flat
 
@@ -11,8 +11,7 @@ _ELLIPSIS = re.compile(r" ?\[?(?:…|\. ?\. ?\.)\]? ?")
 _MARKS = str.maketrans('“”"–—', "'''--")
 
 
-@dataclass(frozen=True, slots=True)
-class Quotation:
+class Quotation(NamedTuple):
     """`start` and `end` take in the quotation marks."""
 
     text: str

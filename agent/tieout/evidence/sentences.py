@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
+
+from tieout.contracts.patterns import compiled
 
 # These lead into a name or a number, so they never end a sentence.
 _TITLES = (
@@ -14,30 +17,36 @@ _BEFORE_NUMBER = (
 # These may end one: "... paid to Acme, Inc. The State agreed."
 _EITHER = "inc|corp|co|ltd|llc|jr|sr|etc|al|ph\\.d|(?:[a-z]\\.)*[a-z]"
 
-_NEVER = re.compile(rf"(?<![\w.])(?:{_TITLES})$", re.I)
-_NUMBERING = re.compile(rf"(?<![\w.])(?:{_BEFORE_NUMBER})$", re.I)
-_AMBIGUOUS = re.compile(rf"(?<![\w.’'&/-])(?:{_EITHER})$", re.I)
-_LETTERED = re.compile(r"\b(?:Parts?|Appendix|Title|Schedule|Exhibit|Attachment|Phase|Region|and|or) [A-Z]$")
-_OPENER = re.compile(
+_NEVER = compiled(rf"(?<![\w.])(?:{_TITLES})$", re.I)
+_NUMBERING = compiled(rf"(?<![\w.])(?:{_BEFORE_NUMBER})$", re.I)
+_AMBIGUOUS = compiled(rf"(?<![\w.’'&/-])(?:{_EITHER})$", re.I)
+_LETTERED = compiled(r"\b(?:Parts?|Appendix|Title|Schedule|Exhibit|Attachment|Phase|Region|and|or) [A-Z]$")
+_OPENER = compiled(
     r"[“\"(]?(?:The|This|These|That|Those|We|Our|It|Its|They|Their|There|In|On|Of|For|As|At|An?|However|Also|Although|"
     r"Because|Specifically|Additionally|Further|Furthermore|During|Based|When|While|If|After|Since|Under|According)\b"
     r"(?![.-])"
 )
-_STOP = re.compile(
+_STOP = compiled(
     r"[.?!]+[”\"’')\]]*(?:\s\(pgs?\. ?[\d, -]+\))?"
     r"(?:\s+(?=[“\"‘'(\[]*[A-Z0-9$•])|(?<=[a-z)]{3}\.)(?=[A-Z][a-z]+ [a-z]))"
 )
 _MARKER = r"(?:[•▪◦●■□➢►·\uf0a7\uf0b7]\s*|[-–*o]\s+|\d{1,2}[.)]\s+(?=[A-Z])|#{1,6}\s+)"
-_BULLET = re.compile(rf"\s*{_MARKER}")
-_INLINE_BULLET = re.compile(r"(?<=\S)\s*[•▪◦●■➢►\uf0a7\uf0b7]")
-_LABEL = re.compile(r"\s*[A-Z][A-Za-z/-]+(?: (?:[A-Za-z/-]+|&)){0,4}:(?:\s|$)")
-_LINE = re.compile(r"[^\n\r\f]*(?:\r\n|[\n\r\f]|$)")
-_OPEN_END = re.compile(r"(?:[,(/&-]|\b(?:the|an?|of|and|or|to|in|for|by|with|on|at|from|that|as))$")
+_BULLET = compiled(rf"\s*{_MARKER}")
+_INLINE_BULLET = compiled(r"(?<=\S)\s*[•▪◦●■➢►\uf0a7\uf0b7]")
+_LABEL = compiled(r"\s*[A-Z][A-Za-z/-]+(?: (?:[A-Za-z/-]+|&)){0,4}:(?:\s|$)")
+_LINE = compiled(r"[^\n\r\f]*(?:\r\n|[\n\r\f]|$)")
+_OPEN_END = compiled(r"(?:[,(/&-]|\b(?:the|an?|of|and|or|to|in|for|by|with|on|at|from|that|as))$")
 _MINOR = frozenset(["a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"])
+_SHORT = 20_000
+"""Characters. A run splits the same findings many times, and full texts are too large to keep."""
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """Offsets of each sentence, heading and list item, without the space or the bullet before it."""
+    return list(_split_short(text) if len(text) <= _SHORT else _split(text))
+
+
+def _split(text: str) -> list[tuple[int, int]]:
     spans = []
     for start, end in _blocks(text):
         if marker := _BULLET.match(text, start, end):
@@ -50,9 +59,14 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
     return spans
 
 
+_split_short = lru_cache(maxsize=8_000)(_split)
+
+
 def _blocks(text: str) -> Iterator[tuple[int, int]]:
     """Runs of lines that belong together. A line break alone ends nothing."""
-    cuts = {0, len(text), *(bullet.start() for bullet in _INLINE_BULLET.finditer(text))}
+    cuts = {0, len(text)}
+    if not text.isascii():
+        cuts |= {bullet.start() for bullet in _INLINE_BULLET.finditer(text)}
     lines = [(line.start(), line.group().strip()) for line in _LINE.finditer(text) if line.group()]
     closed, previous, gap = True, "", False
     for start, line in lines:

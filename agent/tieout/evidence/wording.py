@@ -1,13 +1,13 @@
 """A text as words: what each means, which clause it is in, and whether it is denied."""
 
 import re
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import tantivy
 
 from tieout.contracts.base import Record
+from tieout.contracts.patterns import compiled
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.phrases import any_of, flat
 from tieout.evidence.sentences import split_sentences
@@ -74,8 +74,7 @@ class Wording(Record):
     opposites: list[list[str]] = []
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     text: str
     start: int
     end: int
@@ -90,10 +89,10 @@ class Word:
     tone: Tone | None
 
 
-_WORD = re.compile(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
-_NO_NEGATION = re.compile(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re.I)
+_WORD = compiled(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
+_NO_NEGATION = compiled(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re.I)
 # A run of spaces is where a citation or a quotation was blanked.
-CLAUSE_BREAK = re.compile(
+CLAUSE_BREAK = compiled(
     r"[;:]| {9},|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed))\b|"
     r"\b(?:so that|due to|as a result)\b|, (?:and|which|so|resulting|these|this|it|they|we)\b|"
     r"\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",

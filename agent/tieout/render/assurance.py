@@ -1,6 +1,6 @@
 """What the evaluator concluded, and exactly what that proves, in the words that every format uses."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.evaluation import Verdict
@@ -34,8 +34,7 @@ CHECKS = {
 """What passing each check shows. Those that go by cue words can miss a fault, and claim no more than that."""
 
 
-@dataclass(frozen=True)
-class Assurance:
+class Assurance(NamedTuple):
     summary: str
     scores: list[tuple[str, str, str]]
     """Criterion, score and reason."""

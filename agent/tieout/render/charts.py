@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Cell, Table
@@ -19,8 +19,7 @@ LONGEST_HEAD = 22
 _YEAR = re.compile("[12][0-9]{3}")
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     cell_id: str | None
     label: str
     text: str
@@ -32,8 +31,7 @@ class Mark:
         return math.ceil(self.share * SHADES)
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     """Columns or bars."""
 
     kind: str
@@ -43,8 +41,7 @@ class Series:
     """Every row of the table is drawn."""
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     columns: list[str]
     keys: list[str]
     """Letters that stand for the columns, where their names are too long to head them."""
@@ -106,7 +103,7 @@ def _bars(measure: str, marks: list[Mark]) -> Series:
 
 def _rescaled(marks: list[Mark]) -> list[Mark]:
     largest = max(mark.share for mark in marks) or 1
-    return [replace(mark, share=mark.share / largest) for mark in marks]
+    return [mark._replace(share=mark.share / largest) for mark in marks]
 
 
 def _subtotals(table: Table, metrics: Mapping[str, Metric]) -> Series | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tieout.contracts.corpus import Source
 from tieout.contracts.dossier import Dossier
@@ -16,8 +17,7 @@ _SHORT = 16
 _MONTHS = "January February March April May June July August September October November December"
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(NamedTuple):
     report_id: int
     evidence: list[Evidence]
     """What the statement takes from that report."""
@@ -29,8 +29,7 @@ class Citation:
         return f"{'pp.' if pages[1:] else 'p.'} {', '.join(map(str, pages))}" if pages else ""
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """A claim, heading, cell or note. It has an id if it is held to the checks."""
 
     id: str | None
@@ -38,8 +37,7 @@ class Line:
     label: str | None = None
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """One paragraph, or a list whose every bullet is one."""
 
     bullets: bool
@@ -51,8 +49,7 @@ class Block:
         return self.bullets and all(lines[0].label for lines in self.paragraphs)
 
 
-@dataclass(frozen=True)
-class Exhibit:
+class Exhibit(NamedTuple):
     number: int
     table: Table
     rows: list[list[Line]]

@@ -6,7 +6,7 @@ shrink (context, other rows, long cells). Quotations and the rows that hold them
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tieout.contracts.base import Value
 from tieout.contracts.dossier import Dossier
@@ -21,8 +21,7 @@ BUDGET = 2_000_000
 """Bytes, which leaves room for the report itself in a file of 3 MB."""
 
 
-@dataclass(frozen=True)
-class _Room:
+class _Room(NamedTuple):
     context: int
     """Characters on each side of a quotation."""
     cell: int

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from tieout.contracts import layout
 from tieout.contracts.analysis import Analysis
@@ -25,8 +25,7 @@ from tieout.roles.evaluator import evaluate
 from tieout.roles.planner.frame import refine
 from tieout.roles.planner.outline import draw_outline
 from tieout.roles.planner.plan import check_outline, plan, revision_tasks
-from tieout.roles.report_writer import Material, revise, write
-from tieout.roles.sql_agent.numbers import measure
+from tieout.roles.report_writer import Material, write
 from tieout.roles.sql_agent.research import research
 from tieout.roles.sql_agent.scope import find_scope
 from tieout.run.folder import BadFile, RunFolder
@@ -34,8 +33,7 @@ from tieout.run.folder import BadFile, RunFolder
 R = TypeVar("R", bound=Record)
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     """The run folder as a role sees it: only what its task names."""
 
     folder: RunFolder
@@ -73,8 +71,7 @@ class Inputs:
         return name
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     task: Task
     inputs: Inputs
     desk: Desk
@@ -145,6 +142,8 @@ def _retrieval(job: Job) -> Outcome:
 
 
 def _metric(job: Job) -> Outcome:
+    from tieout.roles.sql_agent.numbers import measure
+
     return Outcome(measure(job.inputs.question(), _chapter(job), job.inputs.sources(), job.desk))
 
 
@@ -159,6 +158,8 @@ def _report(job: Job) -> Outcome:
 
 
 def _revision(job: Job) -> Outcome:
+    from tieout.roles.report_writer.revision import revise
+
     cycle = job.task.cycle or 2
     draft = job.inputs.read(layout.draft(cycle - 1), Report)
     gaps = job.inputs.read(layout.evaluation(cycle - 1), Evaluation).gaps if cycle == 2 else []

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tieout.contracts.query import Metric
 from tieout.evidence.checks.rounding import same, says
@@ -85,7 +84,7 @@ def _fits(grounds: Grounds, claimed: Stated, metric: Metric) -> bool:
         return False
     if figure.kind in _UNITS:
         # A sum keeps two digits at least: with fewer, a changed digit could pass for rounding.
-        precise = replace(figure, step=min(figure.step, 10.0 ** (len(str(int(abs(value)))) - 2)))
+        precise = figure._replace(step=min(figure.step, 10.0 ** (len(str(int(abs(value)))) - 2)))
         return metric.unit in (_UNITS[figure.kind], "") and says(
             precise if figure.text[-1].isdigit() else figure, abs(value)
         )

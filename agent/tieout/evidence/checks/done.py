@@ -77,14 +77,15 @@ def _happened(grounds: Grounds, text: str, verbs: re.Pattern[str], *, noun: bool
 
 def _told(grounds: Grounds) -> list[Word]:
     """The claim's verbs in the past tense, if it neither recommends nor supposes."""
-    if grounds.lexicon.cue("recommending").search(grounds.beside) or _SUPPOSED.search(grounds.brief):
-        return []
-    return [
+    verbs = [
         word
         for word in grounds.words
         if word.sense and word.sense != UNSOUND and word.text.endswith("ed") and not word.denied
         if not _NOT_A_VERB.search(grounds.own[: word.start])
     ]
+    if verbs and (grounds.lexicon.cue("recommending").search(grounds.beside) or _SUPPOSED.search(grounds.brief)):
+        return []
+    return verbs
 
 
 def _recommended(grounds: Grounds) -> str | None:

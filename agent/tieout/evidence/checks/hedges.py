@@ -64,7 +64,8 @@ def _estimated(source: Stated, cue: re.Pattern[str]) -> bool:
 def hedges(grounds: Grounds) -> Iterator[str]:
     """ "Not always" told as "never", and "may have" told as "did"."""
     absolutes = grounds.lexicon.cue("absolutes")
-    absolute, limit = absolutes.search(grounds.own), grounds.lexicon.cue("limits").search(grounds.quoted)
+    absolute = absolutes.search(grounds.brief)
+    limit = absolute and grounds.lexicon.cue("limits").search(grounds.quoted)
     if absolute and absolute[0].lower().startswith("n"):
         # "Never" overstates "not always", but says nothing against "most".
         limit = next((each for each in grounds.lexicon.cue("limits").finditer(grounds.quoted) if " " in each[0]), None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.phrases import any_of, flat
+from tieout.evidence.phrases import flat
 from tieout.evidence.wording import Lexicon, Word, senses, stem, words_in
 
 _PREFIXED = re.compile(r"\b(?:un|in|im|non-?)([a-z]{5,})\b", re.I)
@@ -21,7 +21,8 @@ def _prefixed(grounds: Grounds) -> Iterator[list[re.Pattern[str]]]:
         for found in _PREFIXED.finditer(one):
             if found[1].lower() not in other.lower():
                 continue
-            plain, prefixed = any_of([found[1]], before=r"(?<![\w-])"), any_of([found[0]])
+            plain = re.compile(rf"(?<![\w-]){found[1]}\b", re.I)
+            prefixed = re.compile(rf"\b{found[0]}\b", re.I)
             # "Not eligible" and "less than effective" say the same as the prefix.
             denied = re.search(
                 rf"\b(?:not?|nor|never|without|lack\w*|than)(?: [\w-]+){{0,3}} {found[1]}\b", other, re.I
@@ -32,14 +33,13 @@ def _prefixed(grounds: Grounds) -> Iterator[list[re.Pattern[str]]]:
 
 def _substitute(grounds: Grounds) -> str | None:
     """A kind of provider or service that the source never names, between the very words that it has around another."""
-    theirs = words_in(grounds.about, grounds.lexicon)
-    known, mine = senses(theirs), grounds.words
+    mine = grounds.words
     for before, word, after in zip(mine, mine[1:], mine[2:], strict=False):
-        if not word.sense or word.sense in known or not after.sense:
+        if not word.sense or not after.sense or not (kinds := _kinds_of(word.text, grounds.lexicon)):
             continue
-        kinds = [entry for entries in grounds.lexicon.contrasts for entry in entries if entry.fullmatch(word.text)]
+        theirs = words_in(grounds.about, grounds.lexicon)
         # The source may have the same kind under another name, or in an acronym: "GIP stays".
-        if not kinds or any(kind.search(grounds.about) for kind in kinds):
+        if word.sense in senses(theirs) or any(kind.search(grounds.about) for kind in kinds):
             continue
         if re.search(rf"\b[A-Z]*{word.text[0].upper()}[A-Z]+ {re.escape(after.text)}", grounds.quoted):
             continue
@@ -50,9 +50,14 @@ def _substitute(grounds: Grounds) -> str | None:
     return None
 
 
+@lru_cache(maxsize=2048)
+def _kinds_of(word: str, lexicon: Lexicon) -> list[re.Pattern[str]]:
+    return [entry for entries in lexicon.contrasts for entry in entries if entry.fullmatch(word)]
+
+
 def _opposite(grounds: Grounds) -> str | None:
     """ "Convictions fell", where the source has convictions rising and something else falling."""
-    for entries in (*grounds.lexicon.opposites, *_prefixed(grounds)):
+    for entries in (*_opposites_in(grounds.brief, grounds.lexicon), *_prefixed(grounds)):
         for entry in entries:
             for said in entry.finditer(grounds.own) if entry.search(grounds.brief) else ():
                 mine, theirs = _beside(grounds.words, said), words_in(grounds.quoted, grounds.lexicon)
@@ -65,6 +70,11 @@ def _opposite(grounds: Grounds) -> str | None:
                 if not alike and shared > (2 if any(same for _, same, _ in fits) else 0):
                     return f"The claim says “{said[0]}” where the source says “{word}”."
     return None
+
+
+@lru_cache(maxsize=2048)
+def _opposites_in(text: str, lexicon: Lexicon) -> list[list[re.Pattern[str]]]:
+    return [entries for entries in lexicon.opposites if any(entry.search(text) for entry in entries)]
 
 
 def _beside(words: tuple[Word, ...], found: re.Match[str]) -> set[str]:

@@ -101,7 +101,6 @@ def _clauses(words: tuple[Word, ...]) -> list[Clause]:
 def _negation(grounds: Grounds) -> str | None:
     """A word that one text denies and the other affirms, in the clauses that say most nearly the same."""
     theirs = [(item, clause, senses(clause)) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
-    known = senses(words_in(grounds.about, grounds.lexicon))
     shares = [
         each.start for each in figures(grounds.own) if each.kind in ("percent", "fraction") and _is_share(grounds, each)
     ]
@@ -110,8 +109,6 @@ def _negation(grounds: Grounds) -> str | None:
         if any(mine[0].start <= start <= mine[-1].end for start in shares) or shares[:1] == [0]:
             continue
         said = senses(mine)
-        # A free paraphrase has many ways to deny without a negator: "kept them from", "in ways that broke".
-        plain = len(said - known) <= 2
         for word in (word for word in mine if word.sense and word.sense != UNSOUND):
             alike = [(len(said & held), item, clause) for item, clause, held in theirs if word.sense in held]
             # The very word counts before its synonyms.
@@ -120,6 +117,8 @@ def _negation(grounds: Grounds) -> str | None:
             close = [(item, clause) for shared, item, clause in alike if shared >= best - 1]
             if best < 2:
                 continue
+            # A free paraphrase has many ways to deny without a negator: "kept them from", "in ways that broke".
+            plain = len(said - senses(words_in(grounds.about, grounds.lexicon))) <= 2
             item, clause = close[0]
             words = item.quote[clause[0].start : clause[-1].end]
             if (

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator
 
+from tieout.contracts.patterns import compiled
 from tieout.evidence.checks.stated import Stated, stated_in
 from tieout.evidence.figures import MONTHS, Figure, figures
 from tieout.evidence.grounds import Grounds
 
 _YEAR = r"(?:19|20)\d\d"
-_MONTH = re.compile(rf"({MONTHS})(?: \d\d?)?,? (?:of )?({_YEAR})")
-_RANGE = re.compile(
+_MONTH = compiled(rf"({MONTHS})(?: \d\d?)?,? (?:of )?({_YEAR})")
+_RANGE = compiled(
     rf"({_YEAR}),? ?(?:through|thru|to|and|-|–) ?(?:(?:{MONTHS})(?: \d\d?)?,? |[SF]?FY |CY )?({_YEAR})", re.I
 )
-_FISCAL = re.compile(rf"(?:\bfiscal(?: year)?|\b[SF]?FY\)?) ?({_YEAR})\b(?!,? ?(?:through|to|and|-|–))", re.I)
+_FISCAL = compiled(rf"(?:\bfiscal(?: year)?|\b[SF]?FY\)?) ?({_YEAR})\b(?!,? ?(?:through|to|and|-|–))", re.I)
 _PARTS = r"\b(?:quarters?|half|months?)\b"
-_PART_OF_YEAR = re.compile(
+_PART_OF_YEAR = compiled(
     r"\b(?:first|second|third|fourth|last|final) (?:quarter|half|\w+ months) of(?= [\w ]{0,22}\d{4})"
 )
 _DAYS = {"day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
-_WITHIN = re.compile(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calendar)(?: year)?| [SF]?FY| CY)? $", re.I)
+_WITHIN = compiled(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calendar)(?: year)?| [SF]?FY| CY)? $", re.I)
 
 
 def periods(grounds: Grounds) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """A figure with the words that its text puts around it."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.amount_rules import Sum, read_sums
@@ -22,8 +22,7 @@ _TURN = re.compile(r";|,? (?:while|whereas|although|but(?! (?:not|was|were|did)\
 _JOINT = re.compile(r",|\band\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Stated:
+class Stated(NamedTuple):
     figure: Figure
     sentence: str
     lead: tuple[str, ...]

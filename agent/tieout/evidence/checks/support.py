@@ -17,8 +17,9 @@ _ASIDE = re.compile(rf"{CLAUSE_BREAK.pattern}|, |\b(?:after|when|which)\b", re.I
 
 def support(grounds: Grounds) -> Iterator[str]:
     lexicon, own = grounds.lexicon, grounds.own
-    because = lexicon.cue("because").search(own)
-    explains = None if because else lexicon.cue("explains").search(own)
+    # A quoted example is mostly blanks, in which a search is as slow as in words.
+    because = lexicon.cue("because").search(grounds.brief) and lexicon.cue("because").search(own)
+    explains = not because and lexicon.cue("explains").search(grounds.brief) and lexicon.cue("explains").search(own)
     for cause in (*lexicon.accusations, *(lexicon.causes if because or explains else ())):
         if (said := cause.search(grounds.brief)) and not cause.search(grounds.about):
             yield f"The cited evidence says nothing of “{said[0]}”. Say only what the auditors said."

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from tieout.contracts.evidence import Evidence
@@ -80,8 +79,8 @@ def _with_ratios(grounds: Grounds, claimed: list[Stated]) -> list[Stated]:
             and not part.text.isdigit()
         ):
             text = grounds.own[part.start : whole.end]
-            ratio = replace(part, text=text, end=whole.end, kind="fraction", value=100 * part.value / whole.value)
-            merged[-1] = replace(each, figure=ratio, whole=False)
+            ratio = part._replace(text=text, end=whole.end, kind="fraction", value=100 * part.value / whole.value)
+            merged[-1] = each._replace(figure=ratio, whole=False)
         else:
             merged.append(each)
     return merged
@@ -171,9 +170,9 @@ def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
             share = 100 * part.figure.value / whole.value if whole.value else 0
             opposed = {part.tone or part.stance, claimed.tone or claimed.stance} == {"adverse", "clean"}
             if says(claimed.figure, share):
-                yield replace(part, sum=None, tone=part.tone or part.stance)
+                yield part._replace(sum=None, tone=part.tone or part.stance)
             elif opposed and says(claimed.figure, 100 - share):
-                yield replace(part, sum=None, tone=claimed.tone or claimed.stance, stance=claimed.stance)
+                yield part._replace(sum=None, tone=claimed.tone or claimed.stance, stance=claimed.stance)
 
 
 def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> bool:

@@ -1,7 +1,7 @@
 """The evidence, sorted by report and read sentence by sentence."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tieout.contracts.analysis import Element
 from tieout.contracts.corpus import Source
@@ -20,8 +20,7 @@ _FIXED: dict[str, Element] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     """One piece of evidence, read."""
 
     evidence: Evidence
@@ -49,8 +48,7 @@ class Statement:
         return self.before.rstrip().endswith(other.text[-40:].rstrip())
 
 
-@dataclass(frozen=True, slots=True)
-class Audit:
+class Audit(NamedTuple):
     """One report in scope."""
 
     source: Source
@@ -74,7 +72,7 @@ def read_audits(sources: list[Source], evidence: list[Evidence], vocabulary: Voc
     audits = []
     for source in sources:
         alone = by_report[source.report_id]
-        statements = [replace(one, element=_in_company(one, alone, source.title, vocabulary)) for one in alone]
+        statements = [one._replace(element=_in_company(one, alone, source.title, vocabulary)) for one in alone]
         audits.append(Audit(source, statements, statements))
     return audits
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.vocabulary import Vocabulary
@@ -19,8 +20,7 @@ _JUDGES = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """Words of one report that state a deficiency."""
 
     statement: Statement

@@ -4,8 +4,8 @@ This is English grammar and no knowledge of auditing, so it works on any corpus 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from tieout.evidence.cues import ITEM, Cue, Words
 from tieout.roles.analyst.audits import Statement
@@ -69,8 +69,7 @@ _PERIODS = _set(
 PAID_FOR = "paid for"
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     statement: Statement
     subject: range
     lead: str

@@ -13,7 +13,7 @@ from tieout.roles.desk import Desk
 
 OLD_AFTER_YEARS = 10
 _STATES = "report_tags AS t ON t.report_id = r.id AND t.kind = 'state'"
-_SPREAD = "COUNT(DISTINCT t.value) AS states, MIN(r.year) AS first_year, MAX(r.year) AS last_year"
+_YEARS = "MIN(r.year) AS first_year, MAX(r.year) AS last_year"
 
 Groups = Mapping[str, Sequence[Excerpt]]
 """Quotations, by the id of the theme or the recommendation that they are counted under."""
@@ -57,12 +57,13 @@ class Ledger:
             "unthemed": ("Adverse reports that fit no theme", [r for r in adverse if r.report_id not in themed]),
         }
         tallies = "".join(
-            f",\n  COUNT(DISTINCT CASE WHEN {among('r.id', [r.report_id for r in readings])} THEN r.id END) AS {name}"
+            f",\n  COUNT(CASE WHEN {among('r.id', [r.report_id for r in readings])} THEN 1 END) AS {name}"
             for name, (_, readings) in parts.items()
         )
+        states = f"SELECT COUNT(DISTINCT value) FROM report_tags WHERE kind = 'state' AND {among('report_id', studied)}"
         query = self.query(
-            f"SELECT COUNT(DISTINCT r.id) AS reports, {_SPREAD}{tallies}\n"
-            f"FROM reports AS r LEFT JOIN {_STATES}\nWHERE {among('r.id', studied)}",
+            f"SELECT COUNT(*) AS reports, ({states}) AS states, {_YEARS}{tallies}\n"
+            f"FROM reports AS r\nWHERE {among('r.id', studied)}",
             "Count the reports studied, by outcome",
         )
         strength = self.strength(query, 0, "Reports studied")
@@ -75,7 +76,8 @@ class Ledger:
     def grouped(self, groups: Groups) -> tuple[Query, dict[Value, int]]:
         """One row for each group, and where each is."""
         query = self.query(
-            f"{self._quoted(groups)}\nSELECT q.item, COUNT(DISTINCT r.id) AS reports, {_SPREAD}\n"
+            f"{self._quoted(groups)}\nSELECT q.item, COUNT(DISTINCT r.id) AS reports, "
+            f"COUNT(DISTINCT t.value) AS states, {_YEARS}\n"
             f"FROM quoted AS q JOIN reports AS r ON r.id = q.report_id LEFT JOIN {_STATES}\n"
             "GROUP BY q.item ORDER BY q.item",
             "Count the reports behind each theme and each recommendation",

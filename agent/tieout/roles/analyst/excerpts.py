@@ -4,34 +4,33 @@ import re
 from functools import cache
 
 from tieout.contracts.analysis import Excerpt
+from tieout.contracts.patterns import compiled
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.cues import ITEM, Cue
 from tieout.evidence.elements import label_pattern
 from tieout.roles.analyst.audits import Statement
 from tieout.roles.analyst.knowledge import lead_ins
 
-_BECAUSE = re.compile(
+_BECAUSE = compiled(
     r"(?:(?:This|These|Those|The|Such)\b[^.;:]{0,90}?|\w+ )\b(?:occurred|happened|arose|resulted|existed|made|was|were)"
     r"(?:,? (?:primarily|mainly|largely|in part|generally),?)? because(?! of\b)[,:]?\s+"
     r"|(?:The|\w+)\b[^.;:]{0,60}? (?:made|claimed|paid|received) (?:these|this) [^.;:]{0,40}? because(?! of\b)[,:]?\s+"
 )
-_HEDGE = re.compile(
+_HEDGE = compiled(
     r"\b(?:may|might|could|estimat\w+|believe\w*|appear\w*|potential\w*|possibl\w+|according|stated|said)\b"
 )
-_NEGATION = re.compile(r"\b(?:not|no|neither|none|never|without|failed|unable|lack\w*)\b")
-_VERB_FIRST = re.compile(
-    r"(?:did|do|does|was|were|had|has|have|is|are|not|could|made|paid|for|to|in|\w+(?:ed|ly|ing))\b"
-)
-_FINITE = re.compile(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
-_LOOSE_END = re.compile(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
-_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or|however,)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
-_LEANS = re.compile(
+_NEGATION = compiled(r"\b(?:not|no|neither|none|never|without|failed|unable|lack\w*)\b")
+_VERB_FIRST = compiled(r"(?:did|do|does|was|were|had|has|have|is|are|not|could|made|paid|for|to|in|\w+(?:ed|ly|ing))\b")
+_FINITE = compiled(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
+_LOOSE_END = compiled(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
+_LOOSE_START = compiled(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or|however,)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
+_LEANS = compiled(
     r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead)\b"
     r"|(?i:the (?:other|remaining|rest|latter|same))\b"
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
-_POINTS_BACK = re.compile(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
-_PAGE_NOTE = re.compile(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
+_POINTS_BACK = compiled(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
+_PAGE_NOTE = compiled(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
 _LONG = 38
 
 
@@ -117,7 +116,7 @@ def _lead_in(vocabulary: Vocabulary) -> re.Pattern[str] | None:
     """An adverb counts only with its comma: "First Coast" and "Further review" are no lead-ins."""
     phrases = sorted(lead_ins(vocabulary), key=len, reverse=True)
     choices = [re.escape(phrase) + (",?" if phrase.endswith(" that") else ",") for phrase in phrases]
-    return re.compile(rf"(?:(?:{'|'.join(choices)}):?\s+)+", re.IGNORECASE) if choices else None
+    return compiled(rf"(?:(?:{'|'.join(choices)}):?\s+)+", re.IGNORECASE) if choices else None
 
 
 def _item(statement: Statement, cue: Cue, start: int) -> tuple[int, int]:

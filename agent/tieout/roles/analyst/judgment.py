@@ -1,7 +1,7 @@
 """The analyst's judgments, and how the built-in engine makes them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tieout.contracts.analysis import Reading
 from tieout.contracts.question import Question
@@ -13,8 +13,7 @@ from tieout.roles.analyst.recurring import recurring_failures
 from tieout.roles.analyst.themes import choose
 
 
-@dataclass(frozen=True, slots=True)
-class Judgment:
+class Judgment(NamedTuple):
     readings: list[Reading]
     themes: list[Candidate]
     limits: list[str]

@@ -166,7 +166,7 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str | None) ->
     if manners and model.lead and model.words.words[model.verb] not in ("have", "comply", "meet"):
         # What was not done at all was not done properly either, so the qualified wording is true of every report.
         manner = next(iter(manners)) if len(manners) == 1 else "properly"
-        wording = _wording(replace(model, manner=manner), cut)
+        wording = _wording(model._replace(manner=manner), cut)
     always = " always" if model.lead and any(clause.sometimes for clause in members) else ""
     alone = len({_report(clause) for clause in members}) == 1
     if who is None:

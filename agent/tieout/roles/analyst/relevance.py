@@ -1,7 +1,6 @@
 """What in a report bears on the question, where its subject is one finding among several."""
 
 import re
-from dataclasses import replace
 
 from tieout.contracts.names import words_of
 from tieout.contracts.question import Question
@@ -85,7 +84,7 @@ def _narrowed(audit: Audit, subject: Subject) -> Audit:
         if statement.element == "response" or _carries_on(statement, kept):
             ids.add(statement.evidence.id)
             kept.append(statement)
-    return replace(audit, relevant=[statement for statement in audit.statements if statement.evidence.id in ids])
+    return audit._replace(relevant=[statement for statement in audit.statements if statement.evidence.id in ids])
 
 
 def _carries_on(statement: Statement, kept: list[Statement]) -> bool:

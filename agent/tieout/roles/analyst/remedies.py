@@ -1,7 +1,7 @@
 """What auditors recommended, grouped, and linked to the themes that it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.vocabulary import Vocabulary
@@ -16,8 +16,7 @@ from tieout.roles.analyst.themes import Drafted
 _MOST = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Grouped:
+class Grouped(NamedTuple):
     """A group of recommendations that is not yet counted."""
 
     id: str

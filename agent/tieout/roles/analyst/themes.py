@@ -1,9 +1,8 @@
 """Choosing among possible themes, and the quotation through which each report counts."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.vocabulary import Vocabulary
@@ -19,8 +18,7 @@ _MOST = 18
 _COSTLIEST = 6
 
 
-@dataclass(frozen=True, slots=True)
-class Drafted:
+class Drafted(NamedTuple):
     """A theme that is not yet counted."""
 
     id: str

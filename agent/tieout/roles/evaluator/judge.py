@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -29,15 +29,13 @@ class Rulings(BaseModel):
     rulings: list[Ruling]
 
 
-@dataclass(frozen=True)
-class Judgment:
+class Judgment(NamedTuple):
     read: set[str]
     """The claims that the model ruled on, for or against."""
     faults: list[Fault]
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     claim: Claim
     evidence: list[Evidence]
     unshown: int

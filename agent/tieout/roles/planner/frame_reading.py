@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from tieout.contracts.names import Phrases, mentions, state_name, word_spans, words_of
+from tieout.contracts.patterns import compiled
 from tieout.contracts.question import Dimension, Frame, Shape
 from tieout.corpus.search_terms import STOP_WORDS, thesaurus
 from tieout.roles.planner.frame_labels import Labels
@@ -12,14 +13,14 @@ from tieout.roles.planner.frame_period import read_period
 from tieout.roles.planner.frame_topic import GAP, read_topic
 
 _REPORTS = r"(?:audits?|reports?|reviews?|evaluations?)"
-_PURPOSE = re.compile(
+_PURPOSE = compiled(
     r"\b(?:(?:i|we)(?:['’]m|['’]re|\s+am|\s+are)\s+(?P<doing>(?:planning|preparing|scoping|starting|writing|drafting)\b[^.?!;:,]*)"
     r"|(?:so\s+(?:that\s+)?(?:i|we)\s+can|in\s+order\s+to|to\s+help\s+(?:me|us))\s+(?P<aim>[^.?!;:,]*)"
     r"|for\s+(?P<use>(?:an?|my|our|next\s+year['’]s)\s+(?:[\w'’-]+\s+){0,3}?"
     r"(?:audit\s+plan|work\s+plan|risk\s+assessment|briefing|memo|hearing|testimony)))",
     re.IGNORECASE,
 )
-_EXCLUSION = re.compile(
+_EXCLUSION = compiled(
     r"\b(?:(?:in|of|for)\s+)?(?:(?:programs?|programmes?|states?|anything|areas)\s+)?"
     r"(?:other\s+than|excluding|except(?:\s+(?:for|in))?|apart\s+from|aside\s+from|besides|not\s+including|but\s+not"
     r"|not\s+counting|leav(?:e|ing)\s+(?:out|aside)|(?:setting|putting)\s+aside|with\s+the\s+exception\s+of|omitting"
@@ -62,8 +63,8 @@ _LISTING = (
     r"|^\W*what\s+(?:audits|reports)\s+(?:are|were|exist|cover\w*|look\w*|examin\w+|deal\w*|address\w*)\b"
 )
 _AUDITS = r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look)"
-_STATE_OF = re.compile(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
-_ITS_PROGRAMME = re.compile(
+_STATE_OF = compiled(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
+_ITS_PROGRAMME = compiled(
     r"^(?:\s+state\b)?(?:['’]s\b|-\w+ed\b)?(?:\s+(?:program(?:me)?s?\b(?!\s+integrity)|agenc(?:y|ies)\b))?",
     re.IGNORECASE,
 )
@@ -196,7 +197,7 @@ def _breakdown(text: str) -> tuple[str, Dimension | None, bool]:
 
 
 def _has(pattern: str, text: str) -> re.Match[str] | None:
-    return re.search(pattern, text, re.IGNORECASE)
+    return compiled(pattern, re.IGNORECASE).search(text)
 
 
 def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:

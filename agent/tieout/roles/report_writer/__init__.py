@@ -4,6 +4,5 @@ from tieout.roles.report_writer.assemble import replace_statements
 from tieout.roles.report_writer.draft import write
 from tieout.roles.report_writer.material import Material
 from tieout.roles.report_writer.notes import notes_of
-from tieout.roles.report_writer.revision import revise
 
-__all__ = ["Material", "notes_of", "replace_statements", "revise", "write"]
+__all__ = ["Material", "notes_of", "replace_statements", "write"]

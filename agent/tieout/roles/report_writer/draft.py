@@ -7,7 +7,6 @@ from tieout.roles.report_writer.allot import allot
 from tieout.roles.report_writer.assemble import completed, numbered
 from tieout.roles.report_writer.frames import audit_list, framed
 from tieout.roles.report_writer.material import Material
-from tieout.roles.report_writer.narrative import narrate
 from tieout.roles.report_writer.pen import Pen
 from tieout.roles.report_writer.prose import word
 
@@ -17,7 +16,12 @@ SAMPLE_NOTICE = "This report was made from Tieout's sample corpus. Its audits, o
 def write(material: Material, vocabulary: Vocabulary, model: Model | None) -> Report:
     pen = Pen(material, vocabulary)
     assignments = allot(material, vocabulary)
-    bodies = narrate(assignments, pen, model) if model else [word(assignment, pen) for assignment in assignments]
+    if model:
+        from tieout.roles.report_writer.narrative import narrate
+
+        bodies = narrate(assignments, pen, model)
+    else:
+        bodies = [word(assignment, pen) for assignment in assignments]
     tables, sections = dict(material.tables), []
     for assignment, body in zip(assignments, bodies, strict=True):
         section = assignment.section.model_copy(update={"claims": framed(assignment, body or [], pen)})

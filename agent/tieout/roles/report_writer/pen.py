@@ -8,6 +8,7 @@ from typing import Any
 from tieout.contracts.analysis import Excerpt, Strength, Theme
 from tieout.contracts.corpus import Source
 from tieout.contracts.names import programmes_in, states_in, words_of
+from tieout.contracts.patterns import compiled
 from tieout.contracts.report import Amount, Claim, ClaimKind
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search_terms import thesaurus
@@ -19,13 +20,13 @@ from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONGEST_NAME = 60
-_SEVERAL = re.compile(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
-_AS_IN_AN_INDEX = re.compile(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
-_EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
+_SEVERAL = compiled(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
+_AS_IN_AN_INDEX = compiled(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
+_EACH_PERIOD = compiled(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 _LONGEST_TITLE = 18
 _BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that")
-_TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
-_TITLE_TAIL = re.compile(
+_TITLE_HEAD = compiled(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
+_TITLE_TAIL = compiled(
     r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
 )
 _OUTCOMES = {"set_aside": "set aside", "savings": "saw possible savings of"}

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from tieout.contracts.corpus import Source
 from tieout.roles.sql_agent.research.extract import Haul
@@ -14,8 +14,7 @@ _NAMED = 5
 _ENOUGH_RESULTS = 3
 
 
-@dataclass(frozen=True)
-class Coverage:
+class Coverage(NamedTuple):
     sentences: int
     reports: int
     silent: list[Source]

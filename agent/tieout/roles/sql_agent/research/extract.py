@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.evidence.sentences import split_sentences
@@ -35,15 +34,10 @@ def sentences_of(row: Row) -> Iterator[Sentence]:
     if row.kind == "title" or (row.kind == "recommendations" and len(text) <= _LONGEST_RECOMMENDATION):
         yield Sentence(row, len(text) - len(text.lstrip()), len(text.rstrip()))
         return
-    for start, end in _split(text):
+    for start, end in split_sentences(text):
         # A teaser that breaks off may have lost its hedge or its negation.
         if not (row.kind == "summary" and end == len(text.rstrip()) and _CUT_OFF.search(text, start, end)):
             yield Sentence(row, start, end)
-
-
-@lru_cache(maxsize=8_000)
-def _split(text: str) -> Sequence[tuple[int, int]]:
-    return split_sentences(text)
 
 
 def _second_hand(sentence: Sentence, brief: Brief, has_better: bool) -> bool:
@@ -54,7 +48,7 @@ def _second_hand(sentence: Sentence, brief: Brief, has_better: bool) -> bool:
         return False
     text = sentence.row.text
     paragraph = text.rfind("\n\n", 0, sentence.start)
-    before = (text[start:end] for start, end in _split(text) if paragraph < start <= sentence.start)
+    before = (text[start:end] for start, end in split_sentences(text) if paragraph < start <= sentence.start)
     return any(element(earlier, brief.vocabulary) == "response" for earlier in before)
 
 

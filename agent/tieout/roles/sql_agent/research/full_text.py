@@ -1,9 +1,9 @@
 """Choosing, from a long full text, the few sentences that state its results on the question."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 
+from tieout.contracts.patterns import compiled
 from tieout.roles.sql_agent.research.extract import Haul, Sentence, sentences_of
 from tieout.roles.sql_agent.research.needs import ADVERSE, MONEY, Brief, element
 from tieout.roles.sql_agent.research.phrases import boilerplate_pattern, cue_pattern, stemmed
@@ -17,12 +17,12 @@ _HEADING = 90
 _SHORTEST, _LONGEST = 6, 90
 """Words in a sentence."""
 
-_LAYOUT = re.compile(
+_LAYOUT = compiled(
     r"\.{4,}|(?:\. ){4,}|_{4,}|\||https?://|www\.|@|^(?:Figure|Table|Source|Note|Appendix|Exhibit|See)\b"
 )
-_FINISHED = re.compile(r"[.;][”\"’')\]]*\d{0,3}(?:\s*\(p\w*\.? ?\d+\)?)?$")
-_NEEDS_CONTEXT = re.compile(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
-_LIST_ITEM = re.compile(r"(?<!\S)(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
+_FINISHED = compiled(r"[.;][”\"’')\]]*\d{0,3}(?:\s*\(p\w*\.? ?\d+\)?)?$")
+_NEEDS_CONTEXT = compiled(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
+_LIST_ITEM = compiled(r"(?<!\S)(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
 
 
 def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic: bool, wanted_only: bool) -> None:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from tieout.contracts.base import Record
 from tieout.contracts.names import words_of
+from tieout.contracts.patterns import compiled
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search_terms import stop_stems, thesaurus, tokens
 
@@ -19,8 +20,7 @@ class Wording(Record):
     cues: dict[str, list[str]] = {}
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(NamedTuple):
     text: str
     ideas: tuple[tuple[str, ...], ...]
     """Each idea in it, in each of its wordings, as `stemmed` gives them."""
@@ -74,4 +74,4 @@ def boilerplate_pattern(vocabulary: Vocabulary) -> re.Pattern[str] | None:
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str] | None:
     escaped = [r"\s+".join(map(re.escape, text.lower().split())) for text in phrases if text.strip()]
     spelt = "|".join(escaped).replace("'", "['’]").replace(r"\*", r"\w*")
-    return re.compile(rf"\b(?:{spelt})(?!\w)") if spelt else None
+    return compiled(rf"\b(?:{spelt})(?!\w)") if spelt else None
