@@ -15,28 +15,35 @@ from tieout.contracts.analysis import Analysis
 from tieout.contracts.corpus import Sources
 
 
+def read(external_ids):
+    """The analyst's reading of each of these reports, in a run that studies them all."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        file = write_jsonl(folder / "r.jsonl", [reports()[each] for each in external_ids])
+        tieout.ingest(file, db=folder / "c.duckdb")
+        run = tieout.ask("What have audits found?", db=folder / "c.duckdb", runs=folder).run
+        readings = Analysis.model_validate_json((run / "analysis.json").read_bytes()).readings
+        sources = Sources.model_validate_json((run / "sources.json").read_bytes()).sources
+    ids = {source.report_id: source.external_id for source in sources}
+    return {ids[reading.report_id]: reading for reading in readings}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--set", choices=["held-out", "tuned"], default="held-out")
     name = parser.parse_args().set
     labels = {row["external_id"]: row["outcome"] for row in rows(DATA / f"{name.replace('-', '_')}_outcomes.jsonl")}
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        tieout.ingest(write_jsonl(folder / "r.jsonl", [reports()[each] for each in labels]), db=folder / "c.duckdb")
-        run = tieout.ask("What have audits found?", db=folder / "c.duckdb", runs=folder).run
-        readings = Analysis.model_validate_json((run / "analysis.json").read_bytes()).readings
-        sources = Sources.model_validate_json((run / "sources.json").read_bytes()).sources
-    ids = {source.report_id: source.external_id for source in sources}
-    pairs = Counter((labels[ids[reading.report_id]], reading.outcome) for reading in readings)
+    readings = read(labels)
+    pairs = Counter((labels[number], reading.outcome) for number, reading in readings.items())
     labelled = Counter(labels.values())
     share("outcome right", sum(times for (label, read), times in pairs.items() if label == read), len(labels))
     share("clean, counted as adverse", pairs["clean", "adverse"], labelled["clean"])
     share("adverse, counted as clean", pairs["adverse", "clean"], labelled["adverse"])
     share("no result, counted as adverse", pairs["unclear", "adverse"], labelled["unclear"])
-    for reading in readings if name == "tuned" else ():
-        if (label := labels[ids[reading.report_id]]) != reading.outcome:
+    for number, reading in readings.items() if name == "tuned" else ():
+        if (label := labels[number]) != reading.outcome:
             words = reading.headline.quote if reading.headline else ""
-            print(f"{ids[reading.report_id]} is {label}, read as {reading.outcome}: {words}")
+            print(f"{number} is {label}, read as {reading.outcome}: {words}")
 
 
 if __name__ == "__main__":

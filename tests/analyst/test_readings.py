@@ -8,6 +8,7 @@ PAID_AFTER_DEATH = (
     "These overpayments are about 2 percent of the $1.1 billion that the State paid. "
     "The unallowable payments are small when compared with the $30 billion in claims paid."
 )
+ROUGH = {"Ohio": "$3 million", "Iowa": "$558,093"}
 
 
 def test_the_main_amount_is_the_loss_and_not_its_part_its_sample_or_the_volume(tmp_path):
@@ -18,11 +19,76 @@ def test_the_main_amount_is_the_loss_and_not_its_part_its_sample_or_the_volume(t
     assert reading.sample.quote.startswith("Of the 120 payments")
 
 
-def test_a_sum_that_a_finding_puts_mildly_and_a_recommendation_asks_back_is_the_main_amount(tmp_path):
-    findings = "The county did not manage its $970,000 well. It made overpayments totaling $45,000."
-    asked = ["We recommend that the county refund $970,000.", "We recommend that it refund $5,000,000 of older costs."]
+@pytest.mark.parametrize(
+    ("findings", "asked", "main"),
+    [
+        (
+            "The county did not manage its $970,000 well. It made overpayments totaling $45,000.",
+            ["refund $970,000"],
+            [("$970,000", "confirmed", "total")],
+        ),
+        (
+            "The State overpaid Medicaid clinics $6.1 million.",
+            ["refund $6.1 million to the Federal Government"],
+            [("$6.1 million", "confirmed", "federal_share")],
+        ),
+        ("The clinic was overpaid $1,200,500 million.", [], [("$1,200,500", "confirmed", "total")]),
+        (
+            "The college claimed $61,500 in unallowable grant costs.",
+            ["refund $61,500 to the Federal Government"],
+            [("$61,500", "confirmed", "total")],
+        ),
+        (
+            "The State made incorrect payments totaling $2.4 million, which resulted in a net overpayment of $81,000.",
+            [],
+            [("$81,000", "confirmed", "total")],
+        ),
+        (
+            "The agency collected $70 million of the $95 million in overpayments. "
+            "It had not collected the remaining $25 million in overpayments.",
+            [],
+            [("$25 million", "confirmed", "total")],
+        ),
+        (
+            "The clinic claimed unallowable costs of $5,100 for rent and $7,300 for food.",
+            ["refund $12,400"],
+            [("$12,400", "confirmed", "total")],
+        ),
+        (
+            "The State claimed $41,000 in unallowable costs. "
+            "It overpaid clinics $9.3 million ($4.2 million Federal share).",
+            ["work with the ministry to resolve the $4.2 million in set-aside costs"],
+            [("$9.3 million", "set_aside", "total"), ("$41,000", "confirmed", "total")],
+        ),
+        (
+            "We estimated that the plan overpaid clinics $3.4 million.",
+            ["review the nonsampled claims, with potential overpayments estimated at $3.3 million"],
+            [("$3.4 million", "estimated", "total")],
+        ),
+        (
+            "We estimated that the plan overpaid clinics $3.4 million. "
+            "In addition, it claimed unallowable rent of $8,200.",
+            [],
+            [("$3.4 million", "estimated", "total"), ("$8,200", "confirmed", "total")],
+        ),
+    ],
+)
+def test_a_main_amount_is_read_from_every_mention_of_the_sum(tmp_path, findings, asked, main):
     reading = run(tmp_path, [report("Ohio", findings, recommendations=asked)]).reading(1)
-    assert [amount.text for amount in reading.amounts] == ["$970,000"]
+    assert [(amount.text, amount.kind, amount.basis) for amount in reading.amounts] == main
+
+
+def test_a_row_of_amounts_cites_the_words_that_give_its_basis(tmp_path):
+    findings = "The State paid claims of $2,600,670 including $1,300,079 FFP for prisoners, which it should not do."
+    result = run(tmp_path, [report("Ohio", findings, recommendations=["refund $1,300,079"])])
+    (row,) = next(table for table in result.analysis.tables if table.id == "amounts-by-kind").rows
+    assert [cell.text for cell in row[2:5]] == ["$1,300,079", "Confirmed", "Federal share"]
+    assert [result.evidence[name].quote for name in row[4].evidence] == ["refund $1,300,079", findings]
+
+
+def test_a_subtotal_is_not_rounded_out_of_recognition(tmp_path):
+    reports = [report(state, f"The State overpaid providers {sum_}.") for state, sum_ in ROUGH.items()]
+    assert run(tmp_path, reports).analysis.subtotals[0].text == "about $3.6 million"
 
 
 def test_a_saving_that_was_missed_is_a_result(tmp_path):
@@ -72,6 +138,7 @@ def test_a_long_table_of_amounts_says_what_it_leaves_out(tmp_path):
         ("Its controls were not adequate to ensure that it did not pay for prisoners.", "adverse"),
         ("It had edits to prevent duplicates, but it did not use them.", "adverse"),
         ("Except for $9,000, the costs were in accordance with the contract.", "unclear"),
+        ("The plan was in compliance with the rules, with the exception of its rate method.", "unclear"),
         ("The reported rebates did not agree with the ledger.", "adverse"),
         ("The county did not implement our recommendation.", "adverse"),
         ("Use of the service doubled. This report contains no recommendations.", "unclear"),
@@ -86,6 +153,8 @@ def test_the_response_is_read_without_guessing(tmp_path):
         "The State concurred with our recommendations.": "agreed",
         "The State did not concur with our recommendations.": "disagreed",
         "The State agreed with our first recommendation and disagreed with the second.": "partly agreed",
+        "The State disagreed with our findings. HCFA, however, concurred with our recommendations.": "disagreed",
+        "CMS concurred with our recommendations.": "agreed",
         "The State did not indicate whether it agreed or disagreed with our recommendations.": None,
     }
     reports = [report("Ohio", "It did not pay.", title=text, auditee_response=text) for text in responses]

@@ -62,6 +62,8 @@ class Amount(Record):
     """The source's own: "at least", "approximately"."""
     federal_share_of: str | None = None
     """The text of the total that this figure is part of."""
+    settled_by: list[str] = []
+    """For a report's main amount: other evidence that names the same sum, and gives its kind or basis."""
 
 
 class Section(Record):

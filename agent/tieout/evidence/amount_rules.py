@@ -46,6 +46,8 @@ class AmountWords(Record):
     labelled_likely: list[str] = []
     difference_after: list[str] = []
     part_of_last: list[str] = []
+    further: list[str] = []
+    left_open: list[str] = []
 
 
 class Sum(NamedTuple):

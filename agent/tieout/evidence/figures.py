@@ -61,7 +61,9 @@ _FIGURE = compiled(
     | (?P<half>half\sa\s(?:million|billion))
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
     | (?:(?:US)?(?P<dollar>\$)\s?)?(?:
-        (?<![\d.])(?P<digits>{_DIGITS})(?:[\s-]?(?P<scale>{_SCALE})\b|(?(dollar)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
+        (?<![\d.])(?P<digits>{_DIGITS})
+        (?:(?<!,\d{{3}},\d{{3}})[\s-]?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
+        |(?(dollar)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
         |(?P<spelt>{_SPELT}))
       (?P<unit>\s?%|[\s-]per\s?cent\b|\sdollars\b)?
     )""",

@@ -14,6 +14,7 @@ from tieout.contracts.vocabulary import Vocabulary
 from tieout.evidence.citations import CITATION
 from tieout.evidence.phrases import flat
 from tieout.evidence.quotations import Quotation, quotations_in
+from tieout.evidence.titles import short_title
 from tieout.evidence.wording import Lexicon, Word, lexicon, words_in
 
 _CITATIONS = re.compile(rf"{CITATION.pattern}(?:[,;]? ?(?:and )?{CITATION.pattern})*")
@@ -87,7 +88,7 @@ class Grounds:
             text = _blank(text, start, end)
         if text.strip():
             for source in self.sources:
-                for copied in (source.title, source.auditor):
+                for copied in (source.title, short_title(source.title), source.auditor):
                     if copied and " " in copied and (start := text.find(flat(copied))) >= 0:
                         text = _blank(text, start, start + len(copied))
         return text

@@ -41,6 +41,10 @@ _UNFINISHED = (
     | _RELATIVE
     | _set("be been being not other both only more accordance compliance order addition place part")
 )
+_AWAITS_PREPOSITION = _set(
+    "relevant subsequent applicable similar specific consistent contrary attributable pertinent subject eligible "
+    "ineligible responsible available appropriate sufficient equal comparable compliant"
+)
 _MISDEEDS = _set("overstated understated overclaimed underclaimed overcharged overreported underreported lacked")
 _CHOICES = _set("used included omitted excluded counted applied")
 """Verbs that state a failure when they come after "because"."""
@@ -222,6 +226,7 @@ def _cuts(words: list[str], verb: int, *, passive: bool) -> tuple[list[int], int
         inside = word in ("#", "$") or (word == "," and place < verb + 3) or (word in _FINITE and not awaits_verb)
         dangles = last in _UNFINISHED or (last.endswith(("ed", "ing", "ly")) and words[place - 2] not in _FINITE)
         dangles = dangles and not (passive and place == verb + 1) and not (last.endswith("ing") and stops)
+        dangles = dangles or (last in _AWAITS_PREPOSITION and word in _PREPOSITIONS)
         breaks = stops or (word in _PREPOSITIONS and word not in ("of", "than", "as")) or _is_participle(words, place)
         purpose = words[place - 2] == "to" or (last in _TAKES_CLAUSE and place == verb + 1)
         if breaks and not (inside or dangles or awaits_verb or purpose) and (passive or place > verb + 1):

@@ -4,10 +4,11 @@ from tieout.contracts.analysis import Excerpt, Reading, Response
 from tieout.contracts.report import Amount
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
-from tieout.roles.analyst.audits import LOSSES, Audit, Statement
+from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
 from tieout.roles.analyst.knowledge import stated_kinds
+from tieout.roles.analyst.main_amounts import losses, main_amounts, results
 from tieout.roles.analyst.relevance import Subject
 
 _OTHERS = 6
@@ -15,7 +16,7 @@ _OTHERS = 6
 
 def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
     # A sum that auditors ask to have refunded is a result, however mildly the rest is put.
-    if any(map(_losses, _results(audit))) or _found_fault(audit, vocabulary):
+    if any(map(losses, results(audit))) or _found_fault(audit, vocabulary):
         return reading_of(audit, "adverse", None, vocabulary)
     clean = [statement for statement in audit.relevant if statement.element == "clean" and is_prose(statement)]
     # Praise beside a recommendation or a reservation hides a finding as often as not.
@@ -30,7 +31,7 @@ def reading_of(audit: Audit, outcome: str, headline: Statement | None, vocabular
     amounts: list[Amount] = []
     sample = None
     if outcome == "adverse":
-        amounts = _main_amounts([headline] if headline and _losses(headline) else _results(audit))
+        amounts = main_amounts(audit, [headline] if headline and losses(headline) else results(audit), vocabulary)
         headline = headline or _main_failure(audit, amounts)
         sample = _sample(audit, vocabulary)
     response, stated = _response(audit)
@@ -82,43 +83,6 @@ def _main_clean(clean: list[Statement]) -> Statement:
     return min(clean, key=lambda s: (not s.parsed.has("clean"), s.parsed.has("no_recommendations"), s.in_full_text))
 
 
-def _results(audit: Audit) -> list[Statement]:
-    """Sentences that can hold the report's own amounts: never its background, nor the amounts of earlier audits."""
-    found = [statement for statement in audit.relevant if statement.adverse and is_prose(statement)]
-    stated = [statement for statement in found if not statement.in_full_text]
-    asked = [s for s in audit.relevant if s.element == "recommendation" and _losses(s) and not s.in_full_text]
-    if any(map(_losses, stated)):
-        # A finding may put a sum too mildly to tell its kind, and a recommendation then ask for it back.
-        mild = {a.value for s in stated for a in s.amounts} - {a.value for s in stated for a in _losses(s)}
-        return stated + [s for s in asked if all(amount.value in mild for amount in _losses(s))]
-    return stated + asked if asked else found
-
-
-def _losses(statement: Statement) -> list[Amount]:
-    return [amount for amount in statement.amounts if amount.kind in LOSSES]
-
-
-def _main_amounts(statements: list[Statement]) -> list[Amount]:
-    """The largest of each kind: the others are as a rule its parts, as what a sample showed is of an estimate."""
-    amounts = [amount for statement in statements for amount in _losses(statement)]
-    shares = {amount.value for amount in amounts if amount.federal_share_of}
-    wholes = [amount for amount in amounts if amount.value not in shares] or amounts
-    ease = {statement.evidence.id: awkwardness(statement.text) for statement in statements}
-    main: list[Amount] = []
-    for kind in LOSSES:
-        if not (own := [amount for amount in wholes if amount.kind == kind]):
-            continue
-        largest = max(own, key=lambda amount: (amount.value, bool(amount.hedge), -ease[amount.evidence]))
-        if any(abs(other.value - largest.value) <= 0.02 * other.value for other in main):
-            continue
-        if kind == "confirmed" and main:
-            main = main if main[0].value > largest.value else [largest]
-        else:
-            main.append(largest)
-    # A loss comes before a doubt or a saving, unless that dwarfs it.
-    return sorted(main, key=lambda amount: -amount.value / (10 if amount.kind in ("set_aside", "savings") else 1))
-
-
 def _main_failure(audit: Audit, amounts: list[Amount]) -> Statement | None:
     if amounts:
         own = next(statement for statement in audit.statements if statement.evidence.id == amounts[0].evidence)
@@ -147,10 +111,11 @@ def _sample(audit: Audit, vocabulary: Vocabulary) -> Excerpt | None:
 def _response(audit: Audit) -> tuple[Response | None, str | None]:
     """From one sentence, so that it can be cited. Where two sentences differ, that of disagreement is cited."""
     said: dict[Response, str] = {}
-    for statement in audit.statements:
+    replies = [s for s in audit.statements if s.element == "response" and not s.parsed.has("no_position")]
+    # The agency that oversees the auditee comments too. It is the auditee only where nobody else is.
+    own = [statement for statement in replies if not statement.parsed.has("overseer")]
+    for statement in own if any(s.parsed.has("agreed", "disagreed") for s in own) else replies:
         parsed = statement.parsed
-        if statement.element != "response" or parsed.has("no_position"):
-            continue
         against = [cue for cue in parsed.cues if cue.name == "disagreed"]
         agreed = any(cue.name == "agreed" and not any(map(cue.overlaps, against)) for cue in parsed.cues)
         if parsed.words.words[1:2] == ["we"] and statement.evidence.column != "auditee_response":

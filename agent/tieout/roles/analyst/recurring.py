@@ -181,6 +181,8 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str | None) ->
         requirement = f"controls to ensure that {subject} {'are' if 'were' in model.lead else 'is'} {plain}"
     elif re.match(r"(?:have|lacked|establish\w*|implement\w*|develop\w*) ", plain):
         requirement = plain.split(" ", 1)[1]
+    elif model.lead == "did not" and who is None and subject.endswith("s"):
+        requirement = f"controls to ensure that {subject} {plain}"
     elif model.lead == "did not":
         requirement = f"procedures to {plain}"
     else:

@@ -72,6 +72,8 @@ def rounded(total: Decimal, terms: Sequence[Amount]) -> str:
     # However precisely estimates are written, their sum is not known to more than a few digits.
     step = max(step, Decimal(10) ** (total.adjusted() - 3), Decimal(1))
     value = (total / step).quantize(Decimal(1), ROUND_HALF_UP) * step
+    if abs(value - total) > total / 10:  # $3 million and $560,000 are not "about $4 million"
+        value = (total * 10 / step).quantize(Decimal(1), ROUND_HALF_UP) * step / 10
     for size, name in ((10**9, "billion"), (10**6, "million")):
         if value >= size:
             return f"about ${(value / size).normalize():,f} {name}"

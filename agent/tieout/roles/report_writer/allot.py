@@ -84,7 +84,7 @@ class _Allotter:
         below: list[Assignment] = []
         if part == "summary":
             # In a brief, the themes themselves follow at once.
-            whole = self._leading() + self.causes[:1]
+            whole = self._leading() + [cause for cause in self.causes[:1] if len(cause.excerpts) > 1]
             head.themes = whole[:1] if material.style == "brief" else whole
             head.excerpts = self._headlines()
         elif part == "findings":

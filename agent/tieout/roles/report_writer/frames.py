@@ -3,8 +3,9 @@
 from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.report import Cell, Claim, Table
 from tieout.evidence.citations import cited
+from tieout.evidence.titles import short_title
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, auditee, counted, quoted, short_title
+from tieout.roles.report_writer.pen import Pen, auditee, counted, quoted
 
 LIST_TABLE = "audits"
 MOST_LISTED = 300
@@ -113,7 +114,7 @@ def audit_list(pen: Pen) -> Table:
         source, reading = material.sources[report_id], material.readings[report_id]
         assert reading.headline
         result = f"{'Clean: ' if reading.outcome == 'clean' else ''}{quoted(reading.headline.quote)}"
-        names = (f"{source.external_id}: {short_title(source)}".rstrip(": "), source.external_id)
+        names = (f"{source.external_id}: {short_title(source.title)}".rstrip(": "), source.external_id)
         named = pen.first_that_ties(*(pen.claim(name, "fact", [reading.headline.evidence]) for name in names))
         texts = [named.text, auditee(source), str(source.year or ""), result]
         rows.append(

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim, ClaimKind
+from tieout.evidence.titles import short_title
 from tieout.llm.model import Model
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, auditee, short_title
+from tieout.roles.report_writer.pen import Pen, auditee
 
 _SECTIONS_A_CALL = 7
 _PROMPTED = ("summary", "theme", "procedure", "questions", "recommendations")
@@ -111,8 +112,8 @@ def _is_for_the_model(assignment: Assignment) -> bool:
 
 def line(excerpt: Excerpt, pen: Pen, *, whole: bool = True) -> Line:
     piece, source = pen.material.evidence[excerpt.evidence], pen.material.sources[excerpt.report_id]
-    about = [f"report {source.report_id}", auditee(source) or short_title(source), str(source.year or "")]
-    if auditee(source) and not source.auditee and whole and (title := short_title(source)):
+    about = [f"report {source.report_id}", auditee(source) or short_title(source.title), str(source.year or "")]
+    if auditee(source) and not source.auditee and whole and (title := short_title(source.title)):
         about.append(f"titled {title}")  # a state alone does not say who was audited
     if source.report_id in pen.material.repeats:
         about.append("repeats or sums up other reports, and is not counted")

@@ -15,6 +15,7 @@ from tieout.corpus.search_terms import thesaurus
 from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
+from tieout.evidence.titles import short_title
 from tieout.roles.report_writer.material import Material
 from tieout.roles.report_writer.samples import failures
 
@@ -23,12 +24,6 @@ _LONGEST_NAME = 60
 _SEVERAL = compiled(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
 _AS_IN_AN_INDEX = compiled(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
 _EACH_PERIOD = compiled(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
-_LONGEST_TITLE = 18
-_BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that")
-_TITLE_HEAD = compiled(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
-_TITLE_TAIL = compiled(
-    r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
-)
 _OUTCOMES = {"set_aside": "set aside", "savings": "saw possible savings of"}
 
 
@@ -56,16 +51,6 @@ def auditee(source: Source) -> str:
         unsaid = [state for state in source.states[:1] if state.casefold() not in name.casefold()]
         return ", ".join([name, *unsaid]) if len(source.states) == 1 else name
     return listed(source.states) if len(source.states) <= 2 else ""
-
-
-def short_title(source: Source) -> str:
-    """What stands in for the auditee where none is known: a title most often names it. Cut if it is long."""
-    title = _TITLE_TAIL.sub("", _TITLE_HEAD.sub("", " ".join(source.title.split()))).strip(" ,.")
-    if len(words := title.split()) > _LONGEST_TITLE:
-        cuts = [place for place in range(6, _LONGEST_TITLE - 3) if words[place].lower() in _BREAKS]
-        title = f"{' '.join(words[: cuts[-1]]).rstrip(',:')} …" if cuts else title
-    plain = not re.search(r"[][“”\"]", title) and 0 < len(title.split()) <= _LONGEST_TITLE
-    return title[0].upper() + title[1:] if plain else ""
 
 
 def amount_phrase(amount: Amount, sentence: str) -> str:
@@ -125,15 +110,15 @@ class Pen:
         wordings = [self.attributed(excerpt, choice, **layout) for choice in choices[not details :]]
         return self.first_that_ties(*wordings, self.plainest(excerpt.evidence, **layout))
 
-    def attributed(self, excerpt: Excerpt, details: Sequence[tuple[str, str]], **layout: Any) -> Claim:
+    def attributed(self, excerpt: Excerpt, details: Sequence[tuple[str, list[str]]], **layout: Any) -> Claim:
         """`details` are phrases for the bracket, each with the evidence behind it."""
         source = self.material.sources[excerpt.report_id]
-        who, year = auditee(source) or short_title(source), str(source.year or "")
+        who, year = auditee(source) or short_title(source.title), str(source.year or "")
         audit = f"{year}, on {subject}" if year and (subject := self._subject(source, excerpt)) else year
         bracket = "; ".join([audit] * bool(who and audit) + [phrase for phrase, _ in details])
         words = f"the deficiencies included {quoted(excerpt.item)}" if excerpt.item else quoted(excerpt.quote)
         text = f"{who or _unnamed(source)}{f' ({bracket})' if bracket else ''}: {words}."
-        return self.claim(text, "fact", [excerpt.evidence, *(name for _, name in details)], **layout)
+        return self.claim(text, "fact", [excerpt.evidence, *(name for _, names in details for name in names)], **layout)
 
     def _subject(self, source: Source, excerpt: Excerpt) -> str:
         """A question with no topic brings unlike audits together. The title then says what a quotation is about."""
@@ -156,7 +141,7 @@ class Pen:
         text = f"{_unnamed(self.material.sources[piece.report_id])}: {quoted(piece.quote)}."
         return self.claim(text, "fact", [evidence_id], **layout)
 
-    def _details(self, excerpt: Excerpt) -> list[tuple[str, str]]:
+    def _details(self, excerpt: Excerpt) -> list[tuple[str, list[str]]]:
         details = []
         reading = self.material.readings.get(excerpt.report_id)
         sample = reading.sample if reading else None
@@ -165,11 +150,11 @@ class Pen:
             and (result := failures(sample.quote))
             and not re.search(rf"\b{result[1]}\b|^[Oo]f (?:the )?\d", excerpt.item or excerpt.quote)
         ):
-            details.append((f"{result[0]} of {result[1]} sampled items failed", sample.evidence))
+            details.append((f"{result[0]} of {result[1]} sampled items failed", [sample.evidence]))
         amount = self.material.main_amount(excerpt.report_id)
         if amount and amount.text not in (excerpt.item or excerpt.quote):
             phrase = amount_phrase(amount, self.material.evidence[amount.evidence].quote)
-            details.append((f"the audit as a whole {phrase}", amount.evidence))
+            details.append((f"the audit as a whole {phrase}", [amount.evidence, *amount.settled_by]))
         return details
 
     def citations(self, excerpts: Iterable[Excerpt], label: str, **layout: Any) -> list[Claim]:

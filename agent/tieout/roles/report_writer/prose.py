@@ -124,13 +124,13 @@ def _answer(themes: list[Theme], pen: Pen) -> Claim:
 
 
 def _audit_first(theme: Theme, pen: Pen) -> Claim:
-    rivals = [len(other.excerpts) for other in pen.material.analysis.themes if other.nature == theme.nature]
+    rivals = [len(other.excerpts) for other in pen.material.analysis.themes]
     if len(theme.excerpts) == 1:
         why = "though the evidence for this is a single report"
     elif len(theme.excerpts) == max(rivals):
         why = "because no other failure recurs in more of these reports"
     else:
-        why = "because this failure recurs"
+        why = "because this failure recurs, and can be tested directly"
     return pen.claim(
         f"Start with {theme.requirement}, {why}.", "suggestion", _leading(theme), label="What to audit first"
     )
@@ -179,7 +179,7 @@ def _recommendations(assignment: Assignment, pen: Pen) -> list[Claim]:
         claims.append(pen.first_that_ties(*counts))
         for excerpt in examples:
             status = material.evidence[excerpt.evidence].status
-            details = [(f"status: {status}", excerpt.evidence)] if status else []
+            details = [(f"status: {status}", [excerpt.evidence])] if status else []
             with_status = pen.attributed(excerpt, details, layout="continue")
             claims.append(pen.first_that_ties(with_status, pen.example(excerpt, layout="continue")))
     return claims
