@@ -28,8 +28,11 @@ class Mention(NamedTuple):
     chosen: Excerpt | None = None
     """The part that a model pointed at."""
 
-    def shares_words(self, other: "Mention") -> bool:
-        return self.statement is other.statement and (not self.cue or not other.cue or self.cue.overlaps(other.cue))
+    def shares_words(self, other: "Mention", *, to_the_end: bool = False) -> bool:
+        """`to_the_end` tells apart what one "did not" governs: "did not report income or interest"."""
+        if self.statement is not other.statement or not self.cue or not other.cue:
+            return self.statement is other.statement
+        return self.cue.overlaps(other.cue) and not (to_the_end and abs(self.cue.end - other.cue.end) > 1)
 
 
 @dataclass(slots=True)
@@ -46,10 +49,14 @@ class Candidate:
     def add(self, mention: Mention) -> None:
         self.mentions.setdefault(mention.statement.evidence.report_id, []).append(mention)
 
-    def repeated_in(self, other: "Candidate") -> int:
+    def repeated_in(self, other: "Candidate", *, to_the_end: bool = False) -> int:
         """In how many reports the two rest on the same words."""
         return sum(
-            any(mine.shares_words(theirs) for mine in mentions for theirs in other.mentions.get(report, ()))
+            any(
+                mine.shares_words(theirs, to_the_end=to_the_end)
+                for mine in mentions
+                for theirs in other.mentions.get(report, ())
+            )
             for report, mentions in self.mentions.items()
         )
 

@@ -16,6 +16,10 @@ _LEADING = 4
 """How many excerpts of a theme a reader is likely to be shown."""
 _MOST = 18
 _COSTLIEST = 6
+_MODEST, _CLOSE = 55, 7
+"""Words."""
+_ENOUGH = 8
+"""With fewer specific themes than this, a report has room for those that one audit alone found."""
 
 
 class Drafted(NamedTuple):
@@ -51,6 +55,7 @@ def choose(
         return bool(
             (new & largest and (telling or not candidate.deficiency))
             or (telling and len(chosen) < most and candidate.mentions.keys() & wide)
+            or (telling and not candidate.explains and _is_plain(candidate) and _testable(chosen) < _ENOUGH)
             or ((telling or new) and len(chosen) < (8 if len(losses) <= 12 else 5))
         )
 
@@ -73,6 +78,21 @@ def choose(
         chosen.append(best)
         covered |= best.mentions.keys()
     return chosen
+
+
+def _testable(themes: list[Candidate]) -> int:
+    return sum(not theme.broad and not theme.explains for theme in themes)
+
+
+def _is_plain(candidate: Candidate) -> bool:
+    """With no second report to bear it out, a match must be a close one, in a finding of modest length."""
+    return any(
+        said.element != "cause"
+        and said.evidence.table == "findings"
+        and len(said.parsed.words.words) <= _MODEST
+        and (cue is None or cue.end - cue.start <= _CLOSE)
+        for said, cue, _ in _all(candidate)
+    )
 
 
 def _last_resort(candidate: Candidate) -> bool:
@@ -105,9 +125,14 @@ def _distinct(known: list[Candidate], recurring: list[Candidate]) -> list[Candid
             own.deficiency = kin.deficiency
             own.broad = own.broad or not kin.broad
             own.explains = kin.explains
+    telling = {id(kind) for kind in known if not kind.broad}
     kept: list[Candidate] = []
     for candidate in sorted([*known, *recurring], key=_weight, reverse=True):
-        repeats = (candidate.repeated_in(other) for other in kept if candidate.broad or not other.broad)
+        repeats = (
+            candidate.repeated_in(other, to_the_end={id(candidate), id(other)} <= telling)
+            for other in kept
+            if candidate.broad or not other.broad
+        )
         namesake = candidate.explains and any(other.deficiency == candidate.deficiency for other in kept)
         if any(candidate is own for own in recurring) and any(_echoes(candidate, other) for other in kept):
             continue
