@@ -65,7 +65,7 @@ class Analysed:
 
 
 @contextmanager
-def analysed(folder, reports, *, topic="", model=None, vocabulary=None):
+def analysed(folder, reports, *, topic="", states=(), model=None, vocabulary=None):
     """Report ids are 1, 2, ... in the order given."""
     lines = [{"external_id": f"AUD-{number:03}", **one} for number, one in enumerate(reports, 1)]
     settings = Settings(db=str(folder / "corpus.duckdb"))
@@ -81,7 +81,7 @@ def analysed(folder, reports, *, topic="", model=None, vocabulary=None):
                     place = {"table": table, "row_id": row, "column": column, "start": start, "end": end}
                     span = Span(query_id="q001", quote=text[start:end], **place)
                     evidence.append(as_evidence(span, lookups.Cell(report_id, text), f"e{len(evidence) + 1}"))
-        question = Question(text=f"What did audits find about {topic}?", frame=Frame(topic=topic))
+        question = Question(text=f"What did audits find about {topic}?", frame=Frame(topic=topic, states=list(states)))
         outline = Outline(title="Findings", chapters=[Chapter(id="findings", part="findings", title="Findings")])
         yield Analysed(analyse(question, outline, sources, evidence, desk), {e.id: e for e in evidence}, desk)
 

@@ -102,7 +102,7 @@ def test_a_bad_pattern_is_named_with_its_file(tmp_path):
 def test_every_kind_has_a_procedure_that_can_be_filled_in_and_no_figures():
     procedures = tomllib.loads(VOCABULARY.path("procedures").read_text(encoding="utf-8"))
     kinds = deficiencies(VOCABULARY).kinds
-    assert procedures["kinds"].keys() == kinds.keys()
+    assert procedures["kinds"].keys() == {*kinds, "area"}
     assert {name for remedy in remedies(VOCABULARY).kinds.values() for name in remedy.answers} <= kinds.keys()
     for procedure in [procedures["default"], *procedures["kinds"].values()]:
         for sentence in [procedure["objective"], procedure["population"], procedure["question"], *procedure["tests"]]:

@@ -162,3 +162,32 @@ def test_a_narrower_kind_takes_its_sentences_from_the_wider(tmp_path):
     reports += [report(state, "The State paid for ineligible beneficiaries.") for state in ("Utah", "Maine")]
     kinds = run(tmp_path, reports).kinds
     assert (kinds["other_state"], kinds["ineligible_people"]) == ([1, 2], [3, 4])
+
+
+def test_a_question_about_a_place_gets_the_subjects_where_losses_recur(tmp_path):
+    titles = ["Hospice Claims in 2018", "Hospice Claims in 2019", "Dental Claims", "Hospice Licensing"]
+    findings = [f"The State improperly claimed ${n},100." for n in (7, 8, 9)] + ["The State did not inspect sites."]
+    reports = [report("Ohio", text, title=title) for title, text in zip(titles, findings, strict=True)]
+    result = run(tmp_path, reports, states=["Ohio"])
+    assert [(theme.heading, {one.report_id for one in theme.excerpts}) for theme in result.analysis.themes[:1]] == [
+        ("Unallowable amounts were claimed for hospice care", {1, 2})
+    ]
+    assert not any("dental" in heading for heading in result.headings)
+
+
+def test_one_negation_can_govern_two_deficiencies(tmp_path):
+    text = "The county did not report program income or interest earned on collections."
+    result = run(tmp_path, [report(state, text) for state in ("Ohio", "Iowa")])
+    assert {"programme_income", "interest"} <= result.kinds.keys()
+
+
+def test_a_quotation_drops_a_finding_number_and_the_opening_of_a_list(tmp_path):
+    texts = [
+        "2021-001 The District did not perform background checks on its drivers.",
+        "We found three types of deficiencies: the aides did not have background checks; rent was high; pay was late.",
+    ]
+    result = run(tmp_path, [report(state, text) for state, text in zip(("Ohio", "Iowa"), texts, strict=True)])
+    assert {one.quote for one in result.analysis.themes[0].excerpts} == {
+        "The District did not perform background checks on its drivers",
+        "the aides did not have background checks",
+    }

@@ -25,12 +25,13 @@ _FINITE = compiled(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)
 _LOOSE_END = compiled(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
 _LOOSE_START = compiled(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or|however,)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
 _LEANS = compiled(
-    r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead)\b"
+    r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead|(?:please )?see)\b"
     r"|(?i:the (?:other|remaining|rest|latter|same))\b"
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
 _POINTS_BACK = compiled(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
 _PAGE_NOTE = compiled(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
+_FINDING_NUMBER = compiled(r"(?:[\d,]+ )?(?:[A-Za-z ]{1,30} #?)?(?:19|20)\d\d-\d{3}(?:: *| +(?=The |A ))")
 _LONG = 38
 
 
@@ -104,7 +105,7 @@ def _opening(text: str, vocabulary: Vocabulary) -> int:
     ahead = re.match(r"([^:]{0,70}?)(?: #?[\d-]+)?:\s*", text)
     start = ahead.end() if ahead and ahead[1].lower().endswith(tuple(f" {name}" for name in names)) else 0
     start = start if text[start : start + 1].isupper() else 0
-    patterns = [label, _LOOSE_START, _lead_in(vocabulary), _BECAUSE]
+    patterns = [label, _FINDING_NUMBER, _LOOSE_START, _lead_in(vocabulary), _BECAUSE]
     for pattern in patterns * 2:
         if pattern and (found := pattern.match(text, start)) and not _HEDGE.search(found[0]):
             start = found.end()
@@ -129,11 +130,12 @@ def _item(statement: Statement, cue: Cue, start: int) -> tuple[int, int]:
     # The words that introduce a list are no whole thought without its first item.
     after = max(cue.end, items[0] + 1) if items and items[0] - marks[0] <= 1 else cue.end
     end = next((words.starts[place] for place in marks if place >= after), len(text))
-    opened = next((place for place in reversed(marks) if place < cue.start), None)
+    colons = [place for place in range(marks[0]) if words.words[place] == ":" and words.ends[place] > start]
+    opened = next((place for place in reversed([*colons[-1:], *marks]) if place < cue.start), None)
     if opened is not None:
         begin = words.ends[opened]
         begin = loose.end() if (loose := _LOOSE_START.match(text, begin)) else begin
-        stem, item = text[start : words.starts[marks[0]]], text[begin:end]
+        stem, item = text[start : words.starts[min(marks[0], opened)]], text[begin:end]
         governed = _HEDGE.search(stem) or (_NEGATION.search(stem) and not _NEGATION.search(item))
         finite = _FINITE.search(item)
         relative = finite and re.search(r"\b(?:that|which|who|whose|when|where)\b", item[: finite.start()])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tieout.contracts.analysis import Reading
 from tieout.contracts.question import Question
 from tieout.contracts.vocabulary import Vocabulary
+from tieout.roles.analyst.areas import costly_areas
 from tieout.roles.analyst.audits import Audit
 from tieout.roles.analyst.candidates import Candidate, known_kinds
 from tieout.roles.analyst.readings import read
@@ -33,4 +34,6 @@ def judge_by_rules(
     wide = {audit.id for audit in adverse if len(audit.source.states) != 1 and not audit.source.auditee}
     known, recurring = known_kinds(adverse, topic, vocabulary), recurring_failures(adverse, topic, vocabulary)
     themes = choose(known, recurring, losses, wide)
+    if question.frame.states and not topic:
+        themes = costly_areas(adverse, readings, vocabulary) + themes
     return Judgment(readings, themes, [])

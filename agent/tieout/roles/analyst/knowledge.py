@@ -36,6 +36,8 @@ class Deficiencies(Record):
     """Wording after which a deficiency is only feared or guarded against."""
     names: list[str] = []
     """Parts of the names of agencies, whose words start no cue."""
+    paid_for: list[str] = []
+    """What a programme pays for, as a heading words it. Each names a subject of terms.toml."""
     actors: dict[str, list[str]] = {}
     same_verbs: list[list[str]] = []
     words: dict[str, list[str]] = {}

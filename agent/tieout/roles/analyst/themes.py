@@ -125,7 +125,7 @@ def _distinct(known: list[Candidate], recurring: list[Candidate]) -> list[Candid
             own.deficiency = kin.deficiency
             own.broad = own.broad or not kin.broad
             own.explains = kin.explains
-    telling = {id(kind) for kind in known if not kind.broad}
+    telling = {id(kind) for kind in known if not kind.broad and len(kind.mentions) > 1}
     kept: list[Candidate] = []
     for candidate in sorted([*known, *recurring], key=_weight, reverse=True):
         repeats = (

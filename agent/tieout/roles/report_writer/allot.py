@@ -214,7 +214,7 @@ class _Allotter:
         material = self.material
         fresh = [excerpt for excerpt in theme.excerpts if not self._used(excerpt)]
         costly = [one for one in fresh if one.report_id not in self.detailed and material.size(one)]
-        costly.sort(key=lambda excerpt: -material.size(excerpt))
+        costly.sort(key=lambda one: (bool(_LEANS.match(one.item or one.quote)), -material.size(one)))
         most = _EXAMPLES[material.style]
         if len(theme.excerpts) < 2 * most and most > 2:
             most -= 1

@@ -108,13 +108,16 @@ class Pen:
         details = self._details(excerpt) if detailed else []
         choices = [details, *([[one] for one in reversed(details)] if len(details) > 1 else []), []]
         wordings = [self.attributed(excerpt, choice, **layout) for choice in choices[not details :]]
-        return self.first_that_ties(*wordings, self.plainest(excerpt.evidence, **layout))
+        wordings += [self.attributed(excerpt, [], bare=True, **layout), self.plainest(excerpt.evidence, **layout)]
+        return self.first_that_ties(*wordings)
 
-    def attributed(self, excerpt: Excerpt, details: Sequence[tuple[str, list[str]]], **layout: Any) -> Claim:
-        """`details` are phrases for the bracket, each with the evidence behind it."""
+    def attributed(
+        self, excerpt: Excerpt, details: Sequence[tuple[str, list[str]]], *, bare: bool = False, **layout: Any
+    ) -> Claim:
+        """`details` are phrases for the bracket, each with the evidence behind it. `bare` names no subject."""
         source = self.material.sources[excerpt.report_id]
         who, year = auditee(source) or short_title(source.title), str(source.year or "")
-        audit = f"{year}, on {subject}" if year and (subject := self._subject(source, excerpt)) else year
+        audit = f"{year}, on {subject}" if year and not bare and (subject := self._subject(source, excerpt)) else year
         bracket = "; ".join([audit] * bool(who and audit) + [phrase for phrase, _ in details])
         words = f"the deficiencies included {quoted(excerpt.item)}" if excerpt.item else quoted(excerpt.quote)
         text = f"{who or _unnamed(source)}{f' ({bracket})' if bracket else ''}: {words}."
