@@ -132,7 +132,12 @@ def test_a_full_text_is_capped(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("part", "expected"), [("background", [BACKGROUND]), ("causes", [CAUSE]), ("financial", [OVERPAID])]
+    ("part", "expected"),
+    [
+        ("background", [BACKGROUND]),
+        ("causes", [CAUSE]),
+        ("financial", ["Refund $52,000. Do so within a year.", OVERPAID]),
+    ],
 )
 def test_a_chapter_takes_only_what_it_needs(db, part, expected):
     assert run(db, part, scope={1})[1] == expected

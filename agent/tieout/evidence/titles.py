@@ -7,7 +7,7 @@ from tieout.contracts.patterns import compiled
 
 _NEEDS_A_SOURCE = re.compile(r"\[Report|\$|\d+|\b(?:percent|[mb]illions?|thousands?)\b|[“\"]", re.IGNORECASE)
 _LONGEST_TITLE = 18
-_BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that")
+_BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that", "to", "and", "on")
 _TITLE_HEAD = compiled(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
 _TITLE_TAIL = compiled(
     r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
@@ -19,7 +19,7 @@ def short_title(title: str) -> str:
     """What stands in for the auditee where none is known: a title most often names it. Cut if it is long."""
     title = _TITLE_TAIL.sub("", _TITLE_HEAD.sub("", " ".join(title.split()))).strip(" ,.")
     if len(words := title.split()) > _LONGEST_TITLE:
-        cuts = [place for place in range(6, _LONGEST_TITLE - 3) if words[place].lower() in _BREAKS]
+        cuts = [place for place in range(6, _LONGEST_TITLE - 1) if words[place].lower() in _BREAKS]
         title = f"{' '.join(words[: cuts[-1]]).rstrip(',:')} …" if cuts else title
     plain = not re.search(r"[][“”\"]", title) and 0 < len(title.split()) <= _LONGEST_TITLE
     return title[0].upper() + title[1:] if plain else ""

@@ -85,15 +85,13 @@ class Haul:
 
     def sift(self, rows: Iterable[Row], brief: Brief, *, wanted_only: bool = False) -> None:
         # A summary repeats the recommendations in one long sentence, which is of use only for want of better.
-        better = {s.row.report_id for s in self if s.row.kind == "recommendations" or brief.need.name == "financial"}
+        better = {s.row.report_id for s in self if s.row.kind == "recommendations"}
         for row in rows:
             for sentence in sentences_of(row):
                 text = sentence.text
                 fits = sentence in self or brief.is_wanted(text) or (not wanted_only and brief.meets_need(text))
                 if fits and not (row.kind == "summary" and _second_hand(sentence, brief, row.report_id in better)):
                     self.add(sentence)
-                    if brief.need.name == "financial":
-                        better.add(row.report_id)
 
     def reports(self) -> set[int]:
         return {report_id for report_id, _ in self._taken}

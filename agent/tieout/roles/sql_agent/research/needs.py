@@ -36,7 +36,7 @@ _NEEDS = {
     "list": _FINDINGS,
     "background": Need("background", "what the reports say of the programme", (), ("findings", "summary"), 2),
     "causes": Need("causes", "causes, as the auditors stated them", (), ("findings", "summary"), 4),
-    "financial": Need("financial", "amounts of money", (), ("findings", "summary"), 4),
+    "financial": Need("financial", "amounts of money", (), ("findings", "recommendations", "summary"), 4),
     "recommendations": Need(
         "recommendations", "recommendations and responses", ("recommendations", "auditee_response"), ("summary",), 10
     ),
