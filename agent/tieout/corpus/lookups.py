@@ -1,7 +1,7 @@
 """The few queries that every role needs: reports as sources, stored cells, and reports by number."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ TAGS_SQL = (
 )
 
 _BATCH = 2_000
+_FEW = 300
+_EXTRAS = ("page", "finding_id", "status")
 
 
 class Cell(NamedTuple):
@@ -57,15 +59,26 @@ def cells(
     report = "id" if table == "reports" else "report_id"
     if not {"id", report, column} <= columns.keys() or columns[column].type != "text":
         raise QueryRefused(f"{table}.{column} is not a text that belongs to a report.")
-    extras = [name for name in ("page", "finding_id", "status") if name in columns]
-    select = (
-        f'SELECT id, {report} AS report_id, "{column}" AS cell{"".join(f", {name}" for name in extras)} FROM {table}'
-    )
+    select, wanted = select_texts(corpus, table, column), set(row_ids)
+    rows: Iterable[list[Value]] | None = None
+    if scope is not None and len(scope) <= _FEW and table != "passages":
+        # A run has just read these with the same query, so the corpus has the result at hand.
+        result = corpus.query(f'{select} WHERE "{column}" IS NOT NULL ORDER BY id', scope=scope)
+        rows = None if result.truncated else (row for row in result.rows if row[0] in wanted)
     found = {}
-    for row_id, report_id, text, *rest in _rows_among(corpus, select, "id", sorted(set(row_ids)), scope):
+    extras = [name for name in _EXTRAS if name in columns]
+    for row_id, report_id, text, *rest in rows or _rows_among(corpus, select, "id", sorted(wanted), scope):
         if isinstance(row_id, int) and isinstance(report_id, int) and isinstance(text, str):
-            found[row_id] = Cell(report_id, text, **dict(zip(extras, rest, strict=True)))  # type: ignore[arg-type]
+            found[row_id] = Cell(report_id, text, **dict(zip(extras, rest, strict=False)))  # type: ignore[arg-type]
     return found
+
+
+def select_texts(corpus: Corpus, table: str, column: str) -> str:
+    """A text of each row, with its place in its report."""
+    extras = [name for name in (*_EXTRAS, "position") if name in corpus.catalog.tables[table].columns]
+    owner = "id AS report_id" if table == "reports" else "report_id"
+    text = column if column == "text" else f'"{column}" AS text'
+    return f"SELECT {', '.join(['id', owner, text, *extras])} FROM {table}"
 
 
 def resolve(corpus: Corpus, names: list[str]) -> dict[str, int]:

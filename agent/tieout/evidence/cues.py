@@ -90,14 +90,15 @@ class Cues:
 
     def __init__(self, patterns: Mapping[str, Sequence[str]], classes: Mapping[str, Sequence[str]]) -> None:
         """Raises ValueError for a pattern that cannot be read."""
-        self._patterns = [(name, _slots(pattern, classes)) for name, listed in patterns.items() for pattern in listed]
+        known: dict[str, frozenset[str]] = {}
+        self._patterns = [(name, _slots(one, classes, known)) for name, listed in patterns.items() for one in listed]
         self._by_choice: dict[str, list[int]] = defaultdict(list)
         self._by_first: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
         self._beginning: dict[str, list[tuple[str, list[str]]]] = {}
         for number, (_, slots) in enumerate(self._patterns):
-            for choice in max(slots, key=_rarity).choices:
+            for choice in max((slot.choices for slot in slots), key=_rarity):
                 self._by_choice[choice].append(number)
-        for choice in sorted({choice for _, slots in self._patterns for slot in slots for choice in slot.choices}):
+        for choice in sorted(frozenset().union(*known.values())):
             for phrase in classes[choice[1:]] if choice.startswith("@") else [choice]:
                 first, *rest = phrase.lower().replace("_", " ").split() or [""]
                 self._by_first[first].append((choice, rest))
@@ -146,12 +147,13 @@ def _same(wanted: str, word: str) -> bool:
 
 
 @cache
-def _rarity(slot: _Slot) -> int:
+def _rarity(choices: frozenset[str]) -> int:
     """Long words are rare ones, and a class is full of common ones."""
-    return min(3 if choice.startswith("@") else len(choice) for choice in slot.choices)
+    return min(3 if choice.startswith("@") else len(choice) for choice in choices)
 
 
-def _slots(pattern: str, classes: Mapping[str, Sequence[str]]) -> list[_Slot]:
+def _slots(pattern: str, classes: Mapping[str, Sequence[str]], known: dict[str, frozenset[str]]) -> list[_Slot]:
+    """`known` holds the parts read so far, most of which come up again."""
     slots, gap = [], 0
     for part in pattern.lower().split():
         if part.startswith("~"):
@@ -159,10 +161,11 @@ def _slots(pattern: str, classes: Mapping[str, Sequence[str]]) -> list[_Slot]:
                 raise ValueError(f'in "{pattern}", ~ must be followed by a number of words')
             gap = int(part[1:])
             continue
-        choices = frozenset(part.replace("-", "_").split("|")) - {""}
-        for choice in sorted(choices) if "@" in part else ():
-            if choice.startswith("@") and choice[1:] not in classes:
-                raise ValueError(f'in "{pattern}", there is no class of words called {choice}')
+        if (choices := known.get(part)) is None:
+            choices = known[part] = frozenset(part.replace("-", "_").split("|")) - {""}
+            for choice in sorted(choices) if "@" in part else ():
+                if choice.startswith("@") and choice[1:] not in classes:
+                    raise ValueError(f'in "{pattern}", there is no class of words called {choice}')
         if choices:
             slots.append(_Slot(gap, choices))
             gap = 0

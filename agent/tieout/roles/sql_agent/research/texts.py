@@ -4,6 +4,8 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from tieout.contracts.query import Result
+from tieout.corpus.lookups import select_texts
+from tieout.corpus.reader import Corpus
 from tieout.roles.desk import Desk
 
 Kind = Literal["findings", "objectives", "recommendations", "auditee_response", "summary", "passages", "title"]
@@ -32,11 +34,10 @@ class Row(NamedTuple):
     """What returned it. It goes on the record only if the row is quoted."""
 
 
-def select(kind: Kind, *conditions: str) -> str:
+def select(corpus: Corpus, kind: Kind, *conditions: str) -> str:
     table, column = PLACES[kind]
-    columns = f"id, id AS report_id, {column} AS text" if table == "reports" else "id, report_id, text, position"
-    where = " AND ".join([f"{column} IS NOT NULL", *filter(None, conditions)])
-    return f"SELECT {columns} FROM {table} WHERE {where} ORDER BY id"
+    where = " AND ".join([f'"{column}" IS NOT NULL', *filter(None, conditions)])
+    return f"{select_texts(corpus, table, column)} WHERE {where} ORDER BY id"
 
 
 def among(column: str, ids: Collection[int]) -> str:
@@ -79,7 +80,7 @@ class Reader:
         rows: list[Row] = []
         after = ""
         for _ in range(_MOST_PAGES if self.has(kind) else 0):
-            sql = select(kind, *conditions, after)
+            sql = select(self._desk.corpus, kind, *conditions, after)
             # Full texts are too large to hold on to.
             result = self._desk.peek(sql) if kind == "passages" else self.run(sql)
             rows += rows_of(kind, result)
