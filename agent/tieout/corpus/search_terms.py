@@ -21,6 +21,8 @@ STOP_WORDS = frozenset(
 )
 
 
+_SENTENCE = 600
+"""Characters. The analyst asks for the stems of the same titles and sentences many times."""
 _PREFIXES = ("mis", "over", "under", "un")
 
 
@@ -72,8 +74,15 @@ def stop_stems() -> frozenset[str]:
 
 def stems(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
+    return list(_short_stems(text) if len(text) <= _SENTENCE else _stems(text))
+
+
+def _stems(text: str) -> list[str]:
     stop = stop_stems()
     return [token for token in tokens(text) if token not in stop]
+
+
+_short_stems = lru_cache(maxsize=10_000)(_stems)
 
 
 @lru_cache(maxsize=5_000)

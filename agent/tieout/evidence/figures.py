@@ -50,8 +50,10 @@ _SCALE = "|".join(_SCALES)
 _SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
 _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL}\b(?!-))?)*"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_FIRST_LETTERS = "|".join(sorted({word[:3] for word in (*_WORDS, "half")}))
+"""Of the words that can open a figure. Most words have none of them, and are passed at once."""
 _FIGURE = compiled(
-    rf"""(?<![\w$])(?:
+    rf"""(?<![\w$])(?=[\d$.]|(?-i:[A-Z])|[a-z]+\d|a\b|{_FIRST_LETTERS})(?:
       (?P<day>(?-i:{MONTHS}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)
         \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
     | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
+from tieout.evidence.checks.opposites import contrasts_in
 from tieout.evidence.checks.periods import dates_a_report
 from tieout.evidence.checks.roles import adds_up
 from tieout.evidence.checks.rounding import same
@@ -105,11 +106,11 @@ def _of_the_other_side(claimed: Stated, source: Stated, others: list[Stated]) ->
 def _misnamed(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]:
     """ "Underpayments of $5", where the sentence that has the $5 speaks only of overpayments."""
     lead = " ".join(grounds.own[: claimed.figure.start].split()[-3:])
-    for pair in (entries for entries in grounds.lexicon.contrasts if len(entries) == 2):
-        for mine, other in (pair, pair[::-1]):
-            said, given = mine.search(lead), other.search(source.sentence)
-            if said and given and not (mine.search(source.sentence) or other.search(grounds.own)):
-                yield f"The source says “{given[0]}” of {source.figure.text}, not “{said[0]}”."
+    for said, mine, entries in contrasts_in(lead, grounds.lexicon):
+        other = entries[entries[0] is mine]
+        given = len(entries) == 2 and other.search(source.sentence)
+        if given and not (mine.search(source.sentence) or other.search(grounds.own)):
+            yield f"The source says “{given[0]}” of {source.figure.text}, not “{said}”."
 
 
 def _misdated(grounds: Grounds, ties: list[Tie]) -> Iterator[str]:

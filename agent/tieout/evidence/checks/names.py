@@ -98,12 +98,12 @@ def states_and_programmes(grounds: Grounds) -> Iterator[str]:
 
 def listed_states(grounds: Grounds) -> Iterator[str]:
     """The source names three states together, and the claim puts a fourth in the place of one."""
-    theirs = _lists(grounds, grounds.quoted)
-    for mine in _lists(grounds, grounds.own):
+    for mine in (each for each in _lists(grounds, grounds.own) if len(each) > 2):
+        theirs = _lists(grounds, grounds.quoted)
         if any(mine <= each for each in theirs):
             continue
         for each in theirs:
-            if len(each) == len(mine) > 2 and len(mine - each) == 1 and len(grounds.sources) == 1:
+            if len(each) == len(mine) and len(mine - each) == 1 and len(grounds.sources) == 1:
                 yield f"The source says that of {', '.join(sorted(each))}, not of {min(mine - each)}."
 
 
@@ -223,12 +223,19 @@ def _run(grounds: Grounds, word: Word) -> list[Word]:
     return [word]
 
 
+@lru_cache(maxsize=2048)
+def _words_and_stems(text: str) -> tuple[list[str], set[str]]:
+    words = words_of(text)
+    return words, {stem(form) for word in words for form in (word, word.removesuffix("s"))}
+
+
 class _Known:
     """The words of some texts, and the acronyms that they spell."""
 
     def __init__(self, texts: list[str]) -> None:
-        self.words = [word for text in dict.fromkeys(texts) for word in words_of(text)]
-        self.stems = {stem(form) for word in self.words for form in (word, word.removesuffix("s"))}
+        read = [_words_and_stems(text) for text in dict.fromkeys(texts)]
+        self.words = [word for words, _ in read for word in words]
+        self.stems = set[str]().union(*(stems for _, stems in read))
 
     def has(self, word: Word, run: list[Word]) -> bool:
         if stem(word.text) in self.stems:

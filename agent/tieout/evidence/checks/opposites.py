@@ -18,7 +18,7 @@ def reversed_word(grounds: Grounds) -> str | None:
 def _prefixed(grounds: Grounds) -> Iterator[list[re.Pattern[str]]]:
     """ "Audited" and "unaudited", where one text has the first and the other the second."""
     for one, other in ((grounds.own, grounds.quoted), (grounds.quoted, grounds.own)):
-        for found in _PREFIXED.finditer(one):
+        for found in _prefixed_words(one):
             if found[1].lower() not in other.lower():
                 continue
             plain = re.compile(rf"(?<![\w-]){found[1]}\b", re.I)
@@ -29,6 +29,11 @@ def _prefixed(grounds: Grounds) -> Iterator[list[re.Pattern[str]]]:
             )
             if plain.search(other) and not (denied or prefixed.search(other)):
                 yield [plain, prefixed]
+
+
+@lru_cache(maxsize=2048)
+def _prefixed_words(text: str) -> list[re.Match[str]]:
+    return list(_PREFIXED.finditer(text))
 
 
 def _substitute(grounds: Grounds) -> str | None:
@@ -89,7 +94,7 @@ def _beside(words: tuple[Word, ...], found: re.Match[str]) -> set[str]:
 
 
 def _contrast(grounds: Grounds) -> str | None:
-    for said, entry, entries in _contrasts_in(grounds.brief, grounds.lexicon):
+    for said, entry, entries in contrasts_in(grounds.brief, grounds.lexicon):
         if entry.search(grounds.about) or any(entry.search(flat(item.context)) for item in grounds.evidence):
             continue
         for other in entries:
@@ -99,6 +104,6 @@ def _contrast(grounds: Grounds) -> str | None:
 
 
 @lru_cache(maxsize=2048)
-def _contrasts_in(text: str, lexicon: Lexicon) -> list[tuple[str, re.Pattern[str], list[re.Pattern[str]]]]:
+def contrasts_in(text: str, lexicon: Lexicon) -> list[tuple[str, re.Pattern[str], list[re.Pattern[str]]]]:
     found = ((entry.search(text), entry, entries) for entries in lexicon.contrasts for entry in entries)
     return [(said[0], entry, entries) for said, entry, entries in found if said]

@@ -23,6 +23,8 @@ _WITHIN = compiled(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calend
 
 
 def periods(grounds: Grounds) -> Iterator[str]:
+    if not figures(grounds.own):
+        return
     given = set(_MONTH.findall(grounds.about))
     published = {(source.published or "")[:7] for source in grounds.sources}
     for month, year in _MONTH.findall(grounds.own):

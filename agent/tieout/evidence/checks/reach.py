@@ -43,7 +43,7 @@ def reach(grounds: Grounds) -> Iterator[str]:
 def _swept(grounds: Grounds) -> str | None:
     if grounds.claim.kind != "fact" or grounds.place.heading or grounds.metrics or len(grounds.sources) > 1:
         return None
-    said = grounds.lexicon.cue("sweeping").search(grounds.own)
+    said = grounds.lexicon.cue("sweeping").search(grounds.brief)
     return said[0] if said and not grounds.lexicon.cue("wholly").search(grounds.about) else None
 
 
