@@ -2,7 +2,7 @@
 
 python -m benchmarks.scope                 # the twelve shared questions
 python -m benchmarks.scope --set held-out  # 24 model-labelled questions that were not looked at while tuning
-python -m benchmarks.scope --set tuned     # 120 more, model-labelled, whose faults were studied and mended
+python -m benchmarks.scope --set tuned     # 144 more, model-labelled, whose faults were studied and mended
 python -m benchmarks.scope --set gao       # GAO's subject terms, withheld from the index
 python -m benchmarks.scope --model NAME --base-url URL --only "managed care" --only dead --only "New Jersey"
 """

@@ -1,4 +1,4 @@
-"""Regular expressions whose compiled form is kept between commands. Compiling ours is a tenth of a run.
+"""Regular expressions whose compiled form is kept between commands. Compiling ours is slow.
 
 `re` has no public way to store a compiled pattern, so this takes the same two steps as `re.compile`, with the cache
 between them. Whatever goes wrong, on this Python or a later one, `re.compile` does the work instead.

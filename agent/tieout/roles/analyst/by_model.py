@@ -18,6 +18,7 @@ from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import is_prose, keeps_sense
 from tieout.roles.analyst.judgment import Judgment
 from tieout.roles.analyst.knowledge import deficiencies, stated_kinds
+from tieout.roles.analyst.main_amounts import settled
 from tieout.roles.analyst.readings import read, reading_of
 
 _REPORTS_IN_A_BATCH = 60
@@ -235,7 +236,8 @@ def _corrected(batch: Sequence[Brief], reply: Themes, vocabulary: Vocabulary) ->
         reading = reading_of(audit, correction.outcome, headline, vocabulary)
         # The model says which figure is at stake. Its kind stays code's to say, so one that is no loss is not shown.
         named = [one for one in (headline.amounts if headline else []) if one.text == correction.amount][:1]
-        amounts = [one for one in named if one.kind in LOSSES and correction.outcome == "adverse"]
+        named = [one for one in named if one.kind in LOSSES and correction.outcome == "adverse"]
+        amounts = [settled(one, audit, vocabulary) for one in named]
         readings[correction.report] = reading.model_copy(update={"amounts": amounts})
     return readings
 

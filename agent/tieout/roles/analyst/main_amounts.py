@@ -63,6 +63,10 @@ def main_amounts(audit: Audit, statements: Sequence[Statement], vocabulary: Voca
     return sorted(main, key=lambda amount: -amount.value / (10 if amount.kind in ("set_aside", "savings") else 1))
 
 
+def settled(amount: Amount, audit: Audit, vocabulary: Vocabulary) -> Amount:
+    return _Sums(audit, vocabulary).settled(amount)
+
+
 def _alike(one: float, other: float) -> bool:
     return abs(one - other) <= _ALIKE * one
 
