@@ -200,3 +200,15 @@ def test_a_roll_up_is_left_out_beside_the_audits_that_it_sums(tmp_path):
 def test_a_roll_up_counts_when_its_audits_are_not_in_scope(tmp_path):
     result = run(tmp_path, [duplicates("Ohio", "5,100", published="2024"), ROLL_UP])
     assert (result.analysis.overlaps, result.kinds["duplicates"]) == ([], [1, 2])
+
+
+def test_a_finding_that_a_statewide_report_prints_again_is_counted_once(tmp_path):
+    finding = "The agency overpaid clinics $41,500 on duplicate claims for dental services."
+    own = "The treasury overpaid a vendor $7,300."
+    reports = [
+        report("Ohio", finding, title="Dental Claims", auditee="Health Agency"),
+        report("Ohio", own, f"{finding} (pg. 4)", title="Statewide Audit", auditee="Multi-Agency", published="2021"),
+    ]
+    result = run(tmp_path, reports)
+    assert [[one.text for one in result.reading(n).amounts] for n in (1, 2)] == [["$41,500"], ["$7,300"]]
+    assert "AUD-002 repeats findings of AUD-001, and they are counted only there." in result.analysis.limits

@@ -117,9 +117,10 @@ def test_what_stands_under_a_reports_highlights_is_a_result_however_gently_it_is
     assert quotes == [gentle]
 
 
-def test_the_auditees_notes_to_its_financial_statements_give_no_findings(tmp_path):
+@pytest.mark.parametrize("heading", ["Notes to the Financial Statements", "Summaries of Related Audit Reports"])
+def test_the_auditees_notes_and_reprints_of_other_audits_give_no_findings(tmp_path, heading):
     note = "The home care fund did not record depreciation and does not have a policy on credit risk."
-    parts = ["Notes to the Financial Statements", FILLER, FILLER, note, FILLER, FILLER, "Audit Results", LONG_RESULT]
+    parts = [heading, FILLER, FILLER, note, FILLER, FILLER, "Audit Results", LONG_RESULT]
     _, quotes = run(load(tmp_path, [{"external_id": "L", "title": "Home care", "text": "\n\n".join(parts)}]), scope={1})
     assert quotes == [LONG_RESULT]
 

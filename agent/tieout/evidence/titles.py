@@ -1,17 +1,35 @@
-"""Titles: a source's in short, and what one of ours may say."""
+"""How a source is named in short, and what a title of ours may say."""
 
 import re
 from functools import lru_cache
 
+from tieout.contracts.corpus import Source
 from tieout.contracts.patterns import compiled
 
 _NEEDS_A_SOURCE = re.compile(r"\[Report|\$|\d+|\b(?:percent|[mb]illions?|thousands?)\b|[“\"]", re.IGNORECASE)
+_LONGEST_NAME = 60
+_SEVERAL = compiled(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
+_AS_IN_AN_INDEX = compiled(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
+_BODY_OF_STATE = compiled(r"([^,]+ (?:Authority|Board|Commission|Department|Institute)), ([\w ]+)")
 _LONGEST_TITLE = 18
 _BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that", "to", "and", "on")
 _TITLE_HEAD = compiled(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
 _TITLE_TAIL = compiled(
     r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
 )
+
+
+def auditee(source: Source) -> str:
+    """Who was audited, as briefly as the source allows. Empty where it does not say."""
+    if source.auditee and _SEVERAL.match(source.auditee):
+        return ""
+    if source.auditee and len(source.auditee) <= _LONGEST_NAME:
+        name = _AS_IN_AN_INDEX.sub(r"\2 \1", source.auditee.strip())
+        if (body := _BODY_OF_STATE.fullmatch(name)) and body[2].removesuffix(" State") in (*source.states, "State"):
+            name = f"{body[2]} {body[1]}"
+        unsaid = [state for state in source.states[:1] if state.casefold() not in name.casefold()]
+        return ", ".join([name, *unsaid]) if len(source.states) == 1 else name
+    return " and ".join(source.states) if len(source.states) <= 2 else ""
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from tieout.contracts.question import Question
 from tieout.roles.analyst.audits import Audit, read_audits
 from tieout.roles.analyst.counts import Ledger
 from tieout.roles.analyst.judgment import judge_by_rules
-from tieout.roles.analyst.overlaps import find_overlaps
+from tieout.roles.analyst.overlaps import find_overlaps, without_reprints
 from tieout.roles.analyst.readings import background
 from tieout.roles.analyst.relevance import Subject, narrow
 from tieout.roles.analyst.remedies import Grouped, group_recommendations
@@ -30,7 +30,7 @@ def analyse(
 ) -> Analysis:
     vocabulary = desk.vocabulary
     subject = Subject(question, vocabulary)
-    audits = narrow(read_audits(sources, evidence, vocabulary), subject)
+    audits, reprints = without_reprints(narrow(read_audits(sources, evidence, vocabulary), subject))
     overlaps = find_overlaps(audits, vocabulary)
     repeated = {overlap.report_id for overlap in overlaps}
     if desk.model is None:
@@ -66,7 +66,10 @@ def analyse(
         totals=totals,
         metrics=list(ledger.metrics.values()),
         tables=years + states + amounts_by_kind(listed, subtotals, by_id),
-        limits=judgment.limits + [_FLOORS] * bool(themes and ledger.metrics[totals.unthemed].value) + unlisted,
+        limits=judgment.limits
+        + reprints
+        + [_FLOORS] * bool(themes and ledger.metrics[totals.unthemed].value)
+        + unlisted,
     )
 
 

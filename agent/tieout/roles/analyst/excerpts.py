@@ -30,8 +30,10 @@ _LEANS = compiled(
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
 _POINTS_BACK = compiled(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
-_PAGE_NOTE = compiled(r"\s*\((?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
+_PAGE_NOTE = compiled(r"\s*\(\s?(?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
 _FINDING_NUMBER = compiled(r"(?:[\d,]+ )?(?:[A-Za-z ]{1,30} #?)?(?:19|20)\d\d-\d{3}(?:: *| +(?=The |A ))")
+_AFTER_HEADING = compiled(r"[^\n,.]{20,100}[a-z]\n[A-Z][a-z]+ [a-z]")
+"""A heading in sentence case runs into the sentence below it, and only the line break hints at that."""
 _LONG = 38
 
 
@@ -76,6 +78,7 @@ def awkwardness(quote: str) -> float:
         + 2.0 * (length < 6)
         + max(length - _LONG, 0) / 12
         + 0.5 * bool(re.search(r"\(\d\)", quote))
+        + 1.0 * bool(_AFTER_HEADING.match(quote))
         + 2.0 * bool(re.search(r"[•|]|\.{4}|\n\s*\n|https?:", quote))
     )
 
@@ -116,7 +119,9 @@ def _opening(text: str, vocabulary: Vocabulary) -> int:
 def _lead_in(vocabulary: Vocabulary) -> re.Pattern[str] | None:
     """An adverb counts only with its comma: "First Coast" and "Further review" are no lead-ins."""
     phrases = sorted(lead_ins(vocabulary), key=len, reverse=True)
-    choices = [re.escape(phrase) + (",?" if phrase.endswith(" that") else ",") for phrase in phrases]
+    choices = [
+        re.escape(phrase).replace(r"\ ", r"\s+") + (",?" if phrase.endswith(" that") else ",") for phrase in phrases
+    ]
     return compiled(rf"(?:(?:{'|'.join(choices)}):?\s+)+", re.IGNORECASE) if choices else None
 
 

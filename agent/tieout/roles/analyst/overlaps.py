@@ -1,4 +1,4 @@
-"""Reports that repeat others: a reissue, or a roll-up beside the audits that it sums."""
+"""Reports that repeat others: a reissue, a roll-up beside the audits that it sums, or a reprint of some findings."""
 
 import re
 from collections import defaultdict
@@ -8,10 +8,13 @@ from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search import stems
 from tieout.evidence.elements import parse
 from tieout.evidence.figures import figures
+from tieout.evidence.titles import auditee
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.knowledge import general_stems
 
 _YEARS_BACK = 7
+_TELLING = 8
+"""A sentence of more words than this does not recur by chance."""
 
 
 def find_overlaps(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
@@ -26,6 +29,41 @@ def find_overlaps(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
         if audit.id in summing and (summed := _summed(audit, summing[audit.id], singles, vocabulary))
     ]
     return sorted(reissues + roll_ups, key=lambda overlap: overlap.report_id)
+
+
+def without_reprints(audits: list[Audit]) -> tuple[list[Audit], list[str]]:
+    """A report on many agencies may print an earlier audit's findings again. They count under that audit alone."""
+    first: dict[tuple[str | None, str], Audit] = {}
+    for audit in (audit for audit in audits if _has_one_auditee(audit)):
+        first |= {(audit.source.auditor, _letters(s)): audit for s in audit.statements if _is_whole_result(s)}
+    kept, limits = [], []
+    for audit in audits:
+        reprinted = [
+            (statement, other)
+            for statement in (audit.statements if first and not _has_one_auditee(audit) else ())
+            if (other := first.get((audit.source.auditor, _letters(statement))))
+            and (other.source.published or "") <= (audit.source.published or "")
+        ]
+        rows = {(statement.evidence.table, statement.evidence.row_id) for statement, _ in reprinted}
+        own = [s for s in audit.relevant if (s.evidence.table, s.evidence.row_id) not in rows]
+        kept.append(audit._replace(relevant=own))
+        if reprinted:
+            names = " and ".join(dict.fromkeys(other.source.external_id for _, other in reprinted))
+            limits.append(f"{audit.source.external_id} repeats findings of {names}, and they are counted only there.")
+    return kept, limits
+
+
+def _has_one_auditee(audit: Audit) -> bool:
+    return bool(audit.source.auditee and auditee(audit.source))
+
+
+def _is_whole_result(statement: Statement) -> bool:
+    return statement.adverse and len(statement.parsed.words.words) > _TELLING
+
+
+def _letters(statement: Statement) -> str:
+    """Without what a second printing changes: line breaks, hyphens and page notes."""
+    return "".join(filter(str.isalpha, statement.parsed.words.words))
 
 
 def _says(audit: Audit, cue: str) -> Statement | None:

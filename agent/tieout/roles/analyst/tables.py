@@ -7,7 +7,7 @@ from tieout.contracts.analysis import Subtotal, Theme
 from tieout.contracts.corpus import Source
 from tieout.contracts.report import Amount, Cell, Table
 from tieout.evidence.citations import cite
-from tieout.evidence.titles import short_title
+from tieout.evidence.titles import auditee, short_title
 from tieout.roles.analyst.counts import Ledger
 from tieout.roles.analyst.subtotals import BASES, KINDS, Listed
 
@@ -76,9 +76,8 @@ def amounts_by_kind(listed: Listed, subtotals: Sequence[Subtotal], sources: Mapp
 
 
 def _amount_row(amount: Amount, source: Source) -> list[Cell]:
-    where = ", ".join(source.states) if len(source.states) <= 2 else "Several states"
     texts = [
-        source.auditee or where or short_title(source.title) or source.external_id,
+        auditee(source) or short_title(source.title) or source.external_id,
         str(source.year or ""),
         _hedged(amount),
         KINDS[amount.kind],

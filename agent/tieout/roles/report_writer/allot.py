@@ -62,7 +62,7 @@ def allot(material: Material, vocabulary: Vocabulary) -> list[Assignment]:
 class _Allotter:
     def __init__(self, material: Material, vocabulary: Vocabulary) -> None:
         self.material, self.vocabulary = material, vocabulary
-        self.quoted: dict[str, list[str]] = defaultdict(list)
+        self.quoted: dict[int, list[str]] = defaultdict(list)
         self.detailed: set[int] = set()
         themes = material.analysis.themes
         apart = any(chapter.part == "causes" for chapter in material.outline.chapters)
@@ -153,12 +153,13 @@ class _Allotter:
                 if any(_alike(excerpt, other) for other in taken.values()):
                     continue
                 taken[excerpt.report_id] = excerpt
-                self.quoted[excerpt.evidence].append(excerpt.item or excerpt.quote)
+                self.quoted[excerpt.report_id].append(_words(excerpt))
         return list(taken.values())
 
-    def _used(self, excerpt: Excerpt) -> bool:
-        words = excerpt.item or excerpt.quote
-        return any(quote in words or words in quote for quote in self.quoted[excerpt.evidence])
+    def _used(self, excerpt: Excerpt) -> int:
+        """How often. A long report has one sentence in several places, so the words count and not their place."""
+        words = _words(excerpt)
+        return sum(quote in words or words in quote for quote in self.quoted[excerpt.report_id])
 
     def _results(self, outcome: str) -> list[Excerpt]:
         """Each report's main result, with the most at stake first."""
@@ -224,12 +225,10 @@ class _Allotter:
             share = _ALL_EXAMPLES * len(theme.excerpts) // sum(len(one.excerpts) for one in material.analysis.themes)
             most = max(most + (len(theme.excerpts) >= _WIDE), min(share, len(theme.excerpts) // 2, 2 * most))
         excerpts = self._take([*fresh[:1], *costly[: max(most - 1, 2)], *fresh], most)
-        if not excerpts and (
-            again := min(theme.excerpts, key=lambda one: len(self.quoted[one.evidence]), default=None)
-        ):
+        if not excerpts and (again := min(theme.excerpts, key=self._used, default=None)):
             # A theme with no example is worse than a quotation used twice, but never a third time.
-            excerpts = [again] if len(self.quoted[again.evidence]) < 2 else []
-            self.quoted[again.evidence].append(again.item or again.quote)
+            excerpts = [again] if self._used(again) < 2 else []
+            self.quoted[again.report_id].append(_words(again))
         detailed = {excerpt.report_id for excerpt in excerpts} - self.detailed
         self.detailed |= detailed
         section = Section(
@@ -262,7 +261,9 @@ class _Allotter:
         wanted = set(stems(f"{theme.heading} {theme.requirement}")) - set(stems(self.material.question.frame.subject))
         advice = [excerpt for group in linked for excerpt in group.excerpts if excerpt.report_id in counted]
         shared = {excerpt.evidence: len(wanted & set(stems(excerpt.quote))) for excerpt in advice}
-        advice = sorted((one for one in advice if shared[one.evidence] > 1), key=lambda one: -shared[one.evidence])
+        # One that runs on past a semicolon was cut badly from a list.
+        advice = [one for one in advice if shared[one.evidence] > 1 and "; and " not in one.quote[:80]]
+        advice.sort(key=lambda one: -shared[one.evidence])
         title = theme.requirement[:1].upper() + theme.requirement[1:]
         section = Section(id=f"{chapter.id}.{theme.id}", title=title, part="procedures", level=2)
         return Assignment(section, "procedure", excerpts=self._take(advice, 1), themes=[theme])
@@ -289,6 +290,10 @@ class _Allotter:
         if not ranked and wanted is chapter:
             ranked = [self.material.whole(name) for name in pool if found and name in self.material.evidence]
         return self._take(ranked, _CUSTOM_EXAMPLES) or ranked[:1]
+
+
+def _words(excerpt: Excerpt) -> str:
+    return " ".join((excerpt.item or excerpt.quote).split()).rstrip(".")
 
 
 def _shortened(excerpt: Excerpt) -> Excerpt:

@@ -3,9 +3,9 @@
 from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.report import Cell, Claim, Table
 from tieout.evidence.citations import cited
-from tieout.evidence.titles import short_title
+from tieout.evidence.titles import auditee, short_title
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, auditee, counted, quoted
+from tieout.roles.report_writer.pen import Pen, counted, quoted
 
 LIST_TABLE = "audits"
 MOST_LISTED = 300

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim, ClaimKind
-from tieout.evidence.titles import short_title
+from tieout.evidence.titles import auditee, short_title
 from tieout.llm.model import Model
 from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, auditee
+from tieout.roles.report_writer.pen import Pen
 
 _SECTIONS_A_CALL = 7
 _PROMPTED = ("summary", "theme", "procedure", "questions", "recommendations")
@@ -134,7 +134,8 @@ def _brief(assignment: Assignment, pen: Pen) -> Brief:
         shown += [line(material.whole(one.evidence), pen) for one in (sample, amount) if one]
     if job == "financial":
         points += [
-            f"Largest {kind.replace('_', ' ')}: {one.evidence}" for kind, one in material.largest_amounts().items()
+            f"Single amount, {kind.replace('_', ' ')}: {one.evidence}"
+            for kind, one in material.largest_amounts().items()
         ]
         points += [f"Write {one.metric} as the table does: {one.text}" for one in material.analysis.subtotals]
         metrics += [subtotal.metric for subtotal in material.analysis.subtotals]

@@ -15,14 +15,11 @@ from tieout.corpus.search_terms import thesaurus
 from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
-from tieout.evidence.titles import short_title
+from tieout.evidence.titles import auditee, short_title
 from tieout.roles.report_writer.material import Material
 from tieout.roles.report_writer.samples import failures
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
-_LONGEST_NAME = 60
-_SEVERAL = compiled(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
-_AS_IN_AN_INDEX = compiled(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
 _EACH_PERIOD = compiled(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 _OUTCOMES = {"set_aside": "set aside", "savings": "saw possible savings of"}
 
@@ -40,17 +37,6 @@ def listed(items: Sequence[str], joint: str = "and") -> str:
         return f" {joint} ".join(items)
     comma = "; " if any("," in item for item in items) else ", "
     return f"{comma.join(items[:-1])}{comma}{joint} {items[-1]}"
-
-
-def auditee(source: Source) -> str:
-    """Who was audited, as briefly as the source allows. Empty where it does not say."""
-    if source.auditee and _SEVERAL.match(source.auditee):
-        return ""
-    if source.auditee and len(source.auditee) <= _LONGEST_NAME:
-        name = _AS_IN_AN_INDEX.sub(r"\2 \1", source.auditee.strip())
-        unsaid = [state for state in source.states[:1] if state.casefold() not in name.casefold()]
-        return ", ".join([name, *unsaid]) if len(source.states) == 1 else name
-    return listed(source.states) if len(source.states) <= 2 else ""
 
 
 def amount_phrase(amount: Amount, sentence: str) -> str:

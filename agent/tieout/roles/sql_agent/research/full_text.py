@@ -30,7 +30,7 @@ def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic
     report_id, cap = passages[0].report_id, brief.need.cap
     # What a second search looks for was not among the first choice, so it gets some room of its own.
     room = cap // 2 + 1 if wanted_only else cap - haul.from_full_text[report_id]
-    ranked = _ranked(list(_auditors_own(passages, brief)), brief, wholly_on_topic, wanted_only)
+    ranked = _ranked(_auditors_own(passages, brief), brief, wholly_on_topic, wanted_only)
     scored: list[tuple[float, Sentence]] = []
     if brief.need.name == "findings" and wholly_on_topic and not wanted_only:
         scored += [(math.inf, sentence) for sentence in _highlighted(passages, brief)]
@@ -46,15 +46,20 @@ def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic
         room -= 1
 
 
-def _auditors_own(passages: Sequence[Row], brief: Brief) -> Iterator[Row]:
-    """The notes to financial statements are the auditee's words, and full of negatives that are no findings."""
-    opens, closes = (cue_pattern(brief.vocabulary, name) for name in ("notes", "after_notes"))
-    if not (opens and closes) or brief.need.name not in _RESULTS:
+def _auditors_own(passages: Sequence[Row], brief: Brief) -> Sequence[Row]:
+    """Reprints are other audits' results. Notes to financial statements are the auditee's, and full of negatives."""
+    own = list(_outside("reprints", passages, brief))
+    return list(_outside("notes", own, brief)) if brief.need.name in _RESULTS else own
+
+
+def _outside(part: str, passages: Sequence[Row], brief: Brief) -> Iterator[Row]:
+    opens, closes = (cue_pattern(brief.vocabulary, name) for name in (part, f"after_{part}"))
+    if not (opens and closes):
         yield from passages
         return
     inside = False
     for row in sorted(passages, key=lambda row: row.position):
-        began = inside
+        began = inside or bool(opens.match(row.text[:_HEADING].lower().lstrip()))
         for line in (line.lower().strip() for line in row.text.splitlines() if len(line) < _HEADING):
             inside = bool(opens.match(line)) or (inside and not closes.match(line))
         if not (began and inside):
