@@ -7,8 +7,7 @@ PARTIAL_SUFFIX = ".partial"
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    if not path.parent.is_dir():
-        path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
     try:
         partial.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)

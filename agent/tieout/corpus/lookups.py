@@ -1,7 +1,7 @@
 """The few queries that every role needs: reports as sources, stored cells, and reports by number."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ TAGS_SQL = (
 
 _BATCH = 2_000
 _FEW = 300
+"""Reports. A scope this small is read whole."""
 _EXTRAS = ("page", "finding_id", "status")
 
 
@@ -59,26 +60,38 @@ def cells(
     report = "id" if table == "reports" else "report_id"
     if not {"id", report, column} <= columns.keys() or columns[column].type != "text":
         raise QueryRefused(f"{table}.{column} is not a text that belongs to a report.")
-    select, wanted = select_texts(corpus, table, column), set(row_ids)
-    rows: Iterable[list[Value]] | None = None
-    if scope is not None and len(scope) <= _FEW and table != "passages":
-        # A run has just read these with the same query, so the corpus has the result at hand.
-        result = corpus.query(f'{select} WHERE "{column}" IS NOT NULL ORDER BY id', scope=scope)
-        rows = None if result.truncated else (row for row in result.rows if row[0] in wanted)
     found = {}
-    extras = [name for name in _EXTRAS if name in columns]
-    for row_id, report_id, text, *rest in rows or _rows_among(corpus, select, "id", sorted(wanted), scope):
+    for record in _texts_among(corpus, table, column, set(row_ids), scope):
+        row_id, report_id, text = record["id"], record["report_id"], record["text"]
         if isinstance(row_id, int) and isinstance(report_id, int) and isinstance(text, str):
-            found[row_id] = Cell(report_id, text, **dict(zip(extras, rest, strict=False)))  # type: ignore[arg-type]
+            found[row_id] = Cell(report_id, text, *map(record.get, _EXTRAS))  # type: ignore[arg-type]
     return found
 
 
-def select_texts(corpus: Corpus, table: str, column: str) -> str:
-    """A text of each row, with its place in its report."""
+def texts_sql(corpus: Corpus, table: str, column: str, *conditions: str) -> str:
+    """A text of each row that has one, with its place in its report."""
+    where = " AND ".join([f'"{column}" IS NOT NULL', *filter(None, conditions)])
+    return f"{_select_texts(corpus, table, column)[0]} WHERE {where} ORDER BY id"
+
+
+def _select_texts(corpus: Corpus, table: str, column: str) -> tuple[str, list[str]]:
+    """The SELECT, and its headings."""
     extras = [name for name in (*_EXTRAS, "position") if name in corpus.catalog.tables[table].columns]
     owner = "id AS report_id" if table == "reports" else "report_id"
     text = column if column == "text" else f'"{column}" AS text'
-    return f"SELECT {', '.join(['id', owner, text, *extras])} FROM {table}"
+    return f"SELECT {', '.join(['id', owner, text, *extras])} FROM {table}", ["id", "report_id", "text", *extras]
+
+
+def _texts_among(
+    corpus: Corpus, table: str, column: str, row_ids: set[int], scope: Collection[int] | None
+) -> list[dict[str, Value]]:
+    if scope is not None and len(scope) <= _FEW and table != "passages":
+        # A run has just read these with the same query, so the corpus has the result at hand.
+        result = corpus.query(texts_sql(corpus, table, column), scope=scope)
+        if not result.truncated:
+            return [record for record in result.records() if record["id"] in row_ids]
+    select, headings = _select_texts(corpus, table, column)
+    return [dict(zip(headings, row, strict=True)) for row in _rows_among(corpus, select, "id", sorted(row_ids), scope)]
 
 
 def resolve(corpus: Corpus, names: list[str]) -> dict[str, int]:

@@ -188,10 +188,12 @@ class Thesaurus:
                 if word in self._acronyms:
                     yield start, start + 1, self._acronyms[word]
 
+    def subjects_in(self, words: Sequence[str]) -> list[str]:
+        return [name for _, _, name in self.find(words) if name in self.terms.subjects]
+
     def tells(self, phrase: str) -> bool:
         """Whether the phrase has a word that is more than generic."""
-        subjects = (name for _, _, name in self.find(words_of(phrase)) if name in self.terms.subjects)
-        return any(stem not in self.generic for stem in stems(phrase)) or any(subjects)
+        return any(stem not in self.generic for stem in stems(phrase)) or bool(self.subjects_in(words_of(phrase)))
 
     def spellings(self) -> list[str]:
         """Every word of every subject."""

@@ -43,7 +43,7 @@ def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
     labels = mentions(words_of(" | ".join(report.keywords)), vocabulary) if report.keywords else []
     tags += [Tag("programme", name) for name in _programmes(heading, body + labels)]
     known = thesaurus(vocabulary)
-    topics = dict.fromkeys(name for _, _, name in known.find(title) if name in known.terms.subjects)
+    topics = dict.fromkeys(known.subjects_in(title))
     return tags + [Tag("topic", name) for name in topics]
 
 

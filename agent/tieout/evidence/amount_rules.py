@@ -319,10 +319,15 @@ def _is_share(between: str, after: str, cue: _Cues) -> bool:
     )
 
 
+def is_federal_money(lead: str, after: str, cue: _Cues) -> bool:
+    """Which makes it the Federal share, in a programme whose cost governments share."""
+    return bool(cue["federal_if_matched"].match(after.lstrip()) or cue["federal_if_matched_before"].search(lead))
+
+
 def _is_federal(lead: str, after: str, cue: _Cues, *, matched: bool) -> bool:
     if cue["base_before"].search(lead):
         return False
-    if matched and (cue["federal_if_matched"].match(after.lstrip()) or cue["federal_if_matched_before"].search(lead)):
+    if matched and is_federal_money(lead, after, cue):
         return True
     named = list(cue["federal_share"].finditer(lead))
     if named and len(lead[named[-1].end() :].split()) <= 6 and not re.search(r"\band $", lead[: named[-1].start()]):

@@ -107,8 +107,10 @@ def _misnamed(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str
     """ "Underpayments of $5", where the sentence that has the $5 speaks only of overpayments."""
     lead = " ".join(grounds.own[: claimed.figure.start].split()[-3:])
     for said, mine, entries in contrasts_in(lead, grounds.lexicon):
-        other = entries[entries[0] is mine]
-        given = len(entries) == 2 and other.search(source.sentence)
+        if len(entries) != 2:
+            continue
+        other = entries[1] if mine is entries[0] else entries[0]
+        given = other.search(source.sentence)
         if given and not (mine.search(source.sentence) or other.search(grounds.own)):
             yield f"The source says “{given[0]}” of {source.figure.text}, not “{said}”."
 

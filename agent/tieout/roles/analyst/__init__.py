@@ -54,6 +54,7 @@ def analyse(
     years = reports_by_year(by_id, ledger)
     states = themes_by_state(themes, by_id, ledger)
     statements = [statement for audit in audits for statement in audit.statements]
+    floors = [_FLOORS] if themes and ledger.metrics[totals.unthemed].value else []
     return Analysis(
         elements={statement.evidence.id: statement.element for statement in statements},
         readings=judgment.readings,
@@ -66,10 +67,7 @@ def analyse(
         totals=totals,
         metrics=list(ledger.metrics.values()),
         tables=years + states + amounts_by_kind(listed, subtotals, by_id),
-        limits=judgment.limits
-        + reprints
-        + [_FLOORS] * bool(themes and ledger.metrics[totals.unthemed].value)
-        + unlisted,
+        limits=judgment.limits + reprints + floors + unlisted,
     )
 
 

@@ -6,6 +6,7 @@ from tieout.contracts.analysis import Reading
 from tieout.contracts.names import words_of
 from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.search_terms import thesaurus
+from tieout.evidence.amount_rules import LOSSES
 from tieout.roles.analyst.audits import Audit
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.knowledge import deficiencies
@@ -16,18 +17,15 @@ _MOST = 4
 def costly_areas(audits: Sequence[Audit], readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Candidate]:
     """What was paid for, by the reports' titles, where two or more found a loss. The largest losses first."""
     known = thesaurus(vocabulary)
-
-    def subjects(text: str) -> list[str]:
-        return [name for _, _, name in known.find(words_of(text)) if name in known.terms.subjects]
-
-    wordings = {named[0]: area for area in deficiencies(vocabulary).paid_for if (named := subjects(area))}
+    paid_for = deficiencies(vocabulary).paid_for
+    wordings = {named[0]: area for area in paid_for if (named := known.subjects_in(words_of(area)))}
     by_id = {reading.report_id: reading for reading in readings}
     areas: dict[str, Candidate] = {}
     lost: dict[str, float] = {}
     for audit in audits:
-        loss = next((one for one in by_id[audit.id].amounts if one.kind in ("confirmed", "estimated")), None)
+        loss = next((one for one in by_id[audit.id].amounts if one.kind in LOSSES), None)
         said = next((one for one in audit.statements if loss and one.evidence.id == loss.evidence), None)
-        named = subjects(audit.source.title)
+        named = known.subjects_in(words_of(audit.source.title))
         area = next((wordings[name] for name in wordings if name in named), None)
         if loss and said and said.adverse and area:
             heading = f"Unallowable amounts were claimed for {area}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tieout.contracts.report import Amount
 from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.amount_rules import cues
+from tieout.evidence.amount_rules import cues, is_federal_money
 from tieout.evidence.phrases import flat
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.excerpts import awkwardness, is_prose
@@ -23,9 +23,10 @@ def losses(statement: Statement) -> list[Amount]:
 
 def results(audit: Audit) -> list[Statement]:
     """Sentences that can hold the report's own amounts: never its background, nor the amounts of earlier audits."""
-    found = [statement for statement in audit.relevant if statement.adverse and is_prose(statement)]
     stated = [statement for statement in audit.relevant if not statement.in_full_text and _is_result(statement)]
-    return stated if any(map(losses, stated)) else found
+    if any(map(losses, stated)):
+        return stated
+    return [statement for statement in audit.relevant if statement.adverse and is_prose(statement)]
 
 
 def _is_result(statement: Statement) -> bool:
@@ -88,7 +89,7 @@ class _Sums:
 
     def _around(self, amount: Amount) -> tuple[str, str]:
         text = flat(self._in[amount.evidence].text)
-        return text[: amount.start], text[amount.start + len(amount.text) :].lstrip()
+        return text[: amount.start], text[amount.start + len(amount.text) :]
 
     def _is_asked_back(self, amount: Amount) -> bool:
         if amount.kind == "unclassified":
@@ -101,9 +102,9 @@ class _Sums:
         return {amount.value, *(other.value for other in beside if other.federal_share_of == amount.text)}
 
     def _is_federal(self, amount: Amount) -> bool:
-        before, after = self._around(amount)
-        said = self._cue["federal_if_matched"].match(after) or self._cue["federal_if_matched_before"].search(before)
-        return amount.basis == "federal_share" or bool(said and self._is_matched)
+        if amount.basis == "federal_share":
+            return True
+        return self._is_matched and is_federal_money(*self._around(amount), self._cue)
 
     def settled(self, amount: Amount) -> Amount:
         """With the basis and kind that its other mentions give it."""

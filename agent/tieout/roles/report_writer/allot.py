@@ -215,9 +215,8 @@ class _Allotter:
         material = self.material
         fresh = [excerpt for excerpt in theme.excerpts if not self._used(excerpt)]
         costly = [one for one in fresh if one.report_id not in self.detailed and material.size(one)]
-        costly = sorted(
-            (one for one in costly if not _LEANS.match(one.item or one.quote)), key=material.size, reverse=True
-        )
+        costly = [one for one in costly if not _LEANS.match(_words(one))]
+        costly.sort(key=material.size, reverse=True)
         most = _EXAMPLES[material.style]
         if len(theme.excerpts) < 2 * most and most > 2:
             most -= 1

@@ -94,8 +94,9 @@ class Pen:
         details = self._details(excerpt) if detailed else []
         choices = [details, *([[one] for one in reversed(details)] if len(details) > 1 else []), []]
         wordings = [self.attributed(excerpt, choice, **layout) for choice in choices[not details :]]
-        wordings += [self.attributed(excerpt, [], bare=True, **layout), self.plainest(excerpt.evidence, **layout)]
-        return self.first_that_ties(*wordings)
+        if self._subject(excerpt):
+            wordings.append(self.attributed(excerpt, [], bare=True, **layout))
+        return self.first_that_ties(*wordings, self.plainest(excerpt.evidence, **layout))
 
     def attributed(
         self, excerpt: Excerpt, details: Sequence[tuple[str, list[str]]], *, bare: bool = False, **layout: Any
@@ -103,14 +104,15 @@ class Pen:
         """`details` are phrases for the bracket, each with the evidence behind it. `bare` names no subject."""
         source = self.material.sources[excerpt.report_id]
         who, year = auditee(source) or short_title(source.title), str(source.year or "")
-        audit = f"{year}, on {subject}" if year and not bare and (subject := self._subject(source, excerpt)) else year
+        audit = f"{year}, on {subject}" if year and not bare and (subject := self._subject(excerpt)) else year
         bracket = "; ".join([audit] * bool(who and audit) + [phrase for phrase, _ in details])
         words = f"the deficiencies included {quoted(excerpt.item)}" if excerpt.item else quoted(excerpt.quote)
         text = f"{who or _unnamed(source)}{f' ({bracket})' if bracket else ''}: {words}."
         return self.claim(text, "fact", [excerpt.evidence, *(name for _, names in details for name in names)], **layout)
 
-    def _subject(self, source: Source, excerpt: Excerpt) -> str:
+    def _subject(self, excerpt: Excerpt) -> str:
         """A question with no topic brings unlike audits together. The title then says what a quotation is about."""
+        source = self.material.sources[excerpt.report_id]
         if self.material.question.frame.topic.strip() or not auditee(source):
             return ""
         known, title = thesaurus(self.vocabulary), words_of(source.title)

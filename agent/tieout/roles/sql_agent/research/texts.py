@@ -4,8 +4,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from tieout.contracts.query import Result
-from tieout.corpus.lookups import select_texts
-from tieout.corpus.reader import Corpus
+from tieout.corpus.lookups import texts_sql
 from tieout.roles.desk import Desk
 
 Kind = Literal["findings", "objectives", "recommendations", "auditee_response", "summary", "passages", "title"]
@@ -32,12 +31,6 @@ class Row(NamedTuple):
     position: int
     result: Result
     """What returned it. It goes on the record only if the row is quoted."""
-
-
-def select(corpus: Corpus, kind: Kind, *conditions: str) -> str:
-    table, column = PLACES[kind]
-    where = " AND ".join([f'"{column}" IS NOT NULL', *filter(None, conditions)])
-    return f"{select_texts(corpus, table, column)} WHERE {where} ORDER BY id"
 
 
 def among(column: str, ids: Collection[int]) -> str:
@@ -80,7 +73,7 @@ class Reader:
         rows: list[Row] = []
         after = ""
         for _ in range(_MOST_PAGES if self.has(kind) else 0):
-            sql = select(self._desk.corpus, kind, *conditions, after)
+            sql = texts_sql(self._desk.corpus, *PLACES[kind], *conditions, after)
             # Full texts are too large to hold on to.
             result = self._desk.peek(sql) if kind == "passages" else self.run(sql)
             rows += rows_of(kind, result)
