@@ -31,7 +31,7 @@ _LEANS = compiled(
 )
 _POINTS_BACK = compiled(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
 _PAGE_NOTE = compiled(r"\s*\(\s?(?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
-_FINDING_NUMBER = compiled(r"(?:[\d,]+ )?(?:[A-Za-z ]{1,30} #?)?(?:19|20)\d\d-\d{3}(?:: *| +(?=The |A ))")
+_FINDING_NUMBER = compiled(r"(?:[A-Za-z ]{1,30} #?)?(?:19|20)\d\d-\d{3}(?:: *| +(?=The |A ))")
 _AFTER_HEADING = compiled(r"[^\n,.]{20,100}[a-z]\n[A-Z][a-z]+ [a-z]")
 """A heading in sentence case runs into the sentence below it, and only the line break hints at that."""
 _LONG = 38

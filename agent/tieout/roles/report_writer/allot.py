@@ -260,9 +260,7 @@ class _Allotter:
         wanted = set(stems(f"{theme.heading} {theme.requirement}")) - set(stems(self.material.question.frame.subject))
         advice = [excerpt for group in linked for excerpt in group.excerpts if excerpt.report_id in counted]
         shared = {excerpt.evidence: len(wanted & set(stems(excerpt.quote))) for excerpt in advice}
-        # One that runs on past a semicolon was cut badly from a list.
-        advice = [one for one in advice if shared[one.evidence] > 1 and "; and " not in one.quote[:80]]
-        advice.sort(key=lambda one: -shared[one.evidence])
+        advice = sorted((one for one in advice if shared[one.evidence] > 1), key=lambda one: -shared[one.evidence])
         title = theme.requirement[:1].upper() + theme.requirement[1:]
         section = Section(id=f"{chapter.id}.{theme.id}", title=title, part="procedures", level=2)
         return Assignment(section, "procedure", excerpts=self._take(advice, 1), themes=[theme])
