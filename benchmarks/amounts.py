@@ -13,7 +13,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.evidence.amount_rules import LOSSES
 from tieout.evidence.amounts import sums_in
 
@@ -46,11 +46,11 @@ def share(name, part, whole):
     print(f"  {name:34}{part}/{whole} = {part / whole:.1%}")
 
 
-def score(title, labelled, vocabulary):
+def score(title, labelled, domain):
     read = []
     for row in labelled:
         text, start = passage(row)
-        read.append((row, next(each for each in sums_in(text, vocabulary) if each.figure.start == start)))
+        read.append((row, next(each for each in sums_in(text, domain) if each.figure.start == start)))
     wrong = [(row, found) for row, found in read if (found.kind, found.basis) != (row["kind"], row["basis"])]
     no_loss = [found.kind in LOSSES for row, found in read if row["kind"] not in LOSSES]
     losses = [found.kind in LOSSES for row, found in read if row["kind"] in LOSSES]
@@ -65,21 +65,21 @@ def score(title, labelled, vocabulary):
 def main():
     if not SHARED.is_dir():
         sys.exit("This benchmark needs ../shared/data.")
-    vocabulary = load_vocabulary()
+    domain = load_domain()
     held_out = rows(DATA / "held_out_amounts.jsonl")
-    score("held out, main corpus", [row for row in held_out if "corpus" not in row], vocabulary)
-    score("held out, other offices", [row for row in held_out if "corpus" in row], vocabulary)
+    score("held out, main corpus", [row for row in held_out if "corpus" not in row], domain)
+    score("held out, other offices", [row for row in held_out if "corpus" in row], domain)
 
     labelled, misses = rows(SHARED / "checks" / "amounts.jsonl"), []
     for row in labelled:
         text = reports()[row["external_id"]]["findings"][row["finding_index"]]["text"]
-        found = next(each for each in sums_in(text, vocabulary) if each.figure.text == row["text"])
+        found = next(each for each in sums_in(text, domain) if each.figure.text == row["text"])
         if (found.kind, found.share_of and found.share_of.text) != (row["kind"], row["federal_share_of"]):
             misses.append((row, found))
     print("amounts.jsonl (tuned on)")
     share("kind and basis right", len(labelled) - len(misses), len(labelled))
 
-    misses += score("tuned_amounts.jsonl (tuned on)", rows(DATA / "tuned_amounts.jsonl"), vocabulary)
+    misses += score("tuned_amounts.jsonl (tuned on)", rows(DATA / "tuned_amounts.jsonl"), domain)
     if "--misses" in sys.argv:
         for row, found in misses:
             print(row["external_id"], found.figure.text, f"is {row['kind']}, read as {found.kind}, {found.basis}")

@@ -19,7 +19,7 @@ from benchmarks.amounts import SHARED, rows
 from tieout.contracts import layout
 from tieout.contracts.corpus import Sources
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.checks.claim import check_claim
 from tieout.evidence.checks.report import check_report, places_in
 from tieout.evidence.citations import CITATION
@@ -73,7 +73,7 @@ def main():
     options = parser.parse_args()
     if not SHARED.is_dir():
         sys.exit("This benchmark needs ../shared/data.")
-    chance, vocabulary, tally = random.Random(4), load_vocabulary(), Counter()
+    chance, domain, tally = random.Random(4), load_domain(), Counter()
     with tempfile.TemporaryDirectory() as place:
         settings = Settings(db=options.db or str(Path(place) / "oig.duckdb"))
         if not options.db:
@@ -84,7 +84,7 @@ def main():
             report, evidence = dossier.report, dossier.evidence
             sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
             started = time.process_time()
-            faults, verdicts = check_report(report, evidence, sources, Vocabulary())
+            faults, verdicts = check_report(report, evidence, sources, Domain())
             tally.update(seconds=time.process_time() - started, statements=len(verdicts))
             assert not faults, "An unedited report must pass, or every edit would seem to be caught."
             claims, places, metrics = list(report.statements()), places_in(report), {m.id: m for m in report.metrics}
@@ -94,7 +94,7 @@ def main():
                     claim = chance.choice(claims)
                     text = edit(claim.text, kind, sorted(sources), chance)
                 edited, where = claim.model_copy(update={"text": text}), places.get(claim.id, Place(report.question))
-                caught = bool(check_claim(edited, evidence, metrics, sources, vocabulary, place=where)[0])
+                caught = bool(check_claim(edited, evidence, metrics, sources, domain, place=where)[0])
                 tally.update(edits=1, checks=caught)
                 if not caught:
                     print(f"  Missed by the checks alone: {claim.text}\n  became {text}")

@@ -16,9 +16,11 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from tieout.contracts.names import states_in, words_of
-from tieout.contracts.vocabulary import load_vocabulary
-from tieout.corpus.search_terms import stems, thesaurus, tokens
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import load_domain
+from tieout.domain.names import states_in
+from tieout.text.stems import stems, tokens
+from tieout.text.words import words_of
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MAIN = DATA / "corpora" / "hhs_oig.jsonl"
@@ -41,8 +43,8 @@ class Filler:
         asked = [stems(question["question"]) for question in questions]
         self._rare = {stem for words in asked for stem in words if frequency[stem] < RARE * len(reports)}
         self._pairs = {pair for words in asked for pair in pairwise(words)}
-        self._states = {state for question in questions for state in states_in(question["question"], load_vocabulary())}
-        known = thesaurus(load_vocabulary())
+        self._states = {state for question in questions for state in states_in(question["question"], load_domain())}
+        known = thesaurus(load_domain())
         subjects = {
             name
             for question in questions
@@ -71,7 +73,7 @@ class Filler:
             return False
         if self._wordings.search(" ".join(tokens(text))):
             return False
-        return self._states.isdisjoint(states_in(text, load_vocabulary()))
+        return self._states.isdisjoint(states_in(text, load_domain()))
 
     def report(self, number: int) -> dict:
         shape = self._random.choice(self._shapes)

@@ -1,4 +1,4 @@
-"""Writes schema/vocabulary/amount_weights.toml: `python -m benchmarks.fit_amounts`. Needs scikit-learn.
+"""Writes schema/domains/audit/amount_weights.toml: `python -m benchmarks.fit_amounts`. Needs scikit-learn.
 
 Run it after changing amounts.toml, the signs or the tuned labels. It is a logistic regression on the tuned figures.
 """
@@ -10,7 +10,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.amounts import DATA, passage, rows
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.evidence.amount_rules import read_sums
 from tieout.evidence.amount_weights import signs
 
@@ -33,18 +33,18 @@ def fit(seen, kinds, kept):
 
 
 def main():
-    vocabulary, labelled, seen = load_vocabulary(), rows(DATA / "tuned_amounts.jsonl"), []
+    domain, labelled, seen = load_domain(), rows(DATA / "tuned_amounts.jsonl"), []
     for row in labelled:
         text, start = passage(row)
-        found = next(each for each in read_sums(text, vocabulary) if each.figure.start == start)
-        seen.append(signs(text, found, vocabulary))
+        found = next(each for each in read_sums(text, domain) if each.figure.start == start)
+        seen.append(signs(text, found, domain))
     in_reports = {(sign, row["external_id"]) for row, shown in zip(labelled, seen, strict=True) for sign in shown}
     common = {sign for sign, times in Counter(sign for sign, _ in in_reports).items() if times >= FEWEST_REPORTS}
     labels = [row["kind"] for row in labelled]
     _, weights = fit(seen, labels, common)
     kinds, weights = fit(seen, labels, {sign for sign, each in weights.items() if max(map(abs, each)) >= LIGHTEST})
     lines = [f"{json.dumps(sign)} = {[round(100 * weight) for weight in each]}\n" for sign, each in weights.items()]
-    path = vocabulary.path("amount_weights")
+    path = domain.path("amount_weights")
     path.write_text(f"{HEADER}kinds = {json.dumps(kinds)}\n\n[weights]\n{''.join(lines)}", encoding="utf-8")
     print(f"{len(lines)} signs from {len(labelled)} figures: {path}")
 

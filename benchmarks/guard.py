@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.support import SHARED
 from tieout.contracts.errors import QueryRefused
 from tieout.corpus.catalog import plain_catalog
-from tieout.corpus.guard import Guard
+from tieout.corpus.guard.rewrite import Guard
 
 
 def refused_of(path: Path) -> tuple[dict[str, str], int]:

@@ -9,7 +9,7 @@ from collections import Counter
 
 from benchmarks.amounts import DATA, rows, share
 from benchmarks.outcomes import read
-from tieout.evidence.figures import figures
+from tieout.text.figures import figures
 
 
 def values(label, basis):

@@ -121,7 +121,7 @@ def main() -> int:
         for number, (question, baseline) in enumerate(zip(questions, baselines, strict=True)):
             calls = options.calls and options.calls / str(question.get("id", number))
             model = stack.enter_context(connect(settings, calls)) if options.model else None
-            desk, started = Desk(corpus, corpus.vocabulary, date(2026, 1, 1), model), time.perf_counter()
+            desk, started = Desk(corpus, corpus.domain, date(2026, 1, 1), model), time.perf_counter()
             found = [e.external_id for e in find_scope(refine(question["question"], Filters(), desk), desk).included]
             scores.append(own := score(found, question))
             if options.set != "gao" or options.only:

@@ -16,7 +16,7 @@ import tieout
 from benchmarks.scope import QUESTIONS
 from tieout.contracts.analysis import Analysis
 from tieout.contracts.report import Report
-from tieout.evidence.figures import figures
+from tieout.text.figures import figures
 
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parent.parent / "shared" / "data"

@@ -13,10 +13,10 @@ from tieout.contracts.settings import Settings
 from tieout.corpus import lookups
 from tieout.corpus.reader import open_corpus
 from tieout.evidence.gate import as_evidence
-from tieout.evidence.sentences import split_sentences
 from tieout.ingest.load import ingest
 from tieout.roles.analyst import analyse
 from tieout.roles.desk import Desk
+from tieout.text.sentences import split_sentences
 
 CELLS = [
     ("findings", "text"),
@@ -65,13 +65,13 @@ class Analysed:
 
 
 @contextmanager
-def analysed(folder, reports, *, topic="", states=(), model=None, vocabulary=None):
+def analysed(folder, reports, *, topic="", states=(), model=None, domain=None):
     """Report ids are 1, 2, ... in the order given."""
     lines = [{"external_id": f"AUD-{number:03}", **one} for number, one in enumerate(reports, 1)]
     settings = Settings(db=str(folder / "corpus.duckdb"))
     ingest([write_jsonl(folder / "reports.jsonl", lines)], settings)
-    with open_corpus(settings.model_copy(update={"vocabulary": vocabulary})) as corpus:
-        desk = Desk(corpus, corpus.vocabulary, date(2025, 6, 1), model, frozenset(range(1, len(reports) + 1)))
+    with open_corpus(settings.model_copy(update={"vocabulary": domain})) as corpus:
+        desk = Desk(corpus, corpus.domain, date(2025, 6, 1), model, frozenset(range(1, len(reports) + 1)))
         sources = lookups.sources_from(desk.peek(lookups.SOURCES_SQL), desk.peek(lookups.TAGS_SQL))
         evidence = []
         for table, column in CELLS:

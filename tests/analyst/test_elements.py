@@ -3,12 +3,12 @@ import tomllib
 import pytest
 
 from tieout.contracts.errors import UsageError
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
-from tieout.evidence.cues import Cues, words_of
+from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.elements import element_of, parse
 from tieout.roles.analyst.knowledge import deficiencies, remedies, stated_kinds
+from tieout.text.cues import Cues, words_of
 
-VOCABULARY = load_vocabulary()
+VOCABULARY = load_domain()
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_deficiency_counts_only_where_it_is_stated(sentence, kinds):
 def test_a_bad_pattern_is_named_with_its_file(tmp_path):
     (tmp_path / "elements.toml").write_text('[cues]\nfault = ["@nothing wrong"]', encoding="utf-8")
     with pytest.raises(UsageError, match=r"elements\.toml.*no class of words called @nothing"):
-        element_of("It was wrong.", Vocabulary(tmp_path))
+        element_of("It was wrong.", Domain(tmp_path))
 
 
 def test_every_kind_has_a_procedure_that_can_be_filled_in_and_no_figures():

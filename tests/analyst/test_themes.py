@@ -95,7 +95,7 @@ def test_an_empty_vocabulary_still_finds_what_recurs(tmp_path):
     (tmp_path / "words").mkdir()
     for name in ("deficiencies", "elements", "recommendations"):
         (tmp_path / "words" / f"{name}.toml").write_text("", encoding="utf-8")
-    result = run(tmp_path, BRIDGES, vocabulary=tmp_path / "words")
+    result = run(tmp_path, BRIDGES, domain=tmp_path / "words")
     assert result.headings["Auditees did not always repaint steel bridges"] == [1, 2]
 
 

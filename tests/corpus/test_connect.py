@@ -14,9 +14,9 @@ from tests.foreign import SECRET, foreign_postgres, foreign_sqlite, random_store
 from tests.support import cli
 from tieout.contracts.errors import QueryRefused, Stopped, UsageError
 from tieout.contracts.settings import Settings
-from tieout.corpus.connect import open_database
-from tieout.corpus.connect_setup import set_up
-from tieout.corpus.connect_url import engine_url, label_of
+from tieout.corpus.connect.opening import open_database
+from tieout.corpus.connect.setup import set_up
+from tieout.corpus.connect.url import engine_url, label_of
 from tieout.corpus.reader import open_corpus
 from tieout.ingest.load import ingest
 
@@ -107,7 +107,7 @@ def test_a_change_renews_the_fingerprint_the_tags_and_the_index(db):
 
 
 def test_a_file_that_was_scanned_once_is_scanned_again_when_it_changes(sqlite_db, monkeypatch):
-    monkeypatch.setattr("tieout.corpus.connect_fingerprint._SETTLED_SECONDS", 0)
+    monkeypatch.setattr("tieout.corpus.connect.fingerprint._SETTLED_SECONDS", 0)
     set_up(sqlite_db, Settings())
     with open_corpus(Settings(db=sqlite_db)) as old, open_corpus(Settings(db=sqlite_db)) as new:
         before = old.fingerprint

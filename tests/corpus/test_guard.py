@@ -11,7 +11,7 @@ from tests.foreign import SECRET, random_store
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.settings import Settings
 from tieout.corpus.catalog import examples, full_catalog, own_catalog
-from tieout.corpus.guard import Guard
+from tieout.corpus.guard.rewrite import Guard
 from tieout.corpus.reader import open_corpus
 from tieout.corpus.store_layout import TABLES
 

@@ -93,7 +93,7 @@ def store(tmp_path_factory):
 )
 def test_guarded_results_equal_those_of_a_physically_filtered_database(store, seed, size, large, monkeypatch):
     if large:
-        monkeypatch.setattr("tieout.corpus.connect.LARGE", 0)
+        monkeypatch.setattr("tieout.corpus.connect.opening.LARGE", 0)
     dice = random.Random(seed)
     scope = None if size is None else dice.sample(range(1, 45), size)
     answered = 0
@@ -118,7 +118,7 @@ def test_guarded_results_equal_those_of_a_physically_filtered_database(store, se
     ],
 )
 def test_skipping_rows_in_a_large_store_changes_no_result(store, sql, monkeypatch):
-    monkeypatch.setattr("tieout.corpus.connect.LARGE", 0)
+    monkeypatch.setattr("tieout.corpus.connect.opening.LARGE", 0)
     sql = sql.format(ids=", ".join(map(str, range(1, 60, 2))))
     with filtered_copy(store, None) as copy, open_corpus(Settings(db=str(store))) as corpus:
         assert Counter(map(tuple, corpus.query(sql).rows)) == Counter(copy.execute(sql).fetchall()) != Counter()

@@ -8,7 +8,7 @@ from tests.support import write_jsonl
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus import lookups
-from tieout.corpus.connect_duckdb import DuckDatabase
+from tieout.corpus.connect.duckdb import DuckDatabase
 from tieout.corpus.reader import open_corpus
 from tieout.ingest.load import ingest
 

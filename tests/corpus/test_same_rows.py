@@ -6,7 +6,7 @@ from tests.foreign import foreign_postgres, foreign_sqlite, random_store
 from tests.postgres import shared_server
 from tests.same import PORTABLE, rows_of, run_of
 from tieout.contracts.settings import Settings
-from tieout.corpus.connect_setup import set_up
+from tieout.corpus.connect.setup import set_up
 from tieout.corpus.reader import open_corpus
 
 

@@ -9,7 +9,7 @@ from docx.oxml.ns import nsdecls
 
 from tests.pdfs import flow, pdf
 from tieout.contracts.errors import TieoutError
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.ingest.documents import read_document, word
 
 FINDING = "The café’s manager did not bank $1,200 of takings in the year."
@@ -28,7 +28,7 @@ FINDINGS\n{FINDING.replace(" of ", chr(10) + "of ")}\nRecommendations\n1. {ADVIC
 
 
 def read(name, data):
-    return read_document(name, data, load_vocabulary())[0]
+    return read_document(name, data, load_domain())[0]
 
 
 def saved(document):

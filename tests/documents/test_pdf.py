@@ -4,7 +4,7 @@ import pytest
 
 from tests.pdfs import Picture, Text, flow, pdf, scan
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.domain.folder import Domain, load_domain
 from tieout.ingest.documents import read_document
 
 PROSE = (
@@ -22,8 +22,8 @@ COVER = [
 ]
 
 
-def read(*pages, ocr=False, vocabulary=None, **options):
-    return read_document("audit.pdf", pdf(*pages, **options), vocabulary or load_vocabulary(), ocr=ocr)
+def read(*pages, ocr=False, domain=None, **options):
+    return read_document("audit.pdf", pdf(*pages, **options), domain or load_domain(), ocr=ocr)
 
 
 def framed(number, lines):
@@ -246,7 +246,7 @@ ATTACHED = "/Collection<<>>/Names<</EmbeddedFiles<</Names[(a)<</Type/Filespec/F(
 )
 def test_a_bad_file_is_refused_with_its_true_cause(data, cause):
     with pytest.raises(TieoutError, match=cause):
-        read_document("audit.pdf", data, load_vocabulary())
+        read_document("audit.pdf", data, load_domain())
 
 
 def test_a_run_of_empty_pages_is_named_since_damage_looks_the_same():
@@ -266,14 +266,14 @@ def test_too_many_pages_are_refused():
 
 def test_with_an_empty_vocabulary_the_text_and_date_are_still_read(tmp_path):
     (tmp_path / "documents.toml").write_text("", encoding="utf-8")
-    report, _ = read(*whole_audit(), vocabulary=Vocabulary(tmp_path))
+    report, _ = read(*whole_audit(), domain=Domain(tmp_path))
     assert report.findings == [] and PROSE in text_of(report, 2) and report.published
 
 
 def test_an_office_can_teach_it_a_heading(tmp_path):
     page = flow("# Matters Arising", "The depot kept no count of its fuel at any time in the year.")
     (tmp_path / "documents.toml").write_text("[headings]\nfindings = ['matters arising']", encoding="utf-8")
-    assert not read(page)[0].findings and read(page, vocabulary=Vocabulary(tmp_path))[0].findings
+    assert not read(page)[0].findings and read(page, domain=Domain(tmp_path))[0].findings
     (tmp_path / "documents.toml").write_text("[headings]\nfindings = ['matters (arising']", encoding="utf-8")
     with pytest.raises(UsageError, match=r"headings.findings\[0\].*not a regular expression"):
-        read(page, vocabulary=Vocabulary(tmp_path))
+        read(page, domain=Domain(tmp_path))

@@ -11,7 +11,7 @@ import tieout
 from tests.support import SHARED, read_jsonl
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.ingest.documents import read_document
 from tieout.ingest.documents.blocks import sentences
 from tieout.ingest.load import ingest
@@ -55,7 +55,7 @@ PDFS = {
 
 @cache
 def read(path):
-    return read_document(path.name, path.read_bytes(), load_vocabulary(), ocr=False)[0]
+    return read_document(path.name, path.read_bytes(), load_domain(), ocr=False)[0]
 
 
 def letters(text):

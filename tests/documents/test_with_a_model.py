@@ -5,7 +5,7 @@ import pytest
 from tests.pdfs import flow, pdf
 from tests.scripted import Scripted
 from tieout.contracts.errors import TieoutError
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.ingest.documents import read_document
 
 FILE = pdf(
@@ -36,7 +36,7 @@ def parts(request):
 
 
 def read(server):
-    return read_document("fuel.pdf", FILE, load_vocabulary(), model=server.connect())
+    return read_document("fuel.pdf", FILE, load_domain(), model=server.connect())
 
 
 def test_the_model_points_and_the_words_and_pages_are_the_documents_own():

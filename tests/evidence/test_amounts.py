@@ -3,16 +3,16 @@ import pytest
 from benchmarks.amounts import DATA, SHARED, passage, rows
 from tieout.contracts.errors import UsageError
 from tieout.contracts.evidence import Evidence
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.amount_rules import LOSSES, read_sums
 from tieout.evidence.amount_weights import AmountWeights, signs
 from tieout.evidence.amounts import amounts_in
 
 
-def amounts(quote, before="", vocabulary=None):
+def amounts(quote, before="", domain=None):
     place = {"query_id": "q001", "table": "findings", "row_id": 1, "column": "text", "start": 0, "end": len(quote)}
     evidence = Evidence(id="e1", report_id=1, quote=quote, context=before + quote, **place)
-    return amounts_in(evidence, vocabulary or load_vocabulary())
+    return amounts_in(evidence, domain or load_domain())
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_the_sentence_before_explains_a_part_of_its_sum():
 def with_weights(folder, weights):
     text = f'kinds = ["confirmed", "volume"]\n[weights]\n{weights}'
     (folder / "amount_weights.toml").write_text(text, encoding="utf-8")
-    return Vocabulary(folder)
+    return Domain(folder)
 
 
 @pytest.mark.parametrize(
@@ -146,30 +146,30 @@ def with_weights(folder, weights):
     ],
 )
 def test_weights_need_more_to_make_a_loss_than_to_keep_one_and_drop_no_hedge(tmp_path, quote, weight, kind):
-    vocabulary = with_weights(tmp_path, f'"near clinics" = [{weight}, 0]')
-    assert [amount.kind for amount in amounts(quote, vocabulary=vocabulary)] == [kind]
+    domain = with_weights(tmp_path, f'"near clinics" = [{weight}, 0]')
+    assert [amount.kind for amount in amounts(quote, domain=domain)] == [kind]
 
 
 def test_our_weights_do_not_overrule_a_users_cues(tmp_path):
     (tmp_path / "amounts.toml").write_text("loss = ['awarded']", encoding="utf-8")
-    assert amounts("The college was awarded $500.", vocabulary=Vocabulary(tmp_path))[0].kind == "confirmed"
+    assert amounts("The college was awarded $500.", domain=Domain(tmp_path))[0].kind == "confirmed"
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared/data")
 def test_the_weights_are_of_signs_that_the_code_still_gives():
-    vocabulary, given = load_vocabulary(), set()
+    domain, given = load_domain(), set()
     for text in {passage(row)[0] for row in rows(DATA / "tuned_amounts.jsonl")}:
-        given.update(*(signs(text, found, vocabulary) for found in read_sums(text, vocabulary)))
-    weighed = vocabulary.load("amount_weights", AmountWeights).weights.keys()
+        given.update(*(signs(text, found, domain) for found in read_sums(text, domain)))
+    weighed = domain.load("amount_weights", AmountWeights).weights.keys()
     assert weighed and weighed <= given, "run python -m benchmarks.fit_amounts"
 
 
 def test_with_no_vocabulary_every_figure_is_unclassified(tmp_path):
     (tmp_path / "amounts.toml").write_text("", encoding="utf-8")
-    assert [a.kind for a in amounts("It overpaid $5.", vocabulary=Vocabulary(tmp_path))] == ["unclassified"]
+    assert [a.kind for a in amounts("It overpaid $5.", domain=Domain(tmp_path))] == ["unclassified"]
 
 
 def test_a_phrase_that_is_no_pattern_is_named(tmp_path):
     (tmp_path / "amounts.toml").write_text("loss = ['over(paid']", encoding="utf-8")
     with pytest.raises(UsageError, match=r"over\(paid"):
-        amounts("It overpaid $5.", vocabulary=Vocabulary(tmp_path))
+        amounts("It overpaid $5.", domain=Domain(tmp_path))

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from tests.findings import EVIDENCE, METRICS, SOURCES, claim
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.checks import check_claim
 
 CASES = tomllib.loads(Path(__file__).with_name("claim_cases.toml").read_text(encoding="utf-8"))
 
 
-def check(cites, text, kind="fact", vocabulary=None):
-    return check_claim(claim(text, cites, kind), EVIDENCE, METRICS, SOURCES, vocabulary or load_vocabulary())
+def check(cites, text, kind="fact", domain=None):
+    return check_claim(claim(text, cites, kind), EVIDENCE, METRICS, SOURCES, domain or load_domain())
 
 
 @pytest.mark.parametrize("case", CASES["sound"], ids=lambda case: case[1])
@@ -62,9 +62,9 @@ def test_a_message_gives_what_is_needed_to_mend_the_claim():
 def test_with_no_vocabulary_figures_and_quotations_are_still_checked(tmp_path):
     for name in ("wording", "amounts", "names"):
         (tmp_path / f"{name}.toml").write_text("", encoding="utf-8")
-    empty = Vocabulary(tmp_path)
-    assert check("e4", "Iowa (2014): “$310,400 was unallowable” [Report 2]", vocabulary=empty)[0] == []
-    faults, _ = check("e4", "Utah (2014; $5): “$310,400 was fine” [Report 2]", vocabulary=empty)
+    empty = Domain(tmp_path)
+    assert check("e4", "Iowa (2014): “$310,400 was unallowable” [Report 2]", domain=empty)[0] == []
+    faults, _ = check("e4", "Utah (2014; $5): “$310,400 was fine” [Report 2]", domain=empty)
     assert {"names", "figures", "quotations"} <= {fault.check for fault in faults}
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tieout.evidence.citations import cite, cited, uncited
-from tieout.evidence.figures import figures
+from tieout.text.figures import figures
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from tests.findings import EVIDENCE, SOURCES, claim, report
 from tieout.contracts.report import Cell, Section, Table
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.evidence.amounts import amounts_in
 from tieout.evidence.checks import check_report
 
@@ -8,13 +8,13 @@ QUOTED = "Ohio: “The agency did not adequately monitor providers because it ha
 
 
 def faults(draft):
-    found, _ = check_report(draft, EVIDENCE, SOURCES, load_vocabulary())
+    found, _ = check_report(draft, EVIDENCE, SOURCES, load_domain())
     return [(fault.claim_id, fault.check) for fault in found]
 
 
 def test_only_statements_without_a_fault_get_a_verdict():
     draft = report(claim(QUOTED, "e3"), claim("It cost $5 [Report 1].", "e3", name="c2"))
-    _, verdicts = check_report(draft, EVIDENCE, SOURCES, load_vocabulary())
+    _, verdicts = check_report(draft, EVIDENCE, SOURCES, load_domain())
     assert [verdict.claim_id for verdict in verdicts] == ["c1"]
     assert "quotations" in verdicts[0].checks
 
@@ -48,7 +48,7 @@ def test_a_cell_may_leave_its_citation_and_its_hedge_to_its_row():
 
 
 def test_listed_amounts_must_be_as_their_evidence_has_them():
-    reviewed, _ = listed = amounts_in(EVIDENCE["e4"], load_vocabulary())
+    reviewed, _ = listed = amounts_in(EVIDENCE["e4"], load_domain())
     assert faults(report(amounts=listed)) == []
     for change in (
         {"kind": "confirmed"},

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tieout.evidence.sentences import split_sentences
+from tieout.text.sentences import split_sentences
 
 
 @pytest.mark.parametrize(

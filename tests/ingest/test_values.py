@@ -1,7 +1,7 @@
 import pytest
 
-from tieout.ingest.dates import AmbiguousDate, order_of, read_date
-from tieout.ingest.money import AmbiguousAmount, mark_of, read_amount, scale_in
+from tieout.text.dates import AmbiguousDate, order_of, read_date
+from tieout.text.money import AmbiguousAmount, mark_of, read_amount, scale_in
 
 DAY = (
     *(

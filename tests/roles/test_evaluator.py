@@ -4,7 +4,7 @@ from datetime import date
 from tests.findings import EVIDENCE, SOURCES, claim, report
 from tests.scripted import Scripted
 from tieout.contracts.question import Frame, Question
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.roles.desk import Desk
 from tieout.roles.evaluator import evaluate
 
@@ -38,7 +38,7 @@ def ruling(*against):
 def evaluated(draft, server=None, previous=None, notes=None):
     desk = Desk(
         None,
-        load_vocabulary(),
+        load_domain(),
         date(2020, 1, 1),
         server and server.connect(),
         note=(notes if notes is not None else []).append,

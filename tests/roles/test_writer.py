@@ -4,7 +4,7 @@ import tieout
 from tests.support import write_jsonl
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.report import Amount
-from tieout.contracts.vocabulary import load_vocabulary
+from tieout.domain.folder import load_domain
 from tieout.roles.report_writer.pen import amount_phrase
 from tieout.roles.report_writer.revision import revise
 from tieout.roles.report_writer.samples import failures
@@ -65,7 +65,7 @@ def test_a_revision_mends_or_withdraws_what_it_is_sent_and_touches_nothing_else(
     fact = next(claim for claim in draft.statements() if claim.kind == "fact" and "as a whole" in claim.text)
     step = next(claim for claim in draft.statements() if claim.label == "Test")
     faults = [Fault(claim_id=claim.id, check="figures", message="Wrong.") for claim in (fact, step)]
-    revised = revise(draft, faults, [], 2, material_of(sample_run), load_vocabulary(), None)
+    revised = revise(draft, faults, [], 2, material_of(sample_run), load_domain(), None)
     before, after = ({claim.id: claim for claim in report.statements()} for report in (draft, revised))
     assert {name for name in before if before[name] != after.get(name)} == {fact.id, step.id}
     assert step.id not in after and after[fact.id].evidence == fact.evidence[:1]

@@ -59,7 +59,7 @@ class Office:
         self.corpus = corpus
 
     def desk(self, model=None):
-        return Desk(self.corpus, self.corpus.vocabulary, date(2017, 6, 15), model)
+        return Desk(self.corpus, self.corpus.domain, date(2017, 6, 15), model)
 
     def question(self, text, model=None, **filters):
         return refine(text, Filters(**filters), self.desk(model))
@@ -75,12 +75,12 @@ class Office:
 def open_office(tmp_path_factory):
     with ExitStack() as stack:
 
-        def opened(reports=REPORTS, *, vocabulary=True, db=None, **settings):
+        def opened(reports=REPORTS, *, domain=True, db=None, **settings):
             folder = tmp_path_factory.mktemp("office")
-            if not vocabulary:
-                for file in (resource("schema") / "vocabulary").glob("*.toml"):
+            if not domain:
+                for file in (resource("schema") / "domains" / "audit").glob("*.toml"):
                     (folder / file.name).write_text("", encoding="utf-8")
-            given = Settings(db=str(db or folder / "c.duckdb"), vocabulary=None if vocabulary else folder)
+            given = Settings(db=str(db or folder / "c.duckdb"), vocabulary=None if domain else folder)
             if not db:
                 ingest([write_jsonl(folder / "reports.jsonl", reports)], given)
             return Office(stack.enter_context(open_corpus(given.model_copy(update=settings))))

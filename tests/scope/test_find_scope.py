@@ -118,7 +118,7 @@ def test_a_scope_cut_by_the_row_limit_says_so(open_office):
 
 
 def test_it_works_with_no_vocabulary(open_office):
-    office = open_office(vocabulary=False)
+    office = open_office(domain=False)
     assert office.studied("What problems have audits found with library fines?") == {"L1", "L2"}
     assert office.studied("What have audits found about dental claims in North Tavish?") == {"T1"}
     assert office.studied("What have audits found about lunar mining permits?") == set()

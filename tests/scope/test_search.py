@@ -1,7 +1,7 @@
 import shutil
 
 from tieout.contracts.corpus import AuditReport
-from tieout.corpus.search import Index, IndexWriter, Sieve, ensure_index, stored_tags
+from tieout.corpus.search.index import Index, IndexWriter, Sieve, ensure_index, stored_tags
 
 
 def titles(index, text):

@@ -1,13 +1,13 @@
 import pytest
 
 from tieout.contracts.corpus import AuditReport
-from tieout.contracts.names import programmes_in, state_name, states_in
-from tieout.contracts.vocabulary import load_vocabulary
-from tieout.corpus.search import variants
-from tieout.corpus.search_terms import Terms
+from tieout.corpus.search.index import variants
+from tieout.corpus.search.terms import Terms
 from tieout.corpus.tags import Tag, derive_tags
+from tieout.domain.folder import load_domain
+from tieout.domain.names import programmes_in, state_name, states_in
 
-VOCABULARY = load_vocabulary()
+VOCABULARY = load_domain()
 
 
 def tags(kind, title, **fields):

@@ -24,4 +24,4 @@ def desk_on(db, *, model=None, scope=None, today=date(2024, 6, 1), **settings):
         sources = sources_from(corpus.query(SOURCES_SQL, scope=scope), corpus.query(TAGS_SQL, scope=scope))
     with open_corpus(Settings(db=str(db), **settings)) as corpus:
         ids = frozenset(source.report_id for source in sources)
-        yield Desk(corpus, corpus.vocabulary, today, model=model, scope=ids), sources
+        yield Desk(corpus, corpus.domain, today, model=model, scope=ids), sources

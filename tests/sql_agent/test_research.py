@@ -223,7 +223,7 @@ def test_a_refused_query_ends_the_loop_with_what_it_has(db):
 
 @pytest.mark.parametrize("part", ["findings", "background", "causes", "financial", "recommendations"])
 def test_research_works_with_an_empty_vocabulary(db, tmp_path, part):
-    for path in (resource("schema") / "vocabulary").glob("*.toml"):
+    for path in (resource("schema") / "domains" / "audit").glob("*.toml"):
         (tmp_path / path.name).write_text("", encoding="utf-8")
     _, quotes = run(db, part, options={"vocabulary": tmp_path})
     assert quotes or part == "causes"

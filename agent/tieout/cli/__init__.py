@@ -19,7 +19,6 @@ from tieout.cli.serve import serve
 from tieout.cli.shell import accept_common_options, tell
 from tieout.cli.sql import sql
 from tieout.contracts.errors import Stopped, TieoutError
-from tieout.run.garbage import collect_seldom
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -55,7 +54,6 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and not all(map(str.isascii, sys.argv)) and not sys.flags.utf8_mode:
         # Under the C locale, such an argument could be neither read as text nor opened as a path.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "tieout", *sys.argv[1:]])
-    collect_seldom()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every installed package to find some
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -21,8 +21,8 @@ def connect(url: str, catalog: str | None, vocabulary: str | None, redraft: bool
     import shlex
 
     from tieout.contracts.settings import load_settings
-    from tieout.corpus.connect_setup import set_up
-    from tieout.corpus.connect_url import label_of
+    from tieout.corpus.connect.setup import set_up
+    from tieout.corpus.connect.url import label_of
 
     settings = load_settings(catalog=catalog, vocabulary=vocabulary)
     tell(f"Inspecting and indexing {label_of(url)}")

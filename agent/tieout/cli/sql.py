@@ -59,9 +59,9 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
 
 def _check(query: str, dialect: str, path: Path | None, db: str | None) -> list[str]:
     from tieout.corpus.catalog import own_catalog, plain_catalog, read_catalog_file
-    from tieout.corpus.connect import known_catalog
-    from tieout.corpus.connect_mapping import catalog_of, is_mapping, read_mapping
-    from tieout.corpus.guard import Guard
+    from tieout.corpus.connect.mapping import catalog_of, is_mapping, read_mapping
+    from tieout.corpus.connect.opening import known_catalog
+    from tieout.corpus.guard.rewrite import Guard
 
     if path is None and db and known_catalog(db).is_file():
         path = known_catalog(db)

@@ -10,7 +10,7 @@ from tieout.contracts.query import Metric
 from tieout.contracts.settings import Style
 
 ClaimKind = Literal["fact", "computed", "inference", "suggestion"]
-AmountKind = Literal["confirmed", "estimated", "set_aside", "savings", "volume", "unclassified"]
+AmountKind = Literal["confirmed", "estimated", "set_aside", "at_risk", "savings", "volume", "unclassified"]
 Basis = Literal["total", "federal_share"]
 
 

@@ -21,7 +21,7 @@ class Settings(Record):
     catalog: Path | None = None
     """The catalog that maps a connected database onto Tieout's tables."""
     vocabulary: Path | None = None
-    """A folder whose files replace those of the same name in schema/vocabulary."""
+    """A folder whose files replace those of the same name in schema/domains/audit."""
     runs: Path = Path("runs")
     yes: bool = False
     style: Style = "full"

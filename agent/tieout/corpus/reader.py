@@ -16,18 +16,19 @@ from tieout.contracts.base import Value
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Result
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.catalog import describe
-from tieout.corpus.connect import Connection, connect
-from tieout.corpus.guard import Guard, Guarded
-from tieout.corpus.guard_views import Wanted
+from tieout.corpus.connect.opening import Connection, connect
+from tieout.corpus.guard.rewrite import Guard, Guarded
+from tieout.corpus.guard.views import Wanted
 from tieout.corpus.store_layout import index_folder
+from tieout.domain.folder import load_domain
 
 if TYPE_CHECKING:
-    from tieout.corpus.search import Index
+    from tieout.corpus.search.index import Index
 
 _DIGITS = 13
 """Sums of floats differ in their last digits with the order of the rows. Cents are always kept."""
+_EVERY_ROW = 2**30
 _RECENT = 12
 """Results kept. Each chapter of a run reads the same few texts again."""
 
@@ -42,7 +43,7 @@ class Corpus:
         self.catalog_path = connection.catalog_path
         """The file that maps a connected database. None for Tieout's own store."""
         self.is_sample = connection.meta.get("sample") == "true"
-        self.vocabulary = load_vocabulary(settings.vocabulary)
+        self.domain = load_domain(settings.vocabulary)
         self._connection = connection
         self._layout = connection.layout
         if connection.catalog_path:
@@ -57,11 +58,21 @@ class Corpus:
         self._recent = lru_cache(_RECENT if connection.database.dialect == "duckdb" else 0)(self._run)
 
     def query(
-        self, sql: str, *, scope: Collection[int] | None = None, today: date | None = None, dialect: str = "duckdb"
+        self,
+        sql: str,
+        *,
+        scope: Collection[int] | None = None,
+        today: date | None = None,
+        dialect: str = "duckdb",
+        whole: bool = False,
     ) -> Result:
-        """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused."""
-        most = self._settings.max_rows
-        guarded, found = self._recent(sql, None if scope is None else frozenset(scope), today or date.today(), dialect)
+        """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused.
+
+        `whole` lifts the limit on rows, for a query of our own that no person or model wrote.
+        """
+        most = _EVERY_ROW if whole else self._settings.max_rows
+        run = self._run if whole else self._recent
+        guarded, found = run(sql, None if scope is None else frozenset(scope), today or date.today(), dialect, most)
         rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found[:most]]
         for position in guarded.booleans:
             for row in rows:
@@ -71,9 +82,9 @@ class Corpus:
         )
 
     def _run(
-        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str
+        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str, most: int
     ) -> tuple[Guarded, list[tuple[Any, ...]]]:
-        limit, seconds = self._settings.max_rows + 1, self._settings.query_seconds
+        limit, seconds = most + 1, self._settings.query_seconds
         rewrite = partial(
             self._guard.rewrite, sql, self._layout, scope=scope, today=today, limit=limit, dialect=dialect
         )
@@ -95,9 +106,9 @@ class Corpus:
         """Changes whenever anything that a query can see does."""
         with self._lock:
             if self._fingerprint is None:
-                from tieout.corpus.connect_fingerprint import fingerprint
+                from tieout.corpus.connect.fingerprint import fingerprint
 
-                self._fingerprint = fingerprint(self._connection, self.vocabulary)
+                self._fingerprint = fingerprint(self._connection, self.domain)
             return self._fingerprint
 
     @property
@@ -108,7 +119,7 @@ class Corpus:
     def index(self) -> "Index":
         with self._lock:
             if self._index is None:
-                from tieout.corpus.search import ensure_index
+                from tieout.corpus.search.index import ensure_index
 
                 self._index = ensure_index(self)
                 if self.catalog_path:
@@ -116,8 +127,8 @@ class Corpus:
             return self._index
 
     def _local_tags(self, scope: Collection[int] | None, wanted: Wanted) -> str:
-        from tieout.corpus.connect_tags import tags_as_sql
-        from tieout.corpus.search_build import stored_tags
+        from tieout.corpus.connect.tags import tags_as_sql
+        from tieout.corpus.search.build import stored_tags
 
         with self._lock:
             if self._tags is None:

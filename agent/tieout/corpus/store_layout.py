@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tieout.contracts.cache import cache_folder
 from tieout.contracts.errors import UsageError
-from tieout.corpus.connect_url import file_of, identity_of
+from tieout.corpus.connect.url import file_of, identity_of
 
 FORMAT_VERSION = 1
 DEFAULT_DB = "tieout.duckdb"

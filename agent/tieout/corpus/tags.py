@@ -5,9 +5,10 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from tieout.contracts.corpus import AuditReport
-from tieout.contracts.names import Mention, mentions, state_name, words_of
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import thesaurus
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
+from tieout.domain.names import Mention, mentions, state_name
+from tieout.text.words import words_of
 
 TagKind = Literal["state", "programme", "topic"]
 
@@ -25,31 +26,31 @@ class Tag(NamedTuple):
     derived: bool = True
 
 
-def derive_tags(report: AuditReport, vocabulary: Vocabulary) -> list[Tag]:
+def derive_tags(report: AuditReport, domain: Domain) -> list[Tag]:
     title = words_of(report.title)
-    heading = mentions(title, vocabulary)
+    heading = mentions(title, domain)
     if report.auditee:
-        heading += mentions(words_of(report.auditee), vocabulary)
-    body = mentions(words_of(opening(report)), vocabulary)
+        heading += mentions(words_of(report.auditee), domain)
+    body = mentions(words_of(opening(report)), domain)
 
-    if report.state and (given := report.state.strip()) and not _is_nationwide(given, vocabulary):
-        several = [state_name(piece, vocabulary) or "" for piece in re.split(r"[,;/]", given)]
+    if report.state and (given := report.state.strip()) and not _is_nationwide(given, domain):
+        several = [state_name(piece, domain) or "" for piece in re.split(r"[,;/]", given)]
         names = dict.fromkeys(
-            several if all(several) and not state_name(given, vocabulary) else [state_name(given, vocabulary) or given]
+            several if all(several) and not state_name(given, domain) else [state_name(given, domain) or given]
         )
         tags = [Tag("state", name, derived=False) for name in names]
     else:
-        tags = [Tag("state", name) for name in _states(report, heading, body, vocabulary)]
-    labels = mentions(words_of(" | ".join(report.keywords)), vocabulary) if report.keywords else []
+        tags = [Tag("state", name) for name in _states(report, heading, body, domain)]
+    labels = mentions(words_of(" | ".join(report.keywords)), domain) if report.keywords else []
     tags += [Tag("programme", name) for name in _programmes(heading, body + labels)]
-    known = thesaurus(vocabulary)
+    known = thesaurus(domain)
     topics = dict.fromkeys(known.subjects_in(title))
     return tags + [Tag("topic", name) for name in topics]
 
 
-def _is_nationwide(state: str, vocabulary: Vocabulary) -> bool:
+def _is_nationwide(state: str, domain: Domain) -> bool:
     letters = "".join(words_of(state)).lower()
-    return any(letters == "".join(words_of(name)).lower() for name in vocabulary.names.nationwide)
+    return any(letters == "".join(words_of(name)).lower() for name in domain.names.nationwide)
 
 
 def opening(report: AuditReport) -> str:
@@ -62,11 +63,11 @@ def opening(report: AuditReport) -> str:
     return "\n".join(parts)[:_OPENING]
 
 
-def _states(report: AuditReport, heading: list[Mention], body: list[Mention], vocabulary: Vocabulary) -> list[str]:
+def _states(report: AuditReport, heading: list[Mention], body: list[Mention], domain: Domain) -> list[str]:
     if named := _audited(heading, "state"):
         return list(dict.fromkeys(mention.name for mention in named))
     # A state's own auditor audits that state, whichever others it compares it with.
-    if report.jurisdiction and (own := state_name(report.jurisdiction, vocabulary)):
+    if report.jurisdiction and (own := state_name(report.jurisdiction, domain)):
         return [own]
     named = _audited(body, "state")
     if places := _audited(heading, "place"):

@@ -6,12 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.contracts.base import Record
-from tieout.contracts.patterns import compiled
 from tieout.contracts.report import AmountKind, Basis
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.figures import MONTHS, Figure, figures
-from tieout.evidence.phrases import any_of, flat
-from tieout.evidence.sentences import split_sentences
+from tieout.domain.folder import Domain
+from tieout.text.figures import MONTHS, Figure, figures
+from tieout.text.phrases import any_of, flat
+from tieout.text.sentences import split_sentences
 
 LOSSES: tuple[AmountKind, ...] = ("confirmed", "estimated")
 
@@ -67,44 +66,44 @@ _HEDGE = (
     r"(?:(?:about|approximately|nearly|almost|roughly|at least|an estimated|over|more than|up to|only) )?"
 )
 # Commas that end no clause: in numbers, dates and the names of firms, and between adjectives.
-_IDLE_COMMAS = compiled(
+_IDLE_COMMAS = re.compile(
     rf"\d,(?=\d{{3}})|(?:{MONTHS}) \d\d?, \d{{4}}"
     rf"(?:,(?= (?:through|to|and (?:{MONTHS})|that|for|w(?:as|ere))\b))?|"
     r", (?:Inc|LLC|L\.L\.C|Ltd|Incorporated)\b\.?(?:,(?= [a-z]))?|,(?= (?:totall?ing|amounting to|valued at)\b)"
 )
-_CLAUSE_BEFORE = compiled(
+_CLAUSE_BEFORE = re.compile(
     r";|•|,? \b(?:but|however|whereas|while|of which|although)\b|"
     r", (?:and|which(?! included| we estimate| totall?ed| amounted)|resulting)\b|"
     r"\band (?=we\b)|\(\d\)",
     re.I,
 )
-_CLAUSE_AFTER = compiled(
+_CLAUSE_AFTER = re.compile(
     r";|•|[,:](?! (?:\d{4}|(?:that |which )?(?:was|were|did|may)|which we (?:are setting|set) aside)\b)|\(\d\)|"
     r"\b(?:disclosed|showed|revealed|found) that\b|"
     r"\b(?:but(?! not\b)|however|whereas|while|of which|although|because|including|some of)\b|"
     r"\band (?:we|found|identified|determined)\b|\bby \w+ing\b",
     re.I,
 )
-_JOINT = compiled(r",? (?:and|or)\b|,")
+_JOINT = re.compile(r",? (?:and|or)\b|,")
 _PORTION = "percent|portion|part|fraction|most|some|much|half|thirds?|quarters?|fifths?|tenths?"
-_OF_THE = compiled(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
-_PART_OF = compiled(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
-_SAMPLE = compiled(rf"\bof (?:the )?\d[\d ]*(?: [\w-]+){{1,5}} +(?:totall?ing|valued at|worth) {_HEDGE}$", re.I)
-_PREDICATE = compiled(r"\b(?:was|were|did|had|may|for|during|on behalf|that|which|paid|claimed|made)\b")
-_ONE_SUBJECT = compiled(r" (?:in|of)(?: [\w-]+){1,4} and ")
-_ITS_VERB = compiled(r" (?:in|of)(?: (?!that|which)[\w-]+){1,4} were ")
-_ELLIPSIS = compiled(r"(?:was|were|did) not[ .]*")
-_RESTATED = compiled(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
-_LISTED = compiled(
+_OF_THE = re.compile(rf"(?:^|[,;] |\b(?:that|out|{_PORTION}) )of (?:the |a total of |its )?(?:total )?{_HEDGE}$", re.I)
+_PART_OF = re.compile(rf" ?(?:,? or [\d.]+ percent,? )?(?:out )?of (?:the |a |its )?(?:total (?:of )?)?{_HEDGE}$", re.I)
+_SAMPLE = re.compile(rf"\bof (?:the )?\d[\d ]*(?: [\w-]+){{1,5}} +(?:totall?ing|valued at|worth) {_HEDGE}$", re.I)
+_PREDICATE = re.compile(r"\b(?:was|were|did|had|may|for|during|on behalf|that|which|paid|claimed|made)\b")
+_ONE_SUBJECT = re.compile(r" (?:in|of)(?: [\w-]+){1,4} and ")
+_ITS_VERB = re.compile(r" (?:in|of)(?: (?!that|which)[\w-]+){1,4} were ")
+_ELLIPSIS = re.compile(r"(?:was|were|did) not[ .]*")
+_RESTATED = re.compile(rf"^(?: annually| (?:a|per) year)?,? (?:or|to) {_HEDGE}$")
+_LISTED = re.compile(
     rf"(?:\band|,|:|\((?:\d|[ivx]+)\)|\bincluding|\bconsist\w+ of)(?: an additional| another)? ?{_HEDGE}$|"
     rf"\b(?:and|,) [\w\s-]{{1,60}} (?:totall?ing|of) {_HEDGE}$|\($"
 )
 
 
 @cache
-def cues(vocabulary: Vocabulary) -> _Cues:
+def cues(domain: Domain) -> _Cues:
     compiled = {}
-    for name, phrases in vocabulary.load("amounts", AmountWords):
+    for name, phrases in domain.load("amounts", AmountWords):
         if name.endswith("_before"):
             compiled[name] = any_of(phrases, after=rf" {_HEDGE}$")
         elif name.startswith("labelled_"):
@@ -115,19 +114,19 @@ def cues(vocabulary: Vocabulary) -> _Cues:
 
 
 @lru_cache(maxsize=2048)
-def read_sums(text: str, vocabulary: Vocabulary) -> list[Sum]:
+def read_sums(text: str, domain: Domain) -> list[Sum]:
     money = [figure for figure in figures(text) if figure.kind == "money"]
     found: list[Sum] = []
     last: list[Sum] = []
     plain = _IDLE_COMMAS.sub(lambda idle: idle[0].replace(",", "_" if len(idle[0]) == 2 else " "), flat(text))
-    matched = bool(cues(vocabulary)["matched_programme"].search(plain))
+    matched = bool(cues(domain)["matched_programme"].search(plain))
     for start, end in split_sentences(text):
         here = [figure for figure in money if start <= figure.start < end]
-        last = _sentence(plain, start, end, here, last, cues(vocabulary), matched=matched) if here else []
-        last = [_as_before(each, found, plain, cues(vocabulary)) for each in last]
+        last = _sentence(plain, start, end, here, last, cues(domain), matched=matched) if here else []
+        last = [_as_before(each, found, plain, cues(domain)) for each in last]
         found += last
     found = [_as_later(each, found[place + 1 :]) for place, each in enumerate(found)]
-    return [_as_labelled(each, plain, cues(vocabulary)) for each in found]
+    return [_as_labelled(each, plain, cues(domain)) for each in found]
 
 
 def _as_labelled(found: Sum, text: str, cue: _Cues) -> Sum:

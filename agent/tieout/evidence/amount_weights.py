@@ -11,9 +11,9 @@ from itertools import pairwise
 
 from tieout.contracts.base import Record
 from tieout.contracts.report import AmountKind
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.amount_rules import LOSSES, Sum, read_sums
-from tieout.evidence.sentences import split_sentences
+from tieout.text.sentences import split_sentences
 
 _KEEP = 0.85
 _RAISE = 0.95
@@ -35,14 +35,14 @@ class AmountWeights(Record):
     """For each sign, hundredths of a log-odd for each of the kinds."""
 
 
-def weigh(text: str, found: Sum, vocabulary: Vocabulary) -> AmountKind:
+def weigh(text: str, found: Sum, domain: Domain) -> AmountKind:
     if found.labelled or not found.figure.value:
         return found.kind
     # Our weights were fitted to our cues, and must not overrule a user's.
-    if vocabulary.is_replaced("amounts") and not vocabulary.is_replaced("amount_weights"):
+    if domain.is_replaced("amounts") and not domain.is_replaced("amount_weights"):
         return found.kind
-    known = vocabulary.load("amount_weights", AmountWeights)
-    rows = [known.weights[sign] for sign in signs(text, found, vocabulary) if sign in known.weights]
+    known = domain.load("amount_weights", AmountWeights)
+    rows = [known.weights[sign] for sign in signs(text, found, domain) if sign in known.weights]
     scores = dict(zip(known.kinds, map(sum, zip(*rows, strict=False)), strict=False))
     if not scores:
         return found.kind
@@ -64,9 +64,9 @@ def settle(ruled: AmountKind, odds: Mapping[AmountKind, float]) -> AmountKind:
     return ruled if ruled == "estimated" else next(kind for kind in ranked if kind in LOSSES)
 
 
-def signs(text: str, found: Sum, vocabulary: Vocabulary) -> set[str]:
+def signs(text: str, found: Sum, domain: Domain) -> set[str]:
     """A Federal share has its total's."""
-    sums = read_sums(text, vocabulary)
+    sums = read_sums(text, domain)
     total = next(each for each in sums if each.figure == (found.share_of or found.figure))
     figure, sentences = total.figure, split_sentences(text)
     place = next(number for number, (_, end) in enumerate(sentences) if figure.start < end)

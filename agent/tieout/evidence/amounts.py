@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Amount
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.amount_rules import Sum, read_sums
 from tieout.evidence.amount_weights import weigh
 
 
-def amounts_in(evidence: Evidence, vocabulary: Vocabulary) -> list[Amount]:
+def amounts_in(evidence: Evidence, domain: Domain) -> list[Amount]:
     """Each dollar figure in the quotation, read with the text around it."""
     return [
         Amount(
@@ -23,12 +23,12 @@ def amounts_in(evidence: Evidence, vocabulary: Vocabulary) -> list[Amount]:
             hedge=found.figure.hedge,
             federal_share_of=found.share_of.text if found.share_of else None,
         )
-        for found in sums_in(evidence.quote, vocabulary, evidence.context)
+        for found in sums_in(evidence.quote, domain, evidence.context)
     ]
 
 
 @lru_cache(maxsize=8192)
-def sums_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sum, ...]:
+def sums_in(text: str, domain: Domain, context: str = "") -> tuple[Sum, ...]:
     if "$" not in text and "dollars" not in text:
         return ()
     offset = context.find(text)
@@ -36,8 +36,8 @@ def sums_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Sum, 
     return tuple(
         found._replace(
             figure=figure._replace(start=figure.start - offset, end=figure.end - offset),
-            kind=weigh(whole, found, vocabulary),
+            kind=weigh(whole, found, domain),
         )
-        for found in read_sums(whole, vocabulary)
+        for found in read_sums(whole, domain)
         if offset <= (figure := found.figure).start and figure.end <= offset + len(text)
     )

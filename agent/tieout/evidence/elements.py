@@ -8,9 +8,8 @@ from typing import NamedTuple
 from tieout.contracts.analysis import Element
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
-from tieout.contracts.patterns import compiled
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.cues import ITEM, Cue, Cues, Words, words_of
+from tieout.domain.folder import Domain
+from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
 
 ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
 
@@ -56,13 +55,13 @@ class Parsed(NamedTuple):
         return items
 
 
-def element_of(sentence: str, vocabulary: Vocabulary) -> Element:
-    return parse(sentence, vocabulary).element
+def element_of(sentence: str, domain: Domain) -> Element:
+    return parse(sentence, domain).element
 
 
-def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
+def parse(sentence: str, domain: Domain, before: str = "") -> Parsed:
     """`before` is the text that leads up to the sentence, where a label such as "Criteria:" may stand."""
-    words, cues = _read(sentence, vocabulary)
+    words, cues = _read(sentence, domain)
     excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
     faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
     if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
@@ -72,7 +71,7 @@ def parse(sentence: str, vocabulary: Vocabulary, before: str = "") -> Parsed:
     first = min((cue.start for cue in faults), default=0)
     said = {cue.name for cue in cues if cue.name != "condition_if" or cue.start <= first}
     element = _element(words, said, {cue.name for cue in faults})
-    label = _label(before, sentence, vocabulary)
+    label = _label(before, sentence, domain)
     # Under "Condition:" auditors also say what they tested, so that label proves no failure.
     if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
         element = element if label == "condition" else label
@@ -92,10 +91,10 @@ def _is_aimed_at(fault: Cue, faults: list[Cue], cues: list[Cue], words: Words) -
 
 
 @lru_cache(maxsize=16_384)
-def _read(sentence: str, vocabulary: Vocabulary) -> tuple[Words, list[Cue]]:
+def _read(sentence: str, domain: Domain) -> tuple[Words, list[Cue]]:
     """Retrieval and analysis both read each sentence."""
     words = words_of(sentence)
-    return words, _cues(vocabulary).find(words)
+    return words, _cues(domain).find(words)
 
 
 def _element(words: Words, said: set[str], faults: set[str]) -> Element:
@@ -134,8 +133,8 @@ def is_past(words: Words) -> bool:
     )
 
 
-def _label(before: str, sentence: str, vocabulary: Vocabulary) -> Element | None:
-    pattern, elements = label_pattern(vocabulary)
+def _label(before: str, sentence: str, domain: Domain) -> Element | None:
+    pattern, elements = label_pattern(domain)
     if pattern is None:
         return None
     found = pattern.match(sentence) or next(reversed(list(pattern.finditer(before))), None)
@@ -143,30 +142,28 @@ def _label(before: str, sentence: str, vocabulary: Vocabulary) -> Element | None
 
 
 @cache
-def label_pattern(vocabulary: Vocabulary) -> tuple[re.Pattern[str] | None, dict[str, Element]]:
+def label_pattern(domain: Domain) -> tuple[re.Pattern[str] | None, dict[str, Element]]:
     """Labels such as "Cause:", which stand before a colon or a dash, or on a line of their own."""
-    labels = vocabulary.load("elements", Elements).labels
+    labels = domain.load("elements", Elements).labels
     elements = {label.lower(): element for element, listed in labels.items() for label in listed}
     if not elements:
         return None, {}
     names = "|".join(re.escape(label).replace(r"\ ", r"\s+") for label in sorted(elements, key=len, reverse=True))
     pattern = rf"(?:^|(?<=\. ))[ \t]*(?=[A-Z])(?P<label>(?i:{names}))(?: #?[\d-]+)?[ \t]*(?::|[-–—?]\s|\r?$)\s*"
-    return compiled(pattern, re.MULTILINE), elements
+    return re.compile(pattern, re.MULTILINE), elements
 
 
 def compile_cues(
-    name: str, patterns: Mapping[str, Sequence[str]], classes: Mapping[str, Sequence[str]], vocabulary: Vocabulary
+    name: str, patterns: Mapping[str, Sequence[str]], classes: Mapping[str, Sequence[str]], domain: Domain
 ) -> Cues:
     """The patterns of one vocabulary file, with an error that names the file."""
     try:
         return Cues(patterns, classes)
     except ValueError as error:
-        raise UsageError(f"{vocabulary.path(name)}: {error}") from None
+        raise UsageError(f"{domain.path(name)}: {error}") from None
 
 
 @cache
-def _cues(vocabulary: Vocabulary) -> Cues:
-    known = vocabulary.load("elements", Elements)
-    return compile_cues(
-        "elements", known.cues | {"fault": known.cues.get("fault") or _NEGATIONS}, known.words, vocabulary
-    )
+def _cues(domain: Domain) -> Cues:
+    known = domain.load("elements", Elements)
+    return compile_cues("elements", known.cues | {"fault": known.cues.get("fault") or _NEGATIONS}, known.words, domain)

@@ -10,12 +10,12 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.citations import CITATION
-from tieout.evidence.phrases import flat
 from tieout.evidence.quotations import Quotation, quotations_in
 from tieout.evidence.titles import short_title
 from tieout.evidence.wording import Lexicon, Word, lexicon, words_in
+from tieout.text.phrases import flat
 
 _CITATIONS = re.compile(rf"{CITATION.pattern}(?:[,;]? ?(?:and )?{CITATION.pattern})*")
 _LEADS = re.compile(r"(?:^|[,;:]|\b(?:in|to|by|per|and|but|while|whereas|from))\s*$", re.I)
@@ -39,14 +39,14 @@ class Grounds:
     metrics: list[Metric]
     pool: Mapping[str, Evidence]
     in_scope: Mapping[int, Source]
-    vocabulary: Vocabulary
+    domain: Domain
     local_states: frozenset[str]
     """States that only the sources know."""
     place: Place
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return lexicon(self.vocabulary)
+        return lexicon(self.domain)
 
     @cached_property
     def sources(self) -> list[Source]:

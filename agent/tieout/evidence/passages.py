@@ -6,21 +6,22 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tieout.contracts.evidence import Evidence
-from tieout.contracts.names import words_of
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.checks.rounding import rounds
-from tieout.evidence.figures import Figure, figures
 from tieout.evidence.quotations import locate, quotations_in
-from tieout.evidence.wording import Lexicon, lexicon, stem
+from tieout.evidence.wording import Lexicon, lexicon
+from tieout.text.figures import Figure, figures
+from tieout.text.stems import stem
+from tieout.text.words import words_of
 
 _MOST = 4
 _FIGURE, _QUOTATION = 2.5, 20.0
 """What a shared figure and a verbatim quotation are worth, where the rarest word is worth 1."""
 
 
-def best_passages(claim: str, sentences: Sequence[Evidence], vocabulary: Vocabulary) -> list[Evidence]:
+def best_passages(claim: str, sentences: Sequence[Evidence], domain: Domain) -> list[Evidence]:
     """The best first. Each of the others adds something that those before it lack."""
-    known = lexicon(vocabulary)
+    known = lexicon(domain)
     wanted, numbers = _senses(claim, known), figures(claim)
     quotations = quotations_in(claim, list)
     holds = [

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tieout.evidence.phrases import flat
+from tieout.text.phrases import flat
 
 _ELLIPSIS = re.compile(r" ?\[?(?:…|\. ?\. ?\.)\]? ?")
 _MARKS = str.maketrans('“”"–—', "'''--")

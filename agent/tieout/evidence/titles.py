@@ -4,17 +4,16 @@ import re
 from functools import lru_cache
 
 from tieout.contracts.corpus import Source
-from tieout.contracts.patterns import compiled
 
 _NEEDS_A_SOURCE = re.compile(r"\[Report|\$|\d+|\b(?:percent|[mb]illions?|thousands?)\b|[“\"]", re.IGNORECASE)
 _LONGEST_NAME = 60
-_SEVERAL = compiled(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
-_AS_IN_AN_INDEX = compiled(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
-_BODY_OF_STATE = compiled(r"([^,]+ (?:Authority|Board|Commission|Department|Institute)), ([\w ]+)")
+_SEVERAL = re.compile(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
+_AS_IN_AN_INDEX = re.compile(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
+_BODY_OF_STATE = re.compile(r"([^,]+ (?:Authority|Board|Commission|Department|Institute)), ([\w ]+)")
 _LONGEST_TITLE = 18
 _BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that", "to", "and", "on")
-_TITLE_HEAD = compiled(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
-_TITLE_TAIL = compiled(
+_TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
+_TITLE_TAIL = re.compile(
     r"\W+(?:for|from|during) (?:the )?(?:period|(?:calendar|fiscal) year|[CF]Y|\w+ \d|\d{4}).*", re.IGNORECASE
 )
 

@@ -4,13 +4,11 @@ import re
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-import tantivy
-
 from tieout.contracts.base import Record
-from tieout.contracts.patterns import compiled
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.phrases import any_of, flat
-from tieout.evidence.sentences import split_sentences
+from tieout.domain.folder import Domain
+from tieout.text.phrases import any_of, flat
+from tieout.text.sentences import split_sentences
+from tieout.text.stems import stem
 
 Tone = Literal["adverse", "clean"]
 SOUND, UNSOUND = "(sound)", "(unsound)"
@@ -89,21 +87,15 @@ class Word(NamedTuple):
     tone: Tone | None
 
 
-_WORD = compiled(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
-_NO_NEGATION = compiled(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re.I)
+_WORD = re.compile(r"n't\b|[^\W\d_]+?(?=n't\b)|[^\W\d_]+")
+_NO_NEGATION = re.compile(r"no\.? ?\d|not? (?:only|less|more|later|fewer)\b", re.I)
 # A run of spaces is where a citation or a quotation was blanked.
-CLAUSE_BREAK = compiled(
+CLAUSE_BREAK = re.compile(
     r"[;:]| {9},|\b(?:but|however|whereas|while|although|though|because|yet(?! to| been| \w+ed))\b|"
     r"\b(?:so that|due to|as a result)\b|, (?:and|which|so|resulting|these|this|it|they|we)\b|"
     r"\band (?=(?:the|it|they|we|did|had|has|was|were|that)\b|\d)",
     re.I,
 )
-_STEMMER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer("english")).build()
-
-
-@lru_cache(maxsize=65536)
-def stem(word: str) -> str:
-    return "".join(_STEMMER.analyze(word.lower()))
 
 
 class Lexicon:
@@ -168,8 +160,8 @@ class Lexicon:
 
 
 @cache
-def lexicon(vocabulary: Vocabulary) -> Lexicon:
-    return Lexicon(vocabulary.load("wording", Wording))
+def lexicon(domain: Domain) -> Lexicon:
+    return Lexicon(domain.load("wording", Wording))
 
 
 @lru_cache(maxsize=8192)

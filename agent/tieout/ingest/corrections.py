@@ -5,9 +5,9 @@ from typing import Any
 
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import UsageError
-from tieout.ingest.dates import AmbiguousDate, is_possible, read_date
-from tieout.ingest.money import AmbiguousAmount, read_amount
 from tieout.ingest.records import CORRECTABLE, storable, to_report
+from tieout.text.dates import AmbiguousDate, is_possible, read_date
+from tieout.text.money import AmbiguousAmount, read_amount
 
 _ALSO = {"auditor": "organization", "date": "published", "type": "report_type", "response": "auditee_response"}
 _PARTS = {

@@ -11,12 +11,12 @@ from typing import Any
 from pydantic_core import from_json
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.dates import AmbiguousDate, Order, order_of, read_date
 from tieout.ingest.encodings import declared, decode, from_windows, has_strays
 from tieout.ingest.limits import LINE_BYTES, TABLE_BYTES, megabytes
-from tieout.ingest.money import AmbiguousAmount, Mark, mark_of, read_amount
 from tieout.ingest.reading import File, Hints, Item, Read, Rejected, Warned
 from tieout.ingest.records import CORRECTABLE, CORRECTED, storable, to_report
+from tieout.text.dates import AmbiguousDate, Order, order_of, read_date
+from tieout.text.money import AmbiguousAmount, Mark, mark_of, read_amount
 
 _NEXT = re.compile(r"[^\s\x1a]")
 _CHILDREN = frozenset({"findings", "recommendations", "objectives", "passages"})

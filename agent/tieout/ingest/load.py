@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from tieout.contracts.corpus import Ingested, Refusal
 from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import SETTINGS_FILE, Settings
-from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file
+from tieout.domain.folder import load_domain
 from tieout.ingest.files import Archives, find_files
 from tieout.ingest.holdings import rehearsing
 from tieout.ingest.readers import Reader
@@ -45,14 +45,14 @@ def ingest(
     if settings.catalog:
         raise UsageError("A database that is read through a catalog is never written to. Ingest without --catalog.")
     progress = progress or silent
-    vocabulary = load_vocabulary(settings.vocabulary)
-    reader = Reader(hints or Hints(), vocabulary, model, ocr, progress)
+    domain = load_domain(settings.vocabulary)
+    reader = Reader(hints or Hints(), domain, model, ocr, progress)
     ours = {index_root(db), local_file(db) or index_root(db), settings.runs.resolve(), Path(SETTINGS_FILE).resolve()}
     counts: Counter[str] = Counter()
     refusals, warnings = [], []
     told = time.monotonic()
     with (
-        rehearsing(db) if dry_run else changing(db, vocabulary, progress) as holdings,
+        rehearsing(db) if dry_run else changing(db, domain, progress) as holdings,
         closing(Archives()) as archives,
     ):
         for item in Reconciler(holdings).settle(reader.read(find_files(map(Path, paths), ours, archives))):

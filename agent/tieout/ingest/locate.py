@@ -8,8 +8,8 @@ from tieout.contracts.cache import cache_folder
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.resources import resource
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.store_layout import DEFAULT_DB, FORMAT_VERSION
+from tieout.domain.folder import load_domain
 
 
 def with_corpus(settings: Settings, tell: Callable[[str], None] | None = None, *, sample: bool = False) -> Settings:
@@ -29,9 +29,9 @@ def with_corpus(settings: Settings, tell: Callable[[str], None] | None = None, *
 def _sample(settings: Settings) -> Path:
     """Named after all that it is built from, so a change builds another, and an old run's sample stays."""
     files = sorted(resource("corpus").glob("*.jsonl"))
-    vocabulary = load_vocabulary(settings.vocabulary)
+    domain = load_domain(settings.vocabulary)
     digest = hashlib.sha256(str(FORMAT_VERSION).encode())
-    for path in (*files, vocabulary.path("names"), vocabulary.path("terms")):
+    for path in (*files, domain.path("names"), domain.path("terms")):
         digest.update(hashlib.sha256(path.read_bytes() if path.is_file() else b"").digest())
     db = cache_folder() / "sample" / f"sample-{digest.hexdigest()[:12]}.duckdb"
     if not db.is_file():

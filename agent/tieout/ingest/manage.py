@@ -11,8 +11,8 @@ from tieout.contracts.base import Record
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.store_layout import DEFAULT_DB
+from tieout.domain.folder import load_domain
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
 from tieout.ingest.records import CORRECTED
@@ -233,7 +233,7 @@ def _amend(
         raise UsageError("A database that is read through a catalog is never written to. Change the report there.")
     with reading(db) as store:
         numbers = list(dict.fromkeys(_number(store.rows, store.label, report) for report in reports))
-    with changing(db, load_vocabulary(settings.vocabulary), progress) as writer:
+    with changing(db, load_domain(settings.vocabulary), progress) as writer:
         for entry in entries(writer.store, numbers):
             if (corrections := amended(entry)) != entry.corrections:
                 writer.replace(entry._replace(corrections=corrections))

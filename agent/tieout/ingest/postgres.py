@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.corpus.connect_url import connect_arguments, engine_url, kind_of, label_of, without_secrets
+from tieout.corpus.connect.url import connect_arguments, engine_url, kind_of, label_of, without_secrets
 from tieout.corpus.store_layout import TABLES, check_format, create_statements
 from tieout.ingest.store import DROP_UNUSED_KEYWORDS, Change, NotOurs, Progress
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import Stopped, TieoutError, UsageError
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.ingest.files import UNREADABLE, Found, cause
 from tieout.ingest.limits import DOCUMENT_BYTES, MB, megabytes
 from tieout.ingest.lines import keys_in, objects, read_lines
@@ -40,11 +40,9 @@ def _refusing(file: File) -> Iterator[list[Rejected]]:
 
 
 class Reader:
-    def __init__(
-        self, hints: Hints, vocabulary: Vocabulary, model: "Model | None", ocr: bool, progress: Progress
-    ) -> None:
+    def __init__(self, hints: Hints, domain: Domain, model: "Model | None", ocr: bool, progress: Progress) -> None:
         self._hints = hints
-        self._vocabulary = vocabulary
+        self._domain = domain
         self._model = model
         self._ocr = ocr
         self._progress = progress
@@ -53,7 +51,7 @@ class Reader:
     def _tables(self) -> "TableReader":
         from tieout.ingest.tables.reader import TableReader
 
-        return TableReader(self._hints, self._vocabulary)
+        return TableReader(self._hints, self._domain)
 
     def read(self, found: Iterable[Found]) -> Iterator[Item | Part]:
         """Tables come first, because they may add to the reports of other files."""
@@ -115,7 +113,7 @@ class Reader:
         if file.suffix not in _JSON:
             return file.suffix in _GRIDS or (file.suffix == ".txt" and self._tables.is_delimited(file))
         keys = keys_in(file, self._hints)
-        columns = self._vocabulary.load("columns", Columns)
+        columns = self._domain.load("columns", Columns)
         usual = {
             name: found[0]
             for name in keys
@@ -138,7 +136,7 @@ class Reader:
 
         if file.size > DOCUMENT_BYTES:
             raise TieoutError(f"it is {megabytes(file.size)}, over the limit of {megabytes(DOCUMENT_BYTES)} a document")
-        report, warnings = read_document(file.base, file.read(), self._vocabulary, model=self._model, ocr=self._ocr)
+        report, warnings = read_document(file.base, file.read(), self._domain, model=self._model, ocr=self._ocr)
         for warning in warnings:
             yield Warned(warning.where.replace(file.base, file.name, 1), warning.reason)
         report = AuditReport.model_validate(storable(report.model_dump(exclude_defaults=True)))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from tieout.contracts.corpus import AuditReport
-from tieout.ingest.dates import Order
-from tieout.ingest.money import Mark
+from tieout.text.dates import Order
+from tieout.text.money import Mark
 
 
 @dataclass(frozen=True)

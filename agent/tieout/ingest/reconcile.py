@@ -6,9 +6,9 @@ from typing import Any
 
 from tieout.contracts.corpus import AuditReport
 from tieout.ingest.holdings import Entry, Holdings, as_line
-from tieout.ingest.money import read_amount
 from tieout.ingest.reading import COMPOSED, Item, Part, Read, Rejected, Warned
 from tieout.ingest.records import doubts, to_report
+from tieout.text.money import read_amount
 
 _CONTENT = ("summary", "text", "passages", "objectives", "findings", "recommendations")
 

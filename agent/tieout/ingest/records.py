@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from tieout.contracts.base import explain
 from tieout.contracts.corpus import AuditReport, Finding, Passage, Recommendation
-from tieout.ingest.dates import is_possible
 from tieout.ingest.limits import MOST_PAGE_NUMBER
+from tieout.text.dates import is_possible
 
 CORRECTED = "tieout_corrected"
 """In an export, the names of the fields that a user corrected."""

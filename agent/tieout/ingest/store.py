@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import duckdb
 
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.corpus.connect_url import kind_of
+from tieout.corpus.connect.url import kind_of
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
 
 _MEMORY_MB = 400

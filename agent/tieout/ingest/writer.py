@@ -16,35 +16,35 @@ from pydantic_core import to_json
 
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import TieoutError
-from tieout.contracts.names import state_name
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_writer import IndexWriter, is_whole
+from tieout.corpus.search.writer import IndexWriter, is_whole
 from tieout.corpus.store_layout import FORMAT_VERSION, index_folder
 from tieout.corpus.tags import derive_tags
-from tieout.ingest.dates import is_possible
+from tieout.domain.folder import Domain
+from tieout.domain.names import state_name
 from tieout.ingest.holdings import BATCH, Entry, Holdings, as_line, content_hash, entries
 from tieout.ingest.passages import cut
 from tieout.ingest.rows import Ids, Rows, rows_of
 from tieout.ingest.store import Change, Progress, Store, writing
+from tieout.text.dates import is_possible
 
 _BATCH_TEXT = 4_000_000
 """Characters of full text that end a batch early."""
 
 
-def vocabulary_digest(vocabulary: Vocabulary) -> str:
+def vocabulary_digest(domain: Domain) -> str:
     """Of the files that tags are derived from."""
-    paths = [vocabulary.path(name) for name in ("names", "terms")]
+    paths = [domain.path(name) for name in ("names", "terms")]
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths if path.is_file())).hexdigest()[:32]
 
 
 class Writer(Holdings):
-    def __init__(self, db: str, store: Store, scratch: Path, vocabulary: Vocabulary, progress: Progress) -> None:
+    def __init__(self, db: str, store: Store, scratch: Path, domain: Domain, progress: Progress) -> None:
         super().__init__(store)
         self._db = db
         self._scratch = scratch
-        self._vocabulary = vocabulary
+        self._domain = domain
         self._progress = progress
-        self._meta = dict(store.meta) or {"vocabulary": vocabulary_digest(vocabulary)}
+        self._meta = dict(store.meta) or {"vocabulary": vocabulary_digest(domain)}
         self._ids = Ids(store)
         self._files: dict[str, BinaryIO] = {}
         self._longest = 0
@@ -74,7 +74,7 @@ class Writer(Holdings):
 
     def follow_vocabulary(self) -> None:
         """Derive every report's tags again if the vocabulary is not the one that they came from."""
-        digest = vocabulary_digest(self._vocabulary)
+        digest = vocabulary_digest(self._domain)
         if self._meta.get("vocabulary") != digest:
             self._progress("The vocabulary has changed: deriving states, programmes and topics again")
             self._meta["vocabulary"] = digest
@@ -91,7 +91,7 @@ class Writer(Holdings):
             self._progress("Building the search index")
             for entry in entries(self.store, self._untouched()):
                 report = self._usable(entry.corrected)
-                index.add(entry.report_id, report, derive_tags(report, self._vocabulary))
+                index.add(entry.report_id, report, derive_tags(report, self._domain))
         fingerprint = f"{self._sum % (1 << 128):032x}"
         changed = bool(self._files)
         if changed:
@@ -137,7 +137,7 @@ class Writer(Holdings):
             sql = f"SELECT digest FROM tieout_records WHERE report_id IN ({','.join(map(str, replaced))})"
             self._sum -= sum(int(digest, 16) for (digest,) in self.store.rows(sql))
         reports = [self._usable(entry.corrected) for entry in waiting]
-        tags = [derive_tags(report, self._vocabulary) for report in reports]
+        tags = [derive_tags(report, self._domain) for report in reports]
         batch = list(zip(waiting, reports, tags, strict=True))
         try:
             for entry, report, its_tags in batch:
@@ -158,7 +158,7 @@ class Writer(Holdings):
         if report.published and not is_possible(report.published):
             changes["published"] = None
         if report.state:
-            changes["state"] = state_name(report.state, self._vocabulary) or report.state
+            changes["state"] = state_name(report.state, self._domain) or report.state
         return report.model_copy(update=changes) if changes else report
 
     def _stage(self, entry: Entry, rows: Rows, staged: dict[str, list[bytes]]) -> None:
@@ -208,10 +208,10 @@ def _share(source: str, target: str) -> None:
 
 
 @contextmanager
-def changing(db: str, vocabulary: Vocabulary, progress: Progress) -> Iterator[Writer]:
+def changing(db: str, domain: Domain, progress: Progress) -> Iterator[Writer]:
     """Nothing changes unless `commit` is called and returns."""
     with writing(db, progress) as (store, scratch):
-        writer = Writer(db, store, scratch, vocabulary, progress)
+        writer = Writer(db, store, scratch, domain, progress)
         try:
             yield writer
         except OSError as error:

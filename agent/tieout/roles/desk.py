@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from tieout.contracts.query import Query, Result
-from tieout.contracts.vocabulary import Vocabulary
 from tieout.corpus.reader import Corpus
+from tieout.domain.folder import Domain
 from tieout.llm.model import Model
 
 
 @dataclass
 class Desk:
     corpus: Corpus
-    vocabulary: Vocabulary
+    domain: Domain
     today: date
     model: Model | None = None
     """None: the built-in engine."""

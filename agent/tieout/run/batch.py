@@ -18,7 +18,6 @@ from tieout.llm.budget import Budget
 from tieout.llm.wire import INTERRUPTED
 from tieout.render.batch import to_index_csv, to_index_html
 from tieout.run.folder import RunFolder
-from tieout.run.garbage import collect_seldom
 from tieout.run.names import slug
 
 MANIFEST, INDEX, TABLE = "batch.json", "index.html", "index.csv"
@@ -118,7 +117,6 @@ def _out_of_time(budget: Budget) -> bool:
 def _as_worker() -> None:
     """Leaves Ctrl-C to the parent, and does not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_seldom()
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():

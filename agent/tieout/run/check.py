@@ -10,16 +10,16 @@ from tieout.contracts.evaluation import CheckedClaim
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Claim, ClaimKind
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
+from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.checks.claim import check_claim, local_states
 from tieout.evidence.checks.names import named_in
 from tieout.evidence.citations import cited, uncited
-from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Place
 from tieout.evidence.passages import best_passages
 from tieout.evidence.wording import lexicon, words_in
 from tieout.run.check_drafts import Unreadable, Written, read_claims
 from tieout.run.check_shelf import INLINE, LONGEST, Shelf, sentences_of, shelve
+from tieout.text.figures import figures
 
 _READ_WHOLE = 40
 """Sentences. In longer evidence nearly any word or figure stands somewhere, so only the likeliest count."""
@@ -39,18 +39,18 @@ class _Case:
 def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | None = None) -> list[CheckedClaim]:
     """One result for each claim, in order. A draft's sentences that state no fact and cite nothing have none."""
     tell = tell or (lambda message: None)
-    vocabulary = load_vocabulary(settings.vocabulary)
+    domain = load_domain(settings.vocabulary)
     entries, is_draft = read_claims(path)
     if is_draft:
-        stating = [entry for entry in entries if isinstance(entry, Written) and _states_a_fact(entry.claim, vocabulary)]
+        stating = [entry for entry in entries if isinstance(entry, Written) and _states_a_fact(entry.claim, domain)]
         if skipped := len(entries) - len(stating):
             tell(f"Not checked: {skipped} sentence{'s' if skipped > 1 else ''} with no citation and no sign of a fact.")
         entries = [*stating]
     if not entries:
         raise UsageError(f"{path} holds no claims to check.")
     shelf = shelve([entry for entry in entries if isinstance(entry, Written)], settings, tell)
-    states = local_states(shelf.sources.values(), vocabulary) | shelf.local_states
-    cases = [_check(entry, number, shelf, vocabulary, states) for number, entry in enumerate(entries, 1)]
+    states = local_states(shelf.sources.values(), domain) | shelf.local_states
+    cases = [_check(entry, number, shelf, domain, states) for number, entry in enumerate(entries, 1)]
     if settings.model:
         _judge(cases, shelf.sources, settings, tell)
     return [
@@ -68,30 +68,28 @@ def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | Non
     ]
 
 
-def _states_a_fact(sentence: str, vocabulary: Vocabulary) -> bool:
-    known = lexicon(vocabulary)
+def _states_a_fact(sentence: str, domain: Domain) -> bool:
+    known = lexicon(domain)
     if cited(sentence) or len(sentence) > LONGEST:
         return True
-    if _kind(sentence, vocabulary) == "suggestion" or known.cue("about_the_draft").search(sentence):
+    if _kind(sentence, domain) == "suggestion" or known.cue("about_the_draft").search(sentence):
         return any(figure.kind == "money" for figure in figures(sentence))
     words = words_in(sentence, known)
     if any(figure.kind not in ("year", "day") and figure.text.lower() != "one" for figure in figures(sentence)):
         return True
     if sentence.endswith(":") or len(words) < 3:
         return False
-    named = named_in(sentence, vocabulary, frozenset())
+    named = named_in(sentence, domain, frozenset())
     telling = any(word.tone or word.negator or word.text.endswith("ed") for word in words)
     return bool(named or telling or "“" in sentence or known.cue("telling").search(sentence))
 
 
-def _kind(sentence: str, vocabulary: Vocabulary) -> ClaimKind:
+def _kind(sentence: str, domain: Domain) -> ClaimKind:
     plain = uncited(sentence)
-    return "suggestion" if plain.endswith("?") or lexicon(vocabulary).cue("steps").match(plain) else "fact"
+    return "suggestion" if plain.endswith("?") or lexicon(domain).cue("steps").match(plain) else "fact"
 
 
-def _check(
-    entry: Written | Unreadable, number: int, shelf: Shelf, vocabulary: Vocabulary, states: frozenset[str]
-) -> _Case:
+def _check(entry: Written | Unreadable, number: int, shelf: Shelf, domain: Domain, states: frozenset[str]) -> _Case:
     if isinstance(entry, Unreadable):
         return _Case(entry.id, "", [entry.problem])
     case = _Case(entry.id, entry.claim)
@@ -104,34 +102,34 @@ def _check(
         candidates = [
             item for row, given in enumerate(texts) for item in sentences_of(given, INLINE, f"inline{number}", row)
         ]
-        case.evidence = candidates if len(candidates) <= _READ_WHOLE else _likeliest(text, candidates, vocabulary)
+        case.evidence = candidates if len(candidates) <= _READ_WHOLE else _likeliest(text, candidates, domain)
         case.problems += [] if candidates else ["Its evidence is empty."]
     elif entry.external_id is not None:
         candidates, case.problems = shelf.named(entry.external_id, entry.finding_index)
         whole = entry.finding_index is not None and len(candidates) <= _READ_WHOLE
-        case.evidence = candidates if whole else _likeliest(text, candidates, vocabulary)
+        case.evidence = candidates if whole else _likeliest(text, candidates, domain)
     else:
         if not cited(text):
             case.problems.append("It states a fact and cites no report. Add [Report N].")
         for report_id in cited(text):
             if sentences := shelf.sentences.get(report_id):
-                case.evidence += _likeliest(uncited(text), sentences, vocabulary)
+                case.evidence += _likeliest(uncited(text), sentences, domain)
             else:
                 case.problems.append(f"[Report {report_id}] is not in the corpus, or is hidden.")
     if case.problems:
         return case
-    case.best = best_passages(uncited(text), case.evidence, vocabulary)[0]
-    kind = "fact" if apart else _kind(text, vocabulary)
+    case.best = best_passages(uncited(text), case.evidence, domain)[0]
+    kind = "fact" if apart else _kind(text, domain)
     case.claim = Claim(id=f"c{number}", text=text, kind=kind, evidence=[item.id for item in case.evidence])
     pool = {item.id: item for item in case.evidence}
-    faults, _ = check_claim(case.claim, pool, {}, shelf.sources, vocabulary, place=Place(cited=apart), states=states)
+    faults, _ = check_claim(case.claim, pool, {}, shelf.sources, domain, place=Place(cited=apart), states=states)
     case.problems = [fault.message for fault in faults]
     return case
 
 
-def _likeliest(claim: str, sentences: list[Evidence], vocabulary: Vocabulary) -> list[Evidence]:
+def _likeliest(claim: str, sentences: list[Evidence], domain: Domain) -> list[Evidence]:
     """With the sentences on each side of the best, which often hold the whole of which it gives a part."""
-    best = best_passages(claim, sentences, vocabulary)
+    best = best_passages(claim, sentences, domain)
     if not best:
         return []
     place = sentences.index(best[0])

@@ -13,7 +13,7 @@ from tieout.contracts.base import Record, explain
 from tieout.contracts.errors import UsageError
 from tieout.evidence.citations import CITATION, cite, uncited
 from tieout.evidence.quotations import quotations_in
-from tieout.evidence.sentences import split_sentences
+from tieout.text.sentences import split_sentences
 
 _SOURCE_LIST = re.compile(r"(?:sources|references|bibliography)(?: cited)?:?", re.I)
 _SEVERAL = re.compile(

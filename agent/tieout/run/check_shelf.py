@@ -11,8 +11,8 @@ from tieout.contracts.errors import TieoutError
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.settings import Settings
 from tieout.evidence.citations import cited
-from tieout.evidence.sentences import split_sentences
 from tieout.run.check_drafts import Written
+from tieout.text.sentences import split_sentences
 
 if TYPE_CHECKING:
     from tieout.contracts.query import Result
@@ -80,7 +80,7 @@ def shelve(claims: list[Written], settings: Settings, tell: Callable[[str], None
             shelf.sources |= {source.report_id: source for source in sources}
             _read(corpus, scope, shelf)
         given = corpus.query("SELECT DISTINCT value FROM report_tags WHERE kind = 'state'").rows
-        shelf.local_states = frozenset(str(row[0]) for row in given) - {s.name for s in corpus.vocabulary.names.states}
+        shelf.local_states = frozenset(str(row[0]) for row in given) - {s.name for s in corpus.domain.names.states}
     return shelf
 
 

@@ -17,8 +17,8 @@ from tieout.contracts.question import Filters
 from tieout.contracts.run import Checkpoint, CorpusStamp, Run, Status
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.reader import Corpus, open_corpus
+from tieout.domain.folder import load_domain
 from tieout.llm.budget import Budget
 from tieout.llm.wire import INTERRUPTED
 from tieout.render.html import to_html
@@ -60,7 +60,7 @@ def start(
     with nullcontext(corpus) if corpus else open_corpus(settings) as opened:
         now = datetime.now(UTC)
         # The built-in planner is quick, and refuses an empty question or an unknown filter before there is a folder.
-        refine(question, filters, Desk(opened, load_vocabulary(settings.vocabulary), now.date()))
+        refine(question, filters, Desk(opened, load_domain(settings.vocabulary), now.date()))
         run = Run(
             producer=producer(settings.vocabulary),
             question=question,
@@ -130,7 +130,7 @@ def advance(
         _require_same_evidence(run, ledger, corpus)
         cancel, budget = cancel or threading.Event(), budget or Budget(settings)
         client = _client(folder, settings, tell, cancel, budget, offline) if settings.model else None
-        desk = Desk(corpus, load_vocabulary(settings.vocabulary), date.fromisoformat(run.started[:10]), client)
+        desk = Desk(corpus, load_domain(settings.vocabulary), date.fromisoformat(run.started[:10]), client)
         scheduler = Scheduler(ledger, settings, desk, set(run.pause_at) - set(run.cleared), tell, cancel, budget)
         try:
             folder.update(status="running", reason=None, settings=stored(settings, corpus.label))

@@ -85,7 +85,7 @@ def accept_edit(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> li
 
 def _respelt(before: Question, after: Question, corpus: Corpus) -> Question:
     """With the states, auditors and types that the auditor typed in the corpus's own spellings."""
-    desk, frame = Desk(corpus, corpus.vocabulary, date.today()), after.frame
+    desk, frame = Desk(corpus, corpus.domain, date.today()), after.frame
     for name in ("states", "auditors", "report_types"):
         if getattr(frame, name) != getattr(before.frame, name):
             try:

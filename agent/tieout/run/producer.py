@@ -13,7 +13,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 def producer(vocabulary: Path | None) -> str:
     folders = [_PACKAGE / name for name in ("contracts", "evidence", "render", "roles/report_writer")]
     files = [_PACKAGE / "run" / "publish.py"]
-    for folder in (*folders, resource("schema") / "vocabulary", *([vocabulary] if vocabulary else [])):
+    for folder in (*folders, resource("schema") / "domains" / "audit", *([vocabulary] if vocabulary else [])):
         files += sorted(path for path in folder.rglob("[!.]*") if path.is_file() and path.suffix != ".pyc")
     digest = hashlib.sha256()
     for path in files:

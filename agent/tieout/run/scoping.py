@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from tieout.contracts.question import Filters
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import load_vocabulary
 from tieout.corpus.reader import Corpus
+from tieout.domain.folder import load_domain
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.sql_agent.scope import find_scope
@@ -19,7 +19,7 @@ def scope_of(
     question: str, filters: Filters, settings: Settings, corpus: Corpus, tell: Callable[[str], None] = lambda text: None
 ) -> Scope:
     with ExitStack() as stack:
-        desk = Desk(corpus, load_vocabulary(settings.vocabulary), datetime.now(UTC).date(), note=tell)
+        desk = Desk(corpus, load_domain(settings.vocabulary), datetime.now(UTC).date(), note=tell)
         if settings.model:
             from tieout.llm.client import connect
 

@@ -154,7 +154,7 @@ def _analysis(job: Job) -> Outcome:
 
 
 def _report(job: Job) -> Outcome:
-    return Outcome(write(job.inputs.material(), job.desk.vocabulary, job.desk.model))
+    return Outcome(write(job.inputs.material(), job.desk.domain, job.desk.model))
 
 
 def _revision(job: Job) -> Outcome:
@@ -163,9 +163,7 @@ def _revision(job: Job) -> Outcome:
     cycle = job.task.cycle or 2
     draft = job.inputs.read(layout.draft(cycle - 1), Report)
     gaps = job.inputs.read(layout.evaluation(cycle - 1), Evaluation).gaps if cycle == 2 else []
-    return Outcome(
-        revise(draft, job.task.faults, gaps, cycle, job.inputs.material(), job.desk.vocabulary, job.desk.model)
-    )
+    return Outcome(revise(draft, job.task.faults, gaps, cycle, job.inputs.material(), job.desk.domain, job.desk.model))
 
 
 def _evaluation(job: Job) -> Outcome:

@@ -17,9 +17,9 @@ from tieout.contracts.evaluation import Fault, Verification
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.settings import Settings
-from tieout.contracts.vocabulary import Vocabulary, load_vocabulary
 from tieout.corpus.lookups import sources_from
 from tieout.corpus.reader import Corpus, open_corpus
+from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.checks import check_report
 from tieout.evidence.citations import uncited
 from tieout.evidence.gate import Returned, as_evidence, refusal
@@ -58,7 +58,7 @@ class _Record:
     run: Run
     dossier: Dossier
     sources: dict[int, Source]
-    vocabulary: Vocabulary
+    domain: Domain
 
 
 def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus: Corpus | None = None) -> Verification:
@@ -82,7 +82,7 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         if not folder.has(layout.REPORT):
             raise BadFile(f"{layout.REPORT} is missing.")
         sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
-        record = _Record(folder, run, folder.dossier(), sources, load_vocabulary(settings.vocabulary))
+        record = _Record(folder, run, folder.dossier(), sources, load_domain(settings.vocabulary))
         same_producer = run.producer == producer(settings.vocabulary)
         faults = _faults(record)
         doubts = [fault for fault in faults if not same_producer and fault.check in _MATTERS_OF_READING]
@@ -177,7 +177,7 @@ def _metrics(record: _Record) -> Iterator[str]:
 
 def _faults(record: _Record) -> list[Fault]:
     dossier = record.dossier
-    faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.vocabulary)
+    faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.domain)
     # What a failed report already declares about itself as a whole is no alteration.
     declared = dossier.evaluations[-1].faults if dossier.evaluations and dossier.report.status == "failed" else []
     return [fault for fault in faults if fault.claim_id or fault not in declared]
@@ -225,7 +225,7 @@ def _remade(record: _Record) -> Iterator[str]:
             yield "the report's notes are not what the run's files say."
         if (drafts[-1].title, drafts[-1].question) != (material.outline.title, record.run.question):
             yield "the report's title or question is not the run's."
-        again = write(Inputs(folder, writing[0]).material(), record.vocabulary, None)
+        again = write(Inputs(folder, writing[0]).material(), record.domain, None)
         if record.run.settings.get("model") is None and _without_notes(drafts[0]) != _without_notes(again):
             yield from _unlike(drafts[0], again, f"the built-in writer, given {layout.ANALYSIS},", set())
             yield "the first draft is not what the built-in writer makes of the analysis."

@@ -9,9 +9,9 @@ from tieout.evidence.checks.periods import dates_a_report
 from tieout.evidence.checks.roles import adds_up
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
-from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND
+from tieout.text.figures import figures
 
 Tie = tuple[Stated, Stated, list[Stated]]
 """A figure of the claim, the one figure of the evidence that it can be, and all the figures of that report."""

@@ -7,7 +7,7 @@ from tieout.contracts.evaluation import Fault
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.checks import counts, names, sourcing
 from tieout.evidence.checks.done import done
 from tieout.evidence.checks.hedges import hedges
@@ -16,8 +16,8 @@ from tieout.evidence.checks.periods import periods
 from tieout.evidence.checks.reach import reach
 from tieout.evidence.checks.support import support
 from tieout.evidence.checks.tying import tie_figures
-from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds, Place
+from tieout.text.figures import figures
 
 Check = Callable[[Grounds], Iterable[str]]
 
@@ -27,7 +27,7 @@ def check_claim(
     evidence: Mapping[str, Evidence],
     metrics: Mapping[str, Metric],
     sources: Mapping[int, Source],
-    vocabulary: Vocabulary,
+    domain: Domain,
     *,
     place: Place | None = None,
     states: frozenset[str] | None = None,
@@ -39,8 +39,8 @@ def check_claim(
         [metrics[name] for name in claim.metrics if name in metrics],
         evidence,
         sources,
-        vocabulary,
-        local_states(sources.values(), vocabulary) if states is None else states,
+        domain,
+        local_states(sources.values(), domain) if states is None else states,
         place or Place(),
     )
     problems = [("citations", f"There is no evidence {name}.") for name in claim.evidence if name not in evidence]
@@ -57,9 +57,9 @@ def check_claim(
     return faults, [name for name in dict.fromkeys(applied) if name not in failed]
 
 
-def local_states(sources: Iterable[Source], vocabulary: Vocabulary) -> frozenset[str]:
+def local_states(sources: Iterable[Source], domain: Domain) -> frozenset[str]:
     """The audited states that the vocabulary does not know."""
-    known = {state.name for state in vocabulary.names.states}
+    known = {state.name for state in domain.names.states}
     return frozenset(state for source in sources for state in source.states if state not in known)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from tieout.contracts.query import Metric
 from tieout.evidence.checks.rounding import same, says
 from tieout.evidence.checks.stated import Stated
-from tieout.evidence.figures import Figure
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.wording import stem
+from tieout.text.figures import Figure
+from tieout.text.stems import stem
 
 _UNITS = {"money": "dollars", "percent": "percent", "fraction": "percent"}
 _PAST_UNIT = re.compile(r"in|of|and|with|ha[dsv]e?|was|were|are|did|found|made|gave|(?:contain|includ|report|offer)ed")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from tieout.evidence.checks.rounding import rounds
-from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.phrases import flat
-from tieout.evidence.wording import CLAUSE_BREAK, UNSOUND, Word, stem, tones, words_in
+from tieout.evidence.wording import CLAUSE_BREAK, UNSOUND, Word, tones, words_in
+from tieout.text.figures import figures
+from tieout.text.phrases import flat
+from tieout.text.stems import stem
 
 _NOT_A_VERB = re.compile(
     r"\b(?:the|an?|its|their|be|being|of|for|with|from|on|in|that|which|(?<=s )it|yet to have|never|when|once) $", re.I

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from tieout.evidence.amount_rules import cues
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
-from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.phrases import flat
 from tieout.evidence.wording import Word, senses
+from tieout.text.figures import figures
+from tieout.text.phrases import flat
 
 _OPPOSED = ({"above", "below"}, {"above", "nearly"})
 
@@ -20,7 +20,7 @@ def _cautious(grounds: Grounds, text: str) -> bool:
 
 def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]:
     """How the claim drops or turns the source's hedge on a figure."""
-    said, given, cue = claimed.figure, source.figure, cues(grounds.vocabulary)
+    said, given, cue = claimed.figure, source.figure, cues(grounds.domain)
     if said.kind not in MEASURES:
         return
     if {said.bound, given.bound} in _OPPOSED and same(said.value, given.value):
@@ -99,7 +99,7 @@ def _undecided(grounds: Grounds) -> str | None:
     """The auditors reached no conclusion, and the claim says that something was at fault."""
     if not any(word.tone == "adverse" for word in grounds.words) or grounds.quotations:
         return None
-    cue = cues(grounds.vocabulary)["set_aside"]
+    cue = cues(grounds.domain)["set_aside"]
     if (
         not (left_open := cue.search(grounds.quoted))
         or cue.search(grounds.beside)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
-from tieout.contracts.names import mentions, word_spans, words_of
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
+from tieout.domain.names import mentions
 from tieout.evidence.checks.stated import Stated
-from tieout.evidence.figures import MONTHS, figures
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.wording import Word, stem
+from tieout.evidence.wording import Word
+from tieout.text.figures import MONTHS, figures
+from tieout.text.stems import stem
+from tieout.text.words import word_spans, words_of
 
 _CLAUSE = re.compile(r"[;:]|, |\b(?:and|but|while|whereas|against|versus|compared)\b")
 
@@ -25,14 +27,14 @@ class Named(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def named_in(text: str, vocabulary: Vocabulary, local_states: frozenset[str]) -> tuple[Named, ...]:
+def named_in(text: str, domain: Domain, local_states: frozenset[str]) -> tuple[Named, ...]:
     found = [
         Named(*match.span(), "state", match[0])
         for state in sorted(local_states, key=lambda name: (-len(name), name))
         if state in text
         for match in re.finditer(rf"(?<!\w){re.escape(state)}(?!\w)", text)
     ]
-    if known := mentions(words_of(text), vocabulary):
+    if known := mentions(words_of(text), domain):
         spans = word_spans(text)
         kinds = {"state": "state", "place": "place", "programme": "programme", "sign": "sign"}
         found += [
@@ -46,7 +48,7 @@ def named_in(text: str, vocabulary: Vocabulary, local_states: frozenset[str]) ->
 
 
 def _named(grounds: Grounds, text: str) -> tuple[Named, ...]:
-    return named_in(text, grounds.vocabulary, grounds.local_states)
+    return named_in(text, grounds.domain, grounds.local_states)
 
 
 def _details(source: Source) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.phrases import flat
-from tieout.evidence.wording import Lexicon, Word, senses, stem, words_in
+from tieout.evidence.wording import Lexicon, Word, senses, words_in
+from tieout.text.phrases import flat
+from tieout.text.stems import stem
 
 _PREFIXED = re.compile(r"\b(?:un|in|im|non-?)([a-z]{5,})\b", re.I)
 

@@ -8,16 +8,17 @@ from tieout.contracts.evidence import Evidence
 from tieout.evidence.amount_rules import LOSSES
 from tieout.evidence.amounts import sums_in
 from tieout.evidence.checks.opposites import reversed_word
-from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds
-from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, stem, tones, words_in
+from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, tones, words_in
+from tieout.text.figures import Figure, figures
+from tieout.text.stems import stem
 
 Clause = list[Word]
 
 
 def tones_of(grounds: Grounds, evidence: list[Evidence]) -> set[Tone]:
     found = {tone for item in evidence for tone in tones(grounds.read(item))}
-    sums = (each for item in evidence for each in sums_in(item.quote, grounds.vocabulary, item.context))
+    sums = (each for item in evidence for each in sums_in(item.quote, grounds.domain, item.context))
     if "adverse" not in found and any(each.kind in (*LOSSES, "set_aside") for each in sums):
         found.add("adverse")
     return found

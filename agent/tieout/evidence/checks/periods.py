@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from tieout.contracts.patterns import compiled
 from tieout.evidence.checks.stated import Stated, stated_in
-from tieout.evidence.figures import MONTHS, Figure, figures
 from tieout.evidence.grounds import Grounds
+from tieout.text.figures import MONTHS, Figure, figures
 
 _YEAR = r"(?:19|20)\d\d"
-_MONTH = compiled(rf"({MONTHS})(?: \d\d?)?,? (?:of )?({_YEAR})")
-_RANGE = compiled(
+_MONTH = re.compile(rf"({MONTHS})(?: \d\d?)?,? (?:of )?({_YEAR})")
+_RANGE = re.compile(
     rf"({_YEAR}),? ?(?:through|thru|to|and|-|–) ?(?:(?:{MONTHS})(?: \d\d?)?,? |[SF]?FY |CY )?({_YEAR})", re.I
 )
-_FISCAL = compiled(rf"(?:\bfiscal(?: year)?|\b[SF]?FY\)?) ?({_YEAR})\b(?!,? ?(?:through|to|and|-|–))", re.I)
+_FISCAL = re.compile(rf"(?:\bfiscal(?: year)?|\b[SF]?FY\)?) ?({_YEAR})\b(?!,? ?(?:through|to|and|-|–))", re.I)
 _PARTS = r"\b(?:quarters?|half|months?)\b"
-_PART_OF_YEAR = compiled(
+_PART_OF_YEAR = re.compile(
     r"\b(?:first|second|third|fourth|last|final) (?:quarter|half|\w+ months) of(?= [\w ]{0,22}\d{4})"
 )
 _DAYS = {"day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
-_WITHIN = compiled(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calendar)(?: year)?| [SF]?FY| CY)? $", re.I)
+_WITHIN = re.compile(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|calendar)(?: year)?| [SF]?FY| CY)? $", re.I)
 
 
 def periods(grounds: Grounds) -> Iterator[str]:
@@ -70,7 +69,7 @@ def dates_a_report(grounds: Grounds, year: Figure) -> bool:
 def is_same_length(grounds: Grounds, claimed: Stated) -> bool:
     """ "Two months" for 60 days."""
     days = claimed.figure.value * _DAYS.get(claimed.duration or "", 0)
-    stated = (each for item in grounds.evidence for each in stated_in(item.quote, grounds.vocabulary, item.context))
+    stated = (each for item in grounds.evidence for each in stated_in(item.quote, grounds.domain, item.context))
     return bool(days) and any(each.figure.value * _DAYS.get(each.duration or "", 0) == days for each in stated)
 
 

@@ -61,7 +61,7 @@ def _all_of_a_kind(grounds: Grounds) -> str | None:
 
 def _of_one_auditee(grounds: Grounds) -> bool:
     """ "Ohio often paid" and "the agency routinely paid" say how often, not how widely."""
-    named = named_in(grounds.own, grounds.vocabulary, grounds.local_states)
+    named = named_in(grounds.own, grounds.domain, grounds.local_states)
     opening = " ".join(grounds.own.split()[:2])
     return (
         any(each.kind in ("state", "place") for each in named) or opening.startswith("The ") or opening in grounds.about

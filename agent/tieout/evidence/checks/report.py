@@ -7,7 +7,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evaluation import Fault, Verdict
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Report
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.amounts import amounts_in
 from tieout.evidence.checks.claim import check_claim, local_states
 from tieout.evidence.citations import cited, uncited
@@ -18,22 +18,22 @@ SUMMARY_WORDS = 250
 
 
 def check_report(
-    report: Report, evidence: Mapping[str, Evidence], sources: Mapping[int, Source], vocabulary: Vocabulary
+    report: Report, evidence: Mapping[str, Evidence], sources: Mapping[int, Source], domain: Domain
 ) -> tuple[list[Fault], list[Verdict]]:
     """`sources` are all the reports in scope. There is a verdict for each statement without a fault."""
     metrics = {metric.id: metric for metric in report.metrics}
-    states, places, plain = local_states(sources.values(), vocabulary), places_in(report), Place(report.question)
+    states, places, plain = local_states(sources.values(), domain), places_in(report), Place(report.question)
     faults: list[Fault] = []
     verdicts = []
     for claim in report.statements():
         place = places.get(claim.id, plain)
-        found, passed = check_claim(claim, evidence, metrics, sources, vocabulary, place=place, states=states)
+        found, passed = check_claim(claim, evidence, metrics, sources, domain, place=place, states=states)
         faults += found
         verdicts.append(Verdict(claim_id=claim.id, checks=passed))
     uses = Counter(verdict.claim_id for verdict in verdicts)
     faults += [_fault(name, "citations", f"{n} statements have the id {name}.") for name, n in uses.items() if n > 1]
     faults += _source_list(report, sources)
-    faults += _amounts(report, evidence, vocabulary)
+    faults += _amounts(report, evidence, domain)
     faults += _summary(report)
     faults += _repeats(report)
     at_fault = {fault.claim_id for fault in faults}
@@ -77,11 +77,11 @@ def _source_list(report: Report, sources: Mapping[int, Source]) -> Iterator[Faul
             yield _fault(None, "sources", f"{name} is in the list of sources more than once.")
 
 
-def _amounts(report: Report, evidence: Mapping[str, Evidence], vocabulary: Vocabulary) -> Iterator[Fault]:
+def _amounts(report: Report, evidence: Mapping[str, Evidence], domain: Domain) -> Iterator[Fault]:
     """A model may settle a kind that code leaves unclassified, but may not overrule one."""
     for amount in report.amounts:
         item = evidence.get(amount.evidence)
-        found = next((a for a in amounts_in(item, vocabulary) if a.start == amount.start), None) if item else None
+        found = next((a for a in amounts_in(item, domain) if a.start == amount.start), None) if item else None
         if found is None or (found.text, found.value, found.report_id) != (amount.text, amount.value, amount.report_id):
             yield _fault(None, "amounts", f"The amount {amount.text} is not as its evidence {amount.evidence} has it.")
         elif amount.kind not in (found.kind, "unclassified") and found.kind != "unclassified":

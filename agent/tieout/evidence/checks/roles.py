@@ -45,9 +45,9 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
 
 
 def _basis(grounds: Grounds, said: Sum, source: Sum, others: list[Stated]) -> Iterator[str]:
-    text, share = said.figure.text, cues(grounds.vocabulary)["federal_share"]
+    text, share = said.figure.text, cues(grounds.domain)["federal_share"]
     before, after = grounds.own[: said.figure.start], grounds.own[said.figure.end :].lstrip(" (")
-    divided = any(each.share_of == said.figure for each in sums_in(grounds.own, grounds.vocabulary))
+    divided = any(each.share_of == said.figure for each in sums_in(grounds.own, grounds.domain))
     if source.share_of:
         if divided or not (_FEDERAL.search(grounds.beside) or share.search(grounds.beside)):
             yield f"{text} is only the Federal share of {source.share_of.text}. Say so."
@@ -66,7 +66,7 @@ def _basis(grounds: Grounds, said: Sum, source: Sum, others: list[Stated]) -> It
 def _kind(
     grounds: Grounds, claimed: Stated, said: Sum, stated: Stated, source: Sum, others: list[Stated]
 ) -> Iterator[str]:
-    kind, cue, lexicon = said.kind, cues(grounds.vocabulary), grounds.lexicon
+    kind, cue, lexicon = said.kind, cues(grounds.domain), grounds.lexicon
     if kind == "unclassified" and grounds.place.row:
         kind = next((loss for loss in LOSSES if f"; {loss} ;" in f"; {grounds.place.row.lower()} ;"), kind)
     doubted = lexicon.cue("doubts").search(grounds.own)
@@ -102,7 +102,7 @@ def _surely_no_loss(grounds: Grounds, volume: Stated, others: list[Stated]) -> b
         other.sum and other.sum.kind not in ("volume", "unclassified") and other.figure.value < volume.figure.value
         for other in others
     )
-    cue, before = cues(grounds.vocabulary), volume.sentence.partition(volume.figure.text)
+    cue, before = cues(grounds.domain), volume.sentence.partition(volume.figure.text)
     examined = cue["volume_before"].search(before[0]) or cue["volume_after"].match(before[2].strip())
     adverse = any("adverse" in tones(grounds.read(item)) for item in grounds.evidence)
     return bool(smaller or examined or not adverse or volume.tone == "clean" or re.search(r"\b[Oo]f the $", before[0]))

@@ -1,6 +1,6 @@
 """When a written figure is an honest way to say a value."""
 
-from tieout.evidence.figures import Figure
+from tieout.text.figures import Figure
 
 _ROUGHEST = 0.12
 """No rounding may move a value by more than this share of it."""

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.amount_rules import Sum, read_sums
 from tieout.evidence.amounts import sums_in
-from tieout.evidence.figures import Figure, figures
-from tieout.evidence.phrases import flat
-from tieout.evidence.sentences import split_sentences
-from tieout.evidence.wording import Lexicon, Tone, Word, lexicon, senses, stem, tones, words_in
+from tieout.evidence.wording import Lexicon, Tone, Word, lexicon, senses, tones, words_in
+from tieout.text.figures import Figure, figures
+from tieout.text.phrases import flat
+from tieout.text.sentences import split_sentences
+from tieout.text.stems import stem
 
 MEASURES = ("money", "count", "percent", "fraction")
 
@@ -44,14 +45,14 @@ class Stated(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def stated_in(text: str, vocabulary: Vocabulary, context: str = "") -> tuple[Stated, ...]:
+def stated_in(text: str, domain: Domain, context: str = "") -> tuple[Stated, ...]:
     found = figures(text)
     if not found:
         return ()
-    known, plain = lexicon(vocabulary), flat(text)
+    known, plain = lexicon(domain), flat(text)
     words = words_in(text, known)
     # A claim has no context. The weights were fitted to auditors' wording, so only the rules read it.
-    read = sums_in(text, vocabulary, context) if context else read_sums(text, vocabulary)
+    read = sums_in(text, domain, context) if context else read_sums(text, domain)
     sums = {each.figure.start: each for each in read}
     shares = {start for start, each in sums.items() if each.share_of}
     sentences = split_sentences(text) or [(0, len(text))]

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from tieout.evidence.checks.names import named_in
 from tieout.evidence.checks.outcome import tones_of
-from tieout.evidence.figures import figures
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import CLAUSE_BREAK, SOUND, UNSOUND, Word, senses, words_in
+from tieout.text.figures import figures
 
 _SPOKEN_OF = 0.4
 """The share of a fact's words that its evidence must hold."""
@@ -27,7 +27,7 @@ def support(grounds: Grounds) -> Iterator[str]:
     # Figures and the names of states and programmes have checks of their own.
     tied = figures(own)
     skipped = [(each.start, each.end) for each in tied]
-    skipped += [(each.start, each.end) for each in named_in(own, grounds.vocabulary, grounds.local_states)]
+    skipped += [(each.start, each.end) for each in named_in(own, grounds.domain, grounds.local_states)]
     words = [word for word in grounds.words if word.sense and not any(a <= word.start < b for a, b in skipped)]
     absent = _absent(grounds, words)
     if not absent:

@@ -13,9 +13,9 @@ from tieout.evidence.checks.periods import dates_a_report, is_length_of_period, 
 from tieout.evidence.checks.roles import misplaced
 from tieout.evidence.checks.rounding import rounds, same, says
 from tieout.evidence.checks.stated import Stated, stated_in
-from tieout.evidence.figures import Figure, figures
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import tones, words_in
+from tieout.text.figures import Figure, figures
 
 Problem = tuple[str, str]
 """The name of a check, and its message."""
@@ -26,7 +26,7 @@ _RANGE = re.compile(r" ?(?:to|through|-|–) ?")
 
 
 def tie_figures(grounds: Grounds) -> Iterator[Problem]:
-    claimed = _with_ratios(grounds, list(stated_in(grounds.own, grounds.vocabulary)))
+    claimed = _with_ratios(grounds, list(stated_in(grounds.own, grounds.domain)))
     measured = counts.measured(grounds, claimed)
     for place, each in enumerate(claimed):
         figure, last = each.figure, claimed[place - 1].figure if place else None
@@ -125,7 +125,7 @@ def _matches(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> lis
     figure = claimed.figure
     by_report: dict[int, list[Stated]] = {}
     for item in evidence:
-        by_report.setdefault(item.report_id, []).extend(stated_in(item.quote, grounds.vocabulary, item.context))
+        by_report.setdefault(item.report_id, []).extend(stated_in(item.quote, grounds.domain, item.context))
     found = [(each, stated) for stated in by_report.values() for each in stated if _agree(figure, each.figure)]
     if exact := [match for match in found if same(match[0].figure.value, figure.value)]:
         found = exact
@@ -201,9 +201,7 @@ def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> boo
         return True
     if counts.unit_of(grounds, claimed) in ("report", "state") and not (grounds.metrics or claimed.of):
         states = {state for source in grounds.sources for state in source.states}
-        named = {
-            e.name for e in named_in(grounds.quoted, grounds.vocabulary, grounds.local_states) if e.kind == "state"
-        }
+        named = {e.name for e in named_in(grounds.quoted, grounds.domain, grounds.local_states) if e.kind == "state"}
         if counts.unit_of(grounds, claimed) == "state" and len(named) == figure.value:
             return True
         return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
@@ -220,7 +218,7 @@ def _is_the_rest(grounds: Grounds, claimed: Stated, item: Evidence) -> bool:
         part.of.value == claimed.of.value == part.figure.value + claimed.figure.value
         and {claimed.stance, *tones(words_in(part.sentence, grounds.lexicon))} == {"adverse", "clean"}
         and len(tones(words_in(part.sentence, grounds.lexicon))) == 1
-        for part in stated_in(item.quote, grounds.vocabulary, item.context)
+        for part in stated_in(item.quote, grounds.domain, item.context)
         if part.of and claimed.of
     )
 

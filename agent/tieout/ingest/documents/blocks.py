@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tieout.contracts.corpus import Passage
-from tieout.evidence.sentences import split_sentences
 from tieout.ingest.documents.cues import Cues
+from tieout.text.sentences import split_sentences
 
 Kind = Literal["heading", "body", "aside"]
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 
 from tieout.contracts.corpus import Finding, Recommendation
-from tieout.evidence.sentences import split_sentences
 from tieout.ingest.documents.blocks import MARKER, is_closed, sentences
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.findings import findings, numbered
 from tieout.ingest.documents.recommendations import listed, recommendations
 from tieout.ingest.documents.sections import Paragraph, leading, unmarked
+from tieout.text.sentences import split_sentences
 
 _SUMMARY = 1200
 _OPENING = 60

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tieout.ingest.dates import is_possible, read_date
 from tieout.ingest.documents.blocks import Document, is_closed
 from tieout.ingest.documents.cues import Cues
+from tieout.text.dates import is_possible, read_date
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _BEFORE_YEAR = rf"{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? ?)?|\d\d? {_MONTH},? |{_MONTH}, |\d\d?[-/]\d\d?[-/]"

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator
 
 from tieout.contracts.base import Record
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 
 
 def _valid(pattern: str) -> str:
@@ -167,5 +167,5 @@ class Cues:
 
 
 @cache
-def cues_of(vocabulary: Vocabulary) -> Cues:
-    return Cues(vocabulary.load("documents", Documents))
+def cues_of(domain: Domain) -> Cues:
+    return Cues(domain.load("documents", Documents))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from tieout.contracts.corpus import Finding
-from tieout.evidence.sentences import split_sentences
 from tieout.ingest.documents.blocks import MARKER, is_closed, pieces
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.sections import Paragraph, Section, is_statement, leading, units
+from tieout.text.sentences import split_sentences
 
 _LENGTH = 1500
 """A finding takes no more paragraphs after this many characters..."""

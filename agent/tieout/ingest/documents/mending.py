@@ -3,10 +3,10 @@
 import re
 from functools import cached_property
 
-from tieout.contracts.names import words_of
-from tieout.evidence.sentences import split_sentences
 from tieout.ingest.documents.blocks import MARKER, Block, is_closed, is_open
 from tieout.ingest.documents.lines import Page
+from tieout.text.sentences import split_sentences
+from tieout.text.words import words_of
 
 
 def mend(blocks: list[Block], spelling: "Spelling | None" = None) -> list[Block]:

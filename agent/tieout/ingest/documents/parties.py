@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from tieout.contracts.names import states_in, words_of
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
+from tieout.domain.names import states_in
 from tieout.ingest.documents.blocks import Document, is_closed
 from tieout.ingest.documents.contents import Contents
 from tieout.ingest.documents.cues import Cues
+from tieout.text.words import words_of
 
 _WORD = r"(?:U\.S\.|[A-Z]\.|St\.|Inc\.|[A-Z][\w’'&-]*)"
 _NAME = rf"{_WORD}(?:,? Inc\.?| (?:(?:of|and|for|&|\+)(?: the)? )?{_WORD}){{1,9}}"
@@ -29,17 +30,17 @@ class Auditor(NamedTuple):
     state: str | None = None
 
 
-def auditor(document: Document, title: str, number: str | None, cues: Cues, vocabulary: Vocabulary) -> Auditor | None:
+def auditor(document: Document, title: str, number: str | None, cues: Cues, domain: Domain) -> Auditor | None:
     """A page saved without its site's banner may not say whose it is, and then only the form of its number does."""
-    named = _named_office(document, title, cues, vocabulary)
+    named = _named_office(document, title, cues, domain)
     if number and not (named and named.jurisdiction):
         for pattern, name in cues.series.items():
             if re.fullmatch(pattern, number):
-                return placed_by_name(name, cues, vocabulary)
+                return placed_by_name(name, cues, domain)
     return named
 
 
-def _named_office(document: Document, title: str, cues: Cues, vocabulary: Vocabulary) -> Auditor | None:
+def _named_office(document: Document, title: str, cues: Cues, domain: Domain) -> Auditor | None:
     """An office named on the cover or in a running header; failing that, at the start or the end of the text."""
     cover = [block.text for block in document.cover if len(block.text) < 110]
     first = [text for text in cover[:30] if text not in title and len(text.split()) < 11]
@@ -51,18 +52,18 @@ def _named_office(document: Document, title: str, cues: Cues, vocabulary: Vocabu
                 found = pattern.search(line)
                 if found and found[0][0].isupper() and (len(line) < 200 or not cues.officer.fullmatch(found[0])):
                     around = [*cover[:30], *document.furniture, document.author, document.title]
-                    return _placed(found, around, f"{opening} {closing}", cues, vocabulary)
+                    return _placed(found, around, f"{opening} {closing}", cues, domain)
     return None
 
 
-def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, vocabulary: Vocabulary) -> Auditor:
+def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, domain: Domain) -> Auditor:
     """ "Office of the Comptroller" says little until it is whose."""
     line, office = found.string, _cased(found[0])
     if cues.national.search(office):
         return Auditor(f"U.S. {re.sub(r'^(?:United States|U.S.) ', '', office)}", "US")
     own = re.search(rf"((?:{_WORD} (?:of )?){{1,4}})$", line[: found.start()][-60:])
     if own and (
-        states_in(own[1], vocabulary)
+        states_in(own[1], domain)
         or (len(line) < 80 and own[1].endswith(("County ", "City ", "State ", "COUNTY ", "STATE ")))
     ):
         office = _cased(own[1]).removeprefix("The ") + office
@@ -73,19 +74,19 @@ def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, vocab
     if re.search(r"LLP|PLLC|CPA|P\.C\.", office):
         return Auditor(office)
     governments = [_cased(match[1]) for entry in lines if (match := _GOVERNMENT.fullmatch(entry))]
-    if cues.departmental.search(office) and not governments and not states_in(office, vocabulary):
+    if cues.departmental.search(office) and not governments and not states_in(office, domain):
         if department := _department([line, *lines], text, cues):
             return Auditor(f"U.S. {department}, {_cased(found[0])}", "US")
         named = next((match[1] for entry in lines if (match := _DEPARTMENT.fullmatch(entry))), None)
         return Auditor(f"{_cased(named)}, {office}" if named else office)
-    states = states_in(office, vocabulary)
+    states = states_in(office, domain)
     if not states and governments and governments[0].split()[-1] not in office:
         office = f"{governments[0]}, {office}"
-        states = states_in(office, vocabulary)
+        states = states_in(office, domain)
     elif not states and re.search(r"(?i)\b(?:state|legislative|audits|general)\b", office):
-        states = _home(lines, text, vocabulary)
+        states = _home(lines, text, domain)
         office = f"{states[0]} {office}" if states else office
-    code = next((state.code for state in vocabulary.names.states if states and state.name == states[0]), None)
+    code = next((state.code for state in domain.names.states if states and state.name == states[0]), None)
     return Auditor(office, code, states[0] if states else None)
 
 
@@ -103,11 +104,11 @@ def _department(lines: list[str], text: str, cues: Cues) -> str | None:
     return None
 
 
-def _home(lines: list[str], text: str, vocabulary: Vocabulary) -> list[str]:
+def _home(lines: list[str], text: str, domain: Domain) -> list[str]:
     """The state of a state office that does not give it: by its web address, else the only one on its pages."""
     hosts = re.findall(r"(\w+)\.gov\b", " ".join(lines) + text)
     for source in (" ; ".join(host.title() for host in hosts), " ; ".join(lines), text):
-        if len(states := states_in(source, vocabulary)) == 1:
+        if len(states := states_in(source, domain)) == 1:
             return states
     return []
 
@@ -162,22 +163,22 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
     return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 
 
-def audited_state(title: str, audited: str | None, office: Auditor | None, vocabulary: Vocabulary) -> str | None:
+def audited_state(title: str, audited: str | None, office: Auditor | None, domain: Domain) -> str | None:
     """A state's or a city's own auditor audits that state. Otherwise only the title or the auditee's name says."""
     if office and office.state:
         return office.state
-    states = states_in(title, vocabulary) or states_in(audited or "", vocabulary)
+    states = states_in(title, domain) or states_in(audited or "", domain)
     return states[0] if len(states) == 1 else None
 
 
-def placed_by_name(name: str, cues: Cues, vocabulary: Vocabulary) -> Auditor:
+def placed_by_name(name: str, cues: Cues, domain: Domain) -> Auditor:
     """An auditor whose name is settled, with the jurisdiction that the name shows."""
-    states = states_in(name, vocabulary)
+    states = states_in(name, domain)
     federal = any(department.lower() in name.lower() for department in cues.departments.values())
     if not states:
         return Auditor(_cased(name), "US" if federal or cues.national.search(name) else None)
     return Auditor(
         _cased(name),
-        next((state.code for state in vocabulary.names.states if state.name == states[0]), None),
+        next((state.code for state in domain.names.states if state.name == states[0]), None),
         states[0],
     )

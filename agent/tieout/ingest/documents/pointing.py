@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from tieout.contracts.corpus import Finding, Recommendation
-from tieout.ingest.dates import is_possible, read_date
 from tieout.ingest.documents.blocks import MARKER, Block, Document, clean, pieces
 from tieout.ingest.documents.contents import Contents
 from tieout.ingest.documents.recommendations import distinct
 from tieout.llm.model import Model
+from tieout.text.dates import is_possible, read_date
 
 _COVER_CHARACTERS = 5000
 

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 from tieout.contracts.corpus import AuditReport, Refusal
 from tieout.contracts.errors import BadReply, TieoutError
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.ingest.dates import is_possible
+from tieout.domain.folder import Domain
 from tieout.ingest.documents import cover, formats, parties, titles
 from tieout.ingest.documents.blocks import Document, passages
 from tieout.ingest.documents.contents import cut_out
 from tieout.ingest.documents.cues import cues_of
 from tieout.ingest.documents.sections import outline
+from tieout.text.dates import is_possible
 
 if TYPE_CHECKING:
     from tieout.llm.model import Model
 
 
 def read_document(
-    name: str, data: bytes, vocabulary: Vocabulary, *, model: "Model | None" = None, ocr: bool = True
+    name: str, data: bytes, domain: Domain, *, model: "Model | None" = None, ocr: bool = True
 ) -> tuple[AuditReport, list[Refusal]]:
     """The report, and what of it was not understood. Raises TieoutError with the cause if it cannot be read at all."""
-    cues, path = cues_of(vocabulary), PurePosixPath(name)
+    cues, path = cues_of(domain), PurePosixPath(name)
     document = formats.read(path.suffix.lower(), data, cues, ocr)
     warnings = _unread(document)
     if not any(re.search(r"\w", block.text) for block in document.blocks):
@@ -37,7 +37,7 @@ def read_document(
         except BadReply as error:
             raise TieoutError(f"the model could not read its cover: {error}") from None
         number, title, published, audited = named.report_number, named.title, named.date, named.auditee
-        office = parties.placed_by_name(named.auditor, cues, vocabulary) if named.auditor else None
+        office = parties.placed_by_name(named.auditor, cues, domain) if named.auditor else None
         pointed = read_contents(document.blocks, model)
         contents = pointed.contents
         for batch in pointed.unread:
@@ -49,7 +49,7 @@ def read_document(
     else:
         number = cover.report_number(document, cues)
         title, published = titles.title(document, number, cues), cover.published(document, cues)
-        office = parties.auditor(document, title or "", number, cues, vocabulary)
+        office = parties.auditor(document, title or "", number, cues, domain)
         contents = cut_out(outline(document.blocks, title or "", cues), cues)
         audited = parties.auditee(document, title or "", contents, office.name if office else "", cues)
     if not title:
@@ -65,7 +65,7 @@ def read_document(
         organization=office.name.replace("’", "'") if office else None,
         jurisdiction=office.jurisdiction if office else None,
         auditee=audited,
-        state=parties.audited_state(title or "", audited, office, vocabulary),
+        state=parties.audited_state(title or "", audited, office, domain),
         published=published,
         summary=contents.summary,
         passages=passages(document.blocks),

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tieout.contracts.corpus import Recommendation
-from tieout.contracts.names import words_of
-from tieout.evidence.sentences import split_sentences
 from tieout.ingest.documents.blocks import MARKER, is_closed, sentences
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.sections import Paragraph, Section, units, unmarked
+from tieout.text.sentences import split_sentences
+from tieout.text.words import words_of
 
 _IN_ALL = frozenset(["should", "recommend", "recommends", "that", "with"])
 _MOST_UNMARKED = 20

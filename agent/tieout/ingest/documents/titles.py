@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
-from tieout.contracts.names import words_of
 from tieout.ingest.documents.blocks import LEADERS, MARKER, Block, Document, is_closed
 from tieout.ingest.documents.cover import DATE
 from tieout.ingest.documents.cues import Cues
+from tieout.text.words import words_of
 
 _FILE_NAME = re.compile(r"(?i)\.(?:pdf|docx?|wpd|indd|rtf|txt|qxd|pub)\b|^microsoft |_")
 _LEADS_IN = re.compile(r"(?i)\b(?:on|of|the|for|into|and|at|in|(?-i:an?))$")

@@ -7,15 +7,15 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tieout.contracts.names import state_name
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.ingest.dates import order_of, read_date
-from tieout.ingest.money import mark_of, read_amount, scale_in
+from tieout.domain.folder import Domain
+from tieout.domain.names import state_name
 from tieout.ingest.reading import Hints
 from tieout.ingest.records import storable
 from tieout.ingest.tables.columns import LIST_FIELDS, METADATA, Columns
 from tieout.ingest.tables.grids import Linked
 from tieout.ingest.tables.table import Table
+from tieout.text.dates import order_of, read_date
+from tieout.text.money import mark_of, read_amount, scale_in
 
 _BULLET = re.compile(r"(?:^|\n)\s*(?:[•*-]|\(?\d{1,2}[.)])\s+")
 
@@ -25,10 +25,10 @@ class Unreadable(ValueError):
 
 
 def readers(
-    table: Table, fields: Mapping[str, str], hints: Hints, vocabulary: Vocabulary, *, entities: bool
+    table: Table, fields: Mapping[str, str], hints: Hints, domain: Domain, *, entities: bool
 ) -> dict[str, Callable[[Any], Any]]:
     """For each heading, what reads its cells. A reader raises ValueError if the whole row cannot be trusted."""
-    columns = vocabulary.load("columns", Columns)
+    columns = domain.load("columns", Columns)
 
     def texts(field: str) -> set[str]:
         headings = [heading for heading in fields if fields[heading] == field]
@@ -72,8 +72,8 @@ def readers(
         return word in columns.yes
 
     def jurisdiction(cell: Any) -> str:
-        name = state_name(text(cell), vocabulary)
-        return next((state.code for state in vocabulary.names.states if state.name == name and state.code), text(cell))
+        name = state_name(text(cell), domain)
+        return next((state.code for state in domain.names.states if state.name == name and state.code), text(cell))
 
     def items(field: str) -> Callable[[Any], list[Any]]:
         def read(cell: Any) -> list[Any]:
@@ -87,7 +87,7 @@ def readers(
         "finding_ref": identifier,
         "title": lambda cell: " ".join(text(cell).split()),
         "published": lambda cell: read_date(text(cell), order) or text(cell),
-        "state": lambda cell: state_name(text(cell), vocabulary) or text(cell),
+        "state": lambda cell: state_name(text(cell), domain) or text(cell),
         "url": lambda cell: cell.target if isinstance(cell, Linked) else text(cell),
         "jurisdiction": jurisdiction,
         "page": page,

@@ -9,13 +9,13 @@ from typing import Any
 
 from tieout.contracts.base import Record
 from tieout.contracts.errors import TieoutError
-from tieout.contracts.names import state_name
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.ingest.dates import order_of, read_date
+from tieout.domain.folder import Domain
+from tieout.domain.names import state_name
 from tieout.ingest.reading import COMPOSED, File, Hints, Layout, Part, Rejected, Warned
 from tieout.ingest.tables.columns import has_all, key
 from tieout.ingest.tables.grids import Grid
 from tieout.ingest.tables.table import Cells, Table
+from tieout.text.dates import order_of, read_date
 
 _GENERAL = {
     "auditee_name": "auditee",
@@ -73,10 +73,10 @@ class _Audit:
 
 
 class Clearinghouse:
-    def __init__(self, hints: Hints, vocabulary: Vocabulary) -> None:
+    def __init__(self, hints: Hints, domain: Domain) -> None:
         self._hints = hints
-        self._vocabulary = vocabulary
-        self._layouts = vocabulary.load("clearinghouse", Layouts)
+        self._domain = domain
+        self._layouts = domain.load("clearinghouse", Layouts)
         self._audits: dict[str, _Audit] = {}
 
     def knows(self, heading: str) -> bool:
@@ -164,7 +164,7 @@ class Clearinghouse:
         )
         if "state" in values:
             values["jurisdiction"] = values["state"]
-            values["state"] = state_name(values["state"], self._vocabulary) or values["state"]
+            values["state"] = state_name(values["state"], self._domain) or values["state"]
         label = f"Single Audit {audit.year or ''}".strip()
         if "auditee" in values:
             values["title"] = f"{values['auditee']}: {label}"

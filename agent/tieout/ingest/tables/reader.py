@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.ingest.encodings import declared
 from tieout.ingest.limits import TABLE_BYTES, megabytes
 from tieout.ingest.lines import objects
@@ -21,16 +21,16 @@ Note = Layout | Rejected | Warned
 
 
 class TableReader:
-    def __init__(self, hints: Hints, vocabulary: Vocabulary) -> None:
+    def __init__(self, hints: Hints, domain: Domain) -> None:
         self._hints = hints
-        self._columns = vocabulary.load("columns", Columns)
+        self._columns = domain.load("columns", Columns)
         check_map(hints.columns, self._columns)
         self._named = {key(side) for pair in hints.columns.items() for side in pair}
         self._unused = dict(hints.columns)
         self._headings: dict[str, None] = {}
         self._seen: dict[bytes, str] = {}
-        self._joiner = Joiner(hints, vocabulary)
-        self._clearinghouse = Clearinghouse(hints, vocabulary)
+        self._joiner = Joiner(hints, domain)
+        self._clearinghouse = Clearinghouse(hints, domain)
 
     def _score(self, cells: list[Any]) -> int:
         """How many of a row's cells are known as headings."""

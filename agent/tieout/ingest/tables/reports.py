@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 
 from tieout.contracts.corpus import AuditReport, Finding, Recommendation
 from tieout.contracts.errors import TieoutError
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.ingest.dates import AmbiguousDate, read_date
-from tieout.ingest.money import AmbiguousAmount
+from tieout.domain.folder import Domain
 from tieout.ingest.reading import Hints, Layout, Part, Rejected, Warned
 from tieout.ingest.tables.cells import Unreadable, readers
 from tieout.ingest.tables.children import Children, differ
@@ -26,6 +24,8 @@ from tieout.ingest.tables.columns import (
     slot,
 )
 from tieout.ingest.tables.table import Table
+from tieout.text.dates import AmbiguousDate, read_date
+from tieout.text.money import AmbiguousAmount
 
 _IDENTITY = ("title", "organization", "auditee", "state", "published")
 """What tells reports apart when they have no number."""
@@ -50,10 +50,10 @@ class _Row(NamedTuple):
 class Joiner:
     """Takes tables in any order. A table of findings needs only the id of a report that another describes."""
 
-    def __init__(self, hints: Hints, vocabulary: Vocabulary) -> None:
+    def __init__(self, hints: Hints, domain: Domain) -> None:
         self._hints = hints
-        self._vocabulary = vocabulary
-        self._columns = vocabulary.load("columns", Columns)
+        self._domain = domain
+        self._columns = domain.load("columns", Columns)
         self._tables: list[tuple[Table, dict[str, str], list[_Row]]] = []
         self._parts: dict[str, Part] = {}
         self._children: dict[str, Children] = {}
@@ -63,7 +63,7 @@ class Joiner:
         fields = read_headings(table.headings, self._hints.columns, self._columns, table.where.rpartition("/")[2])
         self._check(table, fields)
         export = next((known for known in self._columns.exports if has_all(table.headings, known.columns)), None)
-        read = readers(table, fields, self._hints, self._vocabulary, entities=bool(export and export.html_entities))
+        read = readers(table, fields, self._hints, self._domain, entities=bool(export and export.html_entities))
         given = export.model_dump(include={"organization", "jurisdiction"}, exclude_none=True) if export else {}
         notes: list[Layout | Rejected | Warned] = []
         rows = []

@@ -28,22 +28,22 @@ _FLOORS = (
 def analyse(
     question: Question, outline: Outline, sources: list[Source], evidence: list[Evidence], desk: Desk
 ) -> Analysis:
-    vocabulary = desk.vocabulary
-    subject = Subject(question, vocabulary)
-    audits, reprints = without_reprints(narrow(read_audits(sources, evidence, vocabulary), subject))
-    overlaps = find_overlaps(audits, vocabulary)
+    domain = desk.domain
+    subject = Subject(question, domain)
+    audits, reprints = without_reprints(narrow(read_audits(sources, evidence, domain), subject))
+    overlaps = find_overlaps(audits, domain)
     repeated = {overlap.report_id for overlap in overlaps}
     if desk.model is None:
-        judgment = judge_by_rules(question, audits, repeated, vocabulary)
+        judgment = judge_by_rules(question, audits, repeated, domain)
     else:
         from tieout.roles.analyst.by_model import judge_by_model
 
-        judgment = judge_by_model(question, audits, repeated, vocabulary, desk.model)
+        judgment = judge_by_model(question, audits, repeated, domain, desk.model)
 
     counted = {audit.id: audit for audit in audits if audit.id not in repeated}
     readings = [reading for reading in judgment.readings if reading.report_id in counted]
-    drafted = draft(judgment.themes, counted, vocabulary)
-    grouped = group_recommendations(counted, drafted, vocabulary)
+    drafted = draft(judgment.themes, counted, domain)
+    grouped = group_recommendations(counted, drafted, domain)
 
     ledger = Ledger(desk, {piece.id: piece for piece in evidence})
     by_id = {source.report_id: source for source in sources}
@@ -59,7 +59,7 @@ def analyse(
         elements={statement.evidence.id: statement.element for statement in statements},
         readings=judgment.readings,
         themes=themes,
-        background=background(audits, subject, vocabulary),
+        background=background(audits, subject, domain),
         amounts=[amount for statement in statements for amount in statement.amounts],
         subtotals=subtotals,
         overlaps=overlaps,

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 
 from tieout.contracts.analysis import Reading
-from tieout.contracts.names import words_of
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import thesaurus
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
 from tieout.evidence.amount_rules import LOSSES
 from tieout.roles.analyst.audits import Audit
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.knowledge import deficiencies
+from tieout.text.words import words_of
 
 _MOST = 4
 
 
-def costly_areas(audits: Sequence[Audit], readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Candidate]:
+def costly_areas(audits: Sequence[Audit], readings: Sequence[Reading], domain: Domain) -> list[Candidate]:
     """What was paid for, by the reports' titles, where two or more found a loss. The largest losses first."""
-    known = thesaurus(vocabulary)
-    paid_for = deficiencies(vocabulary).paid_for
+    known = thesaurus(domain)
+    paid_for = deficiencies(domain).paid_for
     wordings = {named[0]: area for area in paid_for if (named := known.subjects_in(words_of(area)))}
     by_id = {reading.report_id: reading for reading in readings}
     areas: dict[str, Candidate] = {}

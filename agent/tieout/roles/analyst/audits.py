@@ -7,7 +7,7 @@ from tieout.contracts.analysis import Element
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Amount
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.amounts import amounts_in
 from tieout.evidence.elements import ADVERSE, Parsed, is_past, parse
 from tieout.roles.analyst.knowledge import stated_kinds
@@ -61,23 +61,23 @@ class Audit(NamedTuple):
         return self.source.report_id
 
 
-def read_audits(sources: list[Source], evidence: list[Evidence], vocabulary: Vocabulary) -> list[Audit]:
+def read_audits(sources: list[Source], evidence: list[Evidence], domain: Domain) -> list[Audit]:
     by_report: dict[int, list[Statement]] = defaultdict(list)
     for piece in sorted(evidence, key=_place):
         before = piece.context[: max(piece.context.find(piece.quote), 0)]
-        parsed = parse(piece.quote, vocabulary, before)
+        parsed = parse(piece.quote, domain, before)
         element = _FIXED.get(piece.table) or _FIXED.get(piece.column) or parsed.element
-        amounts = amounts_in(piece, vocabulary) if "$" in piece.quote else []
+        amounts = amounts_in(piece, domain) if "$" in piece.quote else []
         by_report[piece.report_id].append(Statement(piece, parsed, element, amounts, before))
     audits = []
     for source in sources:
         alone = by_report[source.report_id]
-        statements = [one._replace(element=_in_company(one, alone, source.title, vocabulary)) for one in alone]
+        statements = [one._replace(element=_in_company(one, alone, source.title, domain)) for one in alone]
         audits.append(Audit(source, statements, statements))
     return audits
 
 
-def _in_company(statement: Statement, others: list[Statement], title: str, vocabulary: Vocabulary) -> Element:
+def _in_company(statement: Statement, others: list[Statement], title: str, domain: Domain) -> Element:
     """A failure can be told with no word of blame: "the manager kept the difference". Its place then shows it."""
     parsed, piece = statement.parsed, statement.evidence
     if (
@@ -95,7 +95,7 @@ def _in_company(statement: Statement, others: list[Statement], title: str, vocab
         return "condition"
     if piece.table != "findings" or parsed.has("describes") or not _told_as_past(parsed):
         return "background"
-    if any(other.adverse for other in others) and ("confirmed" in lost or stated_kinds(parsed, title, vocabulary)):
+    if any(other.adverse for other in others) and ("confirmed" in lost or stated_kinds(parsed, title, domain)):
         return "condition"
     return "background"
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tieout.contracts.analysis import Excerpt, Reading
 from tieout.contracts.errors import BadReply
 from tieout.contracts.question import Question
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.llm.model import Model
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
@@ -77,16 +77,16 @@ class Brief:
 
 
 def judge_by_model(
-    question: Question, audits: list[Audit], repeated: Collection[int], vocabulary: Vocabulary, model: Model
+    question: Question, audits: list[Audit], repeated: Collection[int], domain: Domain, model: Model
 ) -> Judgment:
-    readings = {audit.id: read(audit, vocabulary) for audit in audits}
+    readings = {audit.id: read(audit, domain) for audit in audits}
     room = max(_CHARACTERS_OF_A_SCOPE // max(len(audits), 1), _FEWEST_CHARACTERS)
     room = min(room, _CHARACTERS_OF_A_REPORT, model.room // 2)
     briefs = [_brief(audit, readings[audit.id], room) for audit in audits if audit.id not in repeated]
     briefs = [brief for brief in briefs if brief.statements]
     if not briefs:
         return Judgment(list(readings.values()), [], [])
-    kinds = _likely_kinds(briefs, vocabulary)
+    kinds = _likely_kinds(briefs, domain)
     answers = model.ask_batches(
         "analyst/themes",
         Themes,
@@ -107,8 +107,8 @@ def judge_by_model(
             unread += [brief.audit.id for brief in batch]
             continue
         shown = _shown(batch)
-        themes += [_candidate(theme, shown, deficiencies(vocabulary).kinds) for theme in reply.themes]
-        readings |= _corrected(batch, reply, vocabulary)
+        themes += [_candidate(theme, shown, deficiencies(domain).kinds) for theme in reply.themes]
+        readings |= _corrected(batch, reply, domain)
     readings |= {report: Reading(report_id=report, outcome="unclear") for report in unread}
     limits = _limits(unread, [brief.audit.id for brief in briefs if brief.shortened])
     themes = _same_headings(themes)
@@ -145,11 +145,11 @@ def _brief(audit: Audit, reading: Reading, room: int) -> Brief:
     return Brief(audit, reading, [s for s in audit.statements if s.evidence.id in kept], shortened)
 
 
-def _likely_kinds(briefs: Sequence[Brief], vocabulary: Vocabulary) -> list[tuple[str, str]]:
+def _likely_kinds(briefs: Sequence[Brief], domain: Domain) -> list[tuple[str, str]]:
     """Those for which the scope has any cue. The whole list would cost tokens, and invite a poor fit."""
     adverse = [(s.parsed, brief.audit.source.title) for brief in briefs for s in brief.statements if s.adverse]
-    found = Counter(cue.name for statement, title in adverse for cue in stated_kinds(statement, title, vocabulary))
-    kinds = deficiencies(vocabulary).kinds
+    found = Counter(cue.name for statement, title in adverse for cue in stated_kinds(statement, title, domain))
+    kinds = deficiencies(domain).kinds
     return sorted((name, kinds[name].requirement) for name, _ in found.most_common(_MOST_KINDS))
 
 
@@ -221,7 +221,7 @@ def _tidy(text: str) -> str:
     return " ".join(text.split()).rstrip(".")
 
 
-def _corrected(batch: Sequence[Brief], reply: Themes, vocabulary: Vocabulary) -> dict[int, Reading]:
+def _corrected(batch: Sequence[Brief], reply: Themes, domain: Domain) -> dict[int, Reading]:
     shown, briefs = _shown(batch), {brief.audit.id: brief for brief in batch}
     readings = {}
     # To put a report under a theme is to say that it is adverse.
@@ -229,15 +229,15 @@ def _corrected(batch: Sequence[Brief], reply: Themes, vocabulary: Vocabulary) ->
         for name in [*theme.evidence, *(part.evidence for part in theme.parts)]:
             brief = briefs[shown[name].evidence.report_id]
             if brief.reading.outcome != "adverse" and brief.audit.id not in readings:
-                readings[brief.audit.id] = reading_of(brief.audit, "adverse", shown[name], vocabulary)
+                readings[brief.audit.id] = reading_of(brief.audit, "adverse", shown[name], domain)
     for correction in reply.corrections:
         headline = shown.get(correction.headline or "")
         audit = briefs[correction.report].audit
-        reading = reading_of(audit, correction.outcome, headline, vocabulary)
+        reading = reading_of(audit, correction.outcome, headline, domain)
         # The model says which figure is at stake. Its kind stays code's to say, so one that is no loss is not shown.
         named = [one for one in (headline.amounts if headline else []) if one.text == correction.amount][:1]
         named = [one for one in named if one.kind in LOSSES and correction.outcome == "adverse"]
-        amounts = [settled(one, audit, vocabulary) for one in named]
+        amounts = [settled(one, audit, domain) for one in named]
         readings[correction.report] = reading.model_copy(update={"amounts": amounts})
     return readings
 

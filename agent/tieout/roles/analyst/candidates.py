@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tieout.contracts.analysis import Excerpt
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
-from tieout.evidence.cues import Cue
+from tieout.corpus.search.index import stems
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.excerpts import is_prose
 from tieout.roles.analyst.knowledge import deficiencies, stated_kinds
+from tieout.text.cues import Cue
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")
 _OPTIONAL = re.compile(r"\[([^][]+)\]")
@@ -73,14 +73,14 @@ def failures(audit: Audit) -> list[Statement]:
     ]
 
 
-def known_kinds(audits: list[Audit], topic: str, vocabulary: Vocabulary) -> list[Candidate]:
-    kinds = deficiencies(vocabulary).kinds
+def known_kinds(audits: list[Audit], topic: str, domain: Domain) -> list[Candidate]:
+    kinds = deficiencies(domain).kinds
     found = {
         name: Candidate(kind.heading, kind.requirement, name, kind.broad, kind.cause) for name, kind in kinds.items()
     }
     for audit in audits:
         for statement in failures(audit):
-            for cue in stated_kinds(statement.parsed, audit.source.title, vocabulary):
+            for cue in stated_kinds(statement.parsed, audit.source.title, domain):
                 found[cue.name].add(Mention(statement, cue))
     for name, kind in kinds.items():
         for wider in filter(None, map(found.get, kind.instead_of)):

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from tieout.evidence.cues import ITEM, Cue, Words
 from tieout.roles.analyst.audits import Statement
+from tieout.text.cues import ITEM, Cue, Words
 
 
 def _set(words: str) -> frozenset[str]:

@@ -4,42 +4,43 @@ import re
 from functools import cache
 
 from tieout.contracts.analysis import Excerpt
-from tieout.contracts.patterns import compiled
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.evidence.cues import ITEM, Cue
+from tieout.domain.folder import Domain
 from tieout.evidence.elements import label_pattern
 from tieout.roles.analyst.audits import Statement
 from tieout.roles.analyst.knowledge import lead_ins
+from tieout.text.cues import ITEM, Cue
 
-_BECAUSE = compiled(
+_BECAUSE = re.compile(
     r"(?:(?:This|These|Those|The|Such)\b[^.;:]{0,90}?|\w+ )\b(?:occurred|happened|arose|resulted|existed|made|was|were)"
     r"(?:,? (?:primarily|mainly|largely|in part|generally),?)? because(?! of\b)[,:]?\s+"
     r"|(?:The|\w+)\b[^.;:]{0,60}? (?:made|claimed|paid|received) (?:these|this) [^.;:]{0,40}? because(?! of\b)[,:]?\s+"
 )
-_HEDGE = compiled(
+_HEDGE = re.compile(
     r"\b(?:may|might|could|estimat\w+|believe\w*|appear\w*|potential\w*|possibl\w+|according|stated|said)\b"
 )
-_NEGATION = compiled(r"\b(?:not|no|neither|none|never|without|failed|unable|lack\w*)\b")
-_VERB_FIRST = compiled(r"(?:did|do|does|was|were|had|has|have|is|are|not|could|made|paid|for|to|in|\w+(?:ed|ly|ing))\b")
-_FINITE = compiled(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
-_LOOSE_END = compiled(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
-_LOOSE_START = compiled(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or|however,)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
-_LEANS = compiled(
+_NEGATION = re.compile(r"\b(?:not|no|neither|none|never|without|failed|unable|lack\w*)\b")
+_VERB_FIRST = re.compile(
+    r"(?:did|do|does|was|were|had|has|have|is|are|not|could|made|paid|for|to|in|\w+(?:ed|ly|ing))\b"
+)
+_FINITE = re.compile(r"\b(?:did|do|does|was|were|had|has|have|is|are|could|lacked)\b")
+_LOOSE_END = re.compile(r"(?:[\s,;:.]|\b(?:and|or)\b)+$")
+_LOOSE_START = re.compile(r"(?:[\s,;:•▪●»\uf0b7\uf0a7*]|-+\s|(?:and|or|however,)\s|\(\w\)\s(?!.*\(\w\)\s))+", re.DOTALL)
+_LEANS = re.compile(
     r"(?i:this|these|those|that|it|its|they|their|such|both|another|other|had it|instead|(?:please )?see)\b"
     r"|(?i:the (?:other|remaining|rest|latter|same))\b"
     r"|(?i:of|for|in) (?i:these|those|this|the (?:other|remaining))\b"
 )
-_POINTS_BACK = compiled(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
-_PAGE_NOTE = compiled(r"\s*\(\s?(?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
-_FINDING_NUMBER = compiled(r"(?:[A-Za-z ]{1,30} #?)?(?:19|20)\d\d-\d{3}(?:: *| +(?=The |A ))")
-_AFTER_HEADING = compiled(r"[^\n,.]{20,100}[a-z]\n[A-Z][a-z]+ [a-z]")
+_POINTS_BACK = re.compile(r"\b(?:the remaining|the other|these|those|this amount|also|such|above|the following)\b")
+_PAGE_NOTE = re.compile(r"\s*\(\s?(?:pg|pp?|page)s?\b[^()]{0,16}\)?\.?\s*$")
+_FINDING_NUMBER = re.compile(r"(?:[A-Za-z ]{1,30} #?)?(?:19|20)\d\d-\d{3}(?:: *| +(?=The |A ))")
+_AFTER_HEADING = re.compile(r"[^\n,.]{20,100}[a-z]\n[A-Z][a-z]+ [a-z]")
 """A heading in sentence case runs into the sentence below it, and only the line break hints at that."""
 _LONG = 38
 
 
-def excerpt(statement: Statement, vocabulary: Vocabulary, cue: Cue | None = None) -> Excerpt:
+def excerpt(statement: Statement, domain: Domain, cue: Cue | None = None) -> Excerpt:
     """The sentence without its lead-in. With a cue, only as much of a list as it takes to say that."""
-    start, end = _opening(statement.text, vocabulary), len(statement.text)
+    start, end = _opening(statement.text, domain), len(statement.text)
     if cue is not None:
         words = statement.parsed.words
         if words.starts[max(cue.start, 1)] < start:
@@ -102,13 +103,13 @@ def is_prose(statement: Statement) -> bool:
     return whole and 6 <= len(words) <= 70 and lower >= 0.6 * len(words) and "|" not in statement.text
 
 
-def _opening(text: str, vocabulary: Vocabulary) -> int:
-    label, names = label_pattern(vocabulary)
+def _opening(text: str, domain: Domain) -> int:
+    label, names = label_pattern(domain)
     # Forms that lost their line breaks leave the end of one field before the label of the next.
     ahead = re.match(r"([^:]{0,70}?)(?: #?[\d-]+)?:\s*", text)
     start = ahead.end() if ahead and ahead[1].lower().endswith(tuple(f" {name}" for name in names)) else 0
     start = start if text[start : start + 1].isupper() else 0
-    patterns = [label, _FINDING_NUMBER, _LOOSE_START, _lead_in(vocabulary), _BECAUSE]
+    patterns = [label, _FINDING_NUMBER, _LOOSE_START, _lead_in(domain), _BECAUSE]
     for pattern in patterns * 2:
         if pattern and (found := pattern.match(text, start)) and not _HEDGE.search(found[0]):
             start = found.end()
@@ -116,13 +117,13 @@ def _opening(text: str, vocabulary: Vocabulary) -> int:
 
 
 @cache
-def _lead_in(vocabulary: Vocabulary) -> re.Pattern[str] | None:
+def _lead_in(domain: Domain) -> re.Pattern[str] | None:
     """An adverb counts only with its comma: "First Coast" and "Further review" are no lead-ins."""
-    phrases = sorted(lead_ins(vocabulary), key=len, reverse=True)
+    phrases = sorted(lead_ins(domain), key=len, reverse=True)
     choices = [
         re.escape(phrase).replace(r"\ ", r"\s+") + (",?" if phrase.endswith(" that") else ",") for phrase in phrases
     ]
-    return compiled(rf"(?:(?:{'|'.join(choices)}):?\s+)+", re.IGNORECASE) if choices else None
+    return re.compile(rf"(?:(?:{'|'.join(choices)}):?\s+)+", re.IGNORECASE) if choices else None
 
 
 def _item(statement: Statement, cue: Cue, start: int) -> tuple[int, int]:

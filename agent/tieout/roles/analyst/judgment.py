@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tieout.contracts.analysis import Reading
 from tieout.contracts.question import Question
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.areas import costly_areas
 from tieout.roles.analyst.audits import Audit
 from tieout.roles.analyst.candidates import Candidate, known_kinds
@@ -20,10 +20,8 @@ class Judgment(NamedTuple):
     limits: list[str]
 
 
-def judge_by_rules(
-    question: Question, audits: list[Audit], repeated: Collection[int], vocabulary: Vocabulary
-) -> Judgment:
-    readings = [read(audit, vocabulary) for audit in audits]
+def judge_by_rules(question: Question, audits: list[Audit], repeated: Collection[int], domain: Domain) -> Judgment:
+    readings = [read(audit, domain) for audit in audits]
     losses = {
         reading.report_id: reading.amounts[0].value if reading.amounts else 0.0
         for reading in readings
@@ -32,8 +30,8 @@ def judge_by_rules(
     adverse = [audit for audit in audits if audit.id in losses]
     topic = question.frame.topic
     wide = {audit.id for audit in adverse if len(audit.source.states) != 1 and not audit.source.auditee}
-    known, recurring = known_kinds(adverse, topic, vocabulary), recurring_failures(adverse, topic, vocabulary)
+    known, recurring = known_kinds(adverse, topic, domain), recurring_failures(adverse, topic, domain)
     themes = choose(known, recurring, losses, wide)
     if question.frame.states and not topic:
-        themes = costly_areas(adverse, readings, vocabulary) + themes
+        themes = costly_areas(adverse, readings, domain) + themes
     return Judgment(readings, themes, [])

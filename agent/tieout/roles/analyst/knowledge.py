@@ -4,10 +4,10 @@ from functools import cache, lru_cache
 from itertools import takewhile
 
 from tieout.contracts.base import Record
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
-from tieout.evidence.cues import ITEM, Cue, Cues, Words, words_of
+from tieout.corpus.search.index import stems
+from tieout.domain.folder import Domain
 from tieout.evidence.elements import Elements, Parsed, compile_cues
+from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
 
 
 class Deficiency(Record):
@@ -67,19 +67,19 @@ _NEAR = 3
 _LONGEST_ITEM = 12
 
 
-def deficiencies(vocabulary: Vocabulary) -> Deficiencies:
-    return vocabulary.load("deficiencies", Deficiencies)
+def deficiencies(domain: Domain) -> Deficiencies:
+    return domain.load("deficiencies", Deficiencies)
 
 
-def remedies(vocabulary: Vocabulary) -> Remedies:
-    return vocabulary.load("recommendations", Remedies)
+def remedies(domain: Domain) -> Remedies:
+    return domain.load("recommendations", Remedies)
 
 
-def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[Cue]:
+def stated_kinds(sentence: Parsed, title: str, domain: Domain) -> list[Cue]:
     """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
-    cues = _cues_in(sentence.words, vocabulary)
-    kinds = deficiencies(vocabulary).kinds
-    present = {cue.name for cue in cues} | _in_title(title, vocabulary)
+    cues = _cues_in(sentence.words, domain)
+    kinds = deficiencies(domain).kinds
+    present = {cue.name for cue in cues} | _in_title(title, domain)
     denials = [cue for cue in sentence.cues if cue.name in ("no_fault", "neutral", "rule")]
 
     def stated(cue: Cue) -> bool:
@@ -101,13 +101,13 @@ def stated_kinds(sentence: Parsed, title: str, vocabulary: Vocabulary) -> list[C
     for item in sentence.listed("faults_listed") or sentence.listed("rules_listed"):
         if item.end - item.start <= _LONGEST_ITEM and not any(map(item.overlaps, found)):
             lacking = words_of(f"no {' '.join(sentence.words.words[item.start : item.end])}")
-            names = dict.fromkeys(cue.name for cue in _deficiency_cues(vocabulary).find(lacking) if cue.start == 1)
+            names = dict.fromkeys(cue.name for cue in _deficiency_cues(domain).find(lacking) if cue.start == 1)
             found += filter(stated, (item._replace(name=name) for name in names if name in kinds))
     return found
 
 
-def _cues_in(words: Words, vocabulary: Vocabulary) -> list[Cue]:
-    cues = _deficiency_cues(vocabulary).find(words)
+def _cues_in(words: Words, domain: Domain) -> list[Cue]:
+    cues = _deficiency_cues(domain).find(words)
     named = {place for cue in cues if cue.name == _NAME for place in range(cue.start, cue.end)}
     return [cue for cue in cues if cue.start not in named]
 
@@ -133,33 +133,31 @@ def _around(cue: Cue, words: list[str]) -> Cue:
 
 
 @lru_cache(maxsize=64)
-def _in_title(title: str, vocabulary: Vocabulary) -> set[str]:
-    return {cue.name for cue in _cues_in(words_of(title), vocabulary)}
+def _in_title(title: str, domain: Domain) -> set[str]:
+    return {cue.name for cue in _cues_in(words_of(title), domain)}
 
 
 @cache
-def _deficiency_cues(vocabulary: Vocabulary) -> Cues:
-    known = deficiencies(vocabulary)
+def _deficiency_cues(domain: Domain) -> Cues:
+    known = deficiencies(domain)
     patterns = {name: kind.cues for name, kind in known.kinds.items()}
     patterns |= {_UNLESS + name: kind.unless for name, kind in known.kinds.items()}
     patterns |= {_NEEDS + name: kind.needs for name, kind in known.kinds.items()}
-    return compile_cues(
-        "deficiencies", patterns | {_SUPPOSED: known.supposed, _NAME: known.names}, known.words, vocabulary
-    )
+    return compile_cues("deficiencies", patterns | {_SUPPOSED: known.supposed, _NAME: known.names}, known.words, domain)
 
 
 @cache
-def remedy_cues(vocabulary: Vocabulary) -> Cues:
-    known = remedies(vocabulary)
+def remedy_cues(domain: Domain) -> Cues:
+    known = remedies(domain)
     patterns = {name: kind.cues for name, kind in known.kinds.items()}
-    return compile_cues("recommendations", patterns, known.words, vocabulary)
+    return compile_cues("recommendations", patterns, known.words, domain)
 
 
 @cache
-def general_stems(vocabulary: Vocabulary) -> frozenset[str]:
-    programmes = [programme.name for programme in vocabulary.names.programmes if " " not in programme.name]
-    return frozenset(stems(" ".join([*deficiencies(vocabulary).general, *programmes])))
+def general_stems(domain: Domain) -> frozenset[str]:
+    programmes = [programme.name for programme in domain.names.programmes if " " not in programme.name]
+    return frozenset(stems(" ".join([*deficiencies(domain).general, *programmes])))
 
 
-def lead_ins(vocabulary: Vocabulary) -> list[str]:
-    return vocabulary.load("elements", Elements).lead_ins
+def lead_ins(domain: Domain) -> list[str]:
+    return domain.load("elements", Elements).lead_ins

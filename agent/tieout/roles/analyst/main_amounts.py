@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tieout.contracts.report import Amount
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.amount_rules import cues, is_federal_money
-from tieout.evidence.phrases import flat
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.excerpts import awkwardness, is_prose
+from tieout.text.phrases import flat
 
 _ALIKE = 0.02
 """Two figures this close are one sum, rounded differently."""
@@ -40,9 +40,9 @@ def _is_request(statement: Statement) -> bool:
     return statement.element == "recommendation" and not statement.parsed.has("earlier_work")
 
 
-def main_amounts(audit: Audit, statements: Sequence[Statement], vocabulary: Vocabulary) -> list[Amount]:
+def main_amounts(audit: Audit, statements: Sequence[Statement], domain: Domain) -> list[Amount]:
     """One of each kind. The others are as a rule its parts, as what a sample showed is of an estimate."""
-    sums = _Sums(audit, vocabulary)
+    sums = _Sums(audit, domain)
     amounts = [sums.settled(amount) for statement in statements for amount in losses(statement)]
     amounts = [amount for amount in amounts if not sums.is_rest_of_estimate(amount)]
     shares = {amount.value for amount in amounts if amount.federal_share_of}
@@ -64,8 +64,8 @@ def main_amounts(audit: Audit, statements: Sequence[Statement], vocabulary: Voca
     return sorted(main, key=lambda amount: -amount.value / (10 if amount.kind in ("set_aside", "savings") else 1))
 
 
-def settled(amount: Amount, audit: Audit, vocabulary: Vocabulary) -> Amount:
-    return _Sums(audit, vocabulary).settled(amount)
+def settled(amount: Amount, audit: Audit, domain: Domain) -> Amount:
+    return _Sums(audit, domain).settled(amount)
 
 
 def _alike(one: float, other: float) -> bool:
@@ -75,8 +75,8 @@ def _alike(one: float, other: float) -> bool:
 class _Sums:
     """Every mention of every sum in one report."""
 
-    def __init__(self, audit: Audit, vocabulary: Vocabulary) -> None:
-        self._cue = cues(vocabulary)
+    def __init__(self, audit: Audit, domain: Domain) -> None:
+        self._cue = cues(domain)
         self._in = {statement.evidence.id: statement for statement in audit.statements}
         self._mentions: dict[float, list[Amount]] = defaultdict(list)
         for statement in audit.statements:

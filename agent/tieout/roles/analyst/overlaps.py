@@ -4,21 +4,21 @@ import re
 from collections import defaultdict
 
 from tieout.contracts.analysis import Overlap
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
+from tieout.corpus.search.index import stems
+from tieout.domain.folder import Domain
 from tieout.evidence.elements import parse
-from tieout.evidence.figures import figures
 from tieout.evidence.titles import auditee
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.knowledge import general_stems
+from tieout.text.figures import figures
 
 _YEARS_BACK = 7
 _TELLING = 8
 """A sentence of more words than this does not recur by chance."""
 
 
-def find_overlaps(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
-    reissues = _reissues(audits, vocabulary)
+def find_overlaps(audits: list[Audit], domain: Domain) -> list[Overlap]:
+    reissues = _reissues(audits, domain)
     repeated = {overlap.report_id for overlap in reissues}
     others = [audit for audit in audits if audit.id not in repeated]
     summing = {audit.id: said for audit in others if (said := _says(audit, "roll_up"))}
@@ -26,7 +26,7 @@ def find_overlaps(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
     roll_ups = [
         Overlap(report_id=audit.id, kind="roll_up", repeats=summed, evidence=[summing[audit.id].evidence.id])
         for audit in others
-        if audit.id in summing and (summed := _summed(audit, summing[audit.id], singles, vocabulary))
+        if audit.id in summing and (summed := _summed(audit, summing[audit.id], singles, domain))
     ]
     return sorted(reissues + roll_ups, key=lambda overlap: overlap.report_id)
 
@@ -70,7 +70,7 @@ def _says(audit: Audit, cue: str) -> Statement | None:
     return next((s for s in audit.statements if not s.in_full_text and s.parsed.has(cue)), None)
 
 
-def _reissues(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
+def _reissues(audits: list[Audit], domain: Domain) -> list[Overlap]:
     """Of two issues of one audit the later stands, since it may correct the earlier."""
     by_auditee: dict[tuple[object, ...], list[Audit]] = defaultdict(list)
     for audit in sorted(audits, key=lambda audit: (audit.source.published or "", audit.id)):
@@ -84,9 +84,7 @@ def _reissues(audits: list[Audit], vocabulary: Vocabulary) -> list[Overlap]:
             if audit.id in found:
                 continue
             notice = _says(audit, "reissue")
-            announced = bool(notice) or parse(re.sub(r"[()]", " ", audit.source.title), vocabulary).has(
-                "reissued_title"
-            )
+            announced = bool(notice) or parse(re.sub(r"[()]", " ", audit.source.title), domain).has("reissued_title")
             for earlier in range(later):
                 other = group[earlier]
                 same_title = titles[earlier] <= titles[later] or titles[later] <= titles[earlier]
@@ -120,12 +118,12 @@ def _same_year(one: Audit, other: Audit) -> bool:
     return one.source.year == other.source.year and one.source.title == other.source.title
 
 
-def _summed(roll_up: Audit, said: Statement, singles: list[Audit], vocabulary: Vocabulary) -> list[int]:
+def _summed(roll_up: Audit, said: Statement, singles: list[Audit], domain: Domain) -> list[int]:
     """The audits that it names, or else earlier ones by the same auditor, each of one auditee, on its subject."""
     text = " ".join(statement.text for statement in roll_up.statements)
     if named := [audit.id for audit in singles if _names(text, audit)]:
         return sorted(named)
-    source, general = roll_up.source, general_stems(vocabulary)
+    source, general = roll_up.source, general_stems(domain)
     title = {stem for stem in stems(source.title) if not stem.isdigit()} - general
     told = set(stems(text)) | title
     likeness = {}

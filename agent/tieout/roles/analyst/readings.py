@@ -2,8 +2,8 @@
 
 from tieout.contracts.analysis import Excerpt, Reading, Response
 from tieout.contracts.report import Amount
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
+from tieout.corpus.search.index import stems
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
@@ -14,33 +14,33 @@ from tieout.roles.analyst.relevance import Subject
 _OTHERS = 6
 
 
-def read(audit: Audit, vocabulary: Vocabulary) -> Reading:
+def read(audit: Audit, domain: Domain) -> Reading:
     # A sum that auditors ask to have refunded is a result, however mildly the rest is put.
-    if any(map(losses, results(audit))) or _found_fault(audit, vocabulary):
-        return reading_of(audit, "adverse", None, vocabulary)
+    if any(map(losses, results(audit))) or _found_fault(audit, domain):
+        return reading_of(audit, "adverse", None, domain)
     clean = [statement for statement in audit.relevant if statement.element == "clean" and is_prose(statement)]
     # Praise beside a recommendation or a reservation hides a finding as often as not.
     if any(map(_approves, clean)) and not _asks(audit) and not any(s.parsed.has("reservation") for s in clean):
-        return reading_of(audit, "clean", _main_clean(clean), vocabulary)
+        return reading_of(audit, "clean", _main_clean(clean), domain)
     found = [s for s in audit.relevant if s.element == "background" and s.parsed.has("finding") and is_prose(s)]
-    return reading_of(audit, "unclear", next(iter(found), None), vocabulary)
+    return reading_of(audit, "unclear", next(iter(found), None), domain)
 
 
-def reading_of(audit: Audit, outcome: str, headline: Statement | None, vocabulary: Vocabulary) -> Reading:
+def reading_of(audit: Audit, outcome: str, headline: Statement | None, domain: Domain) -> Reading:
     """The rest of a reading follows from the outcome, and from the headline if that is already settled."""
     amounts: list[Amount] = []
     sample = None
     if outcome == "adverse":
-        amounts = main_amounts(audit, [headline] if headline and losses(headline) else results(audit), vocabulary)
+        amounts = main_amounts(audit, [headline] if headline and losses(headline) else results(audit), domain)
         headline = headline or _main_failure(audit, amounts)
-        sample = _sample(audit, vocabulary)
+        sample = _sample(audit, domain)
     response, stated = _response(audit)
     return Reading.model_validate(
         {
             "report_id": audit.id,
             "outcome": outcome,
-            "headline": excerpt(headline, vocabulary) if headline else None,
-            "others": _others(audit, headline, vocabulary) if outcome == "adverse" else [],
+            "headline": excerpt(headline, domain) if headline else None,
+            "others": _others(audit, headline, domain) if outcome == "adverse" else [],
             "sample": sample,
             "amounts": amounts,
             "response": response,
@@ -49,21 +49,21 @@ def reading_of(audit: Audit, outcome: str, headline: Statement | None, vocabular
     )
 
 
-def _others(audit: Audit, headline: Statement | None, vocabulary: Vocabulary) -> list[Excerpt]:
+def _others(audit: Audit, headline: Statement | None, domain: Domain) -> list[Excerpt]:
     """Only of a full report, which has several results. A summary has one, said in several ways."""
     if not any(statement.in_full_text for statement in audit.statements):
         return []
-    quoted = (excerpt(s, vocabulary) for s in failures(audit) if s is not headline and s.element == "condition")
+    quoted = (excerpt(s, domain) for s in failures(audit) if s is not headline and s.element == "condition")
     return [one for one in quoted if awkwardness(one.quote) < 1][:_OTHERS]
 
 
-def _found_fault(audit: Audit, vocabulary: Vocabulary) -> bool:
+def _found_fault(audit: Audit, domain: Domain) -> bool:
     """Many a clean audit has a "did not" in it. Auditors who recommend nothing must name a deficiency to count."""
     adverse = failures(audit)
     if not _asks(audit) and any(statement.parsed.has("no_findings") for statement in audit.relevant):
         return False
     if not _asks(audit) and any(statement.parsed.has("no_recommendations") for statement in audit.relevant):
-        return any(stated_kinds(statement.parsed, audit.source.title, vocabulary) for statement in adverse)
+        return any(stated_kinds(statement.parsed, audit.source.title, domain) for statement in adverse)
     if any(statement.element == "clean" and _approves(statement) for statement in audit.relevant):
         # Good results have causes too.
         return any(statement.parsed.faults or statement.element != "cause" for statement in adverse)
@@ -101,11 +101,11 @@ def _main_failure(audit: Audit, amounts: list[Amount]) -> Statement | None:
     return min(enumerate(failures(audit)), key=cost, default=(0, None))[1]
 
 
-def _sample(audit: Audit, vocabulary: Vocabulary) -> Excerpt | None:
+def _sample(audit: Audit, domain: Domain) -> Excerpt | None:
     counted = [
         s for s in failures(audit) if s.element != "cause" and s.parsed.has("sample") and s.parsed.has("sampled")
     ]
-    return excerpt(min(counted, key=lambda s: awkwardness(s.text) >= 3), vocabulary) if counted else None
+    return excerpt(min(counted, key=lambda s: awkwardness(s.text) >= 3), domain) if counted else None
 
 
 def _response(audit: Audit) -> tuple[Response | None, str | None]:
@@ -129,7 +129,7 @@ def _response(audit: Audit) -> tuple[Response | None, str | None]:
     return next(iter(said.items()), (None, None))
 
 
-def background(audits: list[Audit], subject: Subject, vocabulary: Vocabulary) -> list[Excerpt]:
+def background(audits: list[Audit], subject: Subject, domain: Domain) -> list[Excerpt]:
     """Sentences in the present tense that describe the subject itself, each saying something new."""
     scored = []
     for audit in audits:
@@ -140,7 +140,7 @@ def background(audits: list[Audit], subject: Subject, vocabulary: Vocabulary) ->
                 continue
             if parsed.has("finding", "method", "earlier_work") or not {"we", "our", "$"}.isdisjoint(parsed.words.words):
                 continue
-            quotation = excerpt(statement, vocabulary)
+            quotation = excerpt(statement, domain)
             cost = awkwardness(quotation.quote)
             if cost >= 1 or not is_prose(statement) or (subject and subject.share(statement.text) < 0.6):
                 continue

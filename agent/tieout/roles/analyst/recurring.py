@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems, variants
+from tieout.corpus.search.index import stems, variants
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention, failures
 from tieout.roles.analyst.clauses import PAID_FOR, Clause, failure_clauses, payment_clauses, request_clause
@@ -23,7 +23,7 @@ _DEALING = frozenset({"comply", "meet", "claim", "claimed", "pay", "paid", "make
 _FILLERS = re.compile(r"\b(?:all|some|certain|several|many|any) (?:of )?|\b(?:these|those|such) | in place\b")
 
 
-def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabulary) -> list[Candidate]:
+def recurring_failures(audits: Sequence[Audit], topic: str, domain: Domain) -> list[Candidate]:
     clauses = [
         clause
         for audit in audits
@@ -31,19 +31,19 @@ def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabula
         for clause in (*failure_clauses(statement), *payment_clauses(statement))
     ]
     by_id = {audit.id: audit for audit in audits}
-    actors = {word: name for name, words in deficiencies(vocabulary).actors.items() for word in words}
+    actors = {word: name for name, words in deficiencies(domain).actors.items() for word in words}
     found = []
     in_titles = Counter(stem for audit in audits for stem in set(stems(audit.source.title)))
     usual = {stem for stem, times in in_titles.items() if times > max(len(audits) / 3, 2)}
-    other_names = {stem for wording in variants(topic, vocabulary) for stem in stems(wording)}
+    other_names = {stem for wording in variants(topic, domain) for stem in stems(wording)}
     asked = other_names & (usual | set(stems(topic)))
     usual |= other_names
     places = set(stems(" ".join(state for audit in audits for state in audit.source.states)))
     common = other_names | places | {stem for stem, times in in_titles.items() if times > max(len(audits) / 6, 2)}
-    for model, cut, members in _recurring(clauses, asked, usual, vocabulary, actors):
+    for model, cut, members in _recurring(clauses, asked, usual, domain, actors):
         states = {state for clause in members for state in by_id[_report(clause)].source.states}
         if model.lead == PAID_FOR:
-            if not topic or _adds_to(model, cut, common, vocabulary):
+            if not topic or _adds_to(model, cut, common, domain):
                 found.append(_payments(model, cut, members))
         else:
             who = None if _is_thing(model, actors) else _who(members, actors, len(states))
@@ -51,25 +51,23 @@ def recurring_failures(audits: Sequence[Audit], topic: str, vocabulary: Vocabula
     return found
 
 
-def recurring_requests(requests: Iterable[Statement], vocabulary: Vocabulary) -> list[Candidate]:
+def recurring_requests(requests: Iterable[Statement], domain: Domain) -> list[Candidate]:
     found = []
-    for model, cut, members in _recurring(
-        list(filter(None, map(request_clause, requests))), set(), set(), vocabulary, {}
-    ):
+    for model, cut, members in _recurring(list(filter(None, map(request_clause, requests))), set(), set(), domain, {}):
         wording = _wording(model, cut).replace(" its ", " the ")
         found.append(_candidate(wording, "", members))
     return found
 
 
 def _recurring(
-    clauses: Sequence[Clause], topic: set[str], usual: set[str], vocabulary: Vocabulary, actors: dict[str, str]
+    clauses: Sequence[Clause], topic: set[str], usual: set[str], domain: Domain, actors: dict[str, str]
 ) -> list[tuple[Clause, int, list[Clause]]]:
     """The best-supported wordings: each as a clause, where it is cut, and the clauses that say the same.
 
     The words of the `topic` go without saying in a scope, and those `usual` in its titles make no theme alone.
     """
-    general = general_stems(vocabulary)
-    same = {_stem(verb): _stem(verbs[0]) for verbs in deficiencies(vocabulary).same_verbs for verb in verbs}
+    general = general_stems(domain)
+    same = {_stem(verb): _stem(verbs[0]) for verbs in deficiencies(domain).same_verbs for verb in verbs}
     holding: dict[tuple[str, str], set[int]] = defaultdict(set)
     offered: dict[tuple[str, frozenset[str]], list[tuple[Clause, int]]] = defaultdict(list)
     for number, clause in enumerate(clauses):
@@ -192,11 +190,11 @@ def _failure(model: Clause, cut: int, members: list[Clause], who: str | None) ->
     return replace(_candidate(f"{subject}{lead} {wording}", requirement, members), broad=vague)
 
 
-def _adds_to(model: Clause, cut: int, common: set[str], vocabulary: Vocabulary) -> bool:
+def _adds_to(model: Clause, cut: int, common: set[str], domain: Domain) -> bool:
     """Whether it says more about what was paid for than the question did. A place is no deficiency."""
     words = [model.spelt(range(place, place + 1)) for place in range(model.verb + 1, cut)]
     said = set(stems(" ".join(word for word in words if not word.istitle())))
-    return bool(said - common - general_stems(vocabulary))
+    return bool(said - common - general_stems(domain))
 
 
 def _payments(model: Clause, cut: int, members: list[Clause]) -> Candidate:

@@ -2,13 +2,13 @@
 
 import re
 
-from tieout.contracts.names import words_of
 from tieout.contracts.question import Question
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems, variants
-from tieout.corpus.search_terms import thesaurus
+from tieout.corpus.search.index import stems, variants
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.knowledge import general_stems
+from tieout.text.words import words_of
 
 _CARRIES_ON = re.compile(r"(?:This|These|Those|Such|Specifically|As a result|Consequently|Of th[eo]se|For th[eo]se)\b")
 _LIST = re.compile(r"\(2\)|;|•")
@@ -17,15 +17,15 @@ _LIST = re.compile(r"\(2\)|;|•")
 class Subject:
     """The topic of a question: each of its words in every way that it can be said."""
 
-    def __init__(self, question: Question, vocabulary: Vocabulary) -> None:
-        general = general_stems(vocabulary)
-        self.own = set(stems(question.frame.topic)) - thesaurus(vocabulary).generic
+    def __init__(self, question: Question, domain: Domain) -> None:
+        general = general_stems(domain)
+        self.own = set(stems(question.frame.topic)) - thesaurus(domain).generic
         self._parts = []
         # A report on either part of "dental and orthodontic claims" is about the topic.
         for part in re.split(r",|\b(?:and|or)\b", question.frame.topic):
             if words := [word for word in re.findall(r"\w+", part) if set(stems(word)) - general]:
-                whole = [wording - general or wording for wording in _wordings(part.strip(), vocabulary)]
-                self._parts.append((whole, [_wordings(word, vocabulary) for word in words]))
+                whole = [wording - general or wording for wording in _wordings(part.strip(), domain)]
+                self._parts.append((whole, [_wordings(word, domain) for word in words]))
 
     def __bool__(self) -> bool:
         return bool(self._parts)
@@ -41,17 +41,15 @@ class Subject:
         return max(shares, default=0.0)
 
 
-def _wordings(phrase: str, vocabulary: Vocabulary) -> list[frozenset[str]]:
-    known, words = thesaurus(vocabulary), words_of(phrase)
+def _wordings(phrase: str, domain: Domain) -> list[frozenset[str]]:
+    known, words = thesaurus(domain), words_of(phrase)
     narrower = [
         " ".join([*words[:start], other, *words[end:]])
         for start, end, name in known.find(words, asked=True)
         for part in known.terms.narrower.get(name, ())
         for other in (part, *known.same(part))
     ]
-    return [
-        frozenset(found) for wording in [phrase, *variants(phrase, vocabulary), *narrower] if (found := stems(wording))
-    ]
+    return [frozenset(found) for wording in [phrase, *variants(phrase, domain), *narrower] if (found := stems(wording))]
 
 
 def narrow(audits: list[Audit], subject: Subject) -> list[Audit]:

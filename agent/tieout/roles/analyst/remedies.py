@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tieout.contracts.analysis import Excerpt
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
+from tieout.corpus.search.index import stems
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
@@ -25,21 +25,19 @@ class Grouped(NamedTuple):
     themes: list[str]
 
 
-def group_recommendations(
-    audits: Mapping[int, Audit], themes: Sequence[Drafted], vocabulary: Vocabulary
-) -> list[Grouped]:
-    kinds = remedies(vocabulary).kinds
+def group_recommendations(audits: Mapping[int, Audit], themes: Sequence[Drafted], domain: Domain) -> list[Grouped]:
+    kinds = remedies(domain).kinds
     known = {name: Candidate(kind.heading, "", name) for name, kind in kinds.items()}
     requests = [request for audit in audits.values() for request in _requests(audit)]
     ungrouped = []
     for request in requests:
-        cues = remedy_cues(vocabulary).find(request.parsed.words)
+        cues = remedy_cues(domain).find(request.parsed.words)
         for cue in cues:
             known[cue.name].add(Mention(request, cue))
         if not cues:
             ungrouped.append(request)
     found = [candidate for candidate in known.values() if candidate.mentions]
-    found += recurring_requests(ungrouped, vocabulary)
+    found += recurring_requests(ungrouped, domain)
     chosen: list[Candidate] = []
     for candidate in sorted(found, key=lambda candidate: -len(candidate.mentions)):
         enough = len(chosen) >= (_MOST if len(candidate.mentions) > 1 else _MOST // 2)
@@ -49,10 +47,10 @@ def group_recommendations(
     groups = []
     shown: set[str] = set()
     for number, candidate in enumerate(chosen, 1):
-        excerpts = _best_first(candidate, audits, shown, vocabulary)
+        excerpts = _best_first(candidate, audits, shown, domain)
         shown |= {quotation.evidence for quotation in excerpts[:2]}
         answers = kinds[candidate.deficiency].answers if candidate.deficiency in kinds else []
-        linked = [theme.id for theme in themes if _answers(candidate, answers, theme.candidate, vocabulary)]
+        linked = [theme.id for theme in themes if _answers(candidate, answers, theme.candidate, domain)]
         groups.append(Grouped(f"r{number}", candidate.heading, excerpts, linked))
     return groups
 
@@ -63,15 +61,13 @@ def _requests(audit: Audit) -> list[Statement]:
     return [s for s in asked if s.evidence.table == "recommendations"] or list(filter(is_prose, asked))
 
 
-def _best_first(
-    candidate: Candidate, audits: Mapping[int, Audit], shown: set[str], vocabulary: Vocabulary
-) -> list[Excerpt]:
+def _best_first(candidate: Candidate, audits: Mapping[int, Audit], shown: set[str], domain: Domain) -> list[Excerpt]:
     heading = set(stems(candidate.heading))
 
     def quoted(mention: Mention) -> Excerpt:
         # A recommendation that was cut out is one thought, even where it holds a list.
         whole = mention.statement.evidence.table == "recommendations"
-        return excerpt(mention.statement, vocabulary, None if whole else mention.cue)
+        return excerpt(mention.statement, domain, None if whole else mention.cue)
 
     def cost(quotation: Excerpt) -> tuple[float, int]:
         echo = len(heading & set(stems(quotation.quote))) / max(len(heading), 1)
@@ -83,9 +79,9 @@ def _best_first(
     return sorted(best, key=cost)
 
 
-def _answers(group: Candidate, kinds: list[str], theme: Candidate, vocabulary: Vocabulary) -> bool:
+def _answers(group: Candidate, kinds: list[str], theme: Candidate, domain: Domain) -> bool:
     """One report must hold both, and the link must be the source's own, a known one, or plain from the words."""
-    general = general_stems(vocabulary)
+    general = general_stems(domain)
     heading = set(stems(theme.heading)) - general
     shared = [report for report in group.mentions if report in theme.mentions]
     if shared and theme.deficiency in kinds:

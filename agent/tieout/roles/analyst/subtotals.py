@@ -5,8 +5,8 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from tieout.contracts.analysis import Reading, Subtotal
 from tieout.contracts.report import Amount, AmountKind, Basis
-from tieout.evidence.figures import figures
 from tieout.roles.analyst.counts import Ledger
+from tieout.text.figures import figures
 
 KINDS: dict[AmountKind, str] = {
     "confirmed": "Confirmed",

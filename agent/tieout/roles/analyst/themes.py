@@ -5,8 +5,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from tieout.contracts.analysis import Excerpt
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems
+from tieout.corpus.search.index import stems
+from tieout.domain.folder import Domain
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
@@ -152,12 +152,12 @@ def _weight(candidate: Candidate) -> float:
     return len(candidate.mentions) * (0.5 if candidate.broad else 1.0)
 
 
-def draft(chosen: list[Candidate], audits: Mapping[int, Audit], vocabulary: Vocabulary) -> list[Drafted]:
+def draft(chosen: list[Candidate], audits: Mapping[int, Audit], domain: Domain) -> list[Drafted]:
     """Most widespread first. A sentence that leads one theme is not used to lead the next."""
     shown: set[str] = set()
     quoted = []
     for candidate in sorted(chosen, key=lambda candidate: -len(candidate.mentions)):
-        picks = _quotations(candidate, audits, shown, vocabulary)
+        picks = _quotations(candidate, audits, shown, domain)
         shown |= {quotation.evidence for quotation, _ in picks[:_LEADING]}
         quoted.append((candidate, picks))
     drafted = []
@@ -165,7 +165,7 @@ def draft(chosen: list[Candidate], audits: Mapping[int, Audit], vocabulary: Voca
         statements = [statement for _, statement in picks]
         stated_as_cause = sum(statement.element == "cause" for statement in statements) > 0.66 * len(statements)
         stated_as_cause = (stated_as_cause or candidate.explains) and len(quoted) > 2
-        causes = [] if stated_as_cause else _causes(statements, audits, shown, vocabulary)
+        causes = [] if stated_as_cause else _causes(statements, audits, shown, domain)
         shown |= {cause.evidence for cause in causes[:2]}
         nature: Literal["condition", "cause"] = "cause" if stated_as_cause else "condition"
         drafted.append(Drafted(f"t{number}", candidate, nature, [quotation for quotation, _ in picks], causes))
@@ -173,13 +173,13 @@ def draft(chosen: list[Candidate], audits: Mapping[int, Audit], vocabulary: Voca
 
 
 def _quotations(
-    candidate: Candidate, audits: Mapping[int, Audit], shown: set[str], vocabulary: Vocabulary
+    candidate: Candidate, audits: Mapping[int, Audit], shown: set[str], domain: Domain
 ) -> list[tuple[Excerpt, Statement]]:
     heading = set(stems(candidate.heading))
 
     def scored(mention: Mention) -> tuple[float, Excerpt, Statement]:
         statement = mention.statement
-        quotation = mention.chosen or excerpt(statement, vocabulary, mention.cue)
+        quotation = mention.chosen or excerpt(statement, domain, mention.cue)
         echo = len(heading & set(stems(quotation.quote))) / max(len(heading), 1)
         cost = (
             awkwardness(quotation.quote)
@@ -206,11 +206,9 @@ def _quotations(
     return [(quotation, statement) for _, quotation, statement in leading + best]
 
 
-def _causes(
-    statements: list[Statement], audits: Mapping[int, Audit], shown: set[str], vocabulary: Vocabulary
-) -> list[Excerpt]:
+def _causes(statements: list[Statement], audits: Mapping[int, Audit], shown: set[str], domain: Domain) -> list[Excerpt]:
     """A cause belongs to a condition that it directly follows, or whose own words it takes up."""
-    general = general_stems(vocabulary)
+    general = general_stems(domain)
     found = []
     for statement in statements[:40]:
         audit = audits[statement.evidence.report_id]
@@ -219,6 +217,6 @@ def _causes(
             if cause.element != "cause" or cause is statement or not is_prose(cause):
                 continue
             if cause.comes_after(statement) or (not cause.in_full_text and len(words & set(stems(cause.text))) >= 2):
-                found.append(excerpt(cause, vocabulary))
+                found.append(excerpt(cause, domain))
                 break
     return sorted(found, key=lambda cause: awkwardness(cause.quote) + 3 * (cause.evidence in shown))

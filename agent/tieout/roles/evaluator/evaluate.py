@@ -23,7 +23,7 @@ def evaluate(
     cycle: int,
     previous: tuple[Report, Evaluation] | None = None,
 ) -> Evaluation:
-    faults, verdicts = check_report(report, evidence, sources, desk.vocabulary)
+    faults, verdicts = check_report(report, evidence, sources, desk.domain)
     statements = list(report.statements())
     appraisal, unjudged = None, None
     if model := desk.model:

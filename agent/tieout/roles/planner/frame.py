@@ -1,12 +1,12 @@
 """A question in words, refined into a frame."""
 
 from tieout.contracts.errors import UsageError
-from tieout.contracts.names import words_of
 from tieout.contracts.question import Filters, Frame, Question
 from tieout.roles.desk import Desk
 from tieout.roles.planner.clarify import BY_PUBLICATION, open_points
 from tieout.roles.planner.frame_labels import Labels, checked
 from tieout.roles.planner.frame_reading import read_question
+from tieout.text.words import words_of
 
 _LONGEST = 4_000
 

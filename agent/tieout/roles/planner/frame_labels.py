@@ -5,18 +5,19 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from tieout.contracts.errors import UsageError
-from tieout.contracts.names import programmes_in, state_name, states_in, words_of
 from tieout.contracts.question import Filters
 from tieout.corpus.lookups import resolve
-from tieout.corpus.search_terms import STOP_WORDS
+from tieout.domain.names import programmes_in, state_name, states_in
 from tieout.roles.desk import Desk
+from tieout.text.stems import STOP_WORDS
+from tieout.text.words import words_of
 
 
 class Labels:
     """What the visible reports have, each with how many have it. A look-up gives [] for what is unknown."""
 
     def __init__(self, desk: Desk) -> None:
-        self.vocabulary = desk.vocabulary
+        self.domain = desk.domain
         self.index = desk.corpus.index
 
     @cached_property
@@ -34,11 +35,11 @@ class Labels:
     def state(self, name: str) -> list[str]:
         """A real state counts even if no report is about it: that is a question with no evidence, and no slip."""
         own = [state for state in self.states if _plain(state) == _plain(name)]
-        known = state_name(name, self.vocabulary)
+        known = state_name(name, self.domain)
         return own or ([known] if known else [])
 
     def programme(self, name: str) -> list[str]:
-        return programmes_in(name, self.vocabulary) or programmes_in(name.upper(), self.vocabulary)
+        return programmes_in(name, self.domain) or programmes_in(name.upper(), self.domain)
 
     def auditor(self, name: str) -> list[str]:
         """By its whole name, or by words or initials from it: "HHS OIG"."""
@@ -55,7 +56,7 @@ class Labels:
         found |= {
             initials[start : start + length] for length in (3, 4, 5) for start in range(len(initials) - length + 1)
         }
-        for known in self.vocabulary.names.auditors:
+        for known in self.domain.names.auditors:
             names = [_plain(name) for name in (known.name, *known.aliases)]
             if any(f" {name} " in f" {' '.join(words)} " for name in names):
                 found.update(word for name in names for word in name.split())
@@ -71,7 +72,7 @@ class Labels:
         )
 
     def is_name(self, phrase: str) -> bool:
-        return bool(self.state(phrase) or states_in(phrase, self.vocabulary) or self.programme(phrase))
+        return bool(self.state(phrase) or states_in(phrase, self.domain) or self.programme(phrase))
 
 
 def checked(filters: Filters, labels: Labels, desk: Desk) -> Filters:
@@ -79,7 +80,7 @@ def checked(filters: Filters, labels: Labels, desk: Desk) -> Filters:
     if filters.since and filters.until and filters.since[: len(filters.until)] > filters.until:
         raise UsageError(f"--since {filters.since} is later than --until {filters.until}.")
     _check_reports(filters, desk)
-    every_state = [state.name for state in desk.vocabulary.names.states]
+    every_state = [state.name for state in desk.domain.names.states]
     return filters.model_copy(
         update={
             "states": _known("--state", filters.states, labels.state, lambda: [*labels.states, *every_state]),

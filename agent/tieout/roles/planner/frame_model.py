@@ -5,13 +5,15 @@ from datetime import date
 from pydantic import BaseModel, ValidationError
 
 from tieout.contracts.base import explain
-from tieout.contracts.names import states_in, words_of
 from tieout.contracts.question import Dimension, Frame, Shape
-from tieout.corpus.search_terms import STOP_WORDS, thesaurus
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.names import states_in
 from tieout.llm.model import Model
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_reading import read_question
 from tieout.roles.planner.frame_topic import ASKING, read_topic
+from tieout.text.stems import STOP_WORDS
+from tieout.text.words import words_of
 
 _SHOWN = 12
 
@@ -32,8 +34,8 @@ class QuestionFrame(BaseModel):
 
 
 def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
-    known = {state.name for state in labels.vocabulary.names.states}
-    tells = thesaurus(labels.vocabulary).tells
+    known = {state.name for state in labels.domain.names.states}
+    tells = thesaurus(labels.domain).tells
     subject = read_question(text, labels, today)[0].topic
     doubted: list[str] = []
 
@@ -57,7 +59,7 @@ def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Fra
         check=check,
         question=text,
         today=today.isoformat(),
-        programmes=[programme.name for programme in labels.vocabulary.names.programmes],
+        programmes=[programme.name for programme in labels.domain.names.programmes],
         states=[state for state in labels.states if state not in known][:60],
         auditors=list(labels.auditors)[:_SHOWN],
         report_types=list(labels.report_types)[:_SHOWN],
@@ -74,7 +76,7 @@ def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Fra
 def _unsaid(frame: Frame, text: str, labels: Labels) -> list[str]:
     """The frame's filters for which the question has no word."""
     words = {word for word in words_of(text.lower()) if word not in STOP_WORDS and word not in ASKING}
-    states = states_in(text, labels.vocabulary) + [s for w in words_of(text) if w.isupper() for s in labels.state(w)]
+    states = states_in(text, labels.domain) + [s for w in words_of(text) if w.isupper() for s in labels.state(w)]
     return [
         *(state for state in frame.states if state not in states and state.lower() not in text.lower()),
         *(auditor for auditor in frame.auditors if not words & labels.words_for(auditor)),
@@ -91,10 +93,10 @@ def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
     if reply.since and reply.until and reply.since[: len(reply.until)] > reply.until:
         raise ValueError("since is later than until.")
     topic = " ".join(reply.topic.split()).strip(".?")
-    is_one_term = any(start == 0 and end > 1 for start, end, _ in thesaurus(labels.vocabulary).find(words_of(topic)))
+    is_one_term = any(start == 0 and end > 1 for start, end, _ in thesaurus(labels.domain).find(words_of(topic)))
     for name in reply.programmes:
         topic = topic if is_one_term else topic.removeprefix(f"{name} ")
-    if topic and not read_topic(topic, labels.vocabulary):
+    if topic and not read_topic(topic, labels.domain):
         raise ValueError(f"topic: “{topic}” is no subject. Give the subject of the audits, or an empty string.")
     try:
         return Frame(

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from tieout.contracts.names import words_of
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import STOP_WORDS, Thesaurus, inflections, thesaurus, tokens
+from tieout.corpus.search.terms import Thesaurus, thesaurus
+from tieout.domain.folder import Domain
+from tieout.text.stems import STOP_WORDS, inflections, tokens
+from tieout.text.words import words_of
 
 _LINKS = ("in", "at", "for", "by", "to")
 
@@ -17,9 +18,9 @@ class _Reading(NamedTuple):
     used: set[int]
 
 
-def plainly(topic: str, question: str, vocabulary: Vocabulary) -> str | None:
+def plainly(topic: str, question: str, domain: Domain) -> str | None:
     """The topic in the reports' own term, with whatever else it names. None if it describes no known subject."""
-    known, words = thesaurus(vocabulary), words_of(question)
+    known, words = thesaurus(domain), words_of(question)
     stems = ["".join(tokens(word)) for word in words]
     named = list(known.find(words, asked=True))
     said = {name for _, _, name in named}

@@ -3,24 +3,25 @@
 import re
 from datetime import date
 
-from tieout.contracts.names import Phrases, mentions, state_name, word_spans, words_of
-from tieout.contracts.patterns import compiled
 from tieout.contracts.question import Dimension, Frame, Shape
-from tieout.corpus.search_terms import STOP_WORDS, thesaurus
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.names import mentions, state_name
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_paraphrase import plainly
 from tieout.roles.planner.frame_period import read_period
 from tieout.roles.planner.frame_topic import GAP, read_topic
+from tieout.text.stems import STOP_WORDS
+from tieout.text.words import Phrases, word_spans, words_of
 
 _REPORTS = r"(?:audits?|reports?|reviews?|evaluations?)"
-_PURPOSE = compiled(
+_PURPOSE = re.compile(
     r"\b(?:(?:i|we)(?:['’]m|['’]re|\s+am|\s+are)\s+(?P<doing>(?:planning|preparing|scoping|starting|writing|drafting)\b[^.?!;:,]*)"
     r"|(?:so\s+(?:that\s+)?(?:i|we)\s+can|in\s+order\s+to|to\s+help\s+(?:me|us))\s+(?P<aim>[^.?!;:,]*)"
     r"|for\s+(?P<use>(?:an?|my|our|next\s+year['’]s)\s+(?:[\w'’-]+\s+){0,3}?"
     r"(?:audit\s+plan|work\s+plan|risk\s+assessment|briefing|memo|hearing|testimony)))",
     re.IGNORECASE,
 )
-_EXCLUSION = compiled(
+_EXCLUSION = re.compile(
     r"\b(?:(?:in|of|for)\s+)?(?:(?:programs?|programmes?|states?|anything|areas)\s+)?"
     r"(?:other\s+than|excluding|except(?:\s+(?:for|in))?|apart\s+from|aside\s+from|besides|not\s+including|but\s+not"
     r"|not\s+counting|leav(?:e|ing)\s+(?:out|aside)|(?:setting|putting)\s+aside|with\s+the\s+exception\s+of|omitting"
@@ -63,8 +64,8 @@ _LISTING = (
     r"|^\W*what\s+(?:audits|reports)\s+(?:are|were|exist|cover\w*|look\w*|examin\w+|deal\w*|address\w*)\b"
 )
 _AUDITS = r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look)"
-_STATE_OF = compiled(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
-_ITS_PROGRAMME = compiled(
+_STATE_OF = re.compile(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
+_ITS_PROGRAMME = re.compile(
     r"^(?:\s+state\b)?(?:['’]s\b|-\w+ed\b)?(?:\s+(?:program(?:me)?s?\b(?!\s+integrity)|agenc(?:y|ies)\b))?",
     re.IGNORECASE,
 )
@@ -102,8 +103,8 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
         text,
         flags=re.IGNORECASE,
     )
-    topic = read_topic(text, labels.vocabulary)
-    if topic and (term := plainly(topic, asked, labels.vocabulary)):
+    topic = read_topic(text, labels.domain)
+    if topic and (term := plainly(topic, asked, labels.domain)):
         topic, remarks = term, [*remarks, f"The question was taken to be about {term}."]
     frame = Frame(
         topic=topic,
@@ -157,14 +158,14 @@ def _leading_name(phrase: str, labels: Labels) -> str:
     """The state or programme that it opens with, if any: "outside suppliers bill Medicare" leaves nothing out."""
     openings = (phrase[:end] for _, end in reversed(word_spans(phrase)[:8]))
     names = (one for one in openings if labels.is_name(one))
-    return next((one for one in names if not read_topic(_names(one, labels)[0], labels.vocabulary)), "")
+    return next((one for one in names if not read_topic(_names(one, labels)[0], labels.domain)), "")
 
 
 def _excluded(phrase: str, labels: Labels) -> list[str]:
     rest, states, programmes = _names(phrase, labels)
-    if not read_topic(rest, labels.vocabulary):
+    if not read_topic(rest, labels.domain):
         return states + programmes
-    return [read_topic(phrase, labels.vocabulary)]
+    return [read_topic(phrase, labels.domain)]
 
 
 def _shape(text: str) -> tuple[str, Shape, Dimension | None]:
@@ -197,15 +198,13 @@ def _breakdown(text: str) -> tuple[str, Dimension | None, bool]:
 
 
 def _has(pattern: str, text: str) -> re.Match[str] | None:
-    return compiled(pattern, re.IGNORECASE).search(text)
+    return re.compile(pattern, re.IGNORECASE).search(text)
 
 
 def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:
     """An auditor is named where it does the finding: "What has GAO found", "audits by the Comptroller"."""
     spans, words = word_spans(text), words_of(text)
-    names = [
-        (alias, known.name) for known in labels.vocabulary.names.auditors for alias in (known.name, *known.aliases)
-    ]
+    names = [(alias, known.name) for known in labels.domain.names.auditors for alias in (known.name, *known.aliases)]
     names += [(auditor, auditor) for auditor in labels.auditors]
     phrases = [(words_of(form), name) for alias, name in names for form in (alias, alias.lower()) if len(alias) > 2]
     found: list[str] = []
@@ -239,9 +238,9 @@ def _report_types(text: str, labels: Labels) -> tuple[str, list[str]]:
 def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
     """A city sets the state and stays in the topic, since it asks for less than the whole."""
     spans, words = word_spans(text), words_of(text)
-    found = [(start, end, str(kind), name) for start, end, kind, name in mentions(words, labels.vocabulary)]
+    found = [(start, end, str(kind), name) for start, end, kind, name in mentions(words, labels.domain)]
     taken = {place for start, end, _, _ in found for place in range(start, end)}
-    own = Phrases((words_of(s), s) for s in labels.states if not state_name(s, labels.vocabulary))
+    own = Phrases((words_of(s), s) for s in labels.states if not state_name(s, labels.domain))
     for start, end, name in own.find(words):  # a corpus's own "New Washington" is not Washington
         found = [other for other in found if other[1] <= start or other[0] >= end] + [(start, end, "state", name)]
     for place, word in enumerate(words):
@@ -253,7 +252,7 @@ def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
         elif len(word) > 2 and word.islower():
             found += [(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]
     # A name that is part of a subject's stays there: "Medicare contractors". "Alaska Natives" names no state.
-    known = thesaurus(labels.vocabulary)
+    known = thesaurus(labels.domain)
     subjects = [(start, end) for start, end, name in known.find(words, asked=True) if name in known.terms.subjects]
     held = {one for one in found for start, end in subjects if start <= one[0] and one[1] < end}
     found = sorted(one for one in found if one not in held or one[2] == "programme")

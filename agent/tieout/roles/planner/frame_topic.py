@@ -6,9 +6,10 @@ These lists are the English of asking an auditor's question, whatever the domain
 import re
 from itertools import groupby
 
-from tieout.contracts.names import word_spans
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import STOP_WORDS, thesaurus
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
+from tieout.text.stems import STOP_WORDS
+from tieout.text.words import word_spans
 
 
 def _set(words: str) -> frozenset[str]:
@@ -84,36 +85,36 @@ GAP = "\u2063"
 """Stands where a name was taken out of the question."""
 
 
-def read_topic(text: str, vocabulary: Vocabulary) -> str:
-    phrases = [_phrase(sentence, vocabulary) for sentence in re.split(r"[?!;:]|(?<=[a-z]{3})\.\s|\n", text)]
-    known = thesaurus(vocabulary)
+def read_topic(text: str, domain: Domain) -> str:
+    phrases = [_phrase(sentence, domain) for sentence in re.split(r"[?!;:]|(?<=[a-z]{3})\.\s|\n", text)]
+    known = thesaurus(domain)
     telling = [phrase for phrase in phrases if known.tells(phrase)]
     if telling:
-        return _uncapitalised(" in ".join(dict.fromkeys(telling[:2])), vocabulary)
+        return _uncapitalised(" in ".join(dict.fromkeys(telling[:2])), domain)
     return next((phrase for phrase in phrases if phrase and not _set(phrase.lower()) <= _VAGUE), "")
 
 
 _VAGUE = _set("program programs programme programmes state federal government agency agencies money and of the area")
 
 
-def _uncapitalised(topic: str, vocabulary: Vocabulary) -> str:
+def _uncapitalised(topic: str, domain: Domain) -> str:
     """ "Personal Care Services" is no name, however it was typed."""
     spans = word_spans(topic)
-    for start, end, name in thesaurus(vocabulary).find([topic[a:b] for a, b in spans]):
+    for start, end, name in thesaurus(domain).find([topic[a:b] for a, b in spans]):
         first, last = spans[start][0], spans[end - 1][1]
         if topic[first:last].lower() == name:
             topic = f"{topic[:first]}{name}{topic[last:]}"
     return topic
 
 
-def _phrase(sentence: str, vocabulary: Vocabulary) -> str:
+def _phrase(sentence: str, domain: Domain) -> str:
     sentence = re.sub(r"\b(?:giv(?:e|ing)|gave|pay(?:ing)?|paid|send(?:ing)?|sent)\s+back\b", "return", sentence)
     spans = word_spans(sentence)
     words = [sentence[start:end] for start, end in spans]
     lower = [word.lower() for word in words]
     held = {  # "cost reports" and "single audits" are subjects, whatever their words
         place
-        for start, end, _ in thesaurus(vocabulary).find(words, asked=True)
+        for start, end, _ in thesaurus(domain).find(words, asked=True)
         if end - start > 1 or (words[start].isupper() and not sentence.isupper())
         for place in range(start, end)
     }

@@ -9,8 +9,8 @@ from tieout.contracts.analysis import Excerpt, RecommendationGroup, Theme
 from tieout.contracts.outline import Chapter, Part, Subsection
 from tieout.contracts.report import Section
 from tieout.contracts.settings import Style
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import stems, variants
+from tieout.corpus.search.index import stems, variants
+from tieout.domain.folder import Domain
 from tieout.roles.report_writer.material import Material
 
 _EXAMPLES: dict[Style, int] = {"full": 4, "programme": 2, "brief": 1}
@@ -50,8 +50,8 @@ class Assignment:
     """The reports whose sample result and amount are stated here, and nowhere else in the prose."""
 
 
-def allot(material: Material, vocabulary: Vocabulary) -> list[Assignment]:
-    allotter = _Allotter(material, vocabulary)
+def allot(material: Material, domain: Domain) -> list[Assignment]:
+    allotter = _Allotter(material, domain)
     chapters = material.outline.chapters
     # The summary chooses first and the themes next, wherever the outline puts them.
     order = sorted(chapters, key=lambda chapter: {"summary": 0, "findings": 1, "causes": 2}.get(chapter.part, 3))
@@ -60,8 +60,8 @@ def allot(material: Material, vocabulary: Vocabulary) -> list[Assignment]:
 
 
 class _Allotter:
-    def __init__(self, material: Material, vocabulary: Vocabulary) -> None:
-        self.material, self.vocabulary = material, vocabulary
+    def __init__(self, material: Material, domain: Domain) -> None:
+        self.material, self.domain = material, domain
         self.quoted: dict[int, list[str]] = defaultdict(list)
         self.detailed: set[int] = set()
         themes = material.analysis.themes
@@ -283,7 +283,7 @@ class _Allotter:
     def _about(self, wanted: Chapter | Subsection, chapter: Chapter) -> list[Excerpt]:
         found = self.material.research.get(chapter.id)
         pool = found.evidence if found and chapter.part == "custom" else list(self.material.evidence)
-        ranked = bearing_on(wanted.look_for or [wanted.title], pool, self.material, self.vocabulary)
+        ranked = bearing_on(wanted.look_for or [wanted.title], pool, self.material, self.domain)
         if not ranked and wanted is chapter:
             ranked = [self.material.whole(name) for name in pool if found and name in self.material.evidence]
         return self._take(ranked, _CUSTOM_EXAMPLES) or ranked[:1]
@@ -306,11 +306,9 @@ def _alike(one: Excerpt, other: Excerpt) -> bool:
     return len(mine & theirs) >= 0.9 * len(mine | theirs)
 
 
-def bearing_on(
-    phrases: Sequence[str], pool: Iterable[str], material: Material, vocabulary: Vocabulary
-) -> list[Excerpt]:
+def bearing_on(phrases: Sequence[str], pool: Iterable[str], material: Material, domain: Domain) -> list[Excerpt]:
     """The evidence that holds any of the phrases or their synonyms: findings first, then by how many it holds."""
-    wanted = [[set(stems(one)) for one in (phrase, *variants(phrase, vocabulary))] for phrase in phrases]
+    wanted = [[set(stems(one)) for one in (phrase, *variants(phrase, domain))] for phrase in phrases]
     ranked = []
     for piece in (material.evidence[name] for name in pool if name in material.evidence):
         words = set(stems(piece.quote))

@@ -1,7 +1,7 @@
 """The first draft."""
 
 from tieout.contracts.report import Report, Section
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.llm.model import Model
 from tieout.roles.report_writer.allot import allot
 from tieout.roles.report_writer.assemble import completed, numbered
@@ -13,9 +13,9 @@ from tieout.roles.report_writer.prose import word
 SAMPLE_NOTICE = "This report was made from Tieout's sample corpus. Its audits, offices and states are fiction."
 
 
-def write(material: Material, vocabulary: Vocabulary, model: Model | None) -> Report:
-    pen = Pen(material, vocabulary)
-    assignments = allot(material, vocabulary)
+def write(material: Material, domain: Domain, model: Model | None) -> Report:
+    pen = Pen(material, domain)
+    assignments = allot(material, domain)
     if model:
         from tieout.roles.report_writer.narrative import narrate
 

@@ -7,20 +7,20 @@ from typing import Any
 
 from tieout.contracts.analysis import Excerpt, Strength, Theme
 from tieout.contracts.corpus import Source
-from tieout.contracts.names import programmes_in, states_in, words_of
-from tieout.contracts.patterns import compiled
 from tieout.contracts.report import Amount, Claim, ClaimKind
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import thesaurus
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
+from tieout.domain.names import programmes_in, states_in
 from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
 from tieout.evidence.titles import auditee, short_title
 from tieout.roles.report_writer.material import Material
 from tieout.roles.report_writer.samples import failures
+from tieout.text.words import words_of
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
-_EACH_PERIOD = compiled(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
+_EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 _OUTCOMES = {"set_aside": "set aside", "savings": "saw possible savings of"}
 
 
@@ -57,7 +57,7 @@ def _unnamed(source: Source) -> str:
 @dataclass(frozen=True)
 class Pen:
     material: Material
-    vocabulary: Vocabulary
+    domain: Domain
 
     def claim(
         self,
@@ -81,9 +81,9 @@ class Pen:
     def ties(self, claim: Claim) -> bool:
         material = self.material
         place = Place(material.run.question)
-        return not check_claim(
-            claim, material.evidence, material.metrics, material.sources, self.vocabulary, place=place
-        )[0]
+        return not check_claim(claim, material.evidence, material.metrics, material.sources, self.domain, place=place)[
+            0
+        ]
 
     def first_that_ties(self, *wordings: Claim) -> Claim:
         """The fullest wording that the checks accept. The last is left to the evaluator."""
@@ -115,7 +115,7 @@ class Pen:
         source = self.material.sources[excerpt.report_id]
         if self.material.question.frame.topic.strip() or not auditee(source):
             return ""
-        known, title = thesaurus(self.vocabulary), words_of(source.title)
+        known, title = thesaurus(self.domain), words_of(source.title)
         # A title's first words, or one word alone, are too often the auditee.
         found = {
             name: end - start
@@ -182,7 +182,7 @@ class Pen:
         """A heading as it reads within a sentence."""
         word = heading.split(" ", 1)[0].removesuffix("'s").removesuffix("’s")
         opening = " ".join(heading.split()[:3])
-        names = [*programmes_in(opening, self.vocabulary), *states_in(opening, self.vocabulary), "Federal"]
+        names = [*programmes_in(opening, self.domain), *states_in(opening, self.domain), "Federal"]
         names += [state for source in self.material.sources.values() for state in source.states]
         proper = word[1:] != word[1:].lower() or any(name.split()[0] == word for name in names)
         return (heading if proper else heading[:1].lower() + heading[1:]).rstrip(".")

@@ -186,7 +186,7 @@ def _recommendations(assignment: Assignment, pen: Pen) -> list[Claim]:
 
 
 def _template(theme: Theme, pen: Pen) -> Procedure | None:
-    templates = pen.vocabulary.load("procedures", Procedures)
+    templates = pen.domain.load("procedures", Procedures)
     return templates.kinds.get(theme.deficiency or "", templates.default)
 
 
@@ -197,7 +197,7 @@ def _suggest(template: str, theme: Theme, pen: Pen, label: str | None = None) ->
         try:
             text = template.format(requirement=theme.requirement, programme=programme)
         except (KeyError, IndexError, ValueError, AttributeError):
-            path = pen.vocabulary.path("procedures")
+            path = pen.domain.path("procedures")
             raise UsageError(f"{path}: only {{requirement}} and {{programme}} can be filled in: {template}") from None
         wordings.append(
             pen.claim(text[:1].upper() + text[1:], "suggestion", _leading(theme, 1), layout="bullet", label=label)

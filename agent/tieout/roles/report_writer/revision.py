@@ -10,7 +10,7 @@ from tieout.contracts import layout
 from tieout.contracts.evaluation import REVIEWER, Fault, Gap
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim, ClaimKind, Report, Revision, Section
-from tieout.contracts.vocabulary import Vocabulary
+from tieout.domain.folder import Domain
 from tieout.evidence.citations import cited
 from tieout.llm.model import Model
 from tieout.roles.report_writer.allot import Assignment, bearing_on
@@ -49,10 +49,10 @@ def revise(
     gaps: Sequence[Gap],
     cycle: int,
     material: Material,
-    vocabulary: Vocabulary,
+    domain: Domain,
     model: Model | None,
 ) -> Report:
-    pen = Pen(material, vocabulary)
+    pen = Pen(material, domain)
     found: dict[str | None, list[Fault]] = defaultdict(list)
     for fault in faults:
         found[fault.claim_id].append(fault)
@@ -146,7 +146,7 @@ def _further(gaps: Sequence[Gap], draft: Report, pen: Pen, model: Model) -> list
     pool = [name for name in found.evidence if name not in used] if found else []
     assignments = []
     for number, gap in enumerate(gaps, 1):
-        if excerpts := bearing_on(gap.look_for or [gap.missing], pool, material, pen.vocabulary)[:_GAP_EXAMPLES]:
+        if excerpts := bearing_on(gap.look_for or [gap.missing], pool, material, pen.domain)[:_GAP_EXAMPLES]:
             section = Section(id=f"{layout.GAP}.{number}", title=gap.missing, part="custom")
             assignments.append(Assignment(section, "custom", gap.missing, excerpts))
     written = zip(assignments, narrate(assignments, pen, model), strict=True)

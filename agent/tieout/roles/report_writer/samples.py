@@ -2,8 +2,6 @@
 
 import re
 
-from tieout.contracts.patterns import compiled
-
 _N = r"(?<![$\d.,-])(\d{1,3}(?:,\d{3})*)(?![\d-]|[.,]\d| ?(?:percent|%|million|billion))"
 _WORD = r"(?: (?!(?:and|but|that|which|while|whereas|although|or|were|complied|met|had)\b)[a-z-]+)"
 _FAILED = (
@@ -13,8 +11,8 @@ _FAILED = (
 )
 _SAMPLED = re.compile(r"\b(?:sampled|in (?:our|the|a) (?:[a-z]+ ){0,2}sample|\d sample)\b")
 _OF_THE = re.compile(rf"^(?:\w+, )?[Oo]f (?:the )?{_N}")
-_FAILURES = compiled(rf"{_N}{_WORD}{{0,4}}?{_FAILED}")
-_SOME_OF = compiled(rf"{_N} of (?:the )?{_N}{_WORD}{{0,7}}?{_FAILED}")
+_FAILURES = re.compile(rf"{_N}{_WORD}{{0,4}}?{_FAILED}")
+_SOME_OF = re.compile(rf"{_N} of (?:the )?{_N}{_WORD}{{0,7}}?{_FAILED}")
 
 
 def failures(sentence: str) -> tuple[str, str] | None:

@@ -7,7 +7,6 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.errors import BadReply
 from tieout.contracts.evidence import Research, Step
 from tieout.contracts.outline import Chapter
-from tieout.contracts.patterns import compiled
 from tieout.contracts.query import Query
 from tieout.contracts.question import Dimension, Frame, Question
 from tieout.contracts.report import Cell, Table
@@ -26,10 +25,10 @@ _NOUNS: dict[Dimension, str] = {
 }
 _TAGGED = ("state", "programme")
 _LONGEST_TREND = 100
-_ASKS_HOW_MANY = compiled(r"\b(?:how many|how often|number of|count)\b", re.IGNORECASE)
-_ASKS_FEWEST = compiled(r"\b(?:fewest|(?<!at )least|lowest)\b", re.IGNORECASE)
-_ASKS_SHARE = compiled(r"\bwhat (?:percent(?:age)?|share|proportion|fraction) of\b", re.IGNORECASE)
-_ROWS_COUNTED = compiled(
+_ASKS_HOW_MANY = re.compile(r"\b(?:how many|how often|number of|count)\b", re.IGNORECASE)
+_ASKS_FEWEST = re.compile(r"\b(?:fewest|(?<!at )least|lowest)\b", re.IGNORECASE)
+_ASKS_SHARE = re.compile(r"\bwhat (?:percent(?:age)?|share|proportion|fraction) of\b", re.IGNORECASE)
+_ROWS_COUNTED = re.compile(
     r"\b(?:how many|number of)\s+(?:(?!audits|reports|reviews)[\w-]+\s+){0,2}?(findings|recommendations)\b",
     re.IGNORECASE,
 )

@@ -52,7 +52,7 @@ def evaluate(haul: Haul, brief: Brief, sources: Sequence[Source], today: date) -
         unfound = [thing for thing in unfound if not (thing.hint or thing.is_in(stems))]
     years = [source.year for source in sources if source.report_id in heard and source.year]
     newest = max((year for year in years if year <= today.year), default=None)
-    stale = newest is not None and today.year - newest > brief.vocabulary.load("research", Wording).stale_after_years
+    stale = newest is not None and today.year - newest > brief.domain.load("research", Wording).stale_after_years
     lags = any((newest or 0) < (source.year or 0) <= today.year for source in sources)
     silent = [source for source in sources if source.report_id not in heard] if brief.need.name == "findings" else []
     return Coverage(len(haul), len(heard), silent, unfound, newest, stale, lags)
@@ -72,7 +72,7 @@ def answered(haul: Haul, brief: Brief, sources: Sequence[Source]) -> set[int]:
         if row.report_id not in among or row.kind == "passages":
             continue
         if row.report_id in titled or brief.on_topic(sentence.text):
-            results[row.report_id] += element(sentence.text, brief.vocabulary) in RESULTS
+            results[row.report_id] += element(sentence.text, brief.domain) in RESULTS
     return {report_id for report_id, count in results.items() if count >= _ENOUGH_RESULTS}
 
 

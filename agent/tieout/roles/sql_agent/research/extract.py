@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tieout.evidence.sentences import split_sentences
 from tieout.roles.sql_agent.research.needs import Brief, element
 from tieout.roles.sql_agent.research.texts import PLACES, Row
+from tieout.text.sentences import split_sentences
 
 _LONGEST_RECOMMENDATION = 700
 _CUT_OFF = re.compile(r"(?:\.\.\.|…)$")
@@ -42,14 +42,14 @@ def sentences_of(row: Row) -> Iterator[Sentence]:
 
 def _second_hand(sentence: Sentence, brief: Brief, has_better: bool) -> bool:
     """Whether a sentence of a summary repeats the recommendations, or gives the auditee's view for the auditor's."""
-    if has_better and element(sentence.text, brief.vocabulary) == "recommendation":
+    if has_better and element(sentence.text, brief.domain) == "recommendation":
         return True
     if brief.need.name in ("recommendations", "custom"):
         return False
     text = sentence.row.text
     paragraph = text.rfind("\n\n", 0, sentence.start)
     before = (text[start:end] for start, end in split_sentences(text) if paragraph < start <= sentence.start)
-    return any(element(earlier, brief.vocabulary) == "response" for earlier in before)
+    return any(element(earlier, brief.domain) == "response" for earlier in before)
 
 
 class Haul:

@@ -1,9 +1,9 @@
 """Choosing, from a long full text, the few sentences that state its results on the question."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
-from tieout.contracts.patterns import compiled
 from tieout.roles.sql_agent.research.extract import Haul, Sentence, sentences_of
 from tieout.roles.sql_agent.research.needs import ADVERSE, MONEY, Brief, element
 from tieout.roles.sql_agent.research.phrases import boilerplate_pattern, cue_pattern, stemmed
@@ -17,12 +17,12 @@ _HEADING = 90
 _SHORTEST, _LONGEST = 6, 90
 """Words in a sentence."""
 
-_LAYOUT = compiled(
+_LAYOUT = re.compile(
     r"\.{4,}|(?:\. ){4,}|_{4,}|\||https?://|www\.|@|^(?:Figure|Table|Source|Note|Appendix|Exhibit|See)\b"
 )
-_FINISHED = compiled(r"[.;][”\"’')\]]*\d{0,3}(?:\s*\(p\w*\.? ?\d+\)?)?$")
-_NEEDS_CONTEXT = compiled(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
-_LIST_ITEM = compiled(r"(?<!\S)(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
+_FINISHED = re.compile(r"[.;][”\"’')\]]*\d{0,3}(?:\s*\(p\w*\.? ?\d+\)?)?$")
+_NEEDS_CONTEXT = re.compile(r"(?:This|These|That|Those|It|They|Such|He|She|Both|Others?|The (?:former|latter|other))\b")
+_LIST_ITEM = re.compile(r"(?<!\S)(?:\d{1,2}[.)]|[a-z][.)]|[•●▪◦■\uf0b7\uf0a7*–-])\s*$")
 
 
 def choose(haul: Haul, passages: Sequence[Row], brief: Brief, *, wholly_on_topic: bool, wanted_only: bool) -> None:
@@ -53,7 +53,7 @@ def _auditors_own(passages: Sequence[Row], brief: Brief) -> Sequence[Row]:
 
 
 def _outside(part: str, passages: Sequence[Row], brief: Brief) -> Iterator[Row]:
-    opens, closes = (cue_pattern(brief.vocabulary, name) for name in (part, f"after_{part}"))
+    opens, closes = (cue_pattern(brief.domain, name) for name in (part, f"after_{part}"))
     if not (opens and closes):
         yield from passages
         return
@@ -68,7 +68,7 @@ def _outside(part: str, passages: Sequence[Row], brief: Brief) -> Iterator[Row]:
 
 def _highlighted(passages: Sequence[Row], brief: Brief) -> Iterator[Sentence]:
     """What stands under "What we found" on the opening pages is a result, however gently it is put."""
-    opens, closes = (cue_pattern(brief.vocabulary, name) for name in ("highlights", "after_highlights"))
+    opens, closes = (cue_pattern(brief.domain, name) for name in ("highlights", "after_highlights"))
     inside = False
     for row in sorted((row for row in passages if row.position < _HIGHLIGHTS), key=lambda row: row.position):
         for sentence in sentences_of(row) if opens and closes else ():
@@ -83,7 +83,7 @@ def _highlighted(passages: Sequence[Row], brief: Brief) -> Iterator[Sentence]:
 
 def _ranked(passages: Sequence[Row], brief: Brief, wholly_on_topic: bool, wanted_only: bool) -> list[tuple[float, Row]]:
     """The passages worth reading, best first, each with what its place and subject add to its sentences."""
-    cues = cue_pattern(brief.vocabulary, brief.need.name)
+    cues = cue_pattern(brief.domain, brief.need.name)
     ranked = []
     for row in passages:
         if brief.need.name == "financial" and not wanted_only and not MONEY.search(row.text):
@@ -104,8 +104,8 @@ def _ranked(passages: Sequence[Row], brief: Brief, wholly_on_topic: bool, wanted
 
 
 def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[float, Sentence]]:
-    boilerplate, cues = boilerplate_pattern(brief.vocabulary), cue_pattern(brief.vocabulary, brief.need.name)
-    verdicts, doubts = cue_pattern(brief.vocabulary, "verdicts"), cue_pattern(brief.vocabulary, "not_results")
+    boilerplate, cues = boilerplate_pattern(brief.domain), cue_pattern(brief.domain, brief.need.name)
+    verdicts, doubts = cue_pattern(brief.domain, "verdicts"), cue_pattern(brief.domain, "not_results")
     listing = False
     for sentence in sentences_of(row):
         text = sentence.text
@@ -126,7 +126,7 @@ def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[flo
         cued = len(set(cues.findall(lowered))) if cues else 1
         if not wanted and (wanted_only or not cued or not _states_it(text, brief)):
             continue
-        kind = element(text, brief.vocabulary)
+        kind = element(text, brief.domain)
         verdict, share = verdicts is None or bool(verdicts.search(lowered)), brief.topic.share(stemmed(text))
         # With no full stop it is a heading or a scrap of a table, and only a heading that states a failure is of use.
         if not _FINISHED.search(text) and not (kind in ADVERSE and verdict and text[-1].isalpha()):
@@ -140,7 +140,7 @@ def _candidates(row: Row, brief: Brief, wanted_only: bool) -> Iterator[tuple[flo
 def _states_it(text: str, brief: Brief) -> bool:
     """A full text is mostly explanation, so more is asked of its sentences than of a summary's."""
     must_be_adverse = brief.need.name in ("causes", "financial")
-    return brief.meets_need(text) and (not must_be_adverse or element(text, brief.vocabulary) in ADVERSE)
+    return brief.meets_need(text) and (not must_be_adverse or element(text, brief.domain) in ADVERSE)
 
 
 def _is_prose(text: str) -> bool:

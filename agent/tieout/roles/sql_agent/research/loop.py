@@ -38,7 +38,7 @@ def research(
 class _Loop:
     def __init__(self, question: Question, chapter: Chapter, sources: Sequence[Source], desk: Desk) -> None:
         self.chapter, self.sources, self.desk = chapter, sources, desk
-        self.brief = classify(question, chapter, desk.vocabulary)
+        self.brief = classify(question, chapter, desk.domain)
         self.reader, self.haul = Reader(desk), Haul()
         self.adviser = desk.model and Adviser(
             desk.model, desk, self.reader, question, chapter, self.brief.need, len(sources)
@@ -134,7 +134,7 @@ class _Loop:
         return not self.reader.with_full_text().isdisjoint(source.report_id for source in silent)
 
     def _widened(self, narrow: Phrase) -> Phrase:
-        return phrase(narrow.text, self.desk.vocabulary, widen=True, loose=narrow.loose, besides=self.brief.besides)
+        return phrase(narrow.text, self.desk.domain, widen=True, loose=narrow.loose, besides=self.brief.besides)
 
     def _advised(self, ask: Callable[[], Advice]) -> Advice | None:
         started = time.monotonic()
@@ -152,7 +152,7 @@ class _Loop:
             self.deadline += time.monotonic() - started
 
     def _want(self, texts: Sequence[str], missing: Sequence[Sought]) -> list[Phrase]:
-        phrases = [one for text in texts[:MOST_PHRASES] if (one := phrase(text, self.desk.vocabulary)).ideas]
+        phrases = [one for text in texts[:MOST_PHRASES] if (one := phrase(text, self.desk.domain)).ideas]
         self.brief.wanted += [one for one in phrases if one not in self.brief.wanted]
         # With one thing to find, the model's phrases are that thing in other words. With several, code cannot tell.
         if len(missing) == 1 and self.brief.need.name == "custom":

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from tieout.contracts.analysis import Element
 from tieout.contracts.outline import Chapter
 from tieout.contracts.question import Question
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import tokens
+from tieout.domain.folder import Domain
 from tieout.evidence.elements import element_of
 from tieout.roles.sql_agent.research.phrases import Phrase, cue_pattern, phrase, stemmed
 from tieout.roles.sql_agent.research.texts import Kind
+from tieout.text.stems import tokens
 
 ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
 RESULTS: frozenset[Element] = ADVERSE | {"clean"}
@@ -64,7 +64,7 @@ class Brief:
     """A chapter's need, with the words that say what is on the question."""
 
     need: Need
-    vocabulary: Vocabulary
+    domain: Domain
     topic: Phrase
     programmes: list[Phrase]
     sought: list[Sought]
@@ -93,18 +93,18 @@ class Brief:
         if name == "financial":
             return bool(MONEY.search(sentence))
         if name == "findings":
-            return element(sentence, self.vocabulary) in RESULTS
+            return element(sentence, self.domain) in RESULTS
         if name == "recommendations":
-            return element(sentence, self.vocabulary) in ("recommendation", "response")
+            return element(sentence, self.domain) in ("recommendation", "response")
         if name == "causes":
-            return element(sentence, self.vocabulary) == "cause" or (
-                self._cued(sentence) and element(sentence, self.vocabulary) in ADVERSE
+            return element(sentence, self.domain) == "cause" or (
+                self._cued(sentence) and element(sentence, self.domain) in ADVERSE
             )
         if name == "background":
             return (
                 self._cued(sentence)
                 and self._names_subject(sentence)
-                and element(sentence, self.vocabulary) in ("background", "criteria")
+                and element(sentence, self.domain) in ("background", "criteria")
             )
         return False
 
@@ -113,18 +113,16 @@ class Brief:
         return not subjects or any(one.share(stemmed(sentence)) > 0.5 for one in subjects)
 
     def _cued(self, sentence: str) -> bool:
-        cues = cue_pattern(self.vocabulary, self.need.name)
+        cues = cue_pattern(self.domain, self.need.name)
         return cues is None or bool(cues.search(sentence.lower()))
 
 
-def classify(question: Question, chapter: Chapter, vocabulary: Vocabulary) -> Brief:
+def classify(question: Question, chapter: Chapter, domain: Domain) -> Brief:
     need, frame = _NEEDS.get(chapter.part, _CUSTOM), question.frame
     besides = frozenset(tokens(" ".join([frame.topic, *frame.programmes])))
 
     def phrases(look_for: list[str], sentence: str) -> list[Phrase]:
-        named = [phrase(text, vocabulary) for text in look_for] or [
-            phrase(sentence, vocabulary, loose=True, besides=besides)
-        ]
+        named = [phrase(text, domain) for text in look_for] or [phrase(sentence, domain, loose=True, besides=besides)]
         return [one for one in named if one.ideas]
 
     sought = [Sought(part.title, phrases(part.look_for, part.covers or part.title)) for part in chapter.subsections]
@@ -138,9 +136,9 @@ def classify(question: Question, chapter: Chapter, vocabulary: Vocabulary) -> Br
         sought.insert(0, Sought(chapter.title, phrases(chapter.look_for, ""), hint=True))
     return Brief(
         need,
-        vocabulary,
-        topic=phrase(frame.topic, vocabulary, widen=True, loose=True),
-        programmes=[phrase(name, vocabulary, widen=True) for name in frame.programmes],
+        domain,
+        topic=phrase(frame.topic, domain, widen=True, loose=True),
+        programmes=[phrase(name, domain, widen=True) for name in frame.programmes],
         sought=[thing for thing in sought if thing.phrases],
         besides=besides,
         wanted=wanted,
@@ -148,6 +146,6 @@ def classify(question: Question, chapter: Chapter, vocabulary: Vocabulary) -> Br
 
 
 @lru_cache(maxsize=50_000)
-def element(sentence: str, vocabulary: Vocabulary) -> Element:
+def element(sentence: str, domain: Domain) -> Element:
     """Cached, because the chapters of a run sift the same sentences."""
-    return element_of(sentence, vocabulary)
+    return element_of(sentence, domain)

@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from tieout.contracts.base import Record
-from tieout.contracts.names import words_of
-from tieout.contracts.patterns import compiled
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search_terms import stop_stems, thesaurus, tokens
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
+from tieout.text.stems import stop_stems, tokens
+from tieout.text.words import words_of
 
 
 class Wording(Record):
@@ -42,10 +42,10 @@ def stemmed(text: str) -> str:
 
 
 def phrase(
-    text: str, vocabulary: Vocabulary, *, widen: bool = False, loose: bool = False, besides: Collection[str] = ()
+    text: str, domain: Domain, *, widen: bool = False, loose: bool = False, besides: Collection[str] = ()
 ) -> Phrase:
     """`besides`: stems that would not tell one sentence in scope from another, such as the question's own topic."""
-    known, words = thesaurus(vocabulary), words_of(text)
+    known, words = thesaurus(domain), words_of(text)
     ideas: list[tuple[str, ...]] = []
     for start, end, name in reversed(list(known.find(words, asked=True))):
         own = stemmed(" ".join(words[start:end]))
@@ -61,17 +61,17 @@ def phrase(
 
 
 @cache
-def cue_pattern(vocabulary: Vocabulary, name: str) -> re.Pattern[str] | None:
+def cue_pattern(domain: Domain, name: str) -> re.Pattern[str] | None:
     """Matches lower-cased text. None where the vocabulary has no cues."""
-    return _any_of(vocabulary.load("research", Wording).cues.get(name, []))
+    return _any_of(domain.load("research", Wording).cues.get(name, []))
 
 
 @cache
-def boilerplate_pattern(vocabulary: Vocabulary) -> re.Pattern[str] | None:
-    return _any_of(vocabulary.load("research", Wording).boilerplate)
+def boilerplate_pattern(domain: Domain) -> re.Pattern[str] | None:
+    return _any_of(domain.load("research", Wording).boilerplate)
 
 
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str] | None:
     escaped = [r"\s+".join(map(re.escape, text.lower().split())) for text in phrases if text.strip()]
     spelt = "|".join(escaped).replace("'", "['’]").replace(r"\*", r"\w*")
-    return compiled(rf"\b(?:{spelt})(?!\w)") if spelt else None
+    return re.compile(rf"\b(?:{spelt})(?!\w)") if spelt else None

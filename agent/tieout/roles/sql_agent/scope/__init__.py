@@ -7,15 +7,16 @@ from tieout.contracts.errors import UsageError
 from tieout.contracts.question import Filters, Frame, Question
 from tieout.contracts.scope import Scope, ScopeEntry, Search
 from tieout.corpus.lookups import resolve
-from tieout.corpus.search import Card, Sieve
-from tieout.corpus.search_concepts import concepts_of
-from tieout.corpus.search_terms import stems, thesaurus, tokens
-from tieout.corpus.search_writer import SHORT_FIELDS
+from tieout.corpus.search.concepts import concepts_of
+from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.terms import thesaurus
+from tieout.corpus.search.writer import SHORT_FIELDS
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import screening, wording
 from tieout.roles.sql_agent.scope.filters import Gate
 from tieout.roles.sql_agent.scope.ranking import rank
 from tieout.roles.sql_agent.scope.unmatched import unknown_name, unmatched
+from tieout.text.stems import stems, tokens
 
 _REPORT_NUMBER = re.compile(r"\b[A-Za-z]+\d*(?:-[A-Za-z\d]+)*-\d[A-Za-z\d]*\b|\bReport \d+(?= *(?:[].,?]|[a-z]|$))")
 _NEAR_MISSES = 20
@@ -49,11 +50,11 @@ def _named_reports(question: Question, desk: Desk) -> list[ScopeEntry]:
 
 def _is_whole_programme(frame: Frame, desk: Desk) -> bool:
     """Whether the topic only says what the programme is, as in "Head Start grants" or "Medicaid payments"."""
-    known, index = thesaurus(desk.vocabulary), desk.corpus.index
+    known, index = thesaurus(desk.domain), desk.corpus.index
     if not frame.programmes or not set(stems(frame.topic)) <= known.generic:
         return False
     sieve = Sieve(programmes=frame.programmes)
-    concepts = concepts_of(frame.topic, index, desk.vocabulary)
+    concepts = concepts_of(frame.topic, index, desk.domain)
     if any(len(one.wordings[0]) > 1 for one in concepts):  # plain words can make a term: "improper payments"
         return False
     if len(concepts) > 2:  # so many plain words are a turn of phrase: "how agencies handle the money"
@@ -64,14 +65,14 @@ def _is_whole_programme(frame: Frame, desk: Desk) -> bool:
 
 def _by_topic(question: Question, gate: Gate, desk: Desk) -> Scope:
     frame, index = question.frame, desk.corpus.index
-    concepts = concepts_of(frame.topic, index, desk.vocabulary)
+    concepts = concepts_of(frame.topic, index, desk.domain)
     if not concepts:
         return Scope(rule=wording.rule(frame), included=[], unmatched=f"“{frame.topic}” has no word to search for.")
-    if not desk.model and (name := unknown_name(question, index, desk.vocabulary)):
+    if not desk.model and (name := unknown_name(question, index, desk.domain)):
         searches = [Search(text=f"“{name}”, as a name", hits=0)]
         absent = f"No report in the corpus mentions “{name}”. If that is no name, ask again without its capitals."
         return Scope(rule=wording.rule(frame), included=[], searches=searches, unmatched=absent)
-    ranking = rank(concepts, gate, index, desk.vocabulary)
+    ranking = rank(concepts, gate, index, desk.domain)
     verdicts: dict[int, screening.Decision] = {}
     if desk.model:
         verdicts = screening.screen_topic(desk.model, question, concepts, ranking, gate, desk)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tieout.contracts.names import words_of
-from tieout.corpus.search import Card, Index
-from tieout.corpus.search_concepts import Concept
-from tieout.corpus.search_terms import STOP_WORDS, in_capitals, inflections, stop_stems, tokens
+from tieout.corpus.search.concepts import Concept
+from tieout.corpus.search.index import Card, Index
+from tieout.corpus.search.terms import in_capitals
+from tieout.text.stems import STOP_WORDS, inflections, stop_stems, tokens
+from tieout.text.words import words_of
 
 Place = Literal["title", "keywords", "aim", "body", "text", "nowhere"]
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from tieout.contracts.errors import QueryRefused
 from tieout.corpus.lookups import literal
-from tieout.corpus.search import Card
-from tieout.corpus.search_terms import Stems, tokens
+from tieout.corpus.search.index import Card
+from tieout.corpus.search.terms import Stems
 from tieout.roles.desk import Desk
+from tieout.text.stems import tokens
 
 _OPENING = 170
 _PASSAGE = 240

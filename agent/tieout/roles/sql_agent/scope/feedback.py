@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from tieout.corpus.search import Index
-from tieout.corpus.search_terms import stop_stems, tokens
+from tieout.corpus.search.index import Index
 from tieout.roles.sql_agent.scope.candidates import Candidate
+from tieout.text.stems import stop_stems, tokens
 
 _IN_TITLE = 3
 _TERMS = 12

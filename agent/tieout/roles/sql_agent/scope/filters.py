@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tieout.contracts.names import programmes_in, state_name
 from tieout.contracts.question import Frame
 from tieout.corpus.lookups import literal
-from tieout.corpus.search import Card, Sieve
-from tieout.corpus.search_concepts import concepts_of
-from tieout.corpus.search_writer import days
+from tieout.corpus.search.concepts import concepts_of
+from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.writer import days
+from tieout.domain.names import programmes_in, state_name
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.wording import listed, period
 
@@ -15,23 +15,23 @@ from tieout.roles.sql_agent.scope.wording import listed, period
 class Gate:
     def __init__(self, frame: Frame, desk: Desk) -> None:
         self.frame = frame
-        self._vocabulary = vocabulary = desk.vocabulary
+        self._domain = domain = desk.domain
         index = desk.corpus.index
         own = {state.casefold(): state for state in index.labels("state")} if frame.exclusions else {}
         programmes = {
             name.casefold(): programme.name
-            for programme in vocabulary.names.programmes
+            for programme in domain.names.programmes
             for name in (programme.name, *programme.aliases)
         }
         self._not_states: list[str] = []
         self._not_programmes: list[str] = []
         self._not_subjects: dict[int, str] = {}
         for exclusion in frame.exclusions:
-            if state := own.get(exclusion.casefold()) or state_name(exclusion, vocabulary):
+            if state := own.get(exclusion.casefold()) or state_name(exclusion, domain):
                 self._not_states.append(state)
             elif programme := programmes.get(exclusion.casefold()):
                 self._not_programmes.append(programme)
-            elif every := [one.wordings for one in concepts_of(exclusion, index, vocabulary) if one.needed]:
+            elif every := [one.wordings for one in concepts_of(exclusion, index, domain) if one.needed]:
                 about = index.ids(every, Sieve(), ["title", "aim"], index.size)
                 self._not_subjects |= dict.fromkeys(about, exclusion)
 
@@ -45,7 +45,7 @@ class Gate:
         if wanted and card.programmes and not set(wanted) & set(card.programmes):
             return f"it is about {listed(card.programmes[:2])}, not {listed(wanted, 'or')}"
         if self._not_programmes:
-            chief = [*card.programmes[:1], *programmes_in(card.title, self._vocabulary)]
+            chief = [*card.programmes[:1], *programmes_in(card.title, self._domain)]
             if barred := [name for name in self._not_programmes if name in chief]:
                 return f"it is about {barred[0]}, which the question leaves out"
         return None

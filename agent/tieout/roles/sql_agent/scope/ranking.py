@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from zlib import crc32
 
-from tieout.contracts.names import mentions, words_of
 from tieout.contracts.question import Frame
 from tieout.contracts.scope import Search
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import Card, Index, Sieve
-from tieout.corpus.search_concepts import Concept
-from tieout.corpus.search_terms import tokens
+from tieout.corpus.search.concepts import Concept
+from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.domain.folder import Domain
+from tieout.domain.names import mentions
 from tieout.roles.sql_agent.scope.candidates import STATED, Candidate, read_cards
 from tieout.roles.sql_agent.scope.feedback import Profile
 from tieout.roles.sql_agent.scope.filters import Gate
 from tieout.roles.sql_agent.scope.wording import listed
+from tieout.text.stems import tokens
+from tieout.text.words import words_of
 
 MOST = 2_000
 """Candidates that are read for one topic."""
@@ -44,7 +45,7 @@ class Ranking:
     limits: list[str]
 
 
-def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Vocabulary) -> Ranking:
+def rank(concepts: Sequence[Concept], gate: Gate, index: Index, domain: Domain) -> Ranking:
     """The topic is judged against the whole corpus and then filtered.
 
     So the best report of one state or year is not taken for a good one when the corpus has far better elsewhere.
@@ -100,7 +101,7 @@ def rank(concepts: Sequence[Concept], gate: Gate, index: Index, vocabulary: Voca
         one.likeness = likeness or 0.0
         one.score = match if likeness is None else (1 - _LIKENESS) * match + _LIKENESS * min(likeness, 1.2)
         one.barred = gate.bars(one.card)
-        if not one.barred and _is_anothers(one, concepts, gate.frame, vocabulary):
+        if not one.barred and _is_anothers(one, concepts, gate.frame, domain):
             one.barred = f"its title gives the subject to another programme than {listed(gate.frame.programmes, 'or')}"
         if wanted and not one.card.programmes and not one.barred and len(named) < _NEARLY_ALL * len(strong):
             is_theirs = one.match >= _FLOOR and profile.in_series_with(one, named[:_SEEDS])
@@ -134,14 +135,14 @@ def _bar_unnamed(fitting: list[Candidate], gate: Gate, profile: Profile) -> None
                 one.barred = f"it is one of a series of reports on {programme}, which the question leaves out"
 
 
-def _is_anothers(one: Candidate, concepts: Sequence[Concept], frame: Frame, vocabulary: Vocabulary) -> bool:
+def _is_anothers(one: Candidate, concepts: Sequence[Concept], frame: Frame, domain: Domain) -> bool:
     """Whether the title gives the subject to another programme, as "Medicaid Members in Medicare Hospices" does."""
     if not frame.programmes or len(one.card.programmes) < 2:
         return False
     words = words_of(one.card.title)
     owners = {
         found.name
-        for found in mentions(words, vocabulary)
+        for found in mentions(words, domain)
         for concept in concepts
         if found.kind == "programme" and concept.needed
         if f" {' '.join(tokens(' '.join(words[found.end :])))} ".startswith(tuple(p for p, _ in concept.padded))

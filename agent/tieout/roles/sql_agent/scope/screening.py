@@ -8,12 +8,11 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from tieout.contracts.errors import QueryRefused
-from tieout.contracts.names import programmes_in, states_in
 from tieout.contracts.question import Question
 from tieout.contracts.scope import ScopeEntry, Search
-from tieout.corpus.search import Card, Sieve
-from tieout.corpus.search_concepts import Concept
-from tieout.corpus.search_terms import stems, tokens
+from tieout.corpus.search.concepts import Concept
+from tieout.corpus.search.index import Card, Sieve
+from tieout.domain.names import programmes_in, states_in
 from tieout.llm.model import Model
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import wording
@@ -21,6 +20,7 @@ from tieout.roles.sql_agent.scope.candidates import STATED, Candidate, read_card
 from tieout.roles.sql_agent.scope.excerpts import Item, items_of, line
 from tieout.roles.sql_agent.scope.filters import Gate
 from tieout.roles.sql_agent.scope.ranking import Ranking
+from tieout.text.stems import stems, tokens
 
 _SCREENED = 120
 """Candidates that one scope puts before the model, as a rule."""
@@ -118,13 +118,11 @@ def screen_filters(
     desk: Desk,
 ) -> dict[int, Decision]:
     """With no topic, the doubtful reports are those whose title does not show the state and the programme."""
-    frame, vocabulary = question.frame, desk.vocabulary
+    frame, domain = question.frame, desk.domain
 
     def is_plain(title: str) -> bool:
-        in_state = not frame.states or any(s in title or s in states_in(title, vocabulary) for s in frame.states)
-        return in_state and (
-            not frame.programmes or bool(set(frame.programmes) & set(programmes_in(title, vocabulary)))
-        )
+        in_state = not frame.states or any(s in title or s in states_in(title, domain) for s in frame.states)
+        return in_state and (not frame.programmes or bool(set(frame.programmes) & set(programmes_in(title, domain))))
 
     doubtful = [entry.report_id for entry in included if not is_plain(entry.title)]
     if len(doubtful) > _SCREENED:

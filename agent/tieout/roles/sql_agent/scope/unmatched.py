@@ -4,21 +4,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tieout.contracts.names import words_of
 from tieout.contracts.question import Frame, Question
-from tieout.contracts.vocabulary import Vocabulary
-from tieout.corpus.search import Index, Sieve
-from tieout.corpus.search_concepts import Concept
-from tieout.corpus.search_terms import thesaurus, tokens
+from tieout.corpus.search.concepts import Concept
+from tieout.corpus.search.index import Index, Sieve
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
 from tieout.roles.sql_agent.scope.candidates import Candidate
 from tieout.roles.sql_agent.scope.wording import described, listed, terms
+from tieout.text.stems import tokens
+from tieout.text.words import words_of
 
 
-def unknown_name(question: Question, index: Index, vocabulary: Vocabulary) -> str | None:
+def unknown_name(question: Question, index: Index, domain: Domain) -> str | None:
     """A proper name that no report has, though many may have its words: the Provider Relief Fund."""
     if sum(word.islower() for word in words_of(question.text) if len(word) > 3) < 1:
         return None  # capitals say nothing where every word has one
-    known = thesaurus(vocabulary)
+    known = thesaurus(domain)
     for name in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+\b", question.frame.topic):
         words = words_of(name)
         if name not in question.text or any(n in known.terms.subjects for _, _, n in known.find(words, asked=True)):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search_concepts import Concept
+from tieout.corpus.search.concepts import Concept
 from tieout.roles.sql_agent.scope.candidates import Candidate
 
 _WHERE = {

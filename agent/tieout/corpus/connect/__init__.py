@@ -1,0 +1,1 @@
+"""Opening a database, ours or a user's, for reading."""

@@ -1,0 +1,231 @@
+"""Ranked search over the visible reports of a corpus."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tantivy import DocAddress, FieldType, Occur, Query
+
+from tieout.contracts.question import Frame
+from tieout.corpus.search.build import rebuild, stored_tags
+from tieout.corpus.search.terms import Stems, variants
+from tieout.corpus.search.writer import TEXT_FIELDS, IndexWriter, days, is_whole, open_index, schema
+from tieout.text.stems import stems
+
+if TYPE_CHECKING:
+    from tieout.corpus.reader import Corpus
+
+__all__ = [
+    "Card",
+    "Hit",
+    "Index",
+    "IndexWriter",
+    "Sieve",
+    "ensure_index",
+    "is_whole",
+    "stems",
+    "stored_tags",
+    "variants",
+]
+
+_WEIGHTS = {"title": 3.0, "aim": 1.0, "keywords": 1.0, "body": 1.0, "text": 0.5}
+_DAYS = {"days": {"stats": {"field": "first_day"}}}
+_FREQUENCY = re.compile(r'"value":\s*([\d.]+),\s*"description":\s*"freq,')
+
+
+class Hit(NamedTuple):
+    report_id: int
+    score: float
+
+
+class Card(NamedTuple):
+    """What the index keeps of a report, to judge it by without reading the database."""
+
+    report_id: int
+    external_id: str
+    title: str
+    auditee: str | None
+    auditor: str | None
+    report_type: str | None
+    published: str | None
+    aim: str
+    gist: str
+    """The start of its summary and findings, or of its text."""
+    keywords: list[str]
+    body_length: int
+    text_length: int
+    states: list[str]
+    programmes: list[str]
+    findings: list[list[int]]
+    """Where each finding starts and ends in `gist`."""
+
+
+@dataclass(frozen=True)
+class Sieve:
+    """What a report must be. Each list is met by any one of its values, and an empty one by every report."""
+
+    states: Sequence[str] = ()
+    programmes: Sequence[str] = ()
+    auditors: Sequence[str] = ()
+    report_types: Sequence[str] = ()
+    since: str | None = None
+    until: str | None = None
+    within: Collection[int] | None = None
+    or_no_programme: bool = False
+    """A report that names no programme meets `programmes` too."""
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Sieve":
+        lists = (frame.states, frame.programmes, frame.auditors, frame.report_types)
+        states, programmes, auditors, report_types = map(tuple, lists)
+        return cls(states, programmes, auditors, report_types, frame.since, frame.until)
+
+
+Wordings = Sequence[Stems]
+"""Phrases of which any one will do."""
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self._searcher = open_index(folder).searcher()
+        self._frequencies: dict[tuple[str, str], int] = {}
+        self.size = self._searcher.num_docs
+        segments = json.loads((folder / "meta.json").read_text(encoding="utf-8"))["segments"]
+        self._has_removals = any(segment.get("deletes") for segment in segments)
+
+    def search(self, text: str, *, limit: int, within: Collection[int] | None = None) -> list[Hit]:
+        """BM25 over any of the words, with the title counted three times. Best first."""
+        words = [[(stem,)] for stem in dict.fromkeys(stems(text))]
+        return [hit for hit, _ in self._ranked(_query([], words, Sieve(within=within)), limit)] if words else []
+
+    def cards(self, every: Sequence[Wordings], some: Sequence[Wordings], sieve: Sieve, limit: int) -> list[Card]:
+        """The best reports that have each of `every`. `some` adds to the rank, and one is needed if that is all."""
+        return [self._card(address) for _, address in self._ranked(_query(every, some, sieve), limit)]
+
+    def ids(self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str], limit: int) -> list[int]:
+        return [hit.report_id for hit, _ in self._ranked(_query(every, [], sieve, fields), limit)]
+
+    def count(self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS) -> int:
+        return int(self._searcher.search(_query(every, [], sieve, fields), 1).count)  # type: ignore[attr-defined]
+
+    def frequency(self, stem: str, field: str = "body") -> int:
+        """About how many reports have the stem there: replaced reports count until the index is merged."""
+        if (field, stem) not in self._frequencies:
+            self._frequencies[field, stem] = self._searcher.doc_freq(field, stem)
+        return self._frequencies[field, stem]
+
+    def occurrences(self, phrase: Stems, field: str, within: Collection[int]) -> dict[int, int]:
+        """How often each of these reports has the phrase in a field that is too long to keep on its card."""
+        query = _phrase(phrase, field)
+        found = self._ranked(_all([query, *_filters(Sieve(within=within))]), len(within))
+        counts = {}
+        for hit, address in found:
+            match = _FREQUENCY.search(query.explain(self._searcher, address).to_json())
+            counts[hit.report_id] = int(float(match[1])) if match else 1
+        return counts
+
+    def labels(
+        self,
+        field: str,
+        sieve: Sieve | None = None,
+        every: Sequence[Wordings] = (),
+        fields: Sequence[str] = TEXT_FIELDS,
+    ) -> dict[str, int]:
+        """The states, programmes, topics, auditors or report types that reports have, commonest first."""
+        # Without a query tantivy reads its stored counts, which is far quicker, but they include removed reports.
+        query = _query(every, [], sieve or Sieve(), fields) if every or sieve or self._has_removals else None
+        found = self._searcher.terms_with_prefix(field, "", query)
+        return dict(sorted(((value, count) for value, count in found if count), key=lambda pair: (-pair[1], pair[0])))
+
+    def years(
+        self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS
+    ) -> tuple[int, int] | None:
+        """The first and last years of publication."""
+        found = self._searcher.aggregate(_query(every, [], sieve, fields), _DAYS)["days"]
+        return (int(found["min"]) // 10_000, int(found["max"]) // 10_000) if found["count"] else None
+
+    def _ranked(self, query: Query, limit: int) -> list[tuple[Hit, DocAddress]]:
+        if min(limit, self.size) < 1:
+            return []
+        hits = self._searcher.search(query, min(limit, self.size), count=False).hits
+        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+        found = [
+            (Hit(int(id_ or 0), round(score, 4)), address) for id_, (score, address) in zip(ids, hits, strict=True)
+        ]
+        return sorted(found, key=lambda pair: (-pair[0].score, pair[0].report_id))
+
+    def _card(self, address: DocAddress) -> Card:
+        return Card(*json.loads(self._searcher.doc(address)["card"][0]))
+
+
+def ensure_index(corpus: "Corpus") -> Index:
+    """The index of the corpus as it stands, built first if it is missing or damaged."""
+    if is_whole(corpus.index_folder):
+        try:
+            return Index(corpus.index_folder)
+        except (OSError, ValueError):
+            rebuild(corpus, damaged=True)
+    else:
+        rebuild(corpus)
+    return Index(corpus.index_folder)
+
+
+def _query(
+    every: Sequence[Wordings], some: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS
+) -> Query:
+    needed = [_any_wording(wordings, fields) for wordings in every]
+    wanted = [_any_wording(wordings, fields) for wordings in some]
+    if wanted and not needed:
+        needed, wanted = [_any(wanted)], []
+    clauses = [(Occur.Must, query) for query in needed + _filters(sieve)] + [(Occur.Should, query) for query in wanted]
+    return Query.boolean_query(clauses) if clauses else Query.all_query()
+
+
+def _any_wording(wordings: Wordings, fields: Sequence[str]) -> Query:
+    return _any(
+        [
+            Query.boost_query(Query.disjunction_max_query([_phrase(w, field) for w in wordings if w]), _WEIGHTS[field])
+            for field in fields
+        ]
+    )
+
+
+def _phrase(phrase: Stems, field: str) -> Query:
+    if len(phrase) == 1:
+        return Query.term_query(schema(), field, phrase[0])
+    return Query.phrase_query(schema(), field, list(phrase))
+
+
+def _filters(sieve: Sieve) -> list[Query]:
+    labels = {
+        "programme": sieve.programmes,
+        "state": sieve.states,
+        "auditor": sieve.auditors,
+        "report_type": sieve.report_types,
+    }
+    queries = [
+        _any([Query.term_query(schema(), field, value, "basic") for value in values])
+        for field, values in labels.items()
+        if values
+    ]
+    if sieve.or_no_programme and sieve.programmes:
+        named = Query.regex_query(schema(), "programme", ".+")
+        queries[0] = _any([queries[0], Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, named)])])
+    if sieve.within is not None:
+        queries.append(Query.term_set_query(schema(), "id", list(sieve.within)))
+    if since := days(sieve.since):
+        queries.append(Query.range_query(schema(), "last_day", FieldType.Integer, since[0], None))
+    if until := days(sieve.until):
+        queries.append(Query.range_query(schema(), "first_day", FieldType.Integer, None, until[1]))
+    return [Query.const_score_query(query, 0.0) for query in queries]
+
+
+def _any(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def _all(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])

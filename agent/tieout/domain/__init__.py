@@ -1,0 +1,1 @@
+"""What Tieout knows about a field of work, loaded from a folder of data."""

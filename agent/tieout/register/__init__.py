@@ -1,0 +1,1 @@
+"""The register: what each report says, read once."""

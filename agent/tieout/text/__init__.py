@@ -1,0 +1,1 @@
+"""Words, stems, sentences, figures, money, dates and cues, each read in one place. Knows no domain."""

@@ -1,0 +1,184 @@
+"""The figures in a text, each with its value, its precision and its hedge."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+Kind = Literal["money", "percent", "fraction", "count", "year", "day", "code"]
+Bound = Literal["about", "nearly", "above", "below"]
+
+
+class Figure(NamedTuple):
+    text: str
+    start: int
+    end: int
+    kind: Kind
+    """`day` is "June 30". `code` is a label that holds digits ("CMS-64", "1923(g)"), compared as text."""
+    value: float
+    """A fraction's is in percent, and a code's is 0."""
+    step: float = 1
+    """The precision as written: 100,000 for "$1.2 million", 10,000 for "$230,000", 1 for "$5,170.00"."""
+    hedge: str | None = None
+    """As written, in lower case: "at least", "approximately", "or more"."""
+    bound: Bound | None = None
+    """What the hedge says of the true value."""
+
+
+_ONES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: n for n, word in enumerate(_ONES.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12, "dozen": 12}
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mil": 10**6, "b": 10**9, "bn": 10**9}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
+_HEDGES: dict[Bound, str] = {
+    "about": "about|approximately|approx\\.|roughly|around|some|close to|on the order of|an estimated|estimated|~",
+    "nearly": "nearly|almost|just under|just short of|slightly less than",
+    "above": "at least|no less than|not less than|no fewer than|(?:just |well |slightly )?(?:over|more than)|"
+    "in excess of|greater than|upwards of|a minimum of|exceed(?:ing|ed|s)?|above",
+    "below": "at most|no more than|not more than|up to|as (?:much|many|high) as|less than|fewer than|under|below|"
+    "a maximum of",
+}
+MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+
+_SCALE = "|".join(_SCALES)
+_SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
+_SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL}\b(?!-))?)*"
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_FIRST_LETTERS = "|".join(sorted({word[:3] for word in (*_WORDS, "half")}))
+"""Of the words that can open a figure. Most words have none of them, and are passed at once."""
+_FIGURE = re.compile(
+    rf"""(?<![\w$])(?=[\d$.]|(?-i:[A-Z])|[a-z]+\d|a\b|{_FIRST_LETTERS})(?:
+      (?P<day>(?-i:{MONTHS}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)
+        \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
+    | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b
+    | (?P<span>(?:19|20)\d\d)[-–/](?P<until>(?:19|20)\d\d|\d\d)\b(?![-/]\d)
+    | (?P<code>(?!US\$)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+
+        |\d+(?:[-/.]\d+){{2,}}|\d+(?-i:[A-Za-z]+)\b(?:-\d+)?)
+    | (?P<half>half\sa\s(?:million|billion))
+    | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
+    | (?:(?:US)?(?P<dollar>\$)\s?)?(?:
+        (?<![\d.])(?P<digits>{_DIGITS})
+        (?:(?<!,\d{{3}},\d{{3}})[\s-]?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
+        |(?(dollar)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
+        |(?P<spelt>{_SPELT}))
+      (?P<unit>\s?%|[\s-]per\s?cent\b|\sdollars\b)?
+    )""",
+    re.I | re.X,
+)
+_HEDGE_BEFORE = re.compile(
+    "(?<!\\w)(?:"
+    + "|".join(f"(?P<{bound}>{words})" for bound, words in _HEDGES.items()).replace(" ", r"\s")
+    + r")\s*$",
+    re.I,
+)
+_HEDGE_AFTER = re.compile(
+    r"\s(?:(?P<above>or (?:more|greater|higher))|(?P<below>or (?:less|fewer))|(?P<about>or so))\b"
+)
+_ENUMERATOR = re.compile(r"(?<![\w)])\((?:\d|1\d)\)\s")
+_NOT_A_COUNT = re.compile(r"(?:\b(?:no|any|each|every|the|this|that|which|another)\s)$", re.I)
+_NOT_A_SHARE = re.compile(r"(?:\b(?:first|second|last|latter|other|the|each|per|in|for|within)\s)$", re.I)
+_RANGE_END = re.compile(rf"\s?(?:to|and|-|–)\s?\$?(?:{_DIGITS})\s?(?P<unit>{_SCALE}|percent|%)", re.I)
+
+
+def figures(text: str) -> list[Figure]:
+    """In order. The numbers of a list, "(1)", are none, nor is the pronoun in "no one"."""
+    return list(_figures(text))
+
+
+@lru_cache(maxsize=8192)
+def _figures(text: str) -> tuple[Figure, ...]:
+    found: list[Figure] = []
+    for match in _FIGURE.finditer(text):
+        start, end = match.span()
+        if match["day"]:
+            found.append(Figure(match[0], start, end, "day", int(match["date"])))
+        elif match["fiscal"]:
+            found.append(Figure(match["fiscal"], *match.span("fiscal"), "year", int(match["fiscal"])))
+        elif match["span"]:
+            found += _years(match)
+        elif match["code"]:
+            found.append(Figure(match[0], start, end, "code", 0))
+        elif measured := _measure(text, match):
+            found.append(Figure(match[0], start, end, *measured, *_hedge(text, start, end, measured[0])))
+    return tuple(found)
+
+
+def _years(match: re.Match[str]) -> list[Figure]:
+    first = int(match["span"])
+    last = int(match["until"]) if len(match["until"]) == 4 else first // 100 * 100 + int(match["until"])
+    if last <= first:
+        return [Figure(match[0], *match.span(), "code", 0)]
+    return [Figure(match[name], *match.span(name), "year", year) for name, year in (("span", first), ("until", last))]
+
+
+def _measure(text: str, match: re.Match[str]) -> tuple[Kind, float, float] | None:
+    start, end = match.span()
+    words = re.split(r"[\s-]+", match[0].lower())
+    before = text[max(0, start - 12) : start]
+    if match["half"]:
+        scale = _SCALES[words[-1]]
+        return "money" if text.startswith(" dollars", end) else "count", scale / 2, scale / 10
+    if match["fraction"]:
+        # "a third party" and "a quarter" of the year are no shares.
+        shares = re.match(r"\s(?:of|the|its|their|were|was|had|did|lacked)\b|[,.;)]|$", text[end : end + 8])
+        if (
+            _NOT_A_SHARE.search(before)
+            or not shares
+            or (words[1:] == ["quarters"] and " " in match[0] and words[0] != "three")
+        ):
+            return None
+        return "fraction", 100 * _WORDS.get(words[0], 1) / _PARTS[words[-1].removesuffix("s")], 1
+    unit = (match["unit"] or "").lower()
+    kind: Kind = "money" if match["dollar"] or "dollar" in unit else "percent" if unit else "count"
+    if match["spelt"]:
+        if words == ["one"] and (_NOT_A_COUNT.search(before) or re.match(r"-|\s(?:another|or more)", text[end:])):
+            return None
+        value = _spelt(re.split(r"[\s-]+", match["spelt"].lower()))
+        return kind, value, _step(str(value))
+    digits = match["digits"]
+    scale = _SCALES.get((match["scale"] or "").lower()) or _SHORT_SCALES.get((match["short"] or "").lower(), 1)
+    if kind == "count" and scale == 1:
+        if start and _ENUMERATOR.match(text, start - 1):
+            return None
+        if re.fullmatch(r"19\d\d|20\d\d", digits):
+            return "year", int(digits), 1
+    if scale == 1 and not unit and "," not in digits and (shared := _RANGE_END.match(text, end)):
+        # "$1 to $2 million", "10 to 15 percent"
+        if shared["unit"].lower() in _SCALES:
+            scale = _SCALES[shared["unit"].lower()] if "and" not in shared[0] or "between" in before.lower() else 1
+        elif kind == "count" and ("and" not in shared[0] or "between" in before.lower()):
+            kind = "percent"
+    plain = digits.replace(",", "")
+    return kind, float(Decimal(plain) * scale), _step(plain) * scale
+
+
+def _step(digits: str) -> float:
+    whole, _, decimals = digits.partition(".")
+    if decimals:
+        return 10.0 ** -len(decimals)
+    return 10.0 ** min(len(whole) - len(whole.rstrip("0")), len(whole) - 1, 15)
+
+
+def _spelt(words: list[str]) -> int:
+    total = part = 0
+    for word in words:
+        if word in ("hundred", "dozen"):
+            part = max(part, 1) * _SCALES[word]
+        elif word in _SCALES:
+            total, part = total + max(part, 1) * _SCALES[word], 0
+        else:
+            part += _WORDS.get(word, 0)
+    return total + part
+
+
+def _hedge(text: str, start: int, end: int, kind: Kind) -> tuple[str | None, Bound | None]:
+    if kind == "year":
+        return None, None
+    found = _HEDGE_BEFORE.search(text, max(0, start - 24), start) or _HEDGE_AFTER.match(text, end)
+    if not found:
+        return None, None
+    return " ".join(found[0].lower().split()), next(bound for bound in _HEDGES if bound == found.lastgroup)
