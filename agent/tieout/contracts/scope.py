@@ -8,6 +8,10 @@ class ScopeEntry(Record):
     external_id: str
     title: str
     reason: str
+    probability: float | None = None
+    """That it is on the topic. None where nothing was ranked, as for a question with no topic."""
+    findings: list[int] | None = None
+    """Those of its findings that are on the topic, by their `finding` in the register. None: the whole report."""
 
 
 class Search(Record):
@@ -29,6 +33,8 @@ class Scope(Record):
     """When nothing is included: a sentence naming the part of the question that matched nothing."""
     limits: list[str] = []
     """Sentences for the reader on whatever was left unscreened or cut off."""
+    probably_missed: float | None = None
+    """How many relevant reports were probably left out: the sum of the probabilities of the candidates not taken."""
 
     @property
     def report_ids(self) -> frozenset[int]:
