@@ -4,8 +4,8 @@ import pytest
 
 from tieout.contracts.errors import UsageError
 from tieout.domain.folder import Domain, load_domain
-from tieout.evidence.elements import element_of, parse
-from tieout.roles.analyst.knowledge import deficiencies, remedies, stated_kinds
+from tieout.register.deficiencies import deficiencies, remedies, stated_kinds
+from tieout.register.wording import element_of, parse
 from tieout.text.cues import Cues, words_of
 
 VOCABULARY = load_domain()

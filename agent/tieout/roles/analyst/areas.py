@@ -6,9 +6,9 @@ from tieout.contracts.analysis import Reading
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.folder import Domain
 from tieout.evidence.amount_rules import LOSSES
+from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import Audit
 from tieout.roles.analyst.candidates import Candidate, Mention
-from tieout.roles.analyst.knowledge import deficiencies
 from tieout.text.words import words_of
 
 _MOST = 4

@@ -9,8 +9,8 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
 from tieout.evidence.amounts import amounts_in
-from tieout.evidence.elements import ADVERSE, Parsed, is_past, parse
-from tieout.roles.analyst.knowledge import stated_kinds
+from tieout.register.deficiencies import stated_kinds
+from tieout.register.wording import ADVERSE, Parsed, is_past, parse
 
 LOSSES = ("estimated", "confirmed", "set_aside", "savings")
 _FIXED: dict[str, Element] = {

@@ -13,11 +13,11 @@ from tieout.contracts.errors import BadReply
 from tieout.contracts.question import Question
 from tieout.domain.folder import Domain
 from tieout.llm.model import Model
+from tieout.register.deficiencies import deficiencies, stated_kinds
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import is_prose, keeps_sense
 from tieout.roles.analyst.judgment import Judgment
-from tieout.roles.analyst.knowledge import deficiencies, stated_kinds
 from tieout.roles.analyst.main_amounts import settled
 from tieout.roles.analyst.readings import read, reading_of
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tieout.contracts.analysis import Excerpt
 from tieout.corpus.search.index import stems
 from tieout.domain.folder import Domain
+from tieout.register.deficiencies import deficiencies, stated_kinds
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.excerpts import is_prose
-from tieout.roles.analyst.knowledge import deficiencies, stated_kinds
 from tieout.text.cues import Cue
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")

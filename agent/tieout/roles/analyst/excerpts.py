@@ -5,9 +5,9 @@ from functools import cache
 
 from tieout.contracts.analysis import Excerpt
 from tieout.domain.folder import Domain
-from tieout.evidence.elements import label_pattern
+from tieout.register.deficiencies import lead_ins
+from tieout.register.wording import label_pattern
 from tieout.roles.analyst.audits import Statement
-from tieout.roles.analyst.knowledge import lead_ins
 from tieout.text.cues import ITEM, Cue
 
 _BECAUSE = re.compile(

@@ -6,10 +6,10 @@ from collections import defaultdict
 from tieout.contracts.analysis import Overlap
 from tieout.corpus.search.index import stems
 from tieout.domain.folder import Domain
-from tieout.evidence.elements import parse
 from tieout.evidence.titles import auditee
+from tieout.register.deficiencies import general_stems
+from tieout.register.wording import parse
 from tieout.roles.analyst.audits import Audit, Statement
-from tieout.roles.analyst.knowledge import general_stems
 from tieout.text.figures import figures
 
 _YEARS_BACK = 7

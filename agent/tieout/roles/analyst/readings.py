@@ -4,10 +4,10 @@ from tieout.contracts.analysis import Excerpt, Reading, Response
 from tieout.contracts.report import Amount
 from tieout.corpus.search.index import stems
 from tieout.domain.folder import Domain
+from tieout.register.deficiencies import stated_kinds
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import failures
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
-from tieout.roles.analyst.knowledge import stated_kinds
 from tieout.roles.analyst.main_amounts import losses, main_amounts, results
 from tieout.roles.analyst.relevance import Subject
 

@@ -12,10 +12,10 @@ from functools import lru_cache
 
 from tieout.corpus.search.index import stems, variants
 from tieout.domain.folder import Domain
+from tieout.register.deficiencies import deficiencies, general_stems
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention, failures
 from tieout.roles.analyst.clauses import PAID_FOR, Clause, failure_clauses, payment_clauses, request_clause
-from tieout.roles.analyst.knowledge import deficiencies, general_stems
 
 _MOST = 40
 _DEALING = frozenset({"comply", "meet", "claim", "claimed", "pay", "paid", "make", "made", "billed", "received"})

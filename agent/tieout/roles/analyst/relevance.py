@@ -6,8 +6,8 @@ from tieout.contracts.question import Question
 from tieout.corpus.search.index import stems, variants
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.folder import Domain
+from tieout.register.deficiencies import general_stems
 from tieout.roles.analyst.audits import Audit, Statement
-from tieout.roles.analyst.knowledge import general_stems
 from tieout.text.words import words_of
 
 _CARRIES_ON = re.compile(r"(?:This|These|Those|Such|Specifically|As a result|Consequently|Of th[eo]se|For th[eo]se)\b")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from tieout.contracts.analysis import Excerpt
 from tieout.corpus.search.index import stems
 from tieout.domain.folder import Domain
+from tieout.register.deficiencies import general_stems, remedies, remedy_cues
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
-from tieout.roles.analyst.knowledge import general_stems, remedies, remedy_cues
 from tieout.roles.analyst.recurring import recurring_requests
 from tieout.roles.analyst.themes import Drafted
 

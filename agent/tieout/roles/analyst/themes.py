@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from tieout.contracts.analysis import Excerpt
 from tieout.corpus.search.index import stems
 from tieout.domain.folder import Domain
+from tieout.register.deficiencies import general_stems
 from tieout.roles.analyst.audits import Audit, Statement
 from tieout.roles.analyst.candidates import Candidate, Mention
 from tieout.roles.analyst.excerpts import awkwardness, excerpt, is_prose
-from tieout.roles.analyst.knowledge import general_stems
 
 _LEADING = 4
 """How many excerpts of a theme a reader is likely to be shown."""

@@ -9,7 +9,7 @@ from tieout.contracts.analysis import Element
 from tieout.contracts.outline import Chapter
 from tieout.contracts.question import Question
 from tieout.domain.folder import Domain
-from tieout.evidence.elements import element_of
+from tieout.register.wording import element_of
 from tieout.roles.sql_agent.research.phrases import Phrase, cue_pattern, phrase, stemmed
 from tieout.roles.sql_agent.research.texts import Kind
 from tieout.text.stems import tokens

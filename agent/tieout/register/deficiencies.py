@@ -4,10 +4,10 @@ from functools import cache, lru_cache
 from itertools import takewhile
 
 from tieout.contracts.base import Record
-from tieout.corpus.search.index import stems
 from tieout.domain.folder import Domain
-from tieout.evidence.elements import Elements, Parsed, compile_cues
+from tieout.register.wording import Elements, Parsed, compile_cues
 from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
+from tieout.text.stems import stems
 
 
 class Deficiency(Record):
