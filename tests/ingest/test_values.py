@@ -1,6 +1,6 @@
 import pytest
 
-from tieout.text.dates import AmbiguousDate, order_of, read_date
+from tieout.text.dates import AmbiguousDate, long_date, order_of, read_date
 from tieout.text.money import AmbiguousAmount, mark_of, read_amount, scale_in
 
 DAY = (
@@ -38,6 +38,15 @@ def test_a_day_is_read_in_any_usual_spelling(text):
 def test_a_date_is_no_more_exact_than_it_was_written():
     texts = ("Sept. 2021", "Sep-21", "9/2021", "FY 2021", "2021.0", "March 5", "Spring")
     assert [read_date(text) for text in texts] == ["2021-09", "2021-09", "2021-09", "2021", "2021", None, None]
+
+
+def test_a_date_is_written_as_americans_read_it():
+    dates = ("2017-03-03", "2017-03", "2017", "undated")
+    assert [long_date(date) for date in dates] == ["March 3, 2017", "March 2017", "2017", "undated"]
+
+
+def test_a_year_of_two_digits_is_never_far_in_the_future():
+    assert [read_date(text) for text in ("3-Mar-68", "Mar 3, 05")] == ["1968-03-03", "2005-03-03"]
 
 
 def test_a_date_that_reads_two_ways_is_never_guessed():

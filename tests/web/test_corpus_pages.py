@@ -65,7 +65,7 @@ def test_a_spreadsheet_is_read_with_the_options_given(visitor):
     table = io.BytesIO(b"Ref,Thing,published\nT-1,Tolls,03/04/2021\n"), "audits.csv"
     options = {"columns": "Ref=external_id\nThing=title", "dates": "dmy"}
     assert "1 added" in visitor.post("/corpus/uploads", {"files": table, **options}).settled().text
-    assert "3 April 2021" in visitor.get(results(visitor, "q=T-1")[0]).text
+    assert "April 3, 2021" in visitor.get(results(visitor, "q=T-1")[0]).text
 
 
 @pytest.mark.parametrize(

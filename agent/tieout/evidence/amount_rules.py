@@ -8,7 +8,8 @@ from typing import NamedTuple
 from tieout.contracts.base import Record
 from tieout.contracts.report import AmountKind, Basis
 from tieout.domain.folder import Domain
-from tieout.text.figures import MONTHS, Figure, figures
+from tieout.text.dates import MONTHS
+from tieout.text.figures import Figure, figures
 from tieout.text.phrases import any_of, flat
 from tieout.text.sentences import split_sentences
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.evaluation import Verdict
-from tieout.render.layout import long_date, without_citations
+from tieout.render.layout import without_citations
 from tieout.render.text import counted, sentence_case
+from tieout.text.dates import long_date
 
 TITLE = "How this report was checked"
 REMOVED_TITLE = "Claims taken out"

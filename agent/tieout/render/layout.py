@@ -10,11 +10,11 @@ from tieout.contracts.dossier import Dossier
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Cell, Section, Table
 from tieout.render.text import one_line
+from tieout.text.dates import long_date
 
 CITATION = re.compile(r"\[Report (\d{1,18})\]")
 _FIGURE = re.compile(r"(?:[a-z]+ ){0,3}[-−]?\$?\d[\d,.]*(?: ?(?:%|percent|thousand|million|billion))?", re.IGNORECASE)
 _SHORT = 16
-_MONTHS = "January February March April May June July August September October November December"
 
 
 class Citation(NamedTuple):
@@ -115,15 +115,6 @@ def source_details(source: Source) -> list[str]:
     """What follows the title in the list of sources."""
     details = [source.auditor, source.external_id, long_date(source.published) if source.published else "undated"]
     return [one_line(detail) for detail in details if detail]
-
-
-def long_date(date: str) -> str:
-    """As much of an ISO date as there is, in words. Anything else is left as it is."""
-    match = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?", date)
-    if not match:
-        return date
-    year, month, day = match.groups()
-    return f"{int(day) if day else ''} {_MONTHS.split()[int(month) - 1]} {year}".strip()
 
 
 def without_citations(text: str) -> str:

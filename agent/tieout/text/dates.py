@@ -3,14 +3,24 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Literal
 
 Order = Literal["mdy", "dmy"]
 
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+MONTHS = "|".join(MONTH_NAMES)
+"""A pattern for a month's whole name."""
+SHORT_MONTHS = "|".join(["Sept", *(name[:3] for name in MONTH_NAMES if len(name) > 3)])
+"""A pattern for a month's abbreviation, without its period."""
+MONTH = rf"(?:{MONTHS}|{SHORT_MONTHS})\.?"
+"""A pattern for a month however it is written."""
+
 _EARLIEST = 1800
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _ISO = re.compile(r"\d{4}(-\d\d(-\d\d)?)?", re.ASCII)
 _TIME = re.compile(
     r"(?:(?<=\d)t|,?\s+(?:at\s+)?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?\s*(?:[a-z]{1,4})?\s*(?:[+-]\d\d:?(?:\d\d)?)?"
@@ -18,6 +28,7 @@ _TIME = re.compile(
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s*")
 _NUMERIC = re.compile(r"(\d{1,2})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{4}|\d\d)\.?")
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))
 
 
 class AmbiguousDate(ValueError):
@@ -34,6 +45,19 @@ def is_possible(published: str) -> bool:
     except ValueError:
         return False
     return _EARLIEST <= day.year <= date.today().year + 1
+
+
+def month_number(name: str) -> int:
+    """3 for "March", "mar" or "Mar."."""
+    return [month[:3] for month in MONTH_NAMES].index(name[:3].title()) + 1
+
+
+def long_date(iso: str) -> str:
+    """ "March 3, 2017", or "March 2017" where there is no day. Anything else is left as it is."""
+    if not (match := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?", iso)):
+        return iso
+    year, month, day = match.groups()
+    return f"{MONTH_NAMES[int(month) - 1]} {f'{int(day)}, ' if day else ''}{year}"
 
 
 def order_of(texts: Iterable[str]) -> Order | None:
@@ -79,19 +103,21 @@ def read_date(text: str, order: Order | None = None) -> str | None:
 
 
 def _with_month_name(bare: str) -> str | None:
-    words = [word for word in re.findall(r"[^\W\d]+", bare) if word not in ("st", "nd", "rd", "th", "of", "the")]
-    numbers = re.findall(r"\d+", bare, re.ASCII)
-    if len(words) != 1 or len(words[0]) < 3 or any(len(number) not in (1, 2, 4) for number in numbers):
+    from dateutil import parser
+
+    if not re.search(MONTH, bare, re.IGNORECASE):
         return None
-    month = next((number for number, name in enumerate(_MONTHS, 1) if name.startswith(words[0])), None)
-    if month is None:
+    if short := re.fullmatch(rf"({MONTH})(?:-| ?['’])(\d\d)", bare, re.IGNORECASE):  # Sep-21, as Excel shows a month
+        return _iso(_year(short[2]), month_number(short[1]))
+    # The parser fills in what the text leaves out, so what differs between two readings was not written.
+    try:
+        one, other = (parser.parse(re.sub(r"\bthe\b|,|(?<=[a-z])\.", " ", bare), default=day) for day in _DEFAULTS)
+    except (ValueError, OverflowError):
         return None
-    if len(numbers) == 1 and (len(numbers[0]) == 4 or re.fullmatch(r"[a-z]+(-| ?['’])\d\d", bare)):
-        return _iso(_year(numbers[0]), month)
-    if len(numbers) == 2:
-        year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
-        return _iso(_year(year), month, int(day))
-    return None
+    if (one.year, one.month) != (other.year, other.month):
+        return None
+    year = one.year if str(one.year) in bare else _year(f"{one.year % 100:02}")
+    return _iso(year, one.month, *([one.day] if one.day == other.day else []))
 
 
 def _bare(text: str) -> str:

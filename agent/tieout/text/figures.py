@@ -5,6 +5,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from tieout.text.dates import MONTHS, SHORT_MONTHS
+
 Kind = Literal["money", "percent", "fraction", "count", "year", "day", "code"]
 Bound = Literal["about", "nearly", "above", "below"]
 
@@ -42,7 +44,6 @@ _HEDGES: dict[Bound, str] = {
     "below": "at most|no more than|not more than|up to|as (?:much|many|high) as|less than|fewer than|under|below|"
     "a maximum of",
 }
-MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 
 _SCALE = "|".join(_SCALES)
 _SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
@@ -52,7 +53,7 @@ _FIRST_LETTERS = "|".join(sorted({word[:3] for word in (*_WORDS, "half")}))
 """Of the words that can open a figure. Most words have none of them, and are passed at once."""
 _FIGURE = re.compile(
     rf"""(?<![\w$])(?=[\d$.]|(?-i:[A-Z])|[a-z]+\d|a\b|{_FIRST_LETTERS})(?:
-      (?P<day>(?-i:{MONTHS}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)
+      (?P<day>(?-i:{MONTHS}|(?:{SHORT_MONTHS})\.?)
         \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
     | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b
     | (?P<span>(?:19|20)\d\d)[-–/](?P<until>(?:19|20)\d\d|\d\d)\b(?![-/]\d)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from tieout.text.dates import SHORT_MONTHS
+
 # These lead into a name or a number, so they never end a sentence.
 _TITLES = (
     "mr|mrs|ms|dr|prof|st|ft|mt|gov|sen|rep|hon|v|vs|e\\.g|i\\.e|cf|approx|pub|fed|reg|dept|admin|ann|rev|p\\.l|viz"
 )
-_BEFORE_NUMBER = (
-    "nos?|sec|secs|ch|art|fig|vol|pp?|pgs?|para|pt|stat|app|ex|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
-)
+_BEFORE_NUMBER = f"nos?|sec|secs|ch|art|fig|vol|pp?|pgs?|para|pt|stat|app|ex|{SHORT_MONTHS}"
 # These may end one: "... paid to Acme, Inc. The State agreed."
 _EITHER = "inc|corp|co|ltd|llc|jr|sr|etc|al|ph\\.d|(?:[a-z]\\.)*[a-z]"
 

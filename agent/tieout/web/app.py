@@ -7,8 +7,8 @@ from werkzeug.exceptions import HTTPException
 
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.settings import Settings
-from tieout.render.layout import long_date
 from tieout.render.text import counted, printable, sentence_case, web_link
+from tieout.text.dates import long_date
 from tieout.web.access import access
 from tieout.web.checkpoints import checkpoints
 from tieout.web.corpus import corpus

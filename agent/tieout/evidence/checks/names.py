@@ -12,7 +12,8 @@ from tieout.domain.names import mentions
 from tieout.evidence.checks.stated import Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import Word
-from tieout.text.figures import MONTHS, figures
+from tieout.text.dates import MONTH_NAMES
+from tieout.text.figures import figures
 from tieout.text.stems import stem
 from tieout.text.words import word_spans, words_of
 
@@ -189,7 +190,7 @@ def other_names(grounds: Grounds) -> Iterator[str]:
     texts += [item.status for item in grounds.evidence if item.status]
     known = _Known(texts)
     months = {
-        MONTHS.split("|")[int(date[5:7]) - 1]
+        MONTH_NAMES[int(date[5:7]) - 1]
         for source in grounds.sources
         if re.match(r"\d{4}-(?:0[1-9]|1[0-2])", date := source.published or "")
         if date[:4] in grounds.own

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tieout.evidence.checks.stated import Stated, stated_in
 from tieout.evidence.grounds import Grounds
-from tieout.text.figures import MONTHS, Figure, figures
+from tieout.text.dates import MONTHS, month_number
+from tieout.text.figures import Figure, figures
 
 _YEAR = r"(?:19|20)\d\d"
 _MONTH = re.compile(rf"({MONTHS})(?: \d\d?)?,? (?:of )?({_YEAR})")
@@ -28,7 +29,7 @@ def periods(grounds: Grounds) -> Iterator[str]:
     published = {(source.published or "")[:7] for source in grounds.sources}
     for month, year in _MONTH.findall(grounds.own):
         others = sorted(other for name, other in given if name == month)
-        if others and year not in others and f"{year}-{MONTHS.split('|').index(month) + 1:02}" not in published:
+        if others and year not in others and f"{year}-{month_number(month):02}" not in published:
             yield f"The source has {month} {others[0]}, not {month} {year}."
             return
     if (part := _PART_OF_YEAR.search(grounds.own)) and not (given or re.search(_PARTS, grounds.about, re.I)):
@@ -76,7 +77,7 @@ def is_same_length(grounds: Grounds, claimed: Stated) -> bool:
 def is_length_of_period(grounds: Grounds, claimed: Stated) -> bool:
     """ "Three years" for 2010 through 2012, or "18 months" for January 1993 through June 1994."""
     years = {int(figure.value) for figure in figures(grounds.about) if figure.kind == "year"}
-    months = {12 * int(year) + MONTHS.split("|").index(month) for month, year in _MONTH.findall(grounds.about)}
+    months = {12 * int(year) + month_number(month) for month, year in _MONTH.findall(grounds.about)}
     points = {"year": years, "month": months}.get(claimed.duration or "", set())
     lengths = {last - first + 1 for first in points for last in points if last > first}
     if claimed.duration == "year" and months:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from tieout.ingest.documents.blocks import Document, is_closed
 from tieout.ingest.documents.cues import Cues
-from tieout.text.dates import is_possible, read_date
+from tieout.text.dates import MONTH, is_possible, read_date
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_BEFORE_YEAR = rf"{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? ?)?|\d\d? {_MONTH},? |{_MONTH}, |\d\d?[-/]\d\d?[-/]"
+_BEFORE_YEAR = rf"{MONTH} (?:\d\d?(?:st|nd|rd|th)?,? ?)?|\d\d? {MONTH},? |{MONTH}, |\d\d?[-/]\d\d?[-/]"
 DATE = re.compile(rf"(?<![\w-])(?:(?:{_BEFORE_YEAR})(?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d)(?![\w-])", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NUMBER = re.compile(r"(?<![\w/$.,§-])(?=[\w/.-]{0,30}\d\d)[A-Z\d]+(?:[-/.][A-Za-z\d]+)*(?![\w/-]|,\d)")

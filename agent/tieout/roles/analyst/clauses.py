@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tieout.roles.analyst.audits import Statement
 from tieout.text.cues import ITEM, Cue, Words
+from tieout.text.dates import MONTH_NAMES
 
 
 def _set(words: str) -> frozenset[str]:
@@ -26,9 +27,8 @@ _JOINS = _set("and or nor")
 _STOPS = _set(
     ", ; : # $ because but although however while whereas which who whose when where until unless once if so since "
     "thereby resulting totaling totalling including did does do could would we our also thus therefore pursuant due "
-    "one two three four five six seven eight nine ten january february march april june july august september "
-    "october november december pg pgs"
-) | {ITEM}
+    "one two three four five six seven eight nine ten pg pgs"
+) | {ITEM, *map(str.lower, MONTH_NAMES)}
 _FINITE = _set("was were is are had has have may might can will should must")
 _VERBAL = _FINITE | {"did", "do", "does"}
 _RELATIVE = _set("that whether what how it they them there")

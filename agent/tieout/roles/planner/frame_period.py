@@ -6,16 +6,13 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?)\.?"
-)
+from tieout.text.dates import MONTH, month_number
+
 _YEAR = r"(?:19|20)\d\d"
 _KIND = r"(?:the\s+)?(?:(?:(?:federal|state)\s+)?(?:fiscal|calendar)\s+)?(?:years?\s+|f?fys?\s*|cys?\s*)?"
 _DATE = (
     rf"{_KIND}(?:{_YEAR}-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?(?!\d)"
-    rf"|(?:\d\d?\s+{_MONTH}\s+|{_MONTH}\s+(?:\d\d?,?\s+)?)?{_YEAR}(?![\ds]))"
+    rf"|(?:\d\d?\s+{MONTH}\s+|{MONTH}\s+(?:\d\d?,?\s+)?)?{_YEAR}(?![\ds]))"
 )
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)} | {"fifteen": 15, "twenty": 20, "few": 3}
@@ -113,8 +110,8 @@ def _partial(words: str) -> str:
         year, month, day = int(written[1]), int(written[2]), int(written[3] or 0)
     else:
         year = int(re.findall(_YEAR, words)[-1])
-        named, number = re.search(rf"\b{_MONTH}\s", words, re.IGNORECASE), re.search(r"\b\d\d?\b", words)
-        month, day = _MONTHS.index(named[0][:3].lower()) + 1 if named else 0, int(number[0]) if number else 0
+        named, number = re.search(rf"\b{MONTH}\s", words, re.IGNORECASE), re.search(r"\b\d\d?\b", words)
+        month, day = month_number(named[0]) if named else 0, int(number[0]) if number else 0
     if not month:
         return str(year)
     return f"{year}-{month:02}" + (f"-{day:02}" if 1 <= day <= calendar.monthrange(year, month)[1] else "")
