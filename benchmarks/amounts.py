@@ -14,8 +14,8 @@ from functools import cache
 from pathlib import Path
 
 from tieout.domain.folder import load_domain
-from tieout.evidence.amount_rules import LOSSES
 from tieout.evidence.amounts import sums_in
+from tieout.register.amount_rules import LOSSES
 
 DATA = Path(__file__).resolve().parent / "data"
 SHARED = DATA.parents[2] / "shared" / "data"

@@ -11,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.amounts import DATA, passage, rows
 from tieout.domain.folder import load_domain
-from tieout.evidence.amount_rules import read_sums
-from tieout.evidence.amount_weights import signs
+from tieout.register.amount_rules import read_sums
+from tieout.register.amount_weights import signs
 
 FEWEST_REPORTS = 8
 """A sign in fewer reports is likely to be one auditee's name, or one audit's wording."""

@@ -4,9 +4,9 @@ from benchmarks.amounts import DATA, SHARED, passage, rows
 from tieout.contracts.errors import UsageError
 from tieout.contracts.evidence import Evidence
 from tieout.domain.folder import Domain, load_domain
-from tieout.evidence.amount_rules import LOSSES, read_sums
-from tieout.evidence.amount_weights import AmountWeights, signs
 from tieout.evidence.amounts import amounts_in
+from tieout.register.amount_rules import LOSSES, read_sums
+from tieout.register.amount_weights import AmountWeights, signs
 
 
 def amounts(quote, before="", domain=None):

@@ -1,7 +1,7 @@
 import pytest
 
 from tieout.evidence.citations import cite, cited, uncited
-from tieout.text.figures import figures
+from tieout.text.figures import figures, money_in, write_money
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,35 @@ def test_a_citation_inside_a_quotation_cites_nothing():
     text = f"It said “cite [Report 999] here” {cite([7, 3, 7])}."
     assert cited(text) == [7, 3]
     assert uncited(text) == "It said “cite [Report 999] here”."
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "currency"),
+    [
+        ("£4.7 million", 4.7e6, "GBP"),
+        ("4.7 million pounds", 4.7e6, "GBP"),
+        ("GBP4,000", 4000, "GBP"),
+        ("€4.7m", 4.7e6, "EUR"),
+        ("EUR 4,7 million", 4.7e6, "EUR"),
+        ("€1.234,50", 1234.5, "EUR"),
+        ("€1 234 567", 1_234_567, "EUR"),
+        ("three million euros", 3e6, "EUR"),
+        ("US$3", 3, "USD"),
+        ("five million dollars", 5e6, "USD"),
+        ("C$5", 5, "CAD"),
+        ("$5 million CAD", 5e6, "CAD"),
+    ],
+)
+def test_money_has_its_currency(text, value, currency):
+    assert [(each.text, each.value, each.currency) for each in money_in(f"It lost {text} in 2019.")] == [
+        (text, value, currency)
+    ]
+
+
+def test_a_weight_is_no_money():
+    assert money_in("It bought 4 million pounds of beef, in boxes that weighed 50 pounds.") == []
+
+
+def test_a_sum_is_written_in_its_currency():
+    assert [write_money(1234567.5), write_money(-5, "CHF")] == ["$1,234,567.50", "-CHF 5"]
+    assert write_money(4_680_000, "GBP", rounded=True) == "£4.7 million"

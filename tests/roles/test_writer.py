@@ -5,9 +5,9 @@ from tests.support import write_jsonl
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.report import Amount
 from tieout.domain.folder import load_domain
+from tieout.register.samples import failures
 from tieout.roles.report_writer.pen import amount_phrase
 from tieout.roles.report_writer.revision import revise
-from tieout.roles.report_writer.samples import failures
 from tieout.run.publish import final_report
 from tieout.run.steps import Inputs
 

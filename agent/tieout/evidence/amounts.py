@@ -5,8 +5,8 @@ from functools import lru_cache
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.evidence.amount_rules import Sum, read_sums
-from tieout.evidence.amount_weights import weigh
+from tieout.register.amount_rules import Sum, read_sums
+from tieout.register.amount_weights import weigh
 
 
 def amounts_in(evidence: Evidence, domain: Domain) -> list[Amount]:

@@ -2,7 +2,9 @@
 
 from tieout.contracts.register import Document, Element, FindingHead, Reading, Response, Statement, words
 from tieout.domain.folder import Domain
+from tieout.register.amounts import read_amounts
 from tieout.register.deficiencies import stated_kinds
+from tieout.register.samples import read_samples
 from tieout.register.wording import ADVERSE, parse
 from tieout.text.sentences import split_sentences
 
@@ -20,6 +22,8 @@ def read(document: Document, domain: Domain) -> Reading:
         response_statement=place,
         findings=[FindingHead(subject=document.title, response=response)],
         statements=statements,
+        amounts=read_amounts(document, statements, domain),
+        samples=read_samples(document, statements, domain),
     )
 
 

@@ -25,6 +25,8 @@ class Figure(NamedTuple):
     """As written, in lower case: "at least", "approximately", "or more"."""
     bound: Bound | None = None
     """What the hedge says of the true value."""
+    currency: str | None = None
+    """Of money, its ISO code. A bare $ is USD."""
 
 
 _ONES = (
@@ -44,29 +46,43 @@ _HEDGES: dict[Bound, str] = {
     "below": "at most|no more than|not more than|up to|as (?:much|many|high) as|less than|fewer than|under|below|"
     "a maximum of",
 }
+_SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€", "CAD": "C$", "AUD": "A$", "NZD": "NZ$"}
+_CURRENCIES = {
+    **{mark.lower(): code for code, symbol in _SYMBOLS.items() for mark in (code, symbol)},
+    **{"us$": "USD", "ca$": "CAD", "can$": "CAD", "au$": "AUD"},
+    **{"dollars": "USD", "us dollars": "USD", "u.s. dollars": "USD", "euros": "EUR", "euro": "EUR"},
+    **{"canadian dollars": "CAD", "australian dollars": "AUD", "new zealand dollars": "NZD"},
+    **{"pounds sterling": "GBP", "pounds": "GBP"},
+}
 
 _SCALE = "|".join(_SCALES)
 _SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
 _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL}\b(?!-))?)*"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_CODES = "|".join(_SYMBOLS)
+_MARK = rf"(?-i:(?:US|CA?|C[Aa][Nn]|AU?|NZ)?\$|[£€]|(?:{_CODES})(?:\s?[$£€])?)"
+_CURRENCY_WORDS = "|".join(re.escape(word) for word in _CURRENCIES if len(word) > 3 and "$" not in word)
+_CONTINENTAL = (
+    rf"\d{{1,3}}(?:[.\ \xa0\u202f]\d{{3}}){{1,4}}(?:,\d\d?)?(?![.,]?\d|\s?(?:{_SCALE}|bn\b|m\b))|\d+,\d\d?(?![.,]?\d)"
+)
 _FIRST_LETTERS = "|".join(sorted({word[:3] for word in (*_WORDS, "half")}))
 """Of the words that can open a figure. Most words have none of them, and are passed at once."""
 _FIGURE = re.compile(
-    rf"""(?<![\w$])(?=[\d$.]|(?-i:[A-Z])|[a-z]+\d|a\b|{_FIRST_LETTERS})(?:
+    rf"""(?<![\w$£€])(?=[\d$£€.]|(?-i:[A-Z])|[a-z]+\d|a\b|{_FIRST_LETTERS})(?:
       (?P<day>(?-i:{MONTHS}|(?:{SHORT_MONTHS})\.?)
         \s(?P<date>[0-3]?\d)(?:st|nd|rd|th)?\b(?!,\d{{3}}\b))
     | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b
     | (?P<span>(?:19|20)\d\d)[-–/](?P<until>(?:19|20)\d\d|\d\d)\b(?![-/]\d)
-    | (?P<code>(?!US\$)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+
+    | (?P<code>(?!{_MARK}\d)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+
         |\d+(?:[-/.]\d+){{2,}}|\d+(?-i:[A-Za-z]+)\b(?:-\d+)?)
     | (?P<half>half\sa\s(?:million|billion))
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
-    | (?:(?:US)?(?P<dollar>\$)\s?)?(?:
-        (?<![\d.])(?P<digits>{_DIGITS})
+    | (?:(?:(?P<euro>€|(?-i:EUR))|(?P<mark>{_MARK}))(?P<marked>\s?))?(?:
+        (?<![\d.])(?P<digits>(?(euro)(?P<continental>{_CONTINENTAL})|(?!))|{_DIGITS})
         (?:(?<!,\d{{3}},\d{{3}})[\s-]?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
-        |(?(dollar)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
+        |(?(marked)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
         |(?P<spelt>{_SPELT}))
-      (?P<unit>\s?%|[\s-]per\s?cent\b|\sdollars\b)?
+      (?P<unit>\s?%|[\s-]per\s?cent\b|\s(?:{_CURRENCY_WORDS}|(?-i:{_CODES})(?!\s?[$£€]?\d))\b|\s?€(?!\s?\d))?
     )""",
     re.I | re.X,
 )
@@ -82,12 +98,29 @@ _HEDGE_AFTER = re.compile(
 _ENUMERATOR = re.compile(r"(?<![\w)])\((?:\d|1\d)\)\s")
 _NOT_A_COUNT = re.compile(r"(?:\b(?:no|any|each|every|the|this|that|which|another)\s)$", re.I)
 _NOT_A_SHARE = re.compile(r"(?:\b(?:first|second|last|latter|other|the|each|per|in|for|within)\s)$", re.I)
-_RANGE_END = re.compile(rf"\s?(?:to|and|-|–)\s?\$?(?:{_DIGITS})\s?(?P<unit>{_SCALE}|percent|%)", re.I)
+_NO_NUMBER = re.compile(r"-|\s(?:another|or more)")
+_WEIGHT = re.compile(r"\s(?:of|per|each)\b")
+_MONEY_MARK = re.compile(rf"[$£€]|{_CODES}|[Dd]ollars|[Ee]uro|[Pp]ounds")
+_RANGE_END = re.compile(rf"\s?(?:to|and|-|–)\s?[$£€]?(?:{_DIGITS})\s?(?P<unit>{_SCALE}|percent|%)", re.I)
 
 
 def figures(text: str) -> list[Figure]:
     """In order. The numbers of a list, "(1)", are none, nor is the pronoun in "no one"."""
     return list(_figures(text))
+
+
+def money_in(text: str) -> list[Figure]:
+    """The figures of money, found at once where there are none."""
+    return [figure for figure in _figures(text) if figure.kind == "money"] if _MONEY_MARK.search(text) else []
+
+
+def write_money(value: float, currency: str = "USD", *, rounded: bool = False) -> str:
+    """ "$1,234,567.50", or when rounded "$1.2 million". A currency with no symbol has its code: "CHF 500"."""
+    mark = "-" * (value < 0) + _SYMBOLS.get(currency, f"{currency} ")
+    for scale in ("trillion", "billion", "million") if rounded else ():
+        if round(abs(value) / _SCALES[scale], 3) >= 1:
+            return f"{mark}{abs(value) / _SCALES[scale]:,.1f}".removesuffix(".0") + f" {scale}"
+    return f"{mark}{abs(value):,.{0 if rounded else 2}f}".removesuffix(".00")
 
 
 @lru_cache(maxsize=8192)
@@ -104,8 +137,20 @@ def _figures(text: str) -> tuple[Figure, ...]:
         elif match["code"]:
             found.append(Figure(match[0], start, end, "code", 0))
         elif measured := _measure(text, match):
-            found.append(Figure(match[0], start, end, *measured, *_hedge(text, start, end, measured[0])))
+            kind = measured[0]
+            currency = (_currency(match) or "USD") if kind == "money" else None
+            end = end if currency or kind == "percent" or not match["unit"] else match.start("unit")
+            found.append(Figure(text[start:end], start, end, *measured, *_hedge(text, start, end, kind), currency))
     return tuple(found)
+
+
+def _currency(match: re.Match[str]) -> str | None:
+    mark, unit = (match["euro"] or match["mark"] or "").lower(), (match["unit"] or "").strip().lower()
+    if unit == "pounds" and not mark and (not match["scale"] or _WEIGHT.match(match.string, match.end())):
+        return None
+    # "$5 million CAD" and "CAD $5 million" are Canadian.
+    named = (_CURRENCIES.get(name) for name in (mark[:3], mark, unit) if name not in ("$", "dollars"))
+    return next(filter(None, named), None) or _CURRENCIES.get(mark or unit)
 
 
 def _years(match: re.Match[str]) -> list[Figure]:
@@ -134,9 +179,9 @@ def _measure(text: str, match: re.Match[str]) -> tuple[Kind, float, float] | Non
             return None
         return "fraction", 100 * _WORDS.get(words[0], 1) / _PARTS[words[-1].removesuffix("s")], 1
     unit = (match["unit"] or "").lower()
-    kind: Kind = "money" if match["dollar"] or "dollar" in unit else "percent" if unit else "count"
+    kind: Kind = "money" if _currency(match) else "percent" if "%" in unit or "cent" in unit else "count"
     if match["spelt"]:
-        if words == ["one"] and (_NOT_A_COUNT.search(before) or re.match(r"-|\s(?:another|or more)", text[end:])):
+        if words == ["one"] and (_NOT_A_COUNT.search(before) or _NO_NUMBER.match(text, end)):
             return None
         value = _spelt(re.split(r"[\s-]+", match["spelt"].lower()))
         return kind, value, _step(str(value))
@@ -153,7 +198,7 @@ def _measure(text: str, match: re.Match[str]) -> tuple[Kind, float, float] | Non
             scale = _SCALES[shared["unit"].lower()] if "and" not in shared[0] or "between" in before.lower() else 1
         elif kind == "count" and ("and" not in shared[0] or "between" in before.lower()):
             kind = "percent"
-    plain = digits.replace(",", "")
+    plain = re.sub(r"[.\s]", "", digits).replace(",", ".") if match["continental"] else digits.replace(",", "")
     return kind, float(Decimal(plain) * scale), _step(plain) * scale
 
 

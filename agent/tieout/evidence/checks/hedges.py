@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amount_rules import cues
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import Word, senses
+from tieout.register.amount_rules import cues
 from tieout.text.figures import figures
 from tieout.text.phrases import flat
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tieout.contracts.evidence import Evidence
-from tieout.evidence.amount_rules import LOSSES
 from tieout.evidence.amounts import sums_in
 from tieout.evidence.checks.opposites import reversed_word
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, tones, words_in
+from tieout.register.amount_rules import LOSSES
 from tieout.text.figures import Figure, figures
 from tieout.text.stems import stem
 

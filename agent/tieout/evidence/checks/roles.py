@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amount_rules import LOSSES, Sum, cues
 from tieout.evidence.amounts import sums_in
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, senses, tones, words_in
+from tieout.register.amount_rules import LOSSES, Sum, cues
 
 _KINDS = {
     "confirmed": "an amount found improper",

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amount_rules import cues
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.quotations import Quotation, comparable, locate
 from tieout.evidence.wording import CLAUSE_BREAK, senses, words_in
+from tieout.register.amount_rules import cues
 from tieout.text.sentences import split_sentences
 
 _LOOSE_CITATION = re.compile(r"[\[(]\s*Reports?\b[^\])]{0,30}[\])]|\bReport #?\d+\b(?![-.]\w)\]?", re.I)

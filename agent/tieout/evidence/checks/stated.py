@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.domain.folder import Domain
-from tieout.evidence.amount_rules import Sum, read_sums
 from tieout.evidence.amounts import sums_in
 from tieout.evidence.wording import Lexicon, Tone, Word, lexicon, senses, tones, words_in
+from tieout.register.amount_rules import Sum, read_sums
 from tieout.text.figures import Figure, figures
 from tieout.text.phrases import flat
 from tieout.text.sentences import split_sentences

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.evidence.amount_rules import cues, is_federal_money
+from tieout.register.amount_rules import cues, is_federal_money
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.excerpts import awkwardness, is_prose
 from tieout.text.phrases import flat

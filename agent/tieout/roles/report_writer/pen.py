@@ -15,8 +15,8 @@ from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
 from tieout.evidence.titles import auditee, short_title
+from tieout.register.samples import failures
 from tieout.roles.report_writer.material import Material
-from tieout.roles.report_writer.samples import failures
 from tieout.text.words import words_of
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})

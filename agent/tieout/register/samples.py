@@ -1,6 +1,10 @@
 """How many of a sample failed, where a sentence says so beyond doubt."""
 
 import re
+from collections.abc import Sequence
+
+from tieout.contracts.register import Document, Sample, Statement, words
+from tieout.domain.folder import Domain
 
 _N = r"(?<![$\d.,-])(\d{1,3}(?:,\d{3})*)(?![\d-]|[.,]\d| ?(?:percent|%|million|billion))"
 _WORD = r"(?: (?!(?:and|but|that|which|while|whereas|although|or|were|complied|met|had)\b)[a-z-]+)"
@@ -27,3 +31,12 @@ def failures(sentence: str) -> tuple[str, str] | None:
         return None
     failed, size_text = pairs[0]
     return (failed, size_text) if int(failed.replace(",", "")) <= int(size_text.replace(",", "")) else None
+
+
+def read_samples(document: Document, statements: Sequence[Statement], domain: Domain) -> list[Sample]:
+    found: list[Sample] = []
+    for place, statement in enumerate(statements):
+        if "sample" in (text := words(document, statement)) and (counts := failures(text)):
+            failed, size = (int(count.replace(",", "")) for count in counts)
+            found.append(Sample(statement=place, size=size, failed=failed, main=not found))
+    return found

@@ -12,7 +12,7 @@ from itertools import pairwise
 from tieout.contracts.base import Record
 from tieout.contracts.report import AmountKind
 from tieout.domain.folder import Domain
-from tieout.evidence.amount_rules import LOSSES, Sum, read_sums
+from tieout.register.amount_rules import LOSSES, Sum, read_sums
 from tieout.text.sentences import split_sentences
 
 _KEEP = 0.85
