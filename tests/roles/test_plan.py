@@ -6,6 +6,7 @@ from tests.support import PBM, cli
 from tieout.contracts.outline import Chapter, Outline
 from tieout.roles.planner.plan import check_outline, check_plan, opening_tasks, plan
 from tieout.run.folder import RunFolder
+from tieout.run.kinds import as_task
 
 
 def outline(*parts):
@@ -14,7 +15,8 @@ def outline(*parts):
 
 def planned():
     opening = opening_tasks("Q")
-    return opening + plan(outline("summary", "background", "findings", "numbers"), len(opening), opening[-1].task_id)
+    rest = plan(outline("summary", "background", "findings", "numbers"), len(opening), opening[-1].task_id)
+    return [as_task(task) for task in opening + rest]
 
 
 def test_each_sub_question_gets_a_task_and_analysis_waits_for_them_all():
@@ -42,6 +44,7 @@ def test_a_plan_with_no_retrieval_is_sent_back():
     [
         ({"depends_on": ["task_005"]}, "cycle"),
         ({"depends_on": ["task_099"]}, "task_099"),
+        ({"role": "analyst"}, "task_002.role is analyst, but a task of the kind corpus_scope is for the sql_agent"),
         ({"inputs": []}, "inputs must name question.json"),
     ],
 )

@@ -8,8 +8,8 @@ from tieout.domain.folder import load_domain
 from tieout.register.samples import failures
 from tieout.roles.report_writer.pen import amount_phrase
 from tieout.roles.report_writer.revision import revise
+from tieout.run.job import Inputs
 from tieout.run.publish import final_report
-from tieout.run.steps import Inputs
 
 
 @pytest.mark.parametrize(

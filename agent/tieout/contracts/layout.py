@@ -34,11 +34,11 @@ def research(chapter: str) -> str:
     return f"research/{chapter}.json"
 
 
-def draft(cycle: int) -> str:
+def draft(cycle: int | str) -> str:
     return f"drafts/cycle_{cycle}.json"
 
 
-def evaluation(cycle: int) -> str:
+def evaluation(cycle: int | str) -> str:
     return f"evaluations/cycle_{cycle}.json"
 
 

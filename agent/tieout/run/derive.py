@@ -20,6 +20,7 @@ from tieout.roles.planner.plan import revision_tasks
 from tieout.run import edits, steering
 from tieout.run.driver import Tell, advance, create, start
 from tieout.run.folder import RunFolder
+from tieout.run.kinds import as_task
 from tieout.run.producer import producer
 
 _NOT_INHERITED = (layout.REPORT, layout.MARKDOWN, layout.HTML, layout.EVENTS)
@@ -55,7 +56,7 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
             if name not in _NOT_INHERITED and not name.startswith(layout.CALLS):
                 folder.write(name, parent.text(name))
         for task in revision_tasks(parent.tasks(), faults + parent.evaluations()[-1].faults):
-            folder.write(layout.task(task.task_id), task)
+            folder.write(layout.task(task.task_id), as_task(task))
 
     return create(child, settings.runs, fill)
 

@@ -27,7 +27,9 @@ from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.planner.plan import opening_tasks
 from tieout.run.edits import CHECKPOINT_FILES
+from tieout.run.engine import builtin_engine, model_engine
 from tieout.run.folder import RunFolder
+from tieout.run.kinds import as_task
 from tieout.run.ledger import SETTLED, Ledger
 from tieout.run.names import slug
 from tieout.run.producer import producer
@@ -74,7 +76,7 @@ def start(
 
     def fill(folder: RunFolder) -> None:
         for task in opening_tasks(question):
-            folder.write(layout.task(task.task_id), task)
+            folder.write(layout.task(task.task_id), as_task(task))
 
     return create(run, settings.runs, fill, name)
 
@@ -131,7 +133,9 @@ def advance(
         cancel, budget = cancel or threading.Event(), budget or Budget(settings)
         client = _client(folder, settings, tell, cancel, budget, offline) if settings.model else None
         desk = Desk(corpus, load_domain(settings.vocabulary), date.fromisoformat(run.started[:10]), client)
-        scheduler = Scheduler(ledger, settings, desk, set(run.pause_at) - set(run.cleared), tell, cancel, budget)
+        engine = model_engine(client) if client else builtin_engine()
+        pause_at = set(run.pause_at) - set(run.cleared)
+        scheduler = Scheduler(ledger, settings, desk, engine, pause_at, tell, cancel, budget)
         try:
             folder.update(status="running", reason=None, settings=stored(settings, corpus.label))
             return _finish(ledger, client, *_work(scheduler))

@@ -17,7 +17,8 @@ from tieout.corpus.reader import Corpus
 from tieout.evidence.gate import CellKey, Pool, Returned
 from tieout.roles.desk import Desk, query_id
 from tieout.run.folder import RunFolder
-from tieout.run.steps import Outcome
+from tieout.run.job import Outcome
+from tieout.run.kinds import as_task
 
 SETTLED = ("done", "failed")
 """Not `skipped`: tasks are skipped only as a run ends, and a run that was killed just then must end again."""
@@ -71,7 +72,7 @@ class Ledger:
         if output is not None:
             self.folder.write(task.outputs[0], output)
         for new in outcome.tasks:
-            self.mark(new, "pending")
+            self.mark(as_task(new), "pending")
         self.queries |= {query.id: query for query in queries}
         self.mark(task, "failed" if failure else "done", failure)
 

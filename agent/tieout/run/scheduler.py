@@ -10,25 +10,15 @@ from tieout.contracts.evidence import Research
 from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
-from tieout.contracts.task import Kind, Task
+from tieout.contracts.task import Task
 from tieout.llm.budget import Budget
 from tieout.llm.wire import INTERRUPTED
 from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import check_plan
+from tieout.run.engine import Engine
+from tieout.run.job import Inputs, Job, Outcome
+from tieout.run.kinds import check_role, kind_of
 from tieout.run.ledger import SETTLED, Ledger
-from tieout.run.steps import STEPS, Inputs, Job, Outcome
-
-_DUE_BEFORE: dict[Kind, Checkpoint] = {
-    "corpus_scope": "question",
-    "evidence_retrieval": "scope",
-    "plan": "outline",
-    "analysis": "evidence",
-}
-
-
-def checkpoint_before(task: Task) -> Checkpoint | None:
-    """The scope is settled before the reports' details are read, and not again before each chapter."""
-    return None if task.chapter else _DUE_BEFORE.get(task.kind)
 
 
 class NoEvidence(Exception):
@@ -45,6 +35,7 @@ class Scheduler:
     settings: Settings
     desk: Desk
     """Each task gets a copy."""
+    engine: Engine
     pause_at: set[Checkpoint]
     tell: Callable[[str], None]
     cancel: threading.Event
@@ -53,7 +44,7 @@ class Scheduler:
     def work(self) -> Checkpoint | None:
         while wave := self._next_wave():
             scope = self._scope(wave[0])
-            if (checkpoint := checkpoint_before(wave[0])) in self.pause_at:
+            if (checkpoint := kind_of(wave[0]).checkpoint) in self.pause_at:
                 return checkpoint
             if self.cancel.is_set():
                 raise Stopped(INTERRUPTED)
@@ -71,6 +62,8 @@ class Scheduler:
         tasks = self.ledger.tasks
         try:
             check_plan(list(tasks.values()))
+            for task in tasks.values():
+                check_role(task)
         except ValueError as error:
             raise UsageError(f"The plan in {self.ledger.folder.path / 'tasks'} cannot run: {error}.") from None
         for task in tasks.values():
@@ -112,12 +105,12 @@ class Scheduler:
         self.tell(f"{task.role.replace('_', ' ')}: {task.title}")
         first = len(self.ledger.queries) + 1
         desk = replace(self.desk, scope=scope, task_id=task.task_id, first_query=first, note=note, queries=[])
-        return Job(task, Inputs(folder, task), desk, self.settings, list(self.ledger.tasks.values()))
+        return Job(task, Inputs(folder, task), desk, self.engine, self.settings, list(self.ledger.tasks.values()))
 
 
 def _do(job: Job) -> tuple[Outcome, str | None]:
     try:
-        return STEPS[job.task.kind](job), None
+        return kind_of(job.task).do(job), None
     except (BadReply, QueryRefused) as error:
         if job.task.chapter is None:
             return Outcome(), str(error)

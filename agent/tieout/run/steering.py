@@ -20,7 +20,7 @@ from tieout.corpus.reader import Corpus
 from tieout.roles.planner import clarify
 from tieout.run.edits import accept_edit, by_number, edited_scope, require_plannable, scope_with
 from tieout.run.folder import RunFolder
-from tieout.run.scheduler import checkpoint_before
+from tieout.run.kinds import kind_of
 
 
 def answer(folder: RunFolder, clarification: int, option: int) -> Question:
@@ -114,7 +114,7 @@ def reject(folder: RunFolder, note: str = "") -> Run:
 
 def require_ahead(folder: RunFolder, checkpoint: Checkpoint) -> None:
     run = folder.run()
-    begun = [checkpoint_before(task) for task in folder.tasks() if task.status == "done"]
+    begun = [kind_of(task).checkpoint for task in folder.tasks() if task.status == "done"]
     if checkpoint in (*begun, *run.cleared, run.waiting_at):
         raise UsageError(f"The run has reached the {checkpoint} already, so it cannot stop there.")
 

@@ -27,11 +27,11 @@ from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
 from tieout.roles.report_writer import notes_of, write
 from tieout.run.folder import BadFile, RunFolder
+from tieout.run.job import Inputs
 from tieout.run.ledger import stored_cells
 from tieout.run.producer import producer
 from tieout.run.publish import final_report
 from tieout.run.requery import differences
-from tieout.run.steps import Inputs
 from tieout.run.stored_settings import settings_of
 
 ALTERED = "The run was altered: "

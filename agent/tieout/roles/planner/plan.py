@@ -2,42 +2,33 @@
 
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, NamedTuple
 
 from tieout.contracts import layout
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.outline import Chapter, Outline
-from tieout.contracts.task import Kind, Role, Task
+from tieout.contracts.task import Kind, Task
 
 _RESEARCHED = ("findings", "list", "background", "causes", "financial", "recommendations", "custom")
-_ROLES: dict[Kind, Role] = {
-    "question": "planner",
-    "corpus_scope": "sql_agent",
-    "outline": "planner",
-    "plan": "planner",
-    "evidence_retrieval": "sql_agent",
-    "metric": "sql_agent",
-    "analysis": "analyst",
-    "report": "report_writer",
-    "evaluation": "evaluator",
-    "report_revision": "report_writer",
-}
-_INSTRUCTIONS: dict[Kind, str] = {
-    "question": "Refine the question into a frame. Ask only what the words and the corpus cannot settle.",
-    "corpus_scope": "Choose the reports to study, with a reason for each, and list the near misses.",
-    "outline": "Fix the parts of the report, each with its sub-question and what to look for.",
-    "plan": "Write a task for each sub-question of the outline, then for analysis, writing and evaluation.",
-    "evidence_retrieval": "Use guarded, read-only SQL within the scope. Offer only verbatim spans of returned rows.",
-    "metric": "Answer with guarded, read-only SQL within the scope. Each number is a cell of a recorded query.",
-    "analysis": "Group the evidence into themes and classify its amounts. Each count is a metric with its SQL.",
-    "report": "Write one claim to a sentence, each citing the evidence or metrics behind it.",
-    "evaluation": "Check every claim, heading and table cell against what it cites.",
-    "report_revision": "Mend or withdraw the claims at fault. Leave the others, the evidence and the analysis alone.",
-}
-_FRAMED = [layout.QUESTION, layout.SOURCES, layout.OUTLINE]
 
 
-class _Tasks(list[Task]):
+class Planned(NamedTuple):
+    """What the planner decides about a task. The rest follows from its kind, which run/kinds.py declares."""
+
+    task_id: str
+    kind: Kind
+    title: str
+    description: str
+    depends_on: list[str]
+    written_by: str | None
+    inputs: Sequence[str] = ()
+    """Beside those that every task of its kind has."""
+    chapter: str | None = None
+    cycle: int | None = None
+    faults: Sequence[Fault] = ()
+
+
+class _Tasks(list[Planned]):
     """New tasks, numbered on from those that exist."""
 
     def __init__(self, existing: int, written_by: str | None) -> None:
@@ -46,45 +37,26 @@ class _Tasks(list[Task]):
 
     def add(self, kind: Kind, title: str, description: str, after: Sequence[str], **fields: Any) -> str:
         task_id = f"task_{self._existing + len(self) + 1:03}"
-        self.append(
-            Task(
-                task_id=task_id,
-                kind=kind,
-                role=_ROLES[kind],
-                title=title,
-                description=description,
-                instructions=_INSTRUCTIONS[kind],
-                depends_on=list(after),
-                written_by=self._written_by,
-                **fields,
-            )
-        )
+        self.append(Planned(task_id, kind, title, description, list(after), self._written_by, **fields))
         return task_id
 
     def add_evaluation(self, cycle: int, after: str) -> None:
-        drafts = [layout.draft(cycle), *([layout.draft(cycle - 1), layout.evaluation(cycle - 1)] if cycle > 1 else [])]
-        self.add(
-            "evaluation",
-            f"Evaluate draft {cycle}",
-            "Does every sentence tie to its source?",
-            [after],
-            inputs=[layout.QUESTION, layout.SOURCES, layout.EVIDENCE, *drafts],
-            outputs=[layout.evaluation(cycle)],
-            cycle=cycle,
-        )
+        earlier = [layout.draft(cycle - 1), layout.evaluation(cycle - 1)] if cycle > 1 else []
+        title, inputs = f"Evaluate draft {cycle}", [layout.draft(cycle), *earlier]
+        self.add("evaluation", title, "Does every sentence tie to its source?", [after], inputs=inputs, cycle=cycle)
 
 
-def opening_tasks(question: str) -> list[Task]:
+def opening_tasks(question: str) -> list[Planned]:
     tasks = _Tasks(0, None)
-    steps: list[tuple[Kind, str, list[str], list[str]]] = [
-        ("question", "Refine the question", [layout.RUN], [layout.QUESTION]),
-        ("corpus_scope", "Find the scope", [layout.QUESTION], [layout.SCOPE]),
-        ("evidence_retrieval", "Retrieve the reports' details", [layout.SCOPE], [layout.SOURCES]),
-        ("outline", "Outline the report", [layout.QUESTION, layout.SOURCES], [layout.OUTLINE]),
-        ("plan", "Write the tasks", [layout.OUTLINE], []),
+    steps: list[tuple[Kind, str]] = [
+        ("question", "Refine the question"),
+        ("corpus_scope", "Find the scope"),
+        ("evidence_retrieval", "Retrieve the reports' details"),
+        ("outline", "Outline the report"),
+        ("plan", "Write the tasks"),
     ]
-    for kind, title, inputs, outputs in steps:
-        tasks.add(kind, title, question, [task.task_id for task in tasks[-1:]], inputs=inputs, outputs=outputs)
+    for kind, title in steps:
+        tasks.add(kind, title, question, [task.task_id for task in tasks[-1:]])
     return tasks
 
 
@@ -104,30 +76,25 @@ def check_outline(outline: Outline) -> None:
         )
 
 
-def plan(outline: Outline, existing: int, written_by: str) -> list[Task]:
+def plan(outline: Outline, existing: int, written_by: str) -> list[Planned]:
     tasks = _Tasks(existing, written_by)
     # The gate credits words to the first chapter that finds them, and findings are their best source.
     for chapter in sorted(outline.chapters, key=lambda chapter: chapter.part not in ("findings", "list")):
         if chapter.part == "numbers" or chapter.part in _RESEARCHED:
-            _add_research(tasks, chapter, _FRAMED, written_by)
+            _add_research(tasks, chapter, [], written_by)
     research = [layout.research(task.chapter) for task in tasks if task.chapter]
     analysis = tasks.add(
         "analysis",
-        "Analyse the evidence",
+        "Analyze the evidence",
         "What recurs, how widely, and at what cost?",
         [task.task_id for task in tasks],
-        inputs=[*_FRAMED, layout.EVIDENCE],
-        outputs=[layout.ANALYSIS],
     )
-    inputs = [layout.RUN, layout.SCOPE, *_FRAMED, layout.EVIDENCE, layout.ANALYSIS, *research]
-    report = tasks.add(
-        "report", "Write the report", outline.title, [analysis], inputs=inputs, outputs=[layout.draft(1)], cycle=1
-    )
+    report = tasks.add("report", "Write the report", outline.title, [analysis], inputs=research, cycle=1)
     tasks.add_evaluation(1, report)
     return tasks
 
 
-def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool = False) -> list[Task]:
+def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool = False) -> list[Planned]:
     """A revision and its evaluation, to follow the last evaluation; before them one more retrieval, for a gap."""
     evaluated = [task for task in existing if task.kind == "evaluation"][-1]
     written = [task for task in existing if task.role == "report_writer"][-1]
@@ -137,7 +104,7 @@ def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool =
     inputs += [layout.draft(cycle), layout.evaluation(cycle)]
     if gap:
         chapter = Chapter.model_construct(id=layout.GAP, title="what the evaluator found missing")
-        _add_research(tasks, chapter, [*_FRAMED, layout.evaluation(cycle)], evaluated.task_id)
+        _add_research(tasks, chapter, [layout.evaluation(cycle)], evaluated.task_id)
         inputs.append(layout.research(layout.GAP))
     revision = tasks.add(
         "report_revision",
@@ -145,7 +112,6 @@ def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool =
         f"Faults to mend: {len(faults)}.",
         [evaluated.task_id, *(task.task_id for task in tasks)],
         inputs=inputs,
-        outputs=[layout.draft(cycle + 1)],
         cycle=cycle + 1,
         faults=faults,
     )
@@ -161,7 +127,6 @@ def _add_research(tasks: _Tasks, chapter: Chapter, inputs: list[str], after: str
         chapter.covers or chapter.title,
         [after],
         inputs=inputs,
-        outputs=[layout.research(chapter.id), *([] if numbers else [layout.EVIDENCE, layout.REJECTED])],
         chapter=chapter.id,
     )
 

@@ -1,0 +1,19 @@
+"""The judgments of a run. Each is made by the built-in engine or by a model, and the choice is made here, once."""
+
+from dataclasses import dataclass
+
+from tieout.llm.model import Model
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A field for each judgment, typed by the Protocol that its role declares."""
+
+
+def builtin_engine() -> Engine:
+    return Engine()
+
+
+def model_engine(model: Model) -> Engine:
+    """Its modules are imported here, so that a built-in run does not wait for them."""
+    return Engine()
