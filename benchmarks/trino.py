@@ -23,7 +23,7 @@ from tests.support import ROOT, SHARED
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.settings import Settings
 from tieout.corpus.connect.setup import set_up
-from tieout.corpus.lookups import literal
+from tieout.corpus.quoting import literal
 from tieout.corpus.reader import open_corpus
 from tieout.ingest.load import ingest
 

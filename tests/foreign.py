@@ -9,7 +9,7 @@ import duckdb
 from tests import postgres
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.settings import Settings
-from tieout.corpus.lookups import literal
+from tieout.corpus.quoting import literal
 from tieout.ingest.load import ingest
 
 SECRET = "zebra"

@@ -9,6 +9,7 @@ from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus import lookups
 from tieout.corpus.connect.duckdb import DuckDatabase
+from tieout.corpus.quoting import literal
 from tieout.corpus.reader import open_corpus
 from tieout.ingest.load import ingest
 
@@ -147,4 +148,4 @@ def test_the_publishers_number_wins_over_ours(tmp_path):
 
 @pytest.mark.parametrize("value", ["it's; -- \\' :a %s", "", -3, 2.5, True, None])
 def test_a_literal_comes_back_as_it_went_in(corpus, value):
-    assert corpus.query(f"SELECT {lookups.literal(value)} AS v").rows == [[value]]
+    assert corpus.query(f"SELECT {literal(value)} AS v").rows == [[value]]

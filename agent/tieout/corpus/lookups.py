@@ -1,14 +1,13 @@
 """The few queries that every role needs: reports as sources, stored cells, and reports by number."""
 
-import math
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date
 from typing import NamedTuple
 
 from tieout.contracts.base import Value
 from tieout.contracts.corpus import Source
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Result
+from tieout.corpus.quoting import literal
 from tieout.corpus.reader import Corpus
 
 SOURCES_SQL = (
@@ -135,16 +134,3 @@ def _rows_among(
             batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
         else:
             yield from result.rows
-
-
-def literal(value: Value | date) -> str:
-    """A value as SQL, for the queries that our own code writes."""
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
-        return "NULL"
-    if isinstance(value, bool):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, int | float):
-        return repr(value) if value >= 0 else f"({value!r})"
-    if isinstance(value, date):
-        return f"DATE '{value:%Y-%m-%d}'"
-    return "'" + value.replace("\x00", " ").replace("'", "''") + "'"

@@ -11,6 +11,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import Settings
+from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import DEFAULT_DB
 from tieout.domain.folder import load_domain
 from tieout.ingest.corrections import correction, field_named
@@ -88,10 +89,6 @@ def _view(settings: Settings) -> Iterator[_View]:
         yield _View(lambda sql: corpus.query(sql).rows, corpus.label, {"fingerprint": corpus.fingerprint}, None)
 
 
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''").replace("\0", "").encode(errors="replace").decode() + "'"
-
-
 def summary(settings: Settings) -> Summary:
     with _view(settings) as view:
 
@@ -132,7 +129,7 @@ def listing(
 ) -> list[Listed]:
     """Reports with all of `words` in their title or external id, by number. `hidden=None` lists both kinds."""
     conditions = ["TRUE" if hidden is None else "hidden" if hidden else "NOT hidden"]
-    conditions += [f"strpos(lower(title || ' ' || external_id), lower({_literal(word)})) > 0" for word in words.split()]
+    conditions += [f"strpos(lower(title || ' ' || external_id), lower({literal(word)})) > 0" for word in words.split()]
     where = " AND ".join(conditions)
     sql = f"SELECT id, external_id, title, auditor, published, hidden FROM reports WHERE {where} ORDER BY id"
     sql += (f" LIMIT {limit:d}" if limit is not None else "") + (f" OFFSET {offset:d}" if offset else "")
@@ -218,7 +215,7 @@ def _number(rows: Callable[[str], Sequence[Sequence[Any]]], label: str, report: 
     number = name.strip("[]").lower().removeprefix("report ")
     conditions = [f"id = {int(number)}"] if number.isdecimal() and len(number) < 18 else []
     if isinstance(report, str):
-        conditions += [f"external_id = {_literal(name)}", f"lower(external_id) = lower({_literal(name)})"]
+        conditions += [f"external_id = {literal(name)}", f"lower(external_id) = lower({literal(name)})"]
     for condition in conditions:
         if len(found := rows(f"SELECT id FROM reports WHERE {condition}")) == 1:
             return int(found[0][0])

@@ -13,6 +13,7 @@ import duckdb
 
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.corpus.connect.url import kind_of
+from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
 
 _MEMORY_MB = 400
@@ -96,7 +97,7 @@ class FileStore:
         if head[8:12] != b"DUCK":
             raise UsageError(f"{self.label} is not a Tieout corpus: it is not a DuckDB file.")
         try:
-            self._connection.execute(f"ATTACH {_quoted(self.path)} AS corpus (READ_ONLY); USE corpus")
+            self._connection.execute(f"ATTACH {literal(self.path)} AS corpus (READ_ONLY); USE corpus")
         except duckdb.Error as error:
             if "lock" in str(error).replace(str(self.path), "").lower().split():
                 raise TieoutError(f"Another program has {self.label} open for writing. Close it first.") from None
@@ -135,19 +136,19 @@ class FileStore:
         run = self._connection.execute
         megabytes = _MEMORY_MB + (16 * change.longest >> 20)  # a line is held several times over while it is parsed
         run(f"SET memory_limit = '{megabytes}MB'; SET threads = 2")
-        run(f"SET temp_directory = {_quoted(change.scratch / 'spill')}")
+        run(f"SET temp_directory = {literal(change.scratch / 'spill')}")
         run("SET disabled_compression_methods = 'fsst'")  # a third of the time, for a tenth of the size
         # Small row groups are written as they fill, which bounds memory. A copy that fails is thrown away,
         # so it needs no log.
         options = "ROW_GROUP_SIZE 8192, RECOVERY_MODE 'no_wal_writes', STORAGE_VERSION 'v1.2.0'"
-        run(f"ATTACH {_quoted(copy)} AS corpus ({options}); USE corpus; BEGIN")
+        run(f"ATTACH {literal(copy)} AS corpus ({options}); USE corpus; BEGIN")
         for statement in change.deletions() if self.meta else create_statements():
             # The records are half of all the text, and no query reads them.
             run(statement.replace("record TEXT", "record TEXT USING COMPRESSION zstd"))
         for table, path in change.staged.items():
             columns = ", ".join(f"'{name}': '{kind}'" for name, kind in TABLES[table].items())
             run(
-                f"INSERT INTO {table} SELECT * FROM read_json({_quoted(glob.escape(str(path)))}, "
+                f"INSERT INTO {table} SELECT * FROM read_json({literal(glob.escape(str(path)))}, "
                 f"columns = {{{columns}}}, format = 'newline_delimited', hive_partitioning = false, "
                 f"maximum_object_size = {change.longest + 1024})"
             )
@@ -162,10 +163,6 @@ class FileStore:
 def _log(path: Path) -> Path:
     """DuckDB's write-ahead log, which is there only if another program wrote to the file and did not close it."""
     return path.with_name(f"{path.name}.wal")
-
-
-def _quoted(path: Path | str) -> str:
-    return "'" + str(path).replace("'", "''") + "'"
 
 
 def _first_line(error: Exception) -> str:

@@ -70,3 +70,7 @@ SELECT r.id FROM reports r LEFT JOIN report_tags t ON t.report_id = r.id WHERE t
 SELECT count(*) FROM report_tags WHERE kind = 'nothing'
 SELECT * EXCLUDE (text, page) FROM main.findings
 SELECT sum(year > 2000), bool_or(year > 2000) FROM reports
+SELECT max_by(title, year), min_by(title, year), arg_max(state, year), arg_min(id, state), mode(state), mode(year) FROM reports
+SELECT state, max_by(external_id, year) AS latest, mode(year), min_by(year + 1, title) FILTER (WHERE id > 3 OR id = 1) FROM reports GROUP BY ALL ORDER BY latest
+SELECT mode() WITHIN GROUP (ORDER BY year DESC), mode(title) FILTER (WHERE id > 4), max_by(year > 2012, id) FROM reports
+SELECT max_by(text, amount), mode(amount) FROM findings WHERE id < 0

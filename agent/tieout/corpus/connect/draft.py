@@ -11,6 +11,7 @@ from tieout.contracts.errors import UsageError
 from tieout.corpus.catalog import FORMAT_VERSION, full_catalog
 from tieout.corpus.connect.mapping import KEYS, REQUIRED, sql_type
 from tieout.corpus.connect.opening import Database
+from tieout.corpus.quoting import identifier, literal
 from tieout.domain.folder import Domain
 
 _SECONDS = 120
@@ -100,11 +101,7 @@ def _find(wanted: Iterable[str], held: Iterable[str]) -> str | None:
 def _quoted(name: str) -> str:
     if re.fullmatch(r"[a-z_][a-z0-9_]*", name) and not _KEYWORDS.fullmatch(name):
         return name
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _string(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
+    return identifier(name)
 
 
 class _Drafter:
@@ -165,7 +162,7 @@ class _Drafter:
         if not _find(self.usual.shown_flags, [column]):
             return False
         values = {value.lower() for value in self._values(source, column)}
-        return bool(values) and all(_string(value) in _TRUE + _FALSE for value in values)
+        return bool(values) and all(literal(value) in _TRUE + _FALSE for value in values)
 
     def _variants_by_text(self, source: str, found: dict[str, str]) -> _Table | None:
         """A table of (canonical keyword, variation). Either may be the one that is in the table of keywords."""
@@ -226,7 +223,7 @@ class _Drafter:
             self.notes.append(
                 f"Reports are taken to be hidden where {column} is: {', '.join(others[:20])}. Check that."
             )
-        return [f"{self._text(column)} IN ({', '.join(map(_string, shown))})"]
+        return [f"{self._text(column)} IN ({', '.join(map(literal, shown))})"]
 
     def _number(self, source: str, column: str) -> str:
         """A text such as "$1,234" is read. One such as "unknown" is NULL, where a cast would give 0 or an error."""
@@ -272,5 +269,5 @@ class _Drafter:
             small = f"WHEN {name} BETWEEN 1 AND 9 THEN '-0' || {text}"
             return f"CASE {small} WHEN {name} BETWEEN 10 AND {most} THEN '-' || {text} END"
         cases = [f"WHEN '{n}' THEN '-{n:02}'" + f" WHEN '0{n}' THEN '-0{n}'" * (n < 10) for n in range(1, most + 1)]
-        cases += [f"WHEN {_string(month[:3])} THEN '-{n:02}'" for n, month in enumerate(names, 1)]
+        cases += [f"WHEN {literal(month[:3])} THEN '-{n:02}'" for n, month in enumerate(names, 1)]
         return f"CASE lower(substr(trim({text}), 1, 3)) {' '.join(cases)} END"

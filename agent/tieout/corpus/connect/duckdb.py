@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 
 from tieout.contracts.errors import QueryRefused, UsageError
+from tieout.corpus.quoting import literal
 
 _LOCKS = (
     "SET temp_directory = ''",
@@ -46,9 +47,8 @@ class DuckDatabase:
         # DuckDB keeps one instance for each path, and would serve a file that an ingest has since replaced. A
         # nameless instance with the file attached holds on to the file that it opened, and to that one alone.
         self._connection = _empty_instance()
-        quoted = str(path.resolve()).replace("'", "''")
         try:
-            self._connection.execute(f"ATTACH '{quoted}' AS tieout_corpus (READ_ONLY, TYPE duckdb)")
+            self._connection.execute(f"ATTACH {literal(path.resolve())} AS tieout_corpus (READ_ONLY, TYPE duckdb)")
             self._connection.execute(";".join(("USE tieout_corpus", "DETACH memory", *_LOCKS)))
         except duckdb.Error as error:
             self._connection.close()

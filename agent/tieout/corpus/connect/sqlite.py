@@ -16,6 +16,7 @@ from typing import Any
 
 from tieout.contracts.errors import QueryRefused
 from tieout.corpus.connect.duckdb import Calculator
+from tieout.corpus.quoting import literal
 
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _PRAGMAS = {"table_info", "table_xinfo", "read_uncommitted", "database_list"}
@@ -87,14 +88,11 @@ def _calculator() -> Calculator:
     return Calculator()
 
 
-def _literal(value: object) -> str:
-    if value is None:
-        return "NULL"
-    if isinstance(value, int):
-        return f"CAST({value} AS BIGINT)"
-    if isinstance(value, float):
-        return f"CAST('{value!r}' AS DOUBLE)"
-    return "'" + str(value).replace("'", "''").replace("\x00", " ") + "'"
+def _typed(value: object) -> str:
+    """With the type that SQLite has for it, where DuckDB would take a narrower one."""
+    if isinstance(value, int | float):
+        return f"CAST({literal(repr(value))} AS {'BIGINT' if isinstance(value, int) else 'DOUBLE'})"
+    return literal(None if value is None else str(value))
 
 
 def _storable(value: object) -> object:
@@ -117,7 +115,7 @@ def _computed(rows: list[tuple[Any, ...]]) -> object:
     if not rows:
         return None
     names = ", ".join(f"v{number}" for number in range(len(rows[0])))
-    values = ", ".join(f"({', '.join(map(_literal, (*row[1:], None)))})" for row in rows)
+    values = ", ".join(f"({', '.join(map(_typed, (*row[1:], None)))})" for row in rows)
     return _storable(_calculator().value(f"SELECT {rows[0][0]} FROM (VALUES {values}) AS v({names})"))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from tieout.corpus.guard.views import Wanted
+from tieout.corpus.quoting import literal
 
 # One row for each tag, with its reports in a list: a small part of the size of one row for each report and tag.
 _SOURCES = {
@@ -37,9 +38,5 @@ def tags_as_sql(
     # VALUES cannot be empty. The row that stands in belongs to no report, and so is not visible.
     for (kind, value, derived), ids in sorted(reports.items()) or [(("", "", False), [_NO_REPORT])]:
         listed = _LISTS.get(dialect, "'{}'").format(",".join(map(str, ids)))
-        rows.append(f"({_text(kind)}, {_text(value)}, {'TRUE' if derived else 'FALSE'}, {listed})")
+        rows.append(f"({literal(kind)}, {literal(value)}, {literal(derived)}, {listed})")
     return f"({_SOURCES[dialect].format(', '.join(rows))}) AS tags"
-
-
-def _text(value: str) -> str:
-    return "'" + value.replace("\x00", " ").replace("'", "''") + "'"

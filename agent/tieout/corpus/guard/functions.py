@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from sqlglot import exp
 
@@ -82,6 +83,37 @@ def _sorted_distinct(call: exp.GroupConcat, value: exp.Expr) -> exp.Expr | None:
     listed = exp.ArrayAgg(this=call.this)
     present = exp.Filter(this=listed, expression=exp.Where(this=value.copy().is_(exp.null()).not_()))
     return exp.ArrayToString(this=present, expression=call.args.get("separator") or exp.Literal.string(","))
+
+
+def _picked(node: exp.Expr, mode: Callable[[exp.Ordered, exp.Expr | None], exp.Expr]) -> exp.Expr | None:
+    """max_by, min_by and mode, with any FILTER. They come with the order that `settle_order` gave to their ties."""
+    call, where = (node.this, node.expression.this) if isinstance(node, exp.Filter) else (node, None)
+    if not isinstance(call, exp.ArgMax | exp.ArgMin | exp.Mode) or isinstance(node.parent, exp.Filter):
+        return None
+    if is_windowed(call):
+        raise QueryRefused("On this database max_by, min_by and mode cannot take OVER. Use first_value or a subquery.")
+    if isinstance(call, exp.Mode):
+        return mode(call.this.expressions[0], where)
+    value, rank = call.this, call.expression.this
+    keys = [exp.Ordered(this=rank, desc=isinstance(call, exp.ArgMax)), *call.expression.expressions]
+    present = exp.and_(*(exp.paren(each).is_(exp.null()).not_() for each in (value, rank)), where)
+    listed = _filtered(exp.ArrayAgg(this=exp.Order(this=value, expressions=keys)), present)
+    return exp.Bracket(this=exp.Paren(this=listed), expressions=[verbatim("1")], offset=1)
+
+
+def _filtered(call: exp.Expr, where: exp.Expr | None) -> exp.Expr:
+    return call if where is None else exp.Filter(this=call, expression=exp.Where(this=where))
+
+
+def _postgres_mode(key: exp.Ordered, where: exp.Expr | None) -> exp.Expr:
+    return _filtered(exp.WithinGroup(this=_call("MODE"), expression=exp.Order(expressions=[key])), where)
+
+
+def _trino_mode(key: exp.Ordered, where: exp.Expr | None) -> exp.Expr:
+    commonest = "map_keys(map_filter(h, (k, n) -> n = array_max(map_values(h))))"
+    pick = verbatim(f"h -> array_{'max' if key.args.get('desc') else 'min'}({commonest})")
+    counts = exp.Array(expressions=[_filtered(_call("HISTOGRAM", key.this), where)])
+    return _call("ELEMENT_AT", _call("TRANSFORM", counts, pick), 1)
 
 
 def _collated(value: exp.Expr, collation: str) -> exp.Expr:
@@ -265,7 +297,7 @@ def _is_foreign(node: exp.Expr) -> bool:
 
 
 def _hand_over(node: exp.Expr) -> exp.Expr:
-    """A call that has DuckDB compute the expression, from values that SQLite supplies. See connect_sqlite."""
+    """A call that has DuckDB compute the expression, from values that SQLite supplies. See connect/sqlite.py."""
     aggregate = isinstance(node, exp.AggFunc | exp.WithinGroup)
     if aggregate and is_windowed(node):
         raise QueryRefused(f"On SQLite, {node.sql('duckdb').partition('(')[0].lower()} cannot take OVER.")
@@ -322,7 +354,7 @@ def _for_sqlite(query: exp.Query) -> None:
 
 
 REWRITES: dict[str, Callable[[exp.Query], None]] = {
-    "postgres": lambda query: _apply(query, _everywhere, _as_text, _postgres),
-    "trino": lambda query: _apply(query, _everywhere, _as_text, _trino),
+    "postgres": lambda query: _apply(query, _everywhere, _as_text, partial(_picked, mode=_postgres_mode), _postgres),
+    "trino": lambda query: _apply(query, _everywhere, _as_text, partial(_picked, mode=_trino_mode), _trino),
     "sqlite": _for_sqlite,
 }

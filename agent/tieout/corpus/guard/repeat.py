@@ -36,6 +36,10 @@ def settle_order(query: exp.Query) -> None:
             _settle_window(node)
         elif isinstance(node, exp.GroupConcat | exp.ArrayAgg):
             _settle_list(node)
+        elif isinstance(node, exp.ArgMax | exp.ArgMin):
+            _settle_extreme(node)
+        elif isinstance(node, exp.Mode):
+            _settle_mode(node)
         elif isinstance(node, exp.Select | exp.SetOperation) and (node is query or _picks_rows(node)):
             _settle_rows(node)
     for node in list(query.find_all(exp.AnyValue)):
@@ -81,6 +85,28 @@ def _settle_list(call: exp.GroupConcat | exp.ArrayAgg) -> None:
     value = order.this.expressions[0] if isinstance(order.this, exp.Distinct) else order.this
     if value.find(exp.Column) and all(key.this != value for key in order.expressions):
         order.append("expressions", _ascending(value.copy()))
+
+
+def _settle_extreme(call: exp.ArgMax | exp.ArgMin) -> None:
+    """Of the values that tie, DuckDB gives the first that it meets: so, the least."""
+    if call.args.get("count") or isinstance(call.this, exp.Distinct):
+        raise QueryRefused("max_by and min_by take a value and what to rank it by. For several rows, use ORDER BY.")
+    if not isinstance(call.expression, exp.Order):
+        call.set("expression", exp.Order(this=call.expression, expressions=[]))
+    if call.this.find(exp.Column):
+        call.expression.append("expressions", _ascending(call.this.copy()))
+
+
+def _settle_mode(call: exp.Mode) -> None:
+    """Of the values that are equally common, the least, unless WITHIN GROUP orders them otherwise."""
+    if isinstance(within := call.parent, exp.WithinGroup):
+        key = within.expression.expressions[0]
+        within.replace(call)
+    elif call.this is None or isinstance(call.this, exp.Distinct | exp.Order):
+        raise QueryRefused("mode takes one value, with no DISTINCT or ORDER BY: mode(state).")
+    else:
+        key = _ascending(call.this)
+    call.set("this", exp.Order(this=key.this.copy(), expressions=[key]))
 
 
 def _settle_window(window: exp.Window) -> None:

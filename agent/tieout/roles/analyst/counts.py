@@ -8,7 +8,7 @@ from tieout.contracts.base import Value
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric, Query
-from tieout.corpus.lookups import literal
+from tieout.corpus.quoting import literal
 from tieout.roles.desk import Desk
 
 OLD_AFTER_YEARS = 10

@@ -10,7 +10,7 @@ from tieout.contracts.outline import Chapter
 from tieout.contracts.query import Query
 from tieout.contracts.question import Dimension, Frame, Question
 from tieout.contracts.report import Cell, Table
-from tieout.corpus.lookups import literal
+from tieout.corpus.quoting import literal
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.numbers_model import measure_by_model
 from tieout.roles.sql_agent.numbers_sheet import MOST_ROWS, Sheet

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tieout.contracts.errors import QueryRefused
-from tieout.corpus.lookups import literal
+from tieout.corpus.quoting import literal
 from tieout.corpus.search.index import Card
 from tieout.corpus.search.terms import Stems
 from tieout.roles.desk import Desk

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.contracts.question import Frame
-from tieout.corpus.lookups import literal
+from tieout.corpus.quoting import literal
 from tieout.corpus.search.concepts import concepts_of
 from tieout.corpus.search.index import Card, Sieve
 from tieout.corpus.search.writer import days
