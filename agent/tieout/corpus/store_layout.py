@@ -1,6 +1,7 @@
 """The layout of Tieout's own store: its tables, its format version, and where its search index lives."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -91,5 +92,16 @@ def index_folder(db: str, fingerprint: str) -> Path:
     """One folder for each state of the corpus, never changed once in place.
 
     Ingest puts the new index in place before the new rows, so that whichever rows a reader sees, their index exists.
+    tantivy takes a lock even to read, so for a corpus in a read-only folder it is in the user's cache folder.
     """
-    return index_root(db) / fingerprint[:32]
+    folder = index_root(db) / fingerprint[:32]
+    if not db.startswith("file://") and (path := local_file(db)) and not _is_writable(folder):
+        return index_root(path.as_uri()) / folder.name
+    return folder
+
+
+def _is_writable(folder: Path) -> bool:
+    """Whether an index can be both opened and replaced there."""
+    parent = next(each for each in folder.parents if os.access(each, os.F_OK))
+    places = [parent, folder, folder / ".tantivy-meta.lock"]
+    return all(os.access(each, os.W_OK) for each in places if os.access(each, os.F_OK))

@@ -14,10 +14,11 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import DEFAULT_DB
 from tieout.domain.folder import load_domain
+from tieout.ingest.change import NotOurs
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
 from tieout.ingest.records import CORRECTED
-from tieout.ingest.store import NotOurs, Progress, Store, reading, silent
+from tieout.ingest.store import Progress, Store, reading, silent
 from tieout.ingest.writer import changing
 
 _COMMONEST = 8

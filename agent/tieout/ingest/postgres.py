@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.corpus.connect.url import connect_arguments, engine_url, kind_of, label_of, without_secrets
 from tieout.corpus.store_layout import TABLES, check_format, create_statements
-from tieout.ingest.store import DROP_UNUSED_KEYWORDS, Change, NotOurs, Progress
+from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, NotOurs
 
 _LOCK = int.from_bytes(b"tieout")
 _ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
@@ -20,7 +20,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 class PostgresStore:
     """A change is one transaction. Writers on any machine take turns by an advisory lock."""
 
-    def __init__(self, url: str, *, write: bool, progress: Progress) -> None:
+    def __init__(self, url: str, *, write: bool, progress: Callable[[str], None]) -> None:
         self._url = url
         self.label = label_of(url)
         self.meta: Mapping[str, str] = {}
@@ -42,7 +42,7 @@ class PostgresStore:
             self.close()
             raise
 
-    def _begin(self, write: bool, progress: Progress) -> None:
+    def _begin(self, write: bool, progress: Callable[[str], None]) -> None:
         if write and not self.rows(f"SELECT pg_try_advisory_lock({_LOCK})")[0][0]:
             progress("Waiting for another change to this corpus to finish")
             self.rows(f"SELECT pg_advisory_lock({_LOCK})")

@@ -4,10 +4,10 @@ import errno
 import glob
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import duckdb
 
@@ -15,6 +15,7 @@ from tieout.contracts.errors import TieoutError, UsageError
 from tieout.corpus.connect.url import kind_of
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
+from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, NotOurs
 
 _MEMORY_MB = 400
 
@@ -23,30 +24,6 @@ Progress = Callable[[str], None]
 
 def silent(_: str) -> None:
     """Progress that nobody is watching."""
-
-
-class Change(NamedTuple):
-    replaced: Collection[int]
-    """Reports whose present rows go."""
-    staged: Mapping[str, Path]
-    """For each table, a file of the rows that come, one JSON object a line."""
-    longest: int
-    """No line of those files has more bytes."""
-    scratch: Path
-
-    def deletions(self) -> Iterator[str]:
-        yield "DELETE FROM tieout_meta"
-        if self.replaced:
-            ids = ",".join(map(str, sorted(self.replaced)))
-            yield f"DELETE FROM reports WHERE id IN (SELECT unnest(ARRAY[{ids}]))"
-            for table, columns in TABLES.items():
-                if "report_id" in columns:
-                    yield f"DELETE FROM {table} WHERE report_id IN (SELECT unnest(ARRAY[{ids}]))"
-
-
-DROP_UNUSED_KEYWORDS = (
-    "DELETE FROM keywords WHERE NOT EXISTS (SELECT 1 FROM report_keywords WHERE keyword_id = keywords.id)"
-)
 
 
 class Store(Protocol):
@@ -60,16 +37,6 @@ class Store(Protocol):
         """All of it, or none. `last` is called when all that remains is to let readers see it."""
 
     def close(self) -> None: ...
-
-
-class NotOurs(UsageError):
-    """A database that Tieout did not make, and so only ever reads."""
-
-    def __init__(self, label: str, why: str = "it holds tables that Tieout did not make") -> None:
-        super().__init__(
-            f"{label} is not a Tieout corpus: {why}, so nothing is written to it. Read it in place with "
-            "`tieout connect`, or give --db a new file or an empty PostgreSQL database."
-        )
 
 
 class FileStore:

@@ -21,10 +21,11 @@ from tieout.corpus.store_layout import FORMAT_VERSION, index_folder
 from tieout.corpus.tags import derive_tags
 from tieout.domain.folder import Domain
 from tieout.domain.names import state_name
+from tieout.ingest.change import Change
 from tieout.ingest.holdings import BATCH, Entry, Holdings, as_line, content_hash, entries
 from tieout.ingest.passages import cut
 from tieout.ingest.rows import Ids, Rows, rows_of
-from tieout.ingest.store import Change, Progress, Store, writing
+from tieout.ingest.store import Progress, Store, writing
 from tieout.text.dates import is_possible
 
 _BATCH_TEXT = 4_000_000

@@ -9,8 +9,8 @@ import tomli_w
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.corpus.catalog import FORMAT_VERSION, full_catalog
+from tieout.corpus.connect.database import Database
 from tieout.corpus.connect.mapping import KEYS, REQUIRED, sql_type
-from tieout.corpus.connect.opening import Database
 from tieout.corpus.quoting import identifier, literal
 from tieout.domain.folder import Domain
 

@@ -12,7 +12,7 @@ from sqlglot.errors import SqlglotError
 from tieout.contracts.base import Record
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.corpus.catalog import Catalog, Column, Table, full_catalog, read_catalog_file, suggestion, validated
-from tieout.corpus.connect.opening import Database
+from tieout.corpus.connect.database import Database
 from tieout.corpus.guard.views import TAGS, Layout, Place
 
 KEYS = ("id", "report_id", "keyword_id", "finding_id")

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
 
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus.catalog import own_catalog
+from tieout.corpus.connect.database import Database
 from tieout.corpus.connect.url import file_of, identity_of, kind_of, label_of
 from tieout.corpus.guard.views import Layout, own_layout
 from tieout.corpus.store_layout import check_format
@@ -23,21 +23,6 @@ _HAS_META = {
     "duckdb": "SELECT 1 FROM duckdb_tables() WHERE table_name = 'tieout_meta'",
     "postgres": "SELECT 1 WHERE to_regclass('tieout_meta') IS NOT NULL",
 }
-
-
-class Database(Protocol):
-    dialect: str
-
-    def rows(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
-        """Raises QueryRefused, TimeoutError, or Stopped if the server is lost."""
-
-    def columns(self, source: str) -> list[str]:
-        """The names of the columns of whatever may follow FROM."""
-
-    def tables(self) -> dict[str, dict[str, str]]:
-        """{table: {column: type}}."""
-
-    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Layout:
                 ):
                     keys.setdefault(key, frozenset(map(int, values)))
             few = {key: sorted(ids) for key, ids in keys.items() if key in place.columns and len(ids) <= _FEW}
-            conditions += [_sieve(place.columns[key], ids) for key, ids in few.items()]
+            conditions += [_is_among(place.columns[key], ids) for key, ids in few.items()]
         if link := rules.visible_through:
             conditions.append(f"{place.columns[link.column]} IN ({self.view(link.table, [link.key], scope)})")
         return f"SELECT {outputs} FROM {source}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
@@ -61,12 +61,13 @@ class Layout:
         return sql if sql == f'"{name}"' else f'{sql} AS "{name}"'
 
 
-def _sieve(column: str, ids: Sequence[int]) -> str:
+def _is_among(column: str, ids: Sequence[int]) -> str:
     """`column IN (ids)` as a binary search. DuckDB tests this as it scans, and IN only after reading every column."""
     if len(ids) <= 12:
         return f"list_contains([{', '.join(map(str, ids))}], {column})"
     half = len(ids) // 2
-    return f"CASE WHEN {column} < {ids[half]} THEN {_sieve(column, ids[:half])} ELSE {_sieve(column, ids[half:])} END"
+    lower, upper = _is_among(column, ids[:half]), _is_among(column, ids[half:])
+    return f"CASE WHEN {column} < {ids[half]} THEN {lower} ELSE {upper} END"
 
 
 class Confinement:

@@ -6,16 +6,16 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from tieout.contracts.base import Value
 from tieout.contracts.corpus import AuditReport, Finding, Passage, Recommendation
 from tieout.contracts.errors import TieoutError
+from tieout.contracts.query import Result
+from tieout.corpus.catalog import Catalog
 from tieout.corpus.search.writer import IndexWriter, is_whole
 from tieout.corpus.tags import derive_tags
-
-if TYPE_CHECKING:
-    from tieout.corpus.reader import Corpus
+from tieout.domain.folder import Domain
 
 _TAGS = "tags.json"
 _PAGE = 2_000
@@ -29,7 +29,19 @@ _VARIANTS = (
 )
 
 
-def rebuild(corpus: "Corpus", *, damaged: bool = False) -> None:
+class Indexable(Protocol):
+    """What an index is built from: an open corpus."""
+
+    catalog: Catalog
+    domain: Domain
+
+    @property
+    def index_folder(self) -> Path: ...
+
+    def query(self, sql: str) -> Result: ...
+
+
+def rebuild(corpus: Indexable) -> None:
     """Built aside and then moved into place, so that no reader meets half an index."""
     folder = corpus.index_folder
     aside = folder.with_name(f".{uuid.uuid4().hex}.partial")
@@ -40,9 +52,9 @@ def rebuild(corpus: "Corpus", *, damaged: bool = False) -> None:
             tags = derive_tags(report, corpus.domain)
             writer.add(report_id, report, tags)
             rows += [(report_id, *tag) for tag in tags]
-        writer.commit()
         (aside / _TAGS).write_text(json.dumps(rows), encoding="utf-8")
-        if damaged or not is_whole(folder):
+        writer.commit()
+        if not is_whole(folder):
             shutil.rmtree(folder, ignore_errors=True)
             aside.rename(folder)
     except OSError as error:
@@ -58,7 +70,7 @@ def stored_tags(folder: Path) -> list[tuple[int, str, str, bool]]:
     return [tuple(row) for row in json.loads((folder / _TAGS).read_text(encoding="utf-8"))]
 
 
-def _reports(corpus: "Corpus") -> Iterator[tuple[int, AuditReport]]:
+def _reports(corpus: Indexable) -> Iterator[tuple[int, AuditReport]]:
     after = ""
     while rows := corpus.query(f"{_REPORTS}{after} ORDER BY id LIMIT {_PAGE}").records():
         first, last = int(str(rows[0]["id"])), int(str(rows[-1]["id"]))
@@ -89,7 +101,7 @@ def _reports(corpus: "Corpus") -> Iterator[tuple[int, AuditReport]]:
         after = f" WHERE id > {last}"
 
 
-def _texts(corpus: "Corpus", table: str, first: int, last: int) -> dict[int, list[str]]:
+def _texts(corpus: Indexable, table: str, first: int, last: int) -> dict[int, list[str]]:
     """The texts of a range of reports, read on from wherever the row limit cuts them."""
     texts: dict[int, list[str]] = defaultdict(list)
     sql = f"SELECT report_id, id, text FROM {table} WHERE report_id BETWEEN {first} AND {last}"

@@ -5,18 +5,15 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tantivy import DocAddress, FieldType, Occur, Query
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.build import rebuild, stored_tags
+from tieout.corpus.search.build import Indexable, rebuild, stored_tags
 from tieout.corpus.search.terms import Stems, variants
 from tieout.corpus.search.writer import TEXT_FIELDS, IndexWriter, days, is_whole, open_index, schema
 from tieout.text.stems import stems
-
-if TYPE_CHECKING:
-    from tieout.corpus.reader import Corpus
 
 __all__ = [
     "Card",
@@ -161,14 +158,9 @@ class Index:
         return Card(*json.loads(self._searcher.doc(address)["card"][0]))
 
 
-def ensure_index(corpus: "Corpus") -> Index:
+def ensure_index(corpus: Indexable) -> Index:
     """The index of the corpus as it stands, built first if it is missing or damaged."""
-    if is_whole(corpus.index_folder):
-        try:
-            return Index(corpus.index_folder)
-        except (OSError, ValueError):
-            rebuild(corpus, damaged=True)
-    else:
+    if not is_whole(corpus.index_folder):
         rebuild(corpus)
     return Index(corpus.index_folder)
 

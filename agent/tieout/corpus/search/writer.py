@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -52,11 +53,22 @@ def open_index(folder: Path) -> tantivy.Index:
 
 
 def is_whole(folder: Path) -> bool:
-    """Whether the folder holds a committed index of today's format."""
+    """Whether the folder holds an index of today's format, every byte as it was committed."""
     try:
-        return (folder / _STAMP).read_text(encoding="utf-8") == str(FORMAT) and (folder / "meta.json").is_file()
+        return (folder / _STAMP).read_text(encoding="utf-8") == _stamp(folder)
     except (OSError, ValueError):
         return False
+
+
+def _stamp(folder: Path) -> str:
+    """tantivy trusts its files: given a damaged one it panics, or worse, finds other reports."""
+    checksum = 0
+    for path in sorted(folder.iterdir()):
+        if path.name == ".managed.json" or not (path.name == _STAMP or path.name.startswith(".")):
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    checksum = zlib.crc32(block, checksum)
+    return f"{FORMAT} {checksum:08x}"
 
 
 def days(published: str | None) -> tuple[int, int] | None:
@@ -102,7 +114,7 @@ class IndexWriter:
             (self.folder / _STAMP).unlink(missing_ok=True)
             self._writer.commit()
             self._writer.wait_merging_threads()
-            write_atomically(self.folder / _STAMP, str(FORMAT))
+            write_atomically(self.folder / _STAMP, _stamp(self.folder))
         except (OSError, ValueError) as error:
             raise TieoutError(f"The search index in {self.folder} cannot be written: {error}") from None
 
