@@ -152,7 +152,8 @@ def correct(report: str, field: str, value: str | None, undo: bool, **given: Any
 @corpus_options
 def export(out: Path | None, **given: Any) -> None:
     """Write the whole corpus as JSON Lines, hidden reports and corrections included."""
-    from tieout.corpus.store_layout import local_file
+    from tieout.contracts.files import put_in_place
+    from tieout.corpus.store_layout import refuse_database
     from tieout.ingest import manage
 
     settings, _ = _settings(given)
@@ -160,14 +161,13 @@ def export(out: Path | None, **given: Any) -> None:
     if out is None or str(out) == "-":
         sys.stdout.buffer.writelines(lines)
         return
-    if out.resolve() == local_file(str(settings.db)):
-        raise click.UsageError("--out names the corpus itself.")
+    refuse_database(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     partial = out.with_name(f".{out.name}.partial")
     try:
         with partial.open("wb") as file:
             count = sum(bool(file.write(line)) for line in lines)
-        partial.replace(out)
+        put_in_place(partial, out)
     finally:
         partial.unlink(missing_ok=True)
     tell(f"Wrote {count:,} reports to {out}.")

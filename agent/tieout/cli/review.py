@@ -26,7 +26,7 @@ def runs(as_json: bool, **given: Any) -> None:
     for folder in list_runs(load_settings(**given).runs):
         try:
             run = folder.run()
-            row = {"status": run.status, "started": run.started, "question": run.question}
+            row = {"status": folder.status(), "started": run.started, "question": run.question}
         except BadFile as error:
             row = {"status": "unreadable", "started": "", "question": str(error)}
         listed.append({"run": str(folder.path), **row})

@@ -1,22 +1,30 @@
-"""What Tieout keeps between commands only to be quick. Any of it may be deleted."""
+"""The user's folders, and what Tieout keeps in the cache folder only to be quick. Any of that may be deleted."""
 
 import hashlib
 import os
-import sys
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path, user_config_path
 from pydantic_core import from_json, to_json
 
 from tieout.contracts.files import write_atomically
 
 
 def cache_folder() -> Path:
-    if given := os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA"):
-        return Path(given) / "tieout"
-    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "tieout"
+    return _named_by("XDG_CACHE_HOME") or user_cache_path("tieout", appauthor=False, opinion=False)
+
+
+def config_folder() -> Path:
+    """For what the user has set up, which is not to be deleted."""
+    return _named_by("XDG_CONFIG_HOME") or user_config_path("tieout", appauthor=False, roaming=True)
+
+
+def _named_by(variable: str) -> Path | None:
+    """These variables hold on every system, Windows too."""
+    return Path(given, "tieout") if (given := os.environ.get(variable)) else None
 
 
 def read_toml(path: Path) -> Any:

@@ -73,6 +73,15 @@ def check_format(meta: Mapping[str, str], label: str) -> None:
         )
 
 
+def refuse_database(out: Path) -> None:
+    """Before a file is written over. It goes by what the file holds, since a corpus may have any name."""
+    if out.is_file():
+        with out.open("rb") as file:
+            head = file.read(16)
+        if head[8:12] == b"DUCK" or head.startswith(b"SQLite format"):
+            raise UsageError(f"{out} is a corpus or another database, and is never written over. Name another file.")
+
+
 def local_file(db: str) -> Path | None:
     """The file that a path or a file's URL names. None for a server."""
     name = file_of(db)

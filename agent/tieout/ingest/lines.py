@@ -11,7 +11,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.encodings import declared, decode, from_windows, has_strays
+from tieout.ingest.encodings import decode, doubt, encoding_of
 from tieout.ingest.limits import LINE_BYTES, TABLE_BYTES, megabytes
 from tieout.ingest.reading import File, Hints, Item, Read, Rejected, Warned
 from tieout.ingest.records import CORRECTABLE, CORRECTED, storable, to_report
@@ -19,6 +19,8 @@ from tieout.text.dates import AmbiguousDate, Order, order_of, read_date
 from tieout.text.money import AmbiguousAmount, Mark, mark_of, read_amount
 
 _NEXT = re.compile(r"[^\s\x1a]")
+_WIDE = ("utf-16", "utf-32")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _CHILDREN = frozenset({"findings", "recommendations", "objectives", "passages"})
 
 Numbered = tuple[str, dict[str, Any]]
@@ -29,7 +31,8 @@ def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
     """From JSON Lines, a JSON list or an object that wraps one: by what the file holds, whatever its suffix."""
     with file.open() as stream:
         head = stream.read(4096)
-    encoding = declared(head) or hints.encoding or "utf-8"
+    # Unless it is UTF-16 or UTF-32, each line is read by itself: files that were joined may differ.
+    encoding = hints.encoding or (wide if (wide := encoding_of(head) or "").startswith(_WIDE) else "utf-8")
     start = head.decode(encoding, "replace").lstrip("\ufeff \t\r\n")
     if not start and file.size <= len(head):
         raise TieoutError("it is empty")
@@ -40,7 +43,7 @@ def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
     if file.suffix == ".json" or re.match(r"\[|\{\s*\n", start):
         if file.size > TABLE_BYTES:
             raise TieoutError(f"it is over the limit of {megabytes(TABLE_BYTES)} for JSON. Write it as JSON Lines")
-        text = decode(file.read(), hints.encoding)[0]
+        text, used = decode(file.read(), hints.encoding)
         try:
             values = _documents(text)
         except (RecursionError, ValueError) as error:
@@ -48,6 +51,8 @@ def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
                 raise TieoutError(f"it is not valid JSON: {str(error).partition(' (char')[0]}") from None
         else:
             if len(values) == 1 or len(values) < text.count("\n") / 2:
+                if not hints.encoding and (reason := doubt(text, used)):
+                    yield Warned(file.name, reason)
                 yield from _items(file, values)
                 return
     yield from _lines(file, encoding)
@@ -104,9 +109,14 @@ def _parse(line: str, where: str) -> Iterator[Numbered | Rejected | Warned]:
         clean = "\\u0000" not in line
     except (ValueError, TypeError):
         clean = False
-        if has_strays(line):
-            line = from_windows(line)
-            yield Warned(where, "it is not UTF-8, and was read as Windows-1252. --encoding names another")
+        if _NOT_UTF8.search(line):
+            try:
+                line, used = decode(line.encode("utf-8", "surrogateescape"))
+            except TieoutError as error:
+                yield Rejected(where, str(error))
+                return
+            if reason := doubt(line, used):
+                yield Warned(where, reason)
         try:
             value = json.loads(line, strict=False)
             from_json(json.dumps(storable(value)))  # which has a limit on nesting that the store will meet again

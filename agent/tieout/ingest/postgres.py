@@ -29,7 +29,7 @@ class PostgresStore:
         try:
             import pg8000.native
         except ImportError:
-            raise UsageError("PostgreSQL needs its driver: pip install 'tieout[postgres]'.") from None
+            raise UsageError('PostgreSQL needs its driver. In the checkout: pip install ".[postgres]"') from None
         self._errors = (pg8000.native.Error, OSError)
         options = engine_url(url).translate_connect_args(username="user") | connect_arguments(url)
         options.setdefault("password", "")

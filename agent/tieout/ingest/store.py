@@ -12,6 +12,8 @@ from typing import Any, Protocol
 import duckdb
 
 from tieout.contracts.errors import TieoutError, UsageError
+from tieout.contracts.files import put_in_place
+from tieout.corpus.connect.duckdb import is_locked
 from tieout.corpus.connect.url import kind_of
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
@@ -66,7 +68,7 @@ class FileStore:
         try:
             self._connection.execute(f"ATTACH {literal(self.path)} AS corpus (READ_ONLY); USE corpus")
         except duckdb.Error as error:
-            if "lock" in str(error).replace(str(self.path), "").lower().split():
+            if is_locked(error):
                 raise TieoutError(f"Another program has {self.label} open for writing. Close it first.") from None
             raise TieoutError(f"{self.label} cannot be opened: {_first_line(error)}") from None
         tables = {name for (name,) in self.rows("SELECT table_name FROM duckdb_tables()")}
@@ -97,7 +99,7 @@ class FileStore:
             raise OSError(_first_line(error)) from None
         last()
         _log(self.path).unlink(missing_ok=True)
-        copy.replace(self.path)
+        put_in_place(copy, self.path)
 
     def _fill(self, copy: Path, change: Change) -> None:
         run = self._connection.execute

@@ -16,6 +16,7 @@ from pydantic_core import to_json
 
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import TieoutError
+from tieout.contracts.files import put_in_place
 from tieout.corpus.search.writer import IndexWriter, is_whole
 from tieout.corpus.store_layout import FORMAT_VERSION, index_folder
 from tieout.corpus.tags import derive_tags
@@ -109,7 +110,7 @@ class Writer(Holdings):
                 committed.result()
                 if folder != self._last_index:
                     shutil.rmtree(folder, ignore_errors=True)
-                    (self._scratch / "index").rename(folder)
+                    put_in_place(self._scratch / "index", folder)
 
             if changed:
                 staged = {table: self._scratch / f"{table}.json" for table in self._files}

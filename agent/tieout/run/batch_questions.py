@@ -12,6 +12,7 @@ from tieout.corpus.reader import Corpus
 from tieout.ingest.encodings import decode
 from tieout.ingest.reading import File
 from tieout.ingest.tables.grids import Grid, Row, read_grids
+from tieout.text.dates import AmbiguousDate, Order, order_of, read_date
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 _COLUMNS = {
@@ -26,6 +27,7 @@ _COLUMNS = {
     "until": "until",
     "style": "style",
 }
+_DATES = ("since", "until")
 _FEWEST_REPORTS = 3
 
 
@@ -44,9 +46,7 @@ def read_questions(path: Path) -> tuple[list[Item], list[str]]:
                 else:
                     warnings.append(f"{grid.where}: {grid.reason}")
         else:
-            text = decode(file.read(), None)[0]
-            if "\0" in text:
-                raise TieoutError("it is not text")
+            text = decode(file.read())[0]
             lines = (line.strip() for line in re.split(r"[\r\n]+", text.rstrip("\x1a")))
             items = [Item(question=line) for line in lines if line and not line.startswith("#")]
     except TieoutError as error:
@@ -74,9 +74,15 @@ def _from_grid(grid: Grid, warnings: list[str]) -> Iterator[Item]:
         warnings.append(
             f"{grid.where}: not options, and not read: {', '.join(unknown)}. The options: {', '.join(_COLUMNS)}."
         )
+    order = order_of(
+        _text(cell)
+        for row in grid.rows[top + 1 :]
+        for heading, cell in zip(headings, row.cells, strict=False)
+        if _field(heading) in _DATES
+    )
     for row in grid.rows[top + 1 :]:
         if row.cells != headings and any(_text(cell) for cell in row.cells):
-            yield _item(row, headings, f"{grid.where}, {grid.unit} {row.number}", grid.delimiter)
+            yield _item(row, headings, f"{grid.where}, {grid.unit} {row.number}", grid.delimiter, order)
 
 
 def _text(cell: object) -> str:
@@ -87,7 +93,7 @@ def _text(cell: object) -> str:
     )
 
 
-def _item(row: Row, headings: list[Any], where: str, delimiter: str | None) -> Item:
+def _item(row: Row, headings: list[Any], where: str, delimiter: str | None, order: Order | None) -> Item:
     cells, problem = [_text(cell) for cell in row.cells], row.fault
     if delimiter and any(cells[len(headings) :]):
         if len(headings) == 1:
@@ -102,18 +108,26 @@ def _item(row: Row, headings: list[Any], where: str, delimiter: str | None) -> I
         problem = f"style: choose full, brief or programme, not {style!r}"
     if not problem:
         # An auditor's name can hold a comma.
-        parted = {name: ";" if name == "auditors" else "[;,]" for name in given if name not in ("since", "until")}
+        parted = {name: ";" if name == "auditors" else "[;,]" for name in given if name not in _DATES}
         lists = {
             name: [part.strip() for part in re.split(mark, given[name]) if part.strip()]
             for name, mark in parted.items()
         }
         try:
+            dates = {name: _date(name, given[name], order) for name in _DATES if name in given}
             return Item.model_validate(
-                {"question": question, "filters": make_filters(**(given | lists)), "style": style}
+                {"question": question, "filters": make_filters(**(dates | lists)), "style": style}
             )
         except UsageError as error:
             problem = str(error).rstrip(".")
     return Item(question=question or where, problem=f"{where}: {problem}.")
+
+
+def _date(name: str, text: str, order: Order | None) -> str:
+    try:
+        return read_date(text, order) or text
+    except AmbiguousDate:
+        raise UsageError(f"{name}: {text} may have the month or the day first. Write it as YYYY-MM-DD") from None
 
 
 def propose_questions(corpus: Corpus, count: int) -> list[Item]:

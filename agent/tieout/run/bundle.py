@@ -7,6 +7,7 @@ from pathlib import Path
 from tieout.contracts import layout
 from tieout.contracts.errors import UsageError
 from tieout.contracts.files import write_atomically
+from tieout.corpus.store_layout import refuse_database
 from tieout.run.folder import RunFolder
 from tieout.run.review import read_review, review_path
 
@@ -46,6 +47,7 @@ def save_export(folder: RunFolder, to: str, out: Path) -> None:
     record = {run / name for name in (layout.RUN, *folder.files())}
     if target in record or target.parent in {path.parent for path in record} - {run} or target == review_path(folder):
         raise UsageError(f"{out} would change the run's own record. Write the export somewhere else.")
+    refuse_database(out)
     write_atomically(out, export(folder, to))
 
 

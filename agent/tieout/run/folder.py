@@ -157,6 +157,13 @@ class RunFolder:
         except Timeout:
             return True
 
+    def status(self) -> str:
+        """As the run records it, but `interrupted` where it was killed."""
+        # In this order: a process that ends in between has already written the status that is then read.
+        killed = self.run().status == "running" and not self.busy()
+        status = self.run().status
+        return "interrupted" if killed and status == "running" else status
+
     def _numbered(self, folder: str, contract: type[R]) -> list[R]:
         names = sorted((path.name for path in (self.path / folder).glob("[!.]*.json")), key=lambda n: (len(n), n))
         return [self.read(f"{folder}/{name}", contract) for name in names]

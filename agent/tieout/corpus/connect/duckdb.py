@@ -52,7 +52,7 @@ class DuckDatabase:
             self._connection.execute(";".join(("USE tieout_corpus", "DETACH memory", *_LOCKS)))
         except duckdb.Error as error:
             self._connection.close()
-            if "lock" in str(error).lower().split() or "already attached" in str(error):
+            if is_locked(error) or "already attached" in str(error):
                 raise UsageError(f"{path} is open for writing in another program. Close it there first.") from None
             raise UsageError(f"{path} cannot be read as a corpus: {_cause(error)}") from None
         self._opening = threading.Lock()
@@ -102,6 +102,11 @@ class DuckDatabase:
 
     def close(self) -> None:
         self._connection.close()
+
+
+def is_locked(error: Exception) -> bool:
+    """Whether DuckDB says that another program has the file open. Windows has its own words for it."""
+    return any(words in str(error) for words in ("Could not set lock", "File is already open in"))
 
 
 def _interrupt(cursor: duckdb.DuckDBPyConnection) -> None:

@@ -1,14 +1,13 @@
 """From a path or URL to an open database, and the places of the catalog's tables in it."""
 
 import hashlib
-import os
 import re
-import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tieout.contracts.cache import config_folder
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus.catalog import own_catalog
@@ -133,13 +132,9 @@ def _identity(db: str) -> str:
 
 def default_catalog(db: str) -> Path:
     """In the user's settings folder, so that it is found from any working folder."""
-    if given := os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA"):
-        folder = Path(given)
-    else:
-        folder = Path.home() / ("Library/Application Support" if sys.platform == "darwin" else ".config")
     identity = _identity(db)
     name = re.sub(r"[^A-Za-z0-9]+", "-", identity.rpartition("/")[2])[:40].strip("-")
-    return folder / "tieout" / "catalogs" / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.toml"
+    return config_folder() / "catalogs" / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.toml"
 
 
 def catalog_pointer(db: str) -> Path:

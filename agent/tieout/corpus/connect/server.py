@@ -44,7 +44,7 @@ class Server:
                 "sqlite://", creator=lambda: open_read_only(path), poolclass=sqlalchemy.NullPool
             )
         if find_spec(_DRIVERS[self.dialect]) is None:
-            raise UsageError(f"Reading {self._label} needs a driver: pip install 'tieout[{self.dialect}]'")
+            raise UsageError(f'{self._label} needs a driver. In the checkout: pip install ".[{self.dialect}]"')
         arguments = connect_arguments(self._db)
         if self.dialect == "trino":
             arguments |= {"source": "tieout", "request_timeout": _CONNECT_SECONDS, "timezone": "UTC"}

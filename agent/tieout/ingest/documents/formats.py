@@ -7,7 +7,7 @@ from tieout.ingest.documents.blocks import Document, clean
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.layout import lay_out
 from tieout.ingest.documents.lines import plain_lines
-from tieout.ingest.encodings import declared, decode
+from tieout.ingest.encodings import decode, encoding_of
 
 _KINDS = {
     ".pdf": "a PDF",
@@ -52,16 +52,16 @@ def read(suffix: str, data: bytes, cues: Cues, ocr: bool) -> Document:
     _refuse_others(suffix, data, head)
     marked_up = len(re.findall(rb"(?m)^#{2,4} \w", data[:100_000])) > 2
     if suffix == ".txt" and not _HTML.match(head) and not marked_up:
-        sheets = decode(data, None)[0].split("\f")
+        sheets = decode(data)[0].split("\f")
         paged = len(sheets) > 1
         return lay_out(
             [plain_lines(text, number if paged else None, cues) for number, text in enumerate(sheets, 1)], cues
         )
-    from tieout.ingest.documents.web import decode_html, read_html, read_markdown
+    from tieout.ingest.documents.web import read_html, read_markdown
 
     if _KINDS.get(suffix) == "Markdown" or (suffix == ".txt" and not _HTML.match(head)):
-        return read_markdown(decode(data, None)[0], cues)
-    document = read_html(decode_html(data), cues)
+        return read_markdown(decode(data)[0], cues)
+    document = read_html(decode(data, markup=True)[0], cues)
     if _ERROR_PAGE.search(document.title) and len(document.title) < 60:
         raise TieoutError(f"it is a web site's error page (“{document.title}”). Download the report again")
     return document
@@ -79,13 +79,13 @@ def _refuse_others(suffix: str, data: bytes, head: bytes) -> None:
         if head.startswith(start):
             raise TieoutError(f"it is not {claimed}: it is {kind}")
     if suffix in (".pdf", ".docx") and _HTML.match(head):
-        named = re.search(r"(?is)<title[^>]*>([^<]{1,200})", decode(data[:200_000], None)[0])
+        named = re.search(r"(?is)<title[^>]*>([^<]{1,200})", decode(data[:200_000], markup=True)[0])
         title = clean(named[1]) if named else ""
         kind = "an HTML error page" if _ERROR_PAGE.search(title) else "an HTML web page"
         raise TieoutError(
             f"it is not {claimed}: it is {kind}{f' (“{title}”)' * bool(title)} saved as {suffix}. Download it again"
         )
-    binary = not declared(head) and len(re.findall(rb"[\x00-\x08\x0e-\x1a]", head)) > len(head) / 25
+    binary = encoding_of(head) is None
     if suffix in (".pdf", ".docx") or binary:
         raise TieoutError(
             f"it is not {claimed}: it holds {'binary data of an unknown kind' if binary else 'plain text'}"

@@ -1,6 +1,5 @@
 """HTML, and Markdown by way of it."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +11,6 @@ from tieout.contracts.errors import TieoutError
 from tieout.ingest.documents.blocks import Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.mending import mend
-from tieout.ingest.encodings import declared, decode
 
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "iframe", "object", "select", "button", "head", "title")
 _INLINE = frozenset(
@@ -55,22 +53,6 @@ _NAVIGATION = re.compile(
 _FONT = re.compile(r"(?i)</?font\b[^<>]*>")  # old pages open hundreds and close none
 _NOTE = re.compile(r"\[?\d{1,3}\]?")
 _BREAK = "\u2028"
-
-
-def decode_html(data: bytes) -> str:
-    """Pages often declare one encoding and hold another, so the declaration counts only when UTF-8 fails."""
-    named = re.search(rb"(?i)(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", data[:4096])
-    if named and not declared(data):
-        try:
-            return data.decode("utf-8")
-        except UnicodeDecodeError:
-            try:
-                name = codecs.lookup(named[1].decode("ascii")).name
-                if not name.startswith(("utf", "iso8859-1", "ascii", "cp1252")) or name == "iso8859-15":
-                    return data.decode(name)
-            except (LookupError, UnicodeError):
-                pass
-    return decode(data, None)[0]
 
 
 def read_markdown(text: str, cues: Cues) -> Document:

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.encodings import decode
+from tieout.ingest.encodings import decode, doubt
 from tieout.ingest.files import check_expansion
 from tieout.ingest.limits import MB, TABLE_BYTES
 from tieout.ingest.reading import File, Rejected, Warned
@@ -53,19 +53,18 @@ def read_grids(
         return
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TieoutError("it is an old .xls workbook, or one locked with a password. Save it as .xlsx or CSV")
+    if data.startswith(b"%PDF"):
+        raise TieoutError("it is a PDF, not the table that its name says")
     text, used = decode(data, encoding)
     if not text.strip():
         raise TieoutError("it is empty")
-    if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text) or text.startswith("%PDF"):
-        raise TieoutError(
-            f"it is {'a PDF' if text[0] == '%' else 'a web page or XML'}, not the table that its name says"
-        )
+    if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text):
+        raise TieoutError("it is a web page or XML, not the table that its name says")
     text = text.rstrip("\x1a\0")
-    if text.count("\0", 0, 4096) > 8 or file.suffix in (".xlsx", ".xlsm"):
+    if file.suffix in (".xlsx", ".xlsm"):
         raise TieoutError("it is neither a workbook nor text. It may be damaged")
-    if "1252" in used and not encoding:
-        odd = next((word for word in re.findall(r"\S*[^\0-\x7f]\S*", text[:1_000_000])), "")
-        yield Warned(file.name, f"it is not UTF-8, and was read as Windows-1252 ({odd[:30]}). --encoding names another")
+    if not encoding and (reason := doubt(text, used)):
+        yield Warned(file.name, reason)
     delimiter = best_delimiter(text, score)
     yield Grid(file.name, "line", f"{used}, {_DELIMITERS[delimiter]}", list(delimited(text, delimiter)), delimiter)
 

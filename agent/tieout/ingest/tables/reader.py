@@ -7,7 +7,7 @@ from typing import Any
 
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.domain.folder import Domain
-from tieout.ingest.encodings import declared
+from tieout.ingest.encodings import encoding_of
 from tieout.ingest.limits import TABLE_BYTES, megabytes
 from tieout.ingest.lines import objects
 from tieout.ingest.reading import File, Hints, Layout, Part, Rejected, Warned
@@ -44,7 +44,7 @@ class TableReader:
         """Whether a .txt file is a table, as Excel's "Unicode text" is."""
         with file.open() as stream:
             head = stream.read(16_384)
-        text = head.decode(declared(head) or "utf-8", "replace")
+        text = head.decode(self._hints.encoding or encoding_of(head) or "utf-8", "replace")
         rows = [row.cells for row in islice(delimited(text, best_delimiter(text, self._score)), 6)]
         return any(2 * self._score(cells) >= max(4, len(cells)) for cells in rows)
 
