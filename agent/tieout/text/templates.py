@@ -1,0 +1,39 @@
+"""Sentences from templates, which a domain keeps as data.
+
+`{name}` is a slot. `{name:report/reports}` gives a number with its noun, and `{name:/is/are}` only the word that
+agrees with it. A part in square brackets is left out if a slot in it is empty.
+"""
+
+import re
+from collections.abc import Sequence
+
+_SLOT = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+_OPTIONAL = re.compile(r"\[([^][]*\{[^][]*)\]")
+
+
+def fill(template: str, /, **values: object) -> str:
+    """Raises KeyError, with the slot's name, for one that is not given."""
+
+    def optional(part: re.Match[str]) -> str:
+        return part[1] if all(values[name] for name, _ in _SLOT.findall(part[1])) else ""
+
+    return _SLOT.sub(lambda slot: _written(values[slot[1]], slot[2]), _OPTIONAL.sub(optional, template))
+
+
+def _written(value: object, forms: str | None) -> str:
+    if forms is None:
+        return str(value)
+    *silent, one, many = forms.split("/")
+    word = one if value == 1 else many
+    return word if silent else f"{value:,} {word}".rstrip()
+
+
+def listed(items: Sequence[str], joint: str = "and") -> str:
+    if len(items) < 3:
+        return f" {joint} ".join(items)
+    comma = "; " if any("," in item for item in items) else ", "
+    return f"{comma.join(items[:-1])}{comma}{joint} {items[-1]}"
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
