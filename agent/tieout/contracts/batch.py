@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tieout.contracts.base import Record
-from tieout.contracts.question import Filters
+from tieout.contracts.question import Answered, Filters
 from tieout.contracts.run import Status
 from tieout.contracts.settings import Style
 
@@ -24,6 +24,7 @@ class Entry(Record):
     """The name of its latest run folder."""
     status: Status | Literal["pending"] = "pending"
     reason: str | None = None
+    answered: Answered | None = None
     has_report: bool = False
     scope: int = 0
     checked: int = 0

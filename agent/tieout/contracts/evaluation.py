@@ -39,6 +39,8 @@ class Gap(Record):
 
     missing: str
     look_for: list[str] = []
+    chapter: str | None = None
+    """For a direct answer: the chapter of the part that was missed."""
 
 
 class Evaluation(Record):

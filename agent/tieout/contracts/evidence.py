@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from tieout.contracts.answers import PartAnswer
 from tieout.contracts.base import Record
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Table
@@ -58,3 +59,5 @@ class Research(Record):
     metrics: list[Metric] = []
     """The first is the answer to a question that asks for a number."""
     tables: list[Table] = []
+    answers: list[PartAnswer] = []
+    """For a direct answer: what was found for the chapter's part."""

@@ -7,6 +7,7 @@ from pydantic import Field
 from tieout.contracts.base import Record
 
 Part = Literal[
+    "answer",
     "summary",
     "numbers",
     "list",
@@ -37,6 +38,12 @@ class Chapter(Record):
     look_for: list[str] = []
     """Words and phrases that its evidence is likely to hold."""
     subsections: list[Subsection] = []
+
+    @property
+    def answers(self) -> int | None:
+        """The place among the question's parts of the one that it serves."""
+        number = self.id.removeprefix("part-")
+        return int(number) - 1 if number.isdecimal() and int(number) else None
 
 
 class Outline(Record):

@@ -1,4 +1,4 @@
-"""question.json: the question, refined into a frame."""
+"""question.json: the question, read into a frame and parts."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,8 @@ from tieout.contracts.errors import UsageError
 
 PartialDate = Annotated[str, Field(pattern=r"^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?$")]
 Shape = Literal["themes", "list", "count", "trend", "comparison"]
-Dimension = Literal["year", "state", "auditor", "programme", "report_type"]
+Dimension = Literal["year", "state", "auditor", "programme", "report_type", "auditee"]
+Answered = Literal["yes", "partly", "no"]
 
 
 class Filters(Record):
@@ -67,6 +68,46 @@ class Frame(Record):
         return f"{' and '.join(programmes)} {self.topic}".strip()
 
 
+class QuestionPart(Record):
+    """One thing that a narrow question asks."""
+
+    kind: str
+    """One of the kinds in the domain's answers.toml."""
+    text: str
+    subject: str = ""
+    """The words that describe the audit or the fact, without those that only ask."""
+    wanted: str = ""
+    """Words that the sentence which answers it is likely to have."""
+    names: list[str] = []
+    """Words of the subject that are names. A report that lacks one is about somebody else."""
+    numbers: list[str] = []
+    """Report numbers."""
+    years: list[int] = []
+    """Of the audit described: when it came out, or what it covered."""
+    qualifiers: list[str] = []
+    """From the domain's answers.toml: "clean", "latest", "rate"."""
+    top: int | None = Field(default=None, ge=1)
+    """How many rows of a ranking are asked for."""
+    frame: Frame | None = None
+    """Where it is about something other than the question's frame."""
+    among: Frame | None = None
+    """For a share: the reports that make up the whole."""
+    follows: bool = False
+    """It is about the audits that the answer before it names."""
+
+
+class Earlier(Record):
+    """What a follow-up inherits from the run before it."""
+
+    question: str
+    frame: Frame
+    parts: list[QuestionPart] = []
+    scope: dict[int, list[int]] | None = None
+    """The reports on the topic, each with the findings that count (none: all). None after a question on one audit."""
+    about: list[int] = []
+    """The audits that its answer named."""
+
+
 class Option(Record):
     label: str
     changes: dict[str, list[str] | str | None]
@@ -89,3 +130,12 @@ class Question(Record):
     assumptions: list[str] = []
     clarifications: list[Clarification] = Field(default=[], max_length=6)
     """Those still open."""
+    parts: list[QuestionPart] = []
+    """What a narrow question asks, in turn. A question with none gets a survey of its topic."""
+    within: dict[int, list[int]] | None = None
+    """For a follow-up: the scope that it inherits, as `Earlier.scope` has it."""
+    about: list[int] = []
+    """For a follow-up whose first part `follows`: the audits that the earlier answer named."""
+
+    def frame_of(self, part: QuestionPart) -> Frame:
+        return part.frame or self.frame

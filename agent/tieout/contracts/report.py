@@ -7,6 +7,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.corpus import Source
 from tieout.contracts.outline import Part
 from tieout.contracts.query import Metric
+from tieout.contracts.question import Answered
 from tieout.contracts.settings import Style
 
 ClaimKind = Literal["fact", "computed", "inference", "suggestion"]
@@ -97,6 +98,18 @@ class Revision(Record):
     problems: list[str]
 
 
+class Coverage(Record):
+    """How one part of a narrow question fared."""
+
+    chapter: str
+    text: str
+    answered: Answered
+    claims: list[str] = []
+    """Those that answer it, or say that the corpus does not."""
+    about: list[int] = []
+    """The audits that the answer names, which "they" means in the next question."""
+
+
 class Report(Record):
     title: str
     question: str
@@ -105,6 +118,9 @@ class Report(Record):
     """The name of the model, or "built-in"."""
     style: Style = "full"
     status: Literal["draft", "passed", "failed"] = "draft"
+    answered: Answered | None = None
+    """None in a draft."""
+    parts: list[Coverage] = []
     notices: list[str] = []
     """Shown above everything else: the corpus is the fictional sample, the evaluation failed."""
     sections: list[Section]

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tieout.contracts.base import Record, Value
-from tieout.contracts.question import Filters
+from tieout.contracts.question import Answered, Earlier, Filters
 
 RUN_FORMAT = 1
 
@@ -50,6 +50,8 @@ class Run(Record):
     status: Status = "running"
     reason: str | None = None
     """Why it stopped, failed or found no evidence."""
+    answered: Answered | None = None
+    """Whether the question got its answer. None until the run has finished."""
     pause_at: list[Checkpoint] = []
     waiting_at: Checkpoint | None = None
     cleared: list[Checkpoint] = []
@@ -57,6 +59,8 @@ class Run(Record):
     parent: str | None = None
     repeats: Literal["refresh", "replay"] | None = None
     """How it repeats its parent, whose decisions then stand in for the auditor's."""
+    after: Earlier | None = None
+    """For a follow-up: what it inherits."""
     usage: dict[str, Usage] = {}
     """By role."""
     hashes: dict[str, str] = {}

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from tieout.contracts.analysis import Analysis
+from tieout.contracts.answers import Answers
 from tieout.contracts.base import Record
 from tieout.contracts.batch import Batch
 from tieout.contracts.corpus import AuditReport, Sources
@@ -21,6 +22,7 @@ from tieout.contracts.task import Task
 
 _FILES: dict[str, type[Record]] = {
     "analysis": Analysis,
+    "answers": Answers,
     "audit_report": AuditReport,
     "batch": Batch,
     "evaluation": Evaluation,

@@ -35,6 +35,8 @@ class Scope(Record):
     """Sentences for the reader on whatever was left unscreened or cut off."""
     probably_missed: float | None = None
     """How many relevant reports were probably left out: the sum of the probabilities of the candidates not taken."""
+    chosen: dict[str, list[int]] = {}
+    """For a narrow question: the reports of each part, best first, by its number. "1/whole" is the whole of a share."""
 
     @property
     def report_ids(self) -> frozenset[int]:

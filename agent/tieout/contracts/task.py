@@ -36,6 +36,8 @@ class Task(Record):
     """The task that wrote this one."""
     chapter: str | None = None
     """The chapter of the outline that a retrieval or metric task serves."""
+    direct: bool = False
+    """It serves a direct answer, and not a survey."""
     cycle: int | None = None
     faults: list[Fault] = []
     """What a revision is to mend."""

@@ -1,0 +1,48 @@
+"""answers.json: what the evidence comes to, for each part of a narrow question."""
+
+from typing import Literal
+
+from tieout.contracts.base import Record
+from tieout.contracts.query import Metric
+from tieout.contracts.question import Answered
+from tieout.contracts.report import Table
+
+
+class Quote(Record):
+    report_id: int
+    text: str
+    evidence: str | None = None
+    """Set by the analyst, once the gate has passed the words."""
+
+
+class Point(Record):
+    """What one sentence is to say."""
+
+    sentence: str
+    """The name of its wordings in the domain's answers.toml."""
+    place: Literal["lead", "support", "bullet", "row"] = "support"
+    """The leads of all the parts come first. A row stands in a table of audits."""
+    quotes: list[Quote] = []
+    metrics: dict[str, str] = {}
+    """Ids, by the slot that each fills."""
+    words: dict[str, str] = {}
+    """Other slots."""
+
+
+class PartAnswer(Record):
+    chapter: str
+    kind: str
+    text: str
+    """The part, as it was asked."""
+    answered: Answered
+    points: list[Point] = []
+    about: list[int] = []
+    """The audits that the answer names."""
+
+
+class Answers(Record):
+    parts: list[PartAnswer]
+    metrics: list[Metric] = []
+    tables: list[Table] = []
+    limits: list[str] = []
+    """Sentences for the reader."""

@@ -1,0 +1,106 @@
+"""answers.toml: the kinds of part that a question can have, what each needs, and how its answer is worded."""
+
+from functools import cache
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from tieout.contracts.base import Record
+from tieout.contracts.errors import UsageError
+from tieout.contracts.question import Dimension, Shape
+from tieout.domain.folder import Domain
+from tieout.text.cues import Cues
+
+SURVEY = "survey"
+SAME = "same"
+"""A follow-up that only changes the state, the period or the topic."""
+FACT = "fact"
+"""The kind that any other falls back on."""
+
+Lookup = Literal[
+    "statements", "digest", "amount", "sample", "response", "follow_up", "whether", "details", "passages",
+    "largest", "dated", "total", "typical", "count", "share", "comparison", "list",
+]  # fmt: skip
+
+
+class PartKind(Record):
+    about: str
+    """What it asks for, to follow "The question was read as asking for"."""
+    reports: Literal["audit", "topic", "any"]
+    """The one audit that it describes, every report on its topic, or whichever have its words."""
+    lookup: Lookup
+    """How the SQL agent finds the answer."""
+    needs: Literal["quotation", "figure", "metric"] = "quotation"
+    """What a claim must have, for the evaluator to count the part as answered."""
+    elements: list[str] = []
+    """Those of the register's statements that can answer it."""
+    qualifiers: list[str] = []
+    """Those that it always has."""
+    shape: Shape = "themes"
+    by: Dimension | None = None
+    cues: list[str] = []
+    """Wordings that are of this kind whatever the fitted model says. A new kind needs these, or a refit."""
+
+
+class Qualifier(Record):
+    about: str
+    cues: list[str]
+    lookups: list[Lookup]
+    """Those that heed it."""
+    keeps_words: bool = False
+    """The words that show it are also part of the subject."""
+    by: Dimension | None = None
+    reports: str | None = None
+    """For one that selects reports: SQL that gives the `report_id` of each."""
+    shown_by: str | None = None
+    """A condition on `register_statements s` for the words that show it."""
+    says: str = ""
+    """What is said of such reports: "were clean"."""
+    amounts: str | None = None
+    """For one that selects amounts: a condition on `register_amounts a`."""
+
+
+class AnswerKinds(Record):
+    kinds: dict[str, PartKind]
+    qualifiers: dict[str, Qualifier] = {}
+    classes: dict[str, list[str]] = {}
+    """Classes of words, for the cues."""
+    sentences: dict[str, list[str]]
+    """For each, its wordings. The first is used whose slots can all be filled and that ties to its evidence."""
+    phrases: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _can_fall_back(self) -> Self:
+        if FACT not in self.kinds:
+            raise ValueError(f"kinds: there must be one called {FACT}")
+        return self
+
+    def kind(self, name: str) -> PartKind:
+        if name not in self.kinds:
+            raise UsageError(f"“{name}” is no kind of part. The kinds are {', '.join(self.kinds)}.")
+        return self.kinds[name]
+
+    def phrase(self, name: str, **slots: object) -> str:
+        return self.phrases.get(name, "").format(**slots)
+
+
+def answer_kinds(domain: Domain) -> AnswerKinds:
+    return domain.load("answers", AnswerKinds)
+
+
+@cache
+def question_cues(domain: Domain) -> Cues:
+    """Named for their qualifier, or "kind:" and their kind."""
+    declared = answer_kinds(domain)
+    patterns = {name: qualifier.cues for name, qualifier in declared.qualifiers.items()}
+    patterns |= {f"kind:{name}": kind.cues for name, kind in declared.kinds.items()}
+    try:
+        return Cues(patterns, declared.classes)
+    except ValueError as error:
+        raise UsageError(f"{domain.path('answers')}: {error}") from None
+
+
+@cache
+def class_cues(domain: Domain) -> Cues:
+    classes = answer_kinds(domain).classes
+    return Cues({name: [f"@{name}"] for name in classes}, classes)
