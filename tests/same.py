@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.support import ROOT, cli
 from tieout.corpus.catalog import examples
+from tieout.register.store import Register
 
 QUESTION = "What recurring problems have audits found in Medicaid personal care services?"
 
@@ -15,7 +16,7 @@ PORTABLE = [*_CASES.splitlines()[1:], *(" ".join(example.sql.split()) for exampl
 
 def rows_of(corpus, sql, scope=None):
     """True is told from 1, which Python would take for equal."""
-    result = corpus.query(sql, scope=scope, today=date(2020, 2, 3))
+    result = Register(corpus).query(sql, scope=scope, today=date(2020, 2, 3))
     return [result.columns, *([str(cell) if isinstance(cell, bool) else cell for cell in row] for row in result.rows)]
 
 

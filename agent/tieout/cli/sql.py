@@ -42,9 +42,10 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
             return
         from tieout.corpus.reader import open_corpus
         from tieout.ingest.locate import with_corpus
+        from tieout.register.store import Register
 
         with open_corpus(with_corpus(settings, tell)) as corpus:
-            result = corpus.query(query, dialect=dialect)
+            result = Register(corpus).query(query, dialect=dialect)
     except QueryRefused as refusal:
         if as_json:
             show_json({"ok": False, "error": str(refusal)})
@@ -58,7 +59,7 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
 
 
 def _check(query: str, dialect: str, path: Path | None, db: str | None) -> list[str]:
-    from tieout.corpus.catalog import own_catalog, plain_catalog, read_catalog_file
+    from tieout.corpus.catalog import own_catalog, plain_catalog, read_catalog_file, with_register
     from tieout.corpus.connect.mapping import catalog_of, is_mapping, read_mapping
     from tieout.corpus.connect.opening import known_catalog
     from tieout.corpus.guard.rewrite import Guard
@@ -66,9 +67,11 @@ def _check(query: str, dialect: str, path: Path | None, db: str | None) -> list[
     if path is None and db and known_catalog(db).is_file():
         path = known_catalog(db)
     if path is None:
-        catalog = own_catalog()
+        catalog = with_register(own_catalog())
+    elif is_mapping(path):
+        catalog = with_register(catalog_of(read_mapping(path)))
     else:
-        catalog = catalog_of(read_mapping(path)) if is_mapping(path) else plain_catalog(read_catalog_file(path), path)
+        catalog = plain_catalog(read_catalog_file(path), path)
     return Guard(catalog).check(query, dialect)
 
 

@@ -18,6 +18,8 @@ class Span(Record):
     start: int
     end: int
     quote: str
+    statement_id: int | None = None
+    """Its row in register_statements."""
 
 
 class Evidence(Span):

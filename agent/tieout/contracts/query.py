@@ -12,6 +12,8 @@ class Result(Record):
     rows: list[list[Value]]
     truncated: bool = False
     """The row limit cut it short."""
+    readings: str | None = None
+    """For a query of the register: a digest of the readings that it saw."""
 
     def records(self) -> list[dict[str, Value]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]

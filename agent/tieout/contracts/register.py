@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from tieout.contracts.base import Record
 from tieout.contracts.report import AmountKind, Basis
 
+BUILTIN = "builtin"
+
 Outcome = Literal["adverse", "clean", "unclear"]
 Response = Literal["agreed", "partly_agreed", "disagreed", "none_recorded"]
 Speaker = Literal["auditor", "auditee", "other"]
@@ -21,6 +23,7 @@ Element = Literal[
     "background",
 ]
 FollowUpStatus = Literal["implemented", "partly_implemented", "open", "repeated"]
+Target = Literal["report", "finding", "statement", "amount", "sample", "follow_up"]
 
 
 class SourceText(NamedTuple):
@@ -125,6 +128,9 @@ class FollowUp(Record):
 
 
 class Reading(Record):
+    reader: str = BUILTIN
+    """Or a model's name."""
+    corrected: bool = False
     outcome: Outcome = "unclear"
     response: Response = "none_recorded"
     response_statement: int | None = None
@@ -139,6 +145,32 @@ class Reading(Record):
     amounts: list[Sum] = []
     samples: list[Sample] = []
     follow_ups: list[FollowUp] = []
+
+
+class KeptReading(Record):
+    """A model's reading, as it is stored and exported."""
+
+    content: str
+    """A digest of the words that were read."""
+    domain: str
+    reading: Reading
+
+
+class Correction(Record):
+    """What a person changed in a reading."""
+
+    report_id: int
+    external_id: str
+    content: str
+    target: Target
+    words: str | None = None
+    """Of the statement that it is about. None: the whole report."""
+    amount: float | None = None
+    field: str
+    value: str
+    by: str
+    why: str
+    time: str
 
 
 def words(document: Document, statement: Statement) -> str:

@@ -42,6 +42,8 @@ class Table(Record):
     visible_through: Link | None = None
     optional: bool = False
     """Offered only by a connected database that has it."""
+    local: bool = False
+    """Of the register, which is kept on this machine and not in the database."""
 
 
 class Catalog(Record):
@@ -72,10 +74,21 @@ class _Examples(Record):
 
 
 @cache
-def full_catalog() -> Catalog:
-    """With the optional tables."""
+def _shipped() -> Catalog:
     path = resource("schema") / "catalog.toml"
     return validated(Catalog, read_catalog_file(path), path)
+
+
+@cache
+def full_catalog() -> Catalog:
+    """What a database can hold, the optional tables too."""
+    return _shipped().model_copy(update={"tables": {name: t for name, t in _shipped().tables.items() if not t.local}})
+
+
+def with_register(catalog: Catalog) -> Catalog:
+    """Its tables, and the register's, as they stand in memory."""
+    tables = {name: table for name, table in _shipped().tables.items() if table.local or name in catalog.tables}
+    return _shipped().model_copy(update={"tables": tables})
 
 
 @cache

@@ -3,12 +3,12 @@
 import math
 import shutil
 import threading
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,11 +16,12 @@ from tieout.contracts.base import Value
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Result
 from tieout.contracts.settings import Settings
-from tieout.corpus.catalog import describe
+from tieout.corpus.catalog import describe, with_register
 from tieout.corpus.connect.opening import Connection, connect
 from tieout.corpus.guard.rewrite import Guard, Guarded
-from tieout.corpus.guard.views import Wanted
-from tieout.corpus.store_layout import index_folder
+from tieout.corpus.guard.views import Layout, Wanted, own_layout
+from tieout.corpus.local import RegisterTables, load
+from tieout.corpus.store_layout import index_folder, register_path
 from tieout.domain.folder import load_domain
 
 if TYPE_CHECKING:
@@ -65,41 +66,63 @@ class Corpus:
         today: date | None = None,
         dialect: str = "duckdb",
         whole: bool = False,
+        register: RegisterTables | None = None,
     ) -> Result:
         """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused.
 
         `whole` lifts the limit on rows, for a query of our own that no person or model wrote.
         """
         most = _EVERY_ROW if whole else self._settings.max_rows
-        run = self._run if whole else self._recent
-        guarded, found = run(sql, None if scope is None else frozenset(scope), today or date.today(), dialect, most)
+        asked = sql, None if scope is None else frozenset(scope), today or date.today(), dialect, most
+        local = self._run_locally(*asked, register) if register and "regist" in sql.lower() else None
+        guarded, found, readings = local or (*(self._run if whole else self._recent)(*asked), None)
         rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found[:most]]
         for position in guarded.booleans:
             for row in rows:
                 row[position] = None if row[position] is None else bool(row[position])
         return Result.model_construct(
-            sql=sql, executed_sql=guarded.sql, columns=list(guarded.columns), rows=rows, truncated=len(found) > most
+            sql=sql,
+            executed_sql=guarded.sql,
+            columns=list(guarded.columns),
+            rows=rows,
+            truncated=len(found) > most,
+            readings=readings,
         )
+
+    def records(self, sql: str, scope: Collection[int] | None = None) -> list[dict[str, Any]]:
+        """Every row of a query of our own."""
+        return self.query(sql, scope=scope, whole=True).records()
+
+    def _run_locally(
+        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str, most: int, register: RegisterTables
+    ) -> tuple[Guarded, list[tuple[Any, ...]], str] | None:
+        """None if the query names no table of the register."""
+        guard, layout = self._with_register
+        guarded = guard.rewrite(sql, layout, scope=scope, today=today, limit=most + 1, dialect=dialect)
+        if not any(layout.catalog.tables[name].local for name in guarded.reads):
+            return None
+        database, readings = load(guarded.reads, layout.catalog, partial(self.records, scope=scope), register)
+        with closing(database), _time_limit(self._settings.query_seconds) as seconds:
+            return guarded, database.rows(guarded.sql, seconds), readings
+
+    @cached_property
+    def _with_register(self) -> tuple[Guard, Layout]:
+        catalog = with_register(self.catalog)
+        return Guard(catalog), own_layout(catalog, "duckdb")
 
     def _run(
         self, sql: str, scope: frozenset[int] | None, today: date, dialect: str, most: int
     ) -> tuple[Guarded, list[tuple[Any, ...]]]:
-        limit, seconds = most + 1, self._settings.query_seconds
         rewrite = partial(
-            self._guard.rewrite, sql, self._layout, scope=scope, today=today, limit=limit, dialect=dialect
+            self._guard.rewrite, sql, self._layout, scope=scope, today=today, limit=most + 1, dialect=dialect
         )
         guarded = rewrite()
-        try:
+        with _time_limit(self._settings.query_seconds) as seconds:
             try:
                 return guarded, self._connection.database.rows(guarded.sql, seconds)
             except QueryRefused:
                 guarded = rewrite(fenced=True)
                 return guarded, self._connection.database.rows(guarded.sql, seconds)
-        except TimeoutError:
-            raise QueryRefused(
-                f"The query was stopped at the time limit of {seconds:g} s. "
-                "Narrow it, or raise the setting query_seconds."
-            ) from None
 
     @property
     def fingerprint(self) -> str:
@@ -114,6 +137,15 @@ class Corpus:
     @property
     def index_folder(self) -> Path:
         return index_folder(self._connection.index_place, self.fingerprint)
+
+    @property
+    def cache_folder(self) -> Path:
+        """For what can be made again from this corpus."""
+        return self.index_folder.parent
+
+    @property
+    def register_path(self) -> Path:
+        return register_path(self._connection.index_place)
 
     @property
     def index(self) -> "Index":
@@ -138,7 +170,7 @@ class Corpus:
 
     def describe(self) -> str:
         """The catalog and the example queries, for a prompt."""
-        return describe(self.catalog)
+        return describe(with_register(self.catalog))
 
     def close(self) -> None:
         self._recent.cache_clear()
@@ -154,6 +186,16 @@ class Corpus:
 def open_corpus(settings: Settings) -> Corpus:
     """The corpus at `settings.db`, as it is now. Raises UsageError if there is none that can be read."""
     return Corpus(connect(settings), settings)
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[float]:
+    try:
+        yield seconds
+    except TimeoutError:
+        raise QueryRefused(
+            f"The query was stopped at the time limit of {seconds:g} s. Narrow it, or raise the setting query_seconds."
+        ) from None
 
 
 def _drop_old_indexes(current: Path) -> None:

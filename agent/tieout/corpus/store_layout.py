@@ -5,6 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 from tieout.contracts.cache import cache_folder
 from tieout.contracts.errors import UsageError
 from tieout.corpus.connect.url import file_of, identity_of
@@ -95,6 +97,15 @@ def index_root(db: str) -> Path:
             return path.with_name(f"{path.name}.index")
         db = identity_of(db)
     return cache_folder() / "indexes" / hashlib.sha256(db.encode()).hexdigest()[:16]
+
+
+def register_path(db: str) -> Path:
+    """The user's part of the register. Beside a file of ours, and otherwise in the user's own data folder."""
+    if not db.startswith("file://"):
+        if path := local_file(db):
+            return path.with_name(f"{path.name}.register")
+        db = identity_of(db)
+    return user_data_path("tieout", appauthor=False) / "registers" / hashlib.sha256(db.encode()).hexdigest()[:16]
 
 
 def index_folder(db: str, fingerprint: str) -> Path:

@@ -1,7 +1,8 @@
 """Knowledge of a domain, as TOML files that a user can replace."""
 
+import hashlib
 import tomllib
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -53,6 +54,7 @@ class Domain:
     def __init__(self, folder: Path | None = None) -> None:
         if folder is not None and not folder.is_dir():
             raise UsageError(f"The vocabulary folder {folder} does not exist.")
+        self.name = "audit"
         self.folder = folder
         self._loaded: dict[tuple[str, type[Record]], Record] = {}
 
@@ -88,6 +90,19 @@ class Domain:
             except ValidationError as error:
                 raise UsageError(f"{path}: {explain(error)}") from None
         return cast(R, self._loaded[f"weights/{name}", model])
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any of its files."""
+        digest = hashlib.sha256()
+        for folder in filter(None, (resource("schema") / "domains" / self.name, self.folder)):
+            for path in sorted([*folder.glob("*.toml"), *folder.glob("weights/*.json")]):
+                digest.update(path.name.encode() + path.read_bytes())
+        return digest.hexdigest()[:16]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process loads its own, once."""
+        return load_domain, (self.folder,)
 
     @property
     def names(self) -> Names:

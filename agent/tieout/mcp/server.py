@@ -15,6 +15,7 @@ from tieout.contracts.errors import TieoutError
 from tieout.contracts.question import make_filters
 from tieout.contracts.settings import Settings, Style
 from tieout.corpus.reader import open_corpus
+from tieout.register.store import Register
 from tieout.run.check import check_file
 from tieout.run.driver import advance, start
 from tieout.run.folder import list_runs
@@ -48,7 +49,7 @@ def make_server(settings: Settings) -> MCPServer:
     def sql(query: str) -> dict[str, Any]:
         limited = settings.model_copy(update={"max_rows": min(settings.max_rows, _MOST_ROWS)})
         with _explained(), open_corpus(limited) as corpus:
-            return corpus.query(query).model_dump(mode="json", include={"columns", "rows", "truncated"})
+            return Register(corpus).query(query).model_dump(mode="json", include={"columns", "rows", "truncated"})
 
     @server.tool()
     def ask(

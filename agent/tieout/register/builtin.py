@@ -8,9 +8,6 @@ from tieout.register.samples import read_samples
 from tieout.register.wording import ADVERSE, parse
 from tieout.text.sentences import split_sentences
 
-VERSION = 1
-"""Raised whenever the same report would be read differently."""
-
 
 def read(document: Document, domain: Domain) -> Reading:
     statements = read_statements(document, domain)

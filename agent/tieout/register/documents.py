@@ -51,4 +51,4 @@ def _rows(corpus: Corpus, table: str, scope: list[int]) -> list[dict[str, Any]]:
     if table not in corpus.catalog.tables:
         return []
     order = "position, id" if "position" in corpus.catalog.tables[table].columns else "id"
-    return corpus.query(f"SELECT * FROM {table} ORDER BY {order}", scope=scope, whole=True).records()
+    return corpus.records(f"SELECT * FROM {table} ORDER BY {order}", scope)

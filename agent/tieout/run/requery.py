@@ -7,6 +7,7 @@ from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Query
 from tieout.contracts.run import Run
 from tieout.corpus.reader import Corpus
+from tieout.register.store import Register
 
 
 def differences(
@@ -17,10 +18,10 @@ def differences(
     The SQL as written goes through the guard again: a run folder is no more trusted than any other input.
     """
     today = date.fromisoformat(run.started[:10])
-    found = {}
+    found, register = {}, Register(corpus)
     for query in queries:
         try:
-            result = corpus.query(query.sql, scope=scope if query.scoped else None, today=today)
+            result = register.query(query.sql, scope=scope if query.scoped else None, today=today)
         except QueryRefused as refusal:
             found[query.id] = f"query {query.id} is refused: {refusal}"
             continue

@@ -1,13 +1,18 @@
 """A DuckDB file, opened so that even SQL which got past the guard changes nothing and reads no other file."""
 
+import json
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from tieout.contracts.errors import QueryRefused, UsageError
-from tieout.corpus.quoting import literal
+from tieout.corpus.quoting import identifier, literal
+
+JsonTable = tuple[Mapping[str, str], str]
+"""The type of each column, and the rows as JSON Lines."""
 
 _LOCKS = (
     "SET temp_directory = ''",
@@ -43,19 +48,36 @@ class Calculator:
 class DuckDatabase:
     dialect = "duckdb"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path | Mapping[str, JsonTable]) -> None:
+        """A file, or tables to hold in memory."""
         # DuckDB keeps one instance for each path, and would serve a file that an ingest has since replaced. A
         # nameless instance with the file attached holds on to the file that it opened, and to that one alone.
         self._connection = _empty_instance()
+        self._opening = threading.Lock()
+        if isinstance(source, Path):
+            self._attach(source)
+        else:
+            self._hold(source)
+        self._connection.execute(";".join(("USE tieout_corpus", "DETACH memory", *_LOCKS)))
+
+    def _hold(self, tables: Mapping[str, JsonTable]) -> None:
+        self._connection.execute("ATTACH ':memory:' AS tieout_corpus")
+        for name, (columns, rows) in tables.items():
+            self._connection.execute(
+                f"CREATE TABLE tieout_corpus.{identifier(name)} AS"
+                f" SELECT unnest(from_json(line, {literal(json.dumps(columns))}))"
+                " FROM (SELECT unnest(string_split(?, chr(10))) AS line) WHERE line <> ''",
+                [rows],
+            )
+
+    def _attach(self, path: Path) -> None:
         try:
             self._connection.execute(f"ATTACH {literal(path.resolve())} AS tieout_corpus (READ_ONLY, TYPE duckdb)")
-            self._connection.execute(";".join(("USE tieout_corpus", "DETACH memory", *_LOCKS)))
         except duckdb.Error as error:
             self._connection.close()
             if is_locked(error) or "already attached" in str(error):
                 raise UsageError(f"{path} is open for writing in another program. Close it there first.") from None
             raise UsageError(f"{path} cannot be read as a corpus: {_cause(error)}") from None
-        self._opening = threading.Lock()
 
     def rows(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
         try:

@@ -26,6 +26,8 @@ class Guarded(NamedTuple):
     columns: list[str]
     booleans: list[int]
     """The columns that are true or false, where the database may give 1 or 0."""
+    reads: dict[str, set[str]]
+    """The columns that it uses of each table."""
 
 
 class Guard:
@@ -64,14 +66,14 @@ class Guard:
                 from tieout.corpus.guard.dialects import translate
 
                 booleans = translate(query, layout.dialect, self._names.schema)
-            _confine(query, layout, Confinement(scope), fenced)
+            reads = _confine(query, layout, Confinement(scope), fenced)
             try:
                 written = query.sql(
                     layout.dialect, copy=False, comments=False, identify=True, unsupported_level=ErrorLevel.RAISE
                 )
             except SqlglotError as error:
                 raise QueryRefused(f"This database cannot run the query: {error}") from None
-            return Guarded(written, headings, booleans)
+            return Guarded(written, headings, booleans, reads)
 
     def _read(self, sql: str, dialect: str, today: date) -> tuple[exp.Query, list[str]]:
         query, headings = self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
@@ -120,7 +122,7 @@ def _limit(query: exp.Query, limit: int) -> None:
     query.set("limit", exp.Limit(expression=exp.Literal.number(limit)))
 
 
-def _confine(query: exp.Query, layout: Layout, scope: Confinement, fenced: bool) -> None:
+def _confine(query: exp.Query, layout: Layout, scope: Confinement, fenced: bool) -> dict[str, set[str]]:
     """Puts a view in the place of each table. No stored table is named anywhere else."""
     tables: list[exp.Table] = []
     used: set[tuple[str, str]] = set()
@@ -129,11 +131,14 @@ def _confine(query: exp.Query, layout: Layout, scope: Confinement, fenced: bool)
             tables.append(node)
         elif isinstance(node, exp.Column):
             used.add((node.table, node.name))
+    reads: dict[str, set[str]] = {}
     for table in tables:
         listed = layout.catalog.tables[table.name].columns
         columns = [name for name in listed if (table.alias, name) in used or table.alias_column_names]
+        reads.setdefault(table.name, set()).update(columns)
         view = layout.view(table.name, columns, scope, _wanted(table))
         table.set("this", verbatim(f"({view}{_FENCE if fenced else ''})"))
+    return reads
 
 
 def _wanted(table: exp.Table) -> Wanted:
