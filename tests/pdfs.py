@@ -14,6 +14,7 @@ class Text(NamedTuple):
     mark: str = ""
     """A raised footnote number, followed by `rest`."""
     rest: str = ""
+    mark_size: float = 7
 
 
 class Picture(NamedTuple):
@@ -41,6 +42,7 @@ def flow(*paragraphs, top=690, x=72, width=85):
 def pdf(*pages, title="", created="", trailer="", catalog=""):
     objects = [b"", b"", *(_font(name) for name in ("Helvetica", "Helvetica-Bold"))]
     objects.append(b"<</Title%s/CreationDate%s>>" % (_string(title), _string(created)))
+    objects.append(_stream(b"begincmap 1 beginbfchar <01> <FFFD> endbfchar endcmap"))
     kids = []
     for page in pages:
         images = b""
@@ -68,18 +70,20 @@ def pdf(*pages, title="", created="", trailer="", catalog=""):
     return bytes(out)
 
 
-def scan(lines):
+def scan(lines, turn=0):
     """The page as a scanner would give it."""
     import pypdfium2
 
-    bitmap = pypdfium2.PdfDocument(pdf(lines))[0].render(scale=2.5, grayscale=True)
+    bitmap = pypdfium2.PdfDocument(pdf(lines))[0].render(scale=2.5, rotation=turn, grayscale=True)
     pixels = bytes(bitmap.buffer)
     rows = (pixels[start : start + bitmap.width] for start in range(0, len(pixels), bitmap.stride))
     return Picture(bitmap.width, bitmap.height, b"".join(rows))
 
 
 def _font(name):
-    return b"<</Type/Font/Subtype/Type1/BaseFont/%s/Encoding/WinAnsiEncoding>>" % name.encode()
+    """Codes 0 and 1 have no letters. The first draws nothing, and the second "fi"."""
+    encoding = b"<</BaseEncoding/WinAnsiEncoding/Differences[0/g7/fi]>>"
+    return b"<</Type/Font/Subtype/Type1/BaseFont/%s/Encoding%s/ToUnicode 6 0 R>>" % (name.encode(), encoding)
 
 
 def _string(words):
@@ -94,5 +98,6 @@ def _stream(data, keys=b""):
 def _shown(text):
     shown = b"BT /F%d %g Tf %g %g Td %s Tj" % (text.bold, text.size, text.x, text.y, _string(text.words))
     if text.mark:
-        shown += b" /F0 7 Tf 4 Ts %s Tj /F0 %g Tf 0 Ts %s Tj" % (_string(text.mark), text.size, _string(text.rest))
+        shown += b" /F0 %g Tf 4 Ts %s Tj" % (text.mark_size, _string(text.mark))
+        shown += b" /F0 %g Tf 0 Ts %s Tj" % (text.size, _string(text.rest))
     return shown + b" ET"

@@ -27,6 +27,12 @@ LEADERS = re.compile(r"(?:[.…_] ?){4,} ?(?:\d{1,4}|[ivx]+)$")
 _OPEN_END = re.compile(r"(?:[,&/–(-]|\b(?:the|an?|of|and|or|to|in|for|by|with|on|at|from|that|as|pg\.|p\.))$")
 FINDING_CODE = re.compile(r"((?:19|20)\d\d-\d{3})(?: *[-–—:.] *| +(?=[A-Z])|$)")
 """How a single audit numbers a finding, often without the word."""
+OVERLONG_FIGURE = re.compile(r"(?<![\d,.])(\d{1,3}(?:,\d{3}){1,5})(\d{1,2})(?!\d|,\d)")
+"""A figure with digits to spare after its last group of three."""
+NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,5}|[a-z])[\])]?")
+"""What a footnote mark says, where the format shows that it is raised."""
+_RAISED = re.compile(r"(?<=\S)(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<![x×] 10)(?<![x×]10)(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]++(?![/⁄])")
+"""A footnote mark in raised digits, and not a unit's or a power's."""
 _CLOSED = re.compile(r"[.?!:][\"'”’)\]]*$")
 _UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\ufeff\ufffe\uffff\ud800-\uf8ff\ufb00-\ufb04]")
 _LIGATURES = dict(zip("\ufb00\ufb01\ufb02\ufb03\ufb04", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
@@ -45,6 +51,10 @@ class Block:
     indent: float = 0
     continues: bool = False
     """It is the rest of a paragraph that began on the page before."""
+    column: str = ""
+    """In a table of findings, the name of its column."""
+    row: str | None = None
+    """The number that such a table gives its row."""
 
 
 @dataclass(slots=True)
@@ -60,6 +70,8 @@ class Document:
     created: str | None = None
     unread: dict[int, str] = field(default_factory=dict)
     """Pages that gave no text, each with the cause."""
+    misspelled: list[int] = field(default_factory=list)
+    """Pages with letters that their font does not name."""
 
 
 def clean(text: str) -> str:
@@ -68,7 +80,7 @@ def clean(text: str) -> str:
         text = _UNPRINTED.sub(lambda odd: _printable(odd[0]), text)
     elif not text.isascii() and max(text) >= "\ufb00":
         text = "".join(_LIGATURES.get(character, character) for character in text)
-    return " ".join(text.split())
+    return " ".join((text if text.isascii() else _RAISED.sub("", text)).split())
 
 
 def _printable(odd: str) -> str:
@@ -121,16 +133,14 @@ def flowing(blocks: list[Block]) -> Document:
 def table(rows: Sequence[Sequence[list[Block]]], cues: Cues) -> Iterator[Block]:
     """A table lays out a page, sets findings beside their recommendations, or holds figures."""
     texts = [[" ".join(block.text for block in cell) for cell in row] for row in rows]
-    roles = {label.role for label in map(cues.label, texts[0] if texts else ()) if label}
-    columns = texts[0] if len(roles) > 1 and roles & {"findings", "elements"} else []
+    names = texts[0] if len(texts) > 1 and len(texts[0]) > 1 else []
+    is_header = any(map(cues.names_column, names)) and all(
+        len(name) < 45 and not (" " in name and is_closed(name)) for name in names
+    )
+    columns = names if is_header and not (len(names) == 2 and cues.label(texts[1][0] if texts[1] else "")) else []
     for row, cells in list(zip(rows, texts, strict=True))[bool(columns) :]:
         if len(cells) == len(columns):
-            for name, cell in zip(columns, row, strict=True):
-                if cues.label(name):
-                    yield Block(name, "heading", rank=1)
-                    yield from cell
-                else:
-                    yield from (Block(block.text, "aside") for block in cell)
+            yield from table_row(columns, row, cues)
         elif len(cells) == 2 and cells[1] and (cues.label(cells[0]) or cells[0].endswith(":")):
             first, *rest = row[1]
             yield from (Block(f"{cells[0].rstrip(':')}: {first.text}"), *rest)
@@ -138,6 +148,19 @@ def table(rows: Sequence[Sequence[list[Block]]], cues: Cues) -> Iterator[Block]:
             yield from (block for cell in row for block in cell)
         elif any(cells):
             yield Block(" | ".join(filter(None, cells)), "aside")
+
+
+def table_row(names: Sequence[str], cells: Sequence[list[Block]], cues: Cues) -> Iterator[Block]:
+    """In a table of findings, a cell is what its column says. The cells of other columns are asides."""
+    number = re.fullmatch(r"#?(\d[\d.-]{0,8}?)[.)]?", cells[0][0].text) if cells[0] else None
+    for name, cell in zip(names, cells, strict=True):
+        for block in cell:
+            if cues.label(name) and " " in block.text:
+                yield Block(
+                    block.text, page=block.page, indent=block.indent, column=name, row=number[1] if number else None
+                )
+            else:
+                yield Block(block.text, "aside", block.page)
 
 
 def passages(blocks: list[Block]) -> list[Passage]:

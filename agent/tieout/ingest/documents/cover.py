@@ -77,7 +77,11 @@ def _dates(text: str, above: str, cues: Cues) -> Iterator[tuple[str, str, str]]:
     """Each date that bounds no period, with the words before and after it."""
     for match in DATE.finditer(text) if _YEAR.search(text) else ():
         before, after = text[: match.start()], text[match.end() :]
-        if cues.period.search((before or above)[-20:]) or re.search(r"\d *[-–—] *$", before[-6:]):
+        if (
+            cues.event.search(before[-40:])
+            or cues.period.search((before or above)[-20:])
+            or re.search(r"\d *[-–—] *$", before[-6:])
+        ):
             continue
         day = read_date(match[0], "dmy" if re.match(r"(?:1[3-9]|[23]\d)[-/]", match[0]) else "mdy")
         if day and is_possible(day) and not re.match(r",? *(?:[-–—] *\w+ \d|to |through)", after):

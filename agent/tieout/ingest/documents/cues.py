@@ -29,6 +29,7 @@ class Headings(Record):
     elements: Patterns = []
     criteria: Patterns = []
     recommendations: Patterns = []
+    actions: Patterns = []
     response: Patterns = []
     other: Patterns = []
     appendix: Patterns = []
@@ -43,6 +44,16 @@ class Sentences(Record):
     statement: Patterns = []
     recommends: Patterns = []
     advises: Patterns = []
+    leads: Patterns = []
+    subordinates: Patterns = []
+    promises: Patterns = []
+    replies: Patterns = []
+    citations: Patterns = []
+    nothing_found: Patterns = []
+    tallies: Patterns = []
+    rules: Patterns = []
+    contrasts: Patterns = []
+    method: Patterns = []
     no_recommendation: Patterns = []
     announces: Patterns = []
     responds: Patterns = []
@@ -62,6 +73,9 @@ class Cover(Record):
     date_labels: Patterns = []
     auditee_labels: Patterns = []
     periods: Patterns = []
+    events: Patterns = []
+    auditing: Patterns = []
+    not_bodies: Patterns = []
     bodies: Patterns = []
     acts: Patterns = []
 
@@ -85,7 +99,8 @@ class Label(NamedTuple):
 
 # "other" comes before "response", whose patterns would take the auditor's own reply.
 _ROLES: tuple[str, ...] = "appendix", "summary", "objectives", "results", "findings", "elements", "criteria"
-_ROLES += ("recommendations", "other", "response")
+_ROLES += ("recommendations", "actions", "other", "response")
+_COLUMNS = ("findings", "elements", "recommendations", "actions")
 _NUMBER = r"(?:(?:no\.?|number|#) ?)?(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[IVX]+|[A-H])\b)"
 _OUTLINE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]?|[IVX]{1,4}[.)]|[A-H][.)]) +")
 _TRAILING = re.compile(rf" {_NUMBER}$", re.I)
@@ -116,6 +131,12 @@ class Cues:
         self.recommends, self.advises = _words(cues.recommends), _words(cues.advises)
         self.no_recommendation, self.announces = _words(cues.no_recommendation), _words(cues.announces)
         self.boilerplate = _words(cues.boilerplate)
+        self.lead = re.compile(rf"\b{either(cues.leads)}$", re.I)
+        self.subordinate = re.compile(rf"\b{either(cues.subordinates)}(?: the following(?: \w+)?)?[:,]?$", re.I)
+        self.promises, self.replies = _words(cues.promises), _words(cues.replies)
+        self.citation, self.nothing_found = re.compile(either(cues.citations), re.I), _words(cues.nothing_found)
+        self.method, self.tallies = _words(cues.method), _words(cues.tallies)
+        self.rule, self.contrast = _words(cues.rules), _words(cues.contrasts)
         self.not_finding = _words(
             [*cues.recommends, *cues.responds, *cues.announces, *cues.objective, *cues.boilerplate]
         )
@@ -129,6 +150,11 @@ class Cues:
         self.auditee_label = re.compile(rf"{either(cover.auditee_labels)}: *", re.I)
         self.date_label = re.compile(rf"\b{either(cover.date_labels)}(?: on)?:? *$", re.I)
         self.period = re.compile(rf"\b{either(cover.periods)}:? *$", re.I)
+        self.event = _words(cover.events)
+        self.auditing = re.compile(rf"(?: \([\w ]{{2,20}}\))?,? {either(cover.auditing)}\b")
+        self.not_body = re.compile(
+            rf"(?:\w+ ){{0,2}}{either(cover.not_bodies)} of |.*\b{either(cover.not_bodies)}$", re.I
+        )
         self.body, self.acts = _words(cover.bodies), re.compile(rf" {either(cover.acts)}\b")
         self.label = lru_cache(maxsize=4096)(self._label)
 
@@ -149,6 +175,11 @@ class Cues:
                 role = next(role for role in _ROLES if match[role] is not None)
                 return Label(role, number[1] if number and name is not heading else None)
         return None
+
+    def names_column(self, name: str) -> bool:
+        """Whether a table with this in its header sets out findings or recommendations."""
+        label = self.label(name)
+        return label is not None and not label.number and label.role in _COLUMNS
 
     def run_in(self, paragraph: str) -> tuple[Label, str] | None:
         """The label that opens a paragraph ("Cause: Staff were..."), and the rest."""

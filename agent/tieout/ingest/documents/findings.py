@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from tieout.contracts.corpus import Finding
-from tieout.ingest.documents.blocks import MARKER, is_closed, pieces
+from tieout.ingest.documents.blocks import MARKER, is_closed, pieces, sentences
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.sections import Paragraph, Section, is_statement, leading, units
 from tieout.text.sentences import split_sentences
@@ -20,7 +20,22 @@ _FEW = 8
 
 def findings(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     """Numbered findings are the auditor's own list. Otherwise, those told in brief and then those told in full."""
-    return numbered(paragraphs, cues) or list(_by_section(paragraphs, cues)) or _by_wording(paragraphs, cues)
+    prose = [item for item in paragraphs if not item.block.column]
+    if found := numbered(prose, cues):
+        return found
+    found = list(_by_section(prose, cues))
+    return [*found, *_tabled(paragraphs, found)] or _by_wording(prose, cues)
+
+
+def _tabled(paragraphs: list[Paragraph], told: list[Finding]) -> Iterator[Finding]:
+    """The cells of a table of findings, less those that only list what the text tells."""
+    known = " ".join(finding.text for finding in told).lower()
+    cells = (item for item in paragraphs if item.block.column and item.section.role == "findings")
+    for (_, page), grouped in groupby(cells, lambda item: (item.section, item.page)):
+        items = list(grouped)
+        text = "\n\n".join(item.text for item in items)
+        if len(text) > 20 and not items[0].section.within("response") and text.lower().strip("*.") not in known:
+            yield from (Finding(text=piece, page=page, ref=items[0].block.row) for piece in pieces(text))
 
 
 def numbered(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
@@ -45,9 +60,10 @@ def numbered(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
 
 def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
     divided = {item.section.parent for item in paragraphs if item.section.role == "topic"}
-    for section, grouped in groupby(paragraphs, key=lambda item: item.section):
-        items = list(grouped)
-        if section.within("response", "recommendations"):
+    groups = [list(grouped) for _, grouped in groupby(paragraphs, key=lambda item: item.section)]
+    for items, after in zip(groups, [*groups[1:], []], strict=False):
+        section = items[0].section
+        if section.within("response", "recommendations") or _is_checked_off(items, after, cues):
             continue
         if section.role in ("topic", "elements"):
             heading = section.heading.text if section.heading else ""
@@ -70,6 +86,14 @@ def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
                     yield from found
 
 
+def _is_checked_off(items: list[Paragraph], after: list[Paragraph], cues: Cues) -> bool:
+    """A compliance review says of each area "Finding: none", or counts the deficiencies that it then describes."""
+    if len(items) > 1 or not items[0].label or len(split_sentences(items[0].text)) > 1:
+        return False
+    described = after and after[0].section.role == "elements" and cues.tallies.search(items[0].text)
+    return bool(described or cues.nothing_found.search(items[0].text))
+
+
 def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     """With no heading to go by, the auditor must say "we found", unless the whole is as short as a summary."""
     loose = [item for item in paragraphs if item.section.role in ("", "other", "objectives", "summary")]
@@ -78,13 +102,20 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
         finding
         for unit in units(loose)
         if cues.found.search(unit[0].text)
-        or (brief and not unit[0].section.within("other") and cues.fault.search(unit[0].text))
+        or (brief and not unit[0].section.within("other") and _reports(unit[0].text, cues))
         for finding in _told(unit, cues)
     ]
 
 
 def _reports(text: str, cues: Cues) -> bool:
-    return bool(cues.fault.search(text) or cues.found.search(text))
+    """Whether it says what was found, and not only what a rule requires."""
+    if cues.found.search(text):
+        return True
+    for sentence in sentences(text) if cues.fault.search(text) else ():
+        fault = cues.fault.search(sentence)
+        if fault and (not cues.rule.search(sentence, 0, fault.start()) or cues.contrast.search(sentence)):
+            return True
+    return False
 
 
 def _gives_result(text: str, cues: Cues) -> bool:
@@ -106,9 +137,15 @@ def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Findin
     texts = [
         (item.label * (item.section.role == "elements") + item.text, item.page)
         for item in opening + later
-        if (len(item.text) > 400 or not cues.boilerplate.search(item.text)) and not cues.recommends.match(item.text)
+        if (len(item.text) > 400 or not cues.boilerplate.search(item.text))
+        and not cues.recommends.match(item.text)
+        and not (cues.responds.match(item.text) or cues.replies.search(item.text[:200]))
     ]
-    if section.heading and not section.heading.text.endswith(":") and (section.role != "elements" or not texts):
+    if (
+        section.heading
+        and not section.heading.text.endswith(":")
+        and (section.role != "elements" or not texts or not cues.label(section.heading.text))
+    ):
         heading = cues.bare(section.heading.text)
         heading = heading[number.end() :] if (number := cues.numbered.match(heading)) else heading
         if heading and (not texts or texts[0][1] == section.heading.page):
@@ -136,6 +173,7 @@ def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:
     if spans and listed and cues.advises.search(first[slice(*spans[0])]) and not _reports(first, cues):
         return
     kept: list[tuple[int, int]] = []
+    preamble = False
     for start, end in spans:
         sentence = first[start:end]
         if cues.not_finding.search(sentence):
@@ -145,10 +183,14 @@ def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:
                 if kept:
                     break
                 return
-            kept = []
+            kept, preamble = [], True
+        elif not kept and cues.method.match(sentence) and not cues.found.search(sentence):
+            preamble = True
         else:
             kept.append((start, end))
-    if not kept:
+    if not kept or first[0].islower():
+        return
+    if preamble and len(unit) == 1 and not _reports(first[kept[0][0] : kept[-1][1]], cues):
         return
     texts = [(first[kept[0][0] : kept[-1][1]], unit[0].page)]
     if kept[-1] == spans[-1]:

@@ -15,6 +15,7 @@ _KINDS = {
     ".html": "a web page",
     ".htm": "a web page",
     ".xhtml": "a web page",
+    **dict.fromkeys((".asp", ".aspx", ".php", ".jsp", ".cfm", ".shtml"), "a web page"),
     ".md": "Markdown",
     ".markdown": "Markdown",
     ".txt": "text",

@@ -1,6 +1,6 @@
 """Which paragraphs of a page are headings, and where they belong."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tieout.ingest.documents.blocks import CAPTION, MARKER, Block, is_closed, is_named_heading, is_open
 from tieout.ingest.documents.cues import Cues
@@ -48,7 +48,7 @@ def tell_tables_from_headings(placed: list[Placed], usual: float, cues: Cues) ->
         if block.kind == "heading" and cues.label(text):
             in_table = False
         elif (
-            (in_table and not heads and len(text) < 200)
+            (in_table and not heads and len(text) < 200 and sum(map(str.islower, text.split())) < 15)
             or _is_figures(text)
             or (len(text) < 80 and not is_open(text) and _is_cell(placed, at))
         ):
@@ -122,24 +122,3 @@ def headings_in_place(placed: list[Placed]) -> list[Placed]:
 
 def _overlap(one: Placed, other: Placed) -> bool:
     return one.left < other.right and other.left < one.right
-
-
-def read_columns(placed: list[Placed], cues: Cues) -> list[Placed]:
-    """A table headed "Finding", "Recommendation", "Response": each cell gets the heading of its column."""
-    for at, item in enumerate(placed):
-        label = cues.label(item.block.text) if item.block.kind == "heading" else None
-        if label and label.role == "findings":
-            columns = [other for other in placed[at : at + 8] if abs(other.top - item.top) < 3]
-            if any(cues.label(column.block.text) for column in columns[1:]):
-                cells = placed[at + len(columns) :]
-                return placed[:at] + [part for cell in cells for part in _under_column(cell, columns, cues)]
-    return []
-
-
-def _under_column(cell: Placed, columns: list[Placed], cues: Cues) -> list[Placed]:
-    if cell.block.kind != "body":
-        return [cell]
-    column = min(columns, key=lambda column: max(column.left - cell.right, cell.left - column.right))
-    if cues.label(column.block.text):
-        return [replace(cell, block=replace(column.block, rank=1)), cell]
-    return [replace(cell, block=replace(cell.block, kind="aside"))]

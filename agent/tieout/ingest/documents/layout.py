@@ -1,16 +1,18 @@
 """From lines on pages to headings and paragraphs."""
 
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
-from tieout.ingest.documents.blocks import CAPTION, MARKER, Block, Document, is_closed, is_open
+from tieout.ingest.documents.blocks import CAPTION, MARKER, Block, Document, is_closed, is_open, table_row
+from tieout.ingest.documents.columns import Table, find_table, in_reading_order
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.headings import (
     LARGE,
     Placed,
     headings_in_place,
     is_heading,
-    read_columns,
     tell_tables_from_headings,
 )
 from tieout.ingest.documents.lines import PLAIN_SIZE, Line, Page, strip_furniture
@@ -35,17 +37,42 @@ def lay_out(pages: list[Page], cues: Cues) -> Document:
     furniture = strip_furniture(pages, body, cues)
     spelling, leading = Spelling(pages), _leading(typeset, body)
     blocks: list[Block] = []
+    table: Table | None = None
     for page in pages:
-        usual = _usual_size(page, body)
-        runs = _runs(page, 12 / body if page.plain else leading, cues)
-        placed = [_place(run, page, usual, spelling, cues) for run in runs]
-        if columns := read_columns(placed, cues):
-            placed = columns
-        elif not page.plain:
-            tell_tables_from_headings(placed, usual, cues)
-            placed = headings_in_place(placed)
-        blocks += [item.block for item in placed]
+        setting = _Setting(page, _usual_size(page, body), 12 / body if page.plain else leading, spelling, cues)
+        table = None if page.plain else find_table(page.lines, table if table and not table.below else None, cues)
+        if table:
+            blocks += [*setting.prose(table.above), *setting.cells(table), *setting.prose(table.below)]
+        else:
+            blocks += setting.prose(page.lines)
     return Document(mend(blocks, spelling), cover, furniture)
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """How one page is set."""
+
+    page: Page
+    size: float
+    leading: float
+    spelling: Spelling
+    cues: Cues
+
+    def prose(self, lines: list[Line]) -> list[Block]:
+        placed = self._paragraphs(lines if self.page.plain else in_reading_order(lines))
+        if not self.page.plain:
+            tell_tables_from_headings(placed, self.size, self.cues)
+            placed = headings_in_place(placed)
+        return [item.block for item in placed]
+
+    def cells(self, table: Table) -> Iterator[Block]:
+        names = [column.name for column in table.columns]
+        for row in table.rows():
+            yield from table_row(names, [[item.block for item in self._paragraphs(cell)] for cell in row], self.cues)
+
+    def _paragraphs(self, lines: list[Line]) -> list[Placed]:
+        runs = _runs(lines, self.leading, self.page.plain, self.cues)
+        return [_place(run, self.page, self.size, self.spelling, self.cues) for run in runs]
 
 
 def _commonest_size(lines: list[Line]) -> float | None:
@@ -74,11 +101,11 @@ def _leading(pages: list[Page], body: float) -> float:
     return max(steps.most_common(1)[0][0] / body, 1.15) if steps else 1.2
 
 
-def _runs(page: Page, leading: float, cues: Cues) -> list[list[Line]]:
+def _runs(lines: list[Line], leading: float, plain: bool, cues: Cues) -> list[list[Line]]:
     runs: list[list[Line]] = []
     right = 0.0
-    for line in page.lines:
-        if runs and _same_paragraph(runs[-1], line, max(right, line.right), leading, page.plain, cues):
+    for line in lines:
+        if runs and _same_paragraph(runs[-1], line, max(right, line.right), leading, plain, cues):
             runs[-1].append(line)
             right = max(right, line.right)
         else:

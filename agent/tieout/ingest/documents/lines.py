@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
-from tieout.ingest.documents.blocks import FINDING_CODE, LEADERS, MARKER, clean, is_closed, is_open
+from tieout.ingest.documents.blocks import FINDING_CODE, LEADERS, MARKER, OVERLONG_FIGURE, clean, is_closed, is_open
 from tieout.ingest.documents.cues import Cues
 
 PLAIN_SIZE = 10.0
@@ -26,6 +26,12 @@ class Line:
     """Upwards, as in a PDF."""
     size: float
     bold: bool = False
+    parts: list["Line"] = field(default_factory=list)
+    """Where wide spaces part its words, as between columns."""
+
+    @property
+    def pieces(self) -> list["Line"]:
+        return self.parts or [self]
 
 
 @dataclass(slots=True)
@@ -42,7 +48,7 @@ def plain_lines(text: str, number: int | None, cues: Cues) -> Page:
     """Text as if it were typed on a page. Headings, which only their wording and shape show, are set in bold."""
     lines: list[Line] = []
     y = 0.0
-    for written in text.splitlines():
+    for written in _without_joined_marks(text).splitlines():
         y -= 12
         if words := clean(written):
             left = 5.0 * (len(written) - len(written.lstrip()))
@@ -55,6 +61,12 @@ def plain_lines(text: str, number: int | None, cues: Cues) -> Page:
     for position in range(len(lines)):
         _mark_heading(lines, position, cues)
     return Page(number, lines, y - 12, 0, plain=True)
+
+
+def _without_joined_marks(text: str) -> str:
+    """Bare text has no raised type. "$75,0005" is no figure, and is $75,000 where there is a note 5."""
+    notes = set(re.findall(r"(?m)^ {0,20}(\d{1,2}) ?(?:[A-Z“]|$)", text))
+    return OVERLONG_FIGURE.sub(lambda figure: figure[1] if figure[2] in notes else figure[0], text)
 
 
 def _mark_footnotes(lines: list[Line]) -> None:

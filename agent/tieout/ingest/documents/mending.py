@@ -12,8 +12,10 @@ from tieout.text.words import words_of
 def mend(blocks: list[Block], spelling: "Spelling | None" = None) -> list[Block]:
     """Join paragraphs that a column, a text box or a page has broken."""
     mended: list[Block] = []
-    last: Block | None = None
+    latest: dict[str, Block | None] = {}
+    """The last paragraph of the running text, and of each column of a table."""
     for block in blocks:
+        last = latest.get(block.column)
         if block.kind == "body" and last and _is_broken(last, block):
             join = (spelling or Spelling([])).join
             if last.page == block.page:
@@ -32,17 +34,28 @@ def mend(blocks: list[Block], spelling: "Spelling | None" = None) -> list[Block]
                 block.continues, block.indent = not opens, last.indent
         mended.append(block)
         if block.kind != "aside" and block.text:
-            last = block if block.kind == "body" else None
+            latest[block.column] = block if block.kind == "body" else None
     return [block for block in mended if block.text]
 
 
 def _is_broken(last: Block, block: Block) -> bool:
-    if is_closed(last.text) or MARKER.match(block.text) or len(last.text) > 20_000:
+    if len(last.text) > 20_000 or (block.column and (last.page == block.page or not block.text[0].islower())):
+        return False
+    if marker := MARKER.match(block.text):
+        return _counts_on(last.text, marker[0].strip())
+    if is_closed(last.text):
         return False
     if last.page != block.page:
         turned = last.page is not None and block.page == last.page + 1
         return turned and len(last.text) > 40 and (block.text[0].islower() or ". " in f"{block.text[:400]} ")
     return block.text[0].islower() or (len(last.text) > 40 and is_open(last.text))
+
+
+def _counts_on(text: str, mark: str) -> bool:
+    """Whether "(2)" goes on from a "(1)" inside the sentence, and so opens its line only by chance."""
+    if not (inner := re.fullmatch(r"(\(?)([2-9b-h])\)", mark)) or text.endswith("."):
+        return False
+    return f" {inner[1]}{chr(ord(inner[2]) - 1)}) " in text[-1500:]
 
 
 class Spelling:

@@ -1,16 +1,23 @@
 """Scanned pages, read by Tesseract where it is installed."""
 
+import csv
 import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Self
+from itertools import groupby
+from operator import itemgetter
+from statistics import fmean
+from typing import Any, NamedTuple, Self
 
 _DOTS_PER_POINT = 250 / 72
 _LONGEST_SIDE = 4500
 _SECONDS = 180
 _MISREAD_BULLET = re.compile(r"(?m)^[e¢°«©®] (?=[A-Za-z])")
+_SURE, _LEGIBLE = 75, 50
+"""Tesseract's mean confidence in the words of a page that is the right way up, and the least that is kept."""
 _WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -60,21 +67,57 @@ class Scanner:
         return texts, self._unread
 
 
-def _image(page: Any) -> bytes:
-    """As a portable graymap, which needs no imaging library."""
+class _Image(NamedTuple):
+    """Grey pixels, row by row."""
+
+    width: int
+    pixels: bytes
+
+    def upside_down(self) -> "_Image":
+        return _Image(self.width, self.pixels[::-1])
+
+    def sideways(self) -> "_Image":
+        columns = (self.pixels[x :: self.width][::-1] for x in range(self.width))
+        return _Image(len(self.pixels) // self.width, b"".join(columns))
+
+
+def _image(page: Any) -> _Image:
     bitmap = page.render(scale=min(_DOTS_PER_POINT, _LONGEST_SIDE / max(page.get_size())), grayscale=True)
     pixels, width = bytes(bitmap.buffer), bitmap.width
-    rows = (pixels[start : start + width] for start in range(0, len(pixels), bitmap.stride))
-    return b"P5 %d %d 255\n" % (width, bitmap.height) + b"".join(rows)
+    return _Image(width, b"".join(pixels[start : start + width] for start in range(0, len(pixels), bitmap.stride)))
 
 
-def _recognise(program: str, image: bytes) -> str:
+def _each_way_up(image: _Image) -> Iterator[_Image]:
+    yield image
+    yield image.upside_down()
+    yield (turned := image.sideways())
+    yield turned.upside_down()
+
+
+def _recognise(program: str, image: _Image) -> str:
+    """A page that went through the scanner sideways is turned until it reads."""
+    best = 0.0, ""
+    for turned in _each_way_up(image):
+        best = max(best, _read(program, turned))
+        if best[0] >= _SURE or not best[1]:
+            break
+    return _MISREAD_BULLET.sub("• ", best[1]) if best[0] >= _LEGIBLE else ""
+
+
+def _read(program: str, image: _Image) -> tuple[float, str]:
+    """The confidence and the text. The image goes as a portable graymap, which needs no imaging library."""
     done = subprocess.run(
-        [program, "stdin", "stdout", "--dpi", "250"],
-        input=image,
+        [program, "stdin", "stdout", "--dpi", "250", "-c", "tessedit_create_tsv=1"],
+        input=b"P5 %d %d 255\n" % (image.width, len(image.pixels) // image.width) + image.pixels,
         capture_output=True,
         timeout=_SECONDS,
         check=True,
         env={**os.environ, "OMP_THREAD_LIMIT": "1"},
     )
-    return _MISREAD_BULLET.sub("• ", done.stdout.decode("utf-8", "replace"))
+    rows = csv.DictReader(done.stdout.decode("utf-8", "replace").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+    words = [row for row in rows if (row.get("text") or "").strip()]
+    paragraphs = (
+        "\n".join(" ".join(word["text"] for word in line) for _, line in groupby(paragraph, itemgetter("line_num")))
+        for _, paragraph in groupby(words, itemgetter("block_num", "par_num"))
+    )
+    return fmean([float(word["conf"]) for word in words] or [0]), "\n\n".join(paragraphs)

@@ -11,7 +11,7 @@ from tieout.ingest.documents.cues import Cues
 from tieout.text.words import words_of
 
 _WORD = r"(?:U\.S\.|[A-Z]\.|St\.|Inc\.|[A-Z][\w’'&-]*)"
-_NAME = rf"{_WORD}(?:,? Inc\.?| (?:(?:of|and|for|&|\+)(?: the)? )?{_WORD}){{1,9}}"
+_NAME = rf"{_WORD}(?:,? Inc\.?| (?:(?:of|on|and|for|&|\+)(?: the)? )?{_WORD}){{1,9}}"
 _NAMED = re.compile(rf"({_NAME})(?: \((?:the )?[“\"]?([A-Za-z][\w+& -]{{1,24}})[”\"]?\))?")
 _BEFORE_NAME = re.compile(
     r"^(?:(?:The|Both|In|At|For|Although|While|Our|An?|(?:Most|Some|All|Many|None) of(?: the)?) )+"
@@ -20,6 +20,8 @@ _GOVERNMENT = re.compile(
     r"(?i)(?:the )?((?:city|county|state|commonwealth|town) of(?: [a-z.]+){1,3}|(?:[a-z.]+ ){1,3}county)"
 )
 _DEPARTMENT = re.compile(r"(?i)(?:U\.S\. |United States )?(department of [a-z &]{4,50})")
+_ADDRESSED = re.compile(r"(?i)(?:to|cc|copies to|attn|attention):")
+_EARLIER = re.compile(r"(?i)\b(?:(?:19|20)\d\d|previous(?:ly)?|prior|earlier)\b[^.]*$")
 _MINOR = frozenset(["of", "the", "and", "for"])
 _ENDS = 6000
 
@@ -46,14 +48,30 @@ def _named_office(document: Document, title: str, cues: Cues, domain: Domain) ->
     first = [text for text in cover[:30] if text not in title and len(text.split()) < 11]
     opening = " ".join(block.text for block in document.blocks[:60])[:_ENDS]
     closing = " ".join(block.text for block in document.blocks[-40:])[-_ENDS:]
-    for lines in ([*first, *document.furniture, document.author], cover, [opening], [closing]):
+    displayed = [*cover, *(block.text for block in document.blocks[-40:] if len(block.text) < 110)]
+    for lines in ([*first, *document.furniture, document.author], displayed, [opening], [closing]):
         for pattern in cues.offices:
-            for line in lines:
-                found = pattern.search(line)
-                if found and found[0][0].isupper() and (len(line) < 200 or not cues.officer.fullmatch(found[0])):
+            for found in (found for line in lines for found in pattern.finditer(line)):
+                if found[0][0].isupper() and _is_own(found, cues):
                     around = [*cover[:30], *document.furniture, document.author, document.title]
                     return _placed(found, around, f"{opening} {closing}", cues, domain)
     return None
+
+
+def _is_own(office: re.Match[str], cues: Cues) -> bool:
+    """A name that is displayed is the auditor's. One in a sentence is only mentioned, unless it is doing the audit."""
+    line = office.string
+    before, after = line[max(office.start() - 80, 0) : office.start()], line[office.end() : office.end() + 80]
+    if _ADDRESSED.match(line):
+        return False
+    if (
+        len(line) < 200
+        and sum(word.isalpha() and word.islower() and word not in _MINOR for word in f"{before} {after}".split()) < 2
+    ):
+        return True
+    return (
+        not cues.officer.fullmatch(office[0]) and cues.auditing.match(after) is not None and not _EARLIER.search(before)
+    )
 
 
 def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, domain: Domain) -> Auditor:
@@ -140,6 +158,11 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
     titled = set(words_of(title))
     for match in _NAMED.finditer(opening):
         name, alias = _BEFORE_NAME.sub("", match[1]), match[2]
+        name = (
+            name.partition(" of ")[2].removeprefix("the ")
+            if cues.not_body.match(name) and cues.body.search(name)
+            else name
+        )
         name = re.sub(r"[’']s?(?: .*)?$", "", name)
         if name.count(" ") > 8:  # a title that ran into the text
             continue
@@ -149,7 +172,11 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
             or (re.match(r"\w+ and ", name) and cues.body.match(name))
         ):
             continue
-        if name.removeprefix("U.S. ") == office or any(pattern.search(name) for pattern in cues.offices):
+        if (
+            cues.not_body.match(name)
+            or name.removeprefix("U.S. ") == office
+            or any(pattern.search(name) for pattern in cues.offices)
+        ):
             continue
         forms = (name, alias) if alias else (name,)
         acted = (
@@ -158,7 +185,9 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
             + 3 * response.startswith(forms)
         )
         in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
-        if cues.body.search(name) or (alias and acted > 2):
+        if re.search(rf"{re.escape(name)}, [A-Z][^:]{{1,60}} and [A-Z]", title):  # one of several
+            continue
+        if (cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))) or (alias and acted > 2):
             scores[name] = max(scores.get(name, 0), (acted + in_title) * (4 if in_title else 1))
     return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 

@@ -1,6 +1,5 @@
-"""A PDF's lines, with their place and type. Asking pdfium about every character would cost ten times the reading."""
+"""A PDF, page by page: from its own text where it has any, and otherwise by OCR."""
 
-import ctypes
 import re
 import threading
 from typing import Any
@@ -9,24 +8,17 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from tieout.contracts.errors import TieoutError
+from tieout.ingest.documents import ligatures
 from tieout.ingest.documents.blocks import Document, clean
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.layout import lay_out
 from tieout.ingest.documents.lines import Line, Page, plain_lines
 from tieout.ingest.documents.ocr import Scanner
+from tieout.ingest.documents.typeset import read_lines
 
 MOST_PAGES = 10_000
 
 _ONE_AT_A_TIME = threading.Lock()  # pdfium is not thread-safe
-_BROKEN = "\ufffe"  # what pdfium puts for a hyphen that ends a line
-_LINE = re.compile(r"\S[^\r\n\ufffe]*\ufffe?")
-_LETTERS = re.compile(r"[^\W\d_]{2}")
-_DIGIT = re.compile(r"[0-9]")
-_get_box = raw.FPDFText_GetLooseCharBox
-_NOTE_MARK = re.compile(
-    r"^\d{1,3}(?=[A-Z“])|\d(?:(?<=[A-Za-z.,;:)”\"’%]\d)|(?<=[a-z.,;)”] \d))\d{0,2}(?:, ?\d{1,3})*(?![\w.%])"
-)
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd")
 _STAMP = 150
 """A scanned page may carry this many characters of real text: a stamp, or a page number."""
 
@@ -62,7 +54,7 @@ def _read(pdf: Any, cues: Cues, ocr: bool) -> Document:
         for number in range(1, len(pdf) + 1):
             try:
                 page = pdf[number - 1]
-                lines = _Text(page, cues).lines()
+                lines = read_lines(page, cues)
             except pdfium.PdfiumError:
                 unread[number] = "damaged"
                 continue
@@ -82,12 +74,38 @@ def _read(pdf: Any, cues: Cues, ocr: bool) -> Document:
     blank = {page.number for page in pages if page.number and not page.lines} - {*scanned, *failed}
     unread |= {number: "blank, or damaged" for number in blank if blank & {number - 1, number + 1}}
     pages = [plain_lines(scanned[page.number], page.number, cues) if page.number in scanned else page for page in pages]
+    misspelled = _restore_ligatures(pdf, pages, ocr)
     document = lay_out(pages, cues)
+    document.misspelled = misspelled
     document.unread = unread | failed
     document.title, document.author = _property(pdf, "Title"), _property(pdf, "Author")
     if created := re.match(r"(?:D:)?(\d{4})(\d\d)", _property(pdf, "CreationDate")):
         document.created = f"{created[1]}-{created[2]}"
     return document
+
+
+def _restore_ligatures(pdf: Any, pages: list[Page], ocr: bool) -> list[int]:
+    """By the document's other words, then by OCR, which lends only its spelling. Returns the pages still in doubt."""
+    broken = [page for page in pages if ligatures.broken_words(page)]
+    if not broken:
+        return []
+    known = ligatures.words_in(" ".join(line.text for page in pages for line in page.lines))
+    sought: set[str] = set()
+    with Scanner(ocr) as scanner:
+        for page in broken:
+            ligatures.restore(page, known, ligatures.COMMON)
+            if page.number and (words := {word for word in ligatures.broken_words(page) if len(word) > 1} - sought):
+                sought |= words
+                scanner.add(page.number, pdf[page.number - 1], "")
+        seen = ligatures.words_in(" ".join(scanner.results()[0].values()))
+    doubtful = []
+    for page in broken:
+        ligatures.restore(page, seen, ligatures.COMMON)
+        ligatures.restore(page, seen, ligatures.ALL)
+        if page.number and ligatures.broken_words(page):
+            ligatures.mark_unknown(page)
+            doubtful.append(page.number)
+    return doubtful
 
 
 def _property(pdf: Any, key: str) -> str:
@@ -137,105 +155,3 @@ def _is_picture(page: Any, text: str) -> bool:
 def _holds_image(form: Any) -> bool:
     parts = (raw.FPDFFormObj_GetObject(form, index) for index in range(raw.FPDFFormObj_CountObjects(form)))
     return any(raw.FPDFPageObj_GetType(part) in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM) for part in parts)
-
-
-class _Text:
-    """The text of one page."""
-
-    def __init__(self, page: Any, cues: Cues) -> None:
-        self._cues = cues
-        self._page = page.get_textpage()
-        self._handle = self._page.raw
-        self._text: str = self._page.get_text_range(errors="replace")
-        self._aligned = len(self._text) == self._page.count_chars()
-        self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        self._font = ctypes.create_string_buffer(128)
-        self._turned = self._direction() if page.get_rotation() else 0
-        _, self._bottom, self._width, self._top = page.get_bbox()
-
-    def lines(self) -> list[Line]:
-        lines: list[Line] = []
-        for match in _LINE.finditer(self._text):
-            self._add(lines, match[0].rstrip(), match.start())
-        return lines
-
-    def _add(self, lines: list[Line], written: str, start: int) -> None:
-        """A line's type is that of its last word, since a label in other type may open it."""
-        handle, box, index = self._handle, self._box, self._index
-        opening = _LETTERS.search(written)
-        closing = _LETTERS.search(written[::-1]) if opening else None
-        first = index(start + (opening.start() if opening else 0))
-        last = index(start + len(written) - 1 - closing.start()) if closing else first
-        size = self._size(last)
-        bold = self._is_bold(last) and self._is_bold(first)
-        in_margin = opening and self._size(first) > 1.15 * size
-        if (in_margin or (bold and self._cues.label(written.partition(" ")[0]))) and (cut := self._gap(written, start)):
-            self._add(lines, written[:cut].rstrip(), start)
-            self._add(lines, written[cut:], start + cut)
-            return
-        _get_box(handle, index(start), box)
-        left, across = box.left, box.top
-        _get_box(handle, index(start + len(written) - 1), box)
-        right, y = box.right, box.bottom
-        if not written[-1].isalpha():  # it may be a raised footnote mark
-            _get_box(handle, last, box)
-            y = box.bottom
-        if self._turned == 90:
-            y, left, right = self._top - left * (self._top - self._bottom) / self._width, across - size, box.top
-        elif self._turned == 270:
-            y, left, right = left * (self._top - self._bottom) / self._width, -across, -box.bottom
-        if _DIGIT.search(written):
-            for mark in reversed(list(_NOTE_MARK.finditer(written))):
-                if self._size(index(start + mark.start())) < size * 0.8:
-                    written = written[: mark.start()].rstrip() + written[mark.end() :]
-        if text := clean(written[:-1] + "-" if written[-1:] == _BROKEN else written):
-            _append(lines, Line(text, left, right, y, size, bold))
-
-    def _direction(self) -> int:
-        """On a rotated page, the angle at which the text runs in the page's own co-ordinates."""
-        letter = _LETTERS.search(self._text, len(self._text) // 2)
-        raw.FPDFText_GetMatrix(self._handle, self._index(letter.start() if letter else 0), self._matrix)
-        return 0 if abs(self._matrix.a) >= abs(self._matrix.b) else 90 if self._matrix.b > 0 else 270
-
-    def _gap(self, written: str, start: int) -> int | None:
-        """Where a heading in the margin or over a column ends, and the next words on its level begin."""
-        for space in re.finditer(r"(?<=\S) +(?=\S)", written[:80]):
-            _get_box(self._handle, self._index(start + space.start() - 1), self._box)
-            right = self._box.right
-            _get_box(self._handle, self._index(start + space.end()), self._box)
-            if self._box.left - right > 16:
-                return space.end()
-        return None
-
-    def _index(self, position: int) -> int:
-        return position if self._aligned else int(raw.FPDFText_GetCharIndexFromTextIndex(self._handle, position))
-
-    def _size(self, index: int) -> float:
-        matrix = self._matrix
-        raw.FPDFText_GetMatrix(self._handle, index, matrix)
-        return float(round(abs(raw.FPDFText_GetFontSize(self._handle, index) * (matrix.d or matrix.c)) * 2) / 2) or 1.0
-
-    def _is_bold(self, index: int) -> bool:
-        self._font[0] = b"\0"
-        raw.FPDFText_GetFontInfo(self._handle, index, self._font, 128, None)
-        return _BOLD.search(self._font.value) is not None or raw.FPDFText_GetFontWeight(self._handle, index) >= 600
-
-
-def _append(lines: list[Line], line: Line) -> None:
-    """pdfium breaks a line at a raised footnote mark, and often after a bullet."""
-    last = lines[-1] if lines else None
-    if last and abs(last.y - line.y) < 0.7 * max(last.size, line.size) and line.left > last.left:
-        gap = line.left - last.right
-        if line.text.replace(",", "").replace(" ", "").isdigit() and line.size < 0.8 * last.size and gap < last.size:
-            last.right = line.right
-            return
-        if len(last.text) < 4 and gap < 4 * line.size:
-            mark = last.text.isdigit() and last.size < 0.85 * line.size
-            line.text, line.left = line.text if mark else f"{last.text} {line.text}", last.left
-            lines[-1] = line
-            return
-        if -line.size < gap < (1.5 * line.size if last.size < 1.15 * line.size else 12):
-            last.text += line.text if line.text[0] in ".,;:)" else f" {line.text}"
-            last.right, last.bold = line.right, last.bold and line.bold
-            return
-    lines.append(line)

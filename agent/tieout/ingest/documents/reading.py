@@ -2,15 +2,15 @@
 
 import hashlib
 import re
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from tieout.contracts.corpus import AuditReport, Refusal
 from tieout.contracts.errors import BadReply, TieoutError
 from tieout.domain.folder import Domain
-from tieout.ingest.documents import cover, formats, parties, titles
-from tieout.ingest.documents.blocks import Document, passages
+from tieout.ingest.documents import cover, formats, ligatures, parties, titles
+from tieout.ingest.documents.blocks import OVERLONG_FIGURE, Document, passages
 from tieout.ingest.documents.contents import cut_out
 from tieout.ingest.documents.cues import cues_of
 from tieout.ingest.documents.sections import outline
@@ -88,7 +88,18 @@ def _unread(document: Document) -> list[str]:
     causes: dict[str, list[int]] = {}
     for number, cause in sorted(document.unread.items()):
         causes.setdefault(cause, []).append(number)
-    return [f"{_pages(numbers)} unread: {cause}" for cause, numbers in causes.items()]
+    warnings = [f"{_pages(numbers)} unread: {cause}" for cause, numbers in causes.items()]
+    if document.misspelled:
+        warnings.append(
+            f"{_pages(document.misspelled)} partly unread: a font does not say what some letters are, "
+            f"so {ligatures.SHOWN_AS} stands for them"
+        )
+    odd = ((figure[0], block.page) for block in document.blocks for figure in OVERLONG_FIGURE.finditer(block.text))
+    for figure, page in islice(odd, 5):
+        warnings.append(
+            f"the figure {figure}{f' on page {page}' if page else ''} may have a footnote mark joined to it"
+        )
+    return warnings
 
 
 def _pages(numbers: list[int]) -> str:

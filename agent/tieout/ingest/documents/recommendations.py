@@ -8,25 +8,36 @@ from itertools import groupby
 from tieout.contracts.corpus import Recommendation
 from tieout.ingest.documents.blocks import MARKER, is_closed, sentences
 from tieout.ingest.documents.cues import Cues
-from tieout.ingest.documents.sections import Paragraph, Section, units, unmarked
+from tieout.ingest.documents.sections import Paragraph, Section, is_lead, units, unmarked
 from tieout.text.sentences import split_sentences
 from tieout.text.words import words_of
 
 _IN_ALL = frozenset(["should", "recommend", "recommends", "that", "with"])
 _MOST_UNMARKED = 20
 """So far from its heading, a paragraph that is no item of a list is more likely in a section that was missed."""
+_PAST = re.compile(r"\b(?:recommended|suggested)\b")
 _GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$")
 """After such words an item alone would read as a fact, so it keeps them."""
 
 
 def recommendations(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
+    """Those under a heading or a label, and any others that the findings give in passing."""
     if not (made := listed(paragraphs, cues)):
-        return _by_wording(paragraphs, cues)
+        return _by_wording(paragraphs, cues) or _by_shape(paragraphs, cues)
     answered = {item.finding_ref for item in made}
     unanswered = [
-        item for item in paragraphs if (finding := item.section.within("numbered")) and finding.number not in answered
+        item
+        for item in paragraphs
+        if not item.section.within("recommendations", "response", "other", "summary")
+        and (part := item.section.within("numbered") or item.section.within("topic", "findings"))
+        and (part.role != "numbered" or part.number not in answered)
     ]
-    return distinct(made + _by_wording(unanswered, cues), 0) if unanswered else made
+    more = [
+        item
+        for item in _by_wording(unanswered, cues)
+        if item.finding_ref or not (_PAST.search(item.text) or _repeats(item, made))
+    ]
+    return sorted(distinct(made + more, 0), key=lambda item: (item.page or 0, item in made)) if more else made
 
 
 def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
@@ -42,11 +53,35 @@ def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
             if not detailed:
                 early.add(section)
     found = [(section, list(_in_section(section, items, cues))) for section, items in sections.items()]
+    tabled = [item for section, made in found if sections[section][0].block.column for item in made]
+    found = [(section, made) for section, made in found if not sections[section][0].block.column]
     brief = sum(len(made) for section, made in found if section in early and (detailed or section.within("summary")))
-    return distinct([item for _, made in found for item in made], brief)
+    told = distinct([item for _, made in found for item in made], brief)
+    return told + distinct([item for item in tabled if not _repeats(item, told)], 0)
+
+
+def _repeats(item: Recommendation, others: list[Recommendation]) -> bool:
+    words = _words(item)
+    return any(_likeness(words, _words(other)) >= 0.6 for other in others[:200])
+
+
+def _words(item: Recommendation) -> set[str]:
+    return {word for word in words_of(item.text.lower().rpartition("that: ")[2]) if len(word) > 3} - _IN_ALL
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    return len(one & other) / max(min(len(one), len(other)), 4)
 
 
 def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterator[Recommendation]:
+    if headings := [item for item in items if item.block.kind == "heading" and not is_lead(item.text, cues)]:
+        # The paragraphs under such headings explain them, but a numbered one is a recommendation too.
+        counted = [
+            item for item in items if item.block.kind == "body" and item.text[0].isdigit() and MARKER.match(item.text)
+        ]
+        if not counted or MARKER.match(headings[0].text):
+            yield from (_made(unmarked(item.text), item) for item in headings)
+            return
     has_list = any(MARKER.match(item.text) for item in items)
     lead: Paragraph | None = None
     count = 0
@@ -64,7 +99,7 @@ def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterato
         if MARKER.match(text) or unmarked_item:
             yield from _item(unit, lead, count)
             count += 1
-        elif at and not section.number:
+        elif at and not section.number and not _is_one(unit[at - 1].text, cues):
             lead = unit[at - 1]
             for sentence in sentences(text)[: -1 if at == 1 else None]:
                 if cues.recommends.search(sentence) and not cues.announces.search(sentence):
@@ -79,17 +114,24 @@ def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterato
             continue
         elif (
             cues.recommends.search(text)
-            or (cues.advises.search(text) and not has_list)
+            or (cues.advises.search(text) and (at or not has_list))
             or (position == 0 and _is_single(section, text, has_list))
         ):
             yield from _whole(unit, cues)
+
+
+def _is_one(lead: str, cues: Cues) -> bool:
+    """ "…should write procedures that include:" is one recommendation, and the list after it is its parts."""
+    last = lead[-400:].rpartition(". ")[2]
+    advises = cues.advises.search(last) or cues.recommends.search(last)
+    return bool(advises and cues.subordinate.search(last[-60:]) and not cues.announces.search(last))
 
 
 def _is_single(section: Section, text: str, has_list: bool) -> bool:
     """A label or a singular heading is followed by the recommendation itself, even as a bare imperative."""
     if section.heading is None:
         return len(text) > 20
-    singular = section.heading.text.rstrip(": ").lower().endswith("ion") and not has_list
+    singular = section.heading.text.lower().endswith(("ion", ":")) and not has_list
     return bool(section.number or singular) and is_closed(text) and len(text) > 20
 
 
@@ -117,10 +159,15 @@ def _item(unit: list[Paragraph], lead: Paragraph | None, earlier: int) -> Iterat
 
 def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
     found: list[Recommendation] = []
-    for unit in units([item for item in paragraphs if item.section.role != "response"]):
+    for unit in units([item for item in paragraphs if item.section.role not in ("response", "criteria")]):
         text = unit[0].text
-        lists = len(unit) > 1 and text.endswith("should:") and unit[0].section.role != "other"
-        if (not lists and not cues.recommends.search(text)) or len(text) < 25:
+        lists = (
+            len(unit) > 1
+            and is_lead(text, cues)
+            and unit[0].section.role not in ("other", "criteria")
+            and not unit[0].section.within("response")
+        )
+        if not lists and (len(text) < 25 or not cues.recommends.search(text)):
             continue
         for sentence in sentences(text):
             last = len(unit) > 1 and text.endswith(sentence) and not unit[1].block.continues
@@ -132,30 +179,53 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
                 or len(sentence) < 25 * (not last)
             ):
                 continue
-            if last:
+            if last and _is_one(sentence, cues):
+                found.append(
+                    _made(
+                        "\n\n".join([sentence, *(item.text for item in unit[1:] if item.page == unit[0].page)]), unit[0]
+                    )
+                )
+            elif last:
                 found += [made for count, entry in enumerate(units(unit[1:])) for made in _item(entry, unit[0], count)]
             else:
                 found.append(_made(sentence, unit[0]))
     return distinct(found, sum(item.finding_ref is None for item in found))
 
 
+def _by_shape(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
+    """With nothing else to go by, a heading or a numbered paragraph that opens "The Board should" is one."""
+    found: list[Recommendation] = []
+    last: Section | None = None
+    for item in paragraphs:
+        section = item.section
+        if section.within("response", "other", "criteria"):
+            continue
+        texts = [section.heading.text] if section.heading and section is not last else []
+        texts += [item.text] if item.text[0].isdigit() and MARKER.match(item.text) else []
+        for text in texts:
+            bare = unmarked(cues.bare(text))
+            bare = bare[number.end() :] if (number := cues.numbered.match(bare)) else bare
+            if (advice := cues.advises.search(bare[:80])) and "," not in bare[: advice.start()] and len(bare) > 25:
+                page = section.heading.page if section.heading and text is section.heading.text else item.page
+                found.append(_made(bare, item).model_copy(update={"page": page}))
+        last = section
+    return distinct(found, 0)
+
+
 def _made(text: str, item: Paragraph) -> Recommendation:
     finding = item.section.within("numbered")
     outlined = re.match(r"(\d+)\.\d", item.section.number or item.text)  # 3.1 answers finding 3
-    ref = finding.number if finding else outlined[1] if outlined else None
+    ref = finding.number if finding else outlined[1] if outlined else item.block.row
     return Recommendation(text=text, page=item.page, finding_ref=ref)
 
 
 def distinct(made: list[Recommendation], brief: int) -> list[Recommendation]:
     """The first `brief` are from a summary, which repeats later ones in other words. The fuller wording is kept."""
-    words = [
-        {word for word in words_of(item.text.lower().rpartition("that: ")[2]) if len(word) > 3} - _IN_ALL
-        for item in made
-    ]
+    words = list(map(_words, made))
     dropped: set[int] = set()
     for early, one in enumerate(made[: min(brief, 100)]):
         alike = [
-            (len(words[early] & words[late]) / max(min(len(words[early]), len(words[late])), 4), late)
+            (_likeness(words[early], words[late]), late)
             for late in range(early + 1, min(len(made), 400))
             if late not in dropped and (late >= brief or one.page != made[late].page)
         ]

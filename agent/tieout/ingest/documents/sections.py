@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from tieout.ingest.documents.blocks import FINDING_CODE, MARKER, Block, is_closed
 from tieout.ingest.documents.cues import Cues, Label
 
 _RUN_IN = -1.0
+_LETTER = 1000.0
+"""No heading inside a reprinted letter ends it."""
 _SUMMARY_PAGES = 4
 
 
@@ -47,14 +49,36 @@ class Paragraph:
 
 def outline(blocks: list[Block], title: str, cues: Cues) -> list[Paragraph]:
     reader = _Outline(title.lower(), cues)
-    blocks = [block for block in blocks if block.kind != "aside"]
+    blocks = [
+        block
+        for block, after in pairwise([*blocks, None])
+        if block
+        and (
+            block.kind != "aside"
+            or (after and after.kind == "body" and after.page == block.page and _cites(block, cues))
+        )
+    ]
     for position, block in enumerate(blocks):
+        following = blocks[position + 1 : position + 25]
         code = FINDING_CODE.match(block.text)
-        if code and _has_elements(blocks[position + 1 : position + 25], cues):
+        if code and _has_elements(following, cues):
             reader.open(Label("numbered", code[1]), replace(block, text=block.text[code.end() :]), block.rank)
         else:
-            reader.add(block)
+            reader.add(block, following)
     return reader.paragraphs
+
+
+def _cites(block: Block, cues: Cues) -> bool:
+    """It names a law or a rule, and says nothing of it."""
+    text = block.text
+    if len(text) > 130 or not cues.citation.match(text):
+        return False
+    return not is_statement(text, cues) and not (is_closed(text) and block.kind == "aside")
+
+
+def is_lead(text: str, cues: Cues) -> bool:
+    """Whether it ends by introducing a list of recommendations."""
+    return cues.lead.search(text, max(len(text) - 160, 0)) is not None
 
 
 def _has_elements(following: list[Block], cues: Cues) -> bool:
@@ -72,22 +96,82 @@ class _Outline:
         self._root = self._section = Section("", float("inf"))
         self._advice: tuple[Section, int] | None = None
         """The last numbered recommendation."""
+        self._outside: Section | None = None
+        """While a table of findings is being read, the section that it stands in."""
+        self._detailed = False
+        """Findings have been told in full."""
 
-    def add(self, block: Block) -> None:
-        opened = None if block.continues else self._cues.run_in(block.text)
+    def add(self, block: Block, following: list[Block]) -> None:
+        cues = self._cues
+        if block.column:
+            self._add_cell(block)
+            return
+        self._section, self._outside = self._outside or self._section, None
+        if _cites(block, cues) and self._section.within("findings", "topic", "numbered"):
+            self.open(Label("criteria"), None, _RUN_IN)
+            return
+        if self._detailed and _opens_reply(block, following, cues):
+            self._section = Section("response", _LETTER, parent=self._root)
+        opened = None if block.continues else cues.run_in(block.text)
         if block.kind == "heading" and not (opened and opened[1] and opened[0].role != "numbered"):
-            self._head(block)
+            if self._is_advice(block):
+                self.paragraphs.append(Paragraph(block, self._section))
+            else:
+                self._head(block, following)
             return
         label = ""
         if opened:
             label = block.text[: len(block.text) - len(opened[1])]
-            self.open(opened[0], None, 0 if opened[0].role == "numbered" else _RUN_IN)
+            rank = 0 if opened[0].role == "numbered" else _RUN_IN
+            self.open(self._settled(opened[0], opened[1] or _first(following)), None, rank)
             block = replace(block, text=opened[1], kind="body")
+        elif self._section.rank == _RUN_IN:
+            self._resume(block)
         marker = MARKER.match(block.text)
         if marker and (marker["number"] or "").isdigit():
             self._count(int(marker["number"]))
         if block.text:
             self.paragraphs.append(Paragraph(block, self._section, label))
+
+    def _add_cell(self, block: Block) -> None:
+        outside = self._outside = self._outside or self._section
+        role = self._settled(self._cues.label(block.column) or Label("other"), block.text).role
+        last = self.paragraphs[-1] if self.paragraphs else None
+        listed = last and last.block.column == block.column and (block.continues or MARKER.match(block.text))
+        if not listed or self._section is outside:
+            self._section = Section("findings" if role == "elements" else role, _RUN_IN, parent=outside)
+        self.paragraphs.append(Paragraph(block, self._section))
+
+    def _settled(self, label: Label, text: str) -> Label:
+        """A corrective action is the auditor's if it says what must be done, and the auditee's if it promises."""
+        if label.role != "actions":
+            return label
+        promised = self._section.role == "response" or self._cues.promises.search(text[:300])
+        return label._replace(
+            role="response" if promised and not self._cues.advises.search(text) else "recommendations"
+        )
+
+    def _is_advice(self, heading: Block) -> bool:
+        """Among recommendations, a heading may be one itself: "The Board should…", or what follows "should:"."""
+        section, cues = self._section, self._cues
+        if section.role != "recommendations" or cues.label(heading.text) or cues.division.match(heading.text):
+            return False
+        said = list(takewhile(lambda item: item.section is section, reversed(self.paragraphs[-40:])))
+        if not said:
+            return bool(cues.advises.search(heading.text) or cues.recommends.match(heading.text) or section.number)
+        if is_lead(said[0].text, cues) and heading.text.count(" ") > 2:
+            return True
+        alike = any(item.block.kind == "heading" and item.block.rank == heading.rank for item in said)
+        advises = cues.advises.search(heading.text) is not None
+        return (alike or advises) and heading.rank < section.rank and not section.number and " " in heading.text
+
+    def _resume(self, block: Block) -> None:
+        """Nothing marks the end of what a label opens: the words of a later paragraph must show it."""
+        section = self._section
+        if section.role == "criteria" and section.parent and self._cues.found.search(block.text[:120]):
+            self._section = section.parent
+        elif section.role in ("response", "other") and len(block.text) < 120 and is_lead(block.text, self._cues):
+            self._section = section.within("recommendations") or section
 
     def _count(self, number: int) -> None:
         """A numbered list of recommendations goes on after the response to each."""
@@ -98,7 +182,7 @@ class _Outline:
         if self._section.role == "recommendations":
             self._advice = self._section, number
 
-    def _head(self, block: Block) -> None:
+    def _head(self, block: Block, following: list[Block]) -> None:
         section, cues = self._section, self._cues
         label = cues.label(block.text)
         empty = not self.paragraphs or self.paragraphs[-1].section is not section
@@ -109,10 +193,14 @@ class _Outline:
             and (not section.heading.text or cues.numbered.fullmatch(section.heading.text))
         ):
             section.heading = block  # "Finding 2" on one line, and what it is on the next
-        elif len(block.text) > 15 and block.text.lower() in self._title and not label:
+        elif empty and not label and section.role in ("elements", "findings") and _ends_in_colon(section):
+            section.heading = block  # likewise after "Condition:"
+        elif not label and (
+            cues.title_label.match(block.text) or (len(block.text) > 15 and block.text.lower() in self._title)
+        ):
             self._section = self._root
         elif cues.bare(block.text):
-            self.open(label, block, block.rank)
+            self.open(label and self._settled(label, _first(following)), block, block.rank)
 
     def open(self, label: Label | None, heading: Block | None, rank: float) -> None:
         current = parent = self._section
@@ -144,6 +232,22 @@ class _Outline:
             topic = parent.role in ("findings", "topic") or beside or stated
             role = "topic" if topic else "elements" if parent.role == "numbered" else parent.role
             self._section = Section(role, rank, heading, parent=parent)
+        told = self._section.role in ("findings", "topic", "numbered") and not self._section.within("summary")
+        self._detailed = self._detailed or told
+
+
+def _ends_in_colon(section: Section) -> bool:
+    return section.heading is None or (section.role == "elements" and section.heading.text.endswith(":"))
+
+
+def _first(blocks: list[Block]) -> str:
+    return blocks[0].text if blocks else ""
+
+
+def _opens_reply(block: Block, following: list[Block], cues: Cues) -> bool:
+    """The auditee's letter is often reprinted with no heading over it."""
+    greets = block.text.startswith("Dear ") or cues.title_label.match(block.text)
+    return bool(greets) and any(cues.replies.search(other.text[:400]) for other in (block, *following[:3]))
 
 
 def is_statement(heading: str, cues: Cues) -> bool:
@@ -154,6 +258,8 @@ def _ends(section: Section, label: Label | None, heading: Block | None) -> bool:
     """Whatever their type, no numbered finding is inside another, and a summary does not hold the whole report."""
     if label and label.role == "numbered" and section.within("numbered"):
         return True
+    if section.rank == _LETTER:
+        return label is not None and label.role == "appendix"
     summary = section.within("summary")
     if not (summary and summary.heading and heading):
         return False
@@ -178,10 +284,13 @@ def _belongs(item: Paragraph, unit: list[Paragraph]) -> bool:
     marker, head = MARKER.match(item.text), MARKER.match(unit[0].text)
     if not marker:  # bullets that are drawn leave only their indent
         indented = item.block.indent > unit[0].block.indent + 8
-        return not head and unit[0].text.endswith(":") and (indented or len(unit) == 1)
+        return unit[0].text.endswith(":") and (indented or (len(unit) == 1 and not head))
     if not head:
         return unit[-1].text.endswith(":") or not is_closed(unit[0].text) or len(unit) > 1
-    deeper = item.block.indent > unit[0].block.indent + 8 and _style(marker) != "number"
+    deeper = item.block.indent > unit[0].block.indent + 8
+    if _style(marker) == _style(head) == "number":  # the next item may be indented by chance
+        inner = [other for other in (*unit[1:4], item) if not other.block.continues]
+        return (deeper and inner[0].text.startswith(("1.", "1)"))) or item.text.startswith(f"{head['number']}.")
     return deeper or _style(marker) != _style(head)
 
 

@@ -8,7 +8,7 @@ import lxml.etree
 import lxml.html
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.documents.blocks import Block, Document, clean, flowing, name_headings, table
+from tieout.ingest.documents.blocks import NOTE_MARK, Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.mending import mend
 
@@ -51,7 +51,6 @@ _NAVIGATION = re.compile(
     r"banner|masthead|contentinfo|search|sr-only|visually-hidden)(?:$|[\s_-])"
 )
 _FONT = re.compile(r"(?i)</?font\b[^<>]*>")  # old pages open hundreds and close none
-_NOTE = re.compile(r"\[?\d{1,3}\]?")
 _BREAK = "\u2028"
 
 
@@ -59,9 +58,8 @@ def read_markdown(text: str, cues: Cues) -> Document:
     from markdown_it import MarkdownIt
 
     front = re.match(r"---\r?\n((?:[\w-]+:.*\n|[ \t-]+.*\n)+?)---\r?\n", text)
-    document = read_html(
-        MarkdownIt("commonmark").enable("table").render(text[front.end() if front else 0 :]) or "<p>", cues
-    )
+    body = re.sub(r"\[\^\w{1,20}\]:?", "", text[front.end() if front else 0 :])  # footnote marks
+    document = read_html(MarkdownIt("commonmark").enable("table").render(body) or "<p>", cues)
     for key, value in re.findall(r"(?m)^([\w-]+): *[\"']?(.*?)[\"']?\s*$", front[1] if front else ""):
         if key == "title":
             document.title = value
@@ -120,8 +118,9 @@ def _is_list_of_links(element: Any) -> bool:
 
 
 def _is_note_mark(element: Any) -> bool:
-    raised = element.tag == "sup" or (element.tag == "a" and element.get("href", "").startswith("#"))
-    return bool(raised and _NOTE.fullmatch(element.text_content().strip()))
+    raised = element.tag == "sup" or re.search(r"vertical-align: ?super", element.get("style", ""))
+    raised = raised or (element.tag == "a" and element.get("href", "").startswith("#"))
+    return bool(raised and NOTE_MARK.fullmatch(element.text_content().strip()))
 
 
 def _blocks(element: Any, cues: Cues, depth: int = 0) -> Iterator[Block]:

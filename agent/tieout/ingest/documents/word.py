@@ -14,7 +14,7 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.exceptions import InvalidXmlError
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.documents.blocks import Block, Document, clean, flowing, name_headings, table
+from tieout.ingest.documents.blocks import NOTE_MARK, Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.limits import MB, megabytes
 
@@ -70,7 +70,7 @@ def _runs(paragraph: Any) -> Iterator[tuple[Any, str]]:
     for child in paragraph:
         if child.tag == f"{_W}r":
             text = "".join((part.text or "") if part.tag == f"{_W}t" else _SIGNS.get(part.tag, "") for part in child)
-            mark = _value(child, "rPr/vertAlign") == "superscript" and text.strip().isdigit()
+            mark = _value(child, "rPr/vertAlign") == "superscript" and NOTE_MARK.fullmatch(text.strip())
             if not mark and not _is_on(child, "rPr/vanish"):
                 yield child, text
         elif child.tag not in (f"{_W}del", f"{_W}moveFrom", f"{_W}pPr"):
