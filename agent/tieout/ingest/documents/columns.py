@@ -81,7 +81,7 @@ class Table:
         """A row begins where two columns or more start afresh, and none is in the middle of a sentence."""
         fresh: Counter[int] = Counter()
         for column in self.columns:
-            for before, line in pairwise([None, *column.lines]):
+            for before, line in zip([None, *column.lines], column.lines, strict=False):
                 apart = before is None or before.y - line.y > 1.6 * line.size
                 if apart or (before and is_closed(before.text) and not line.text[0].islower()):
                     fresh[round(line.y)] += 2 if apart else 1

@@ -185,7 +185,7 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
             + 3 * response.startswith(forms)
         )
         in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
-        if re.search(rf"{re.escape(name)}, [A-Z][^:]{{1,60}} and [A-Z]", title):  # one of several
+        if re.search(rf"{re.escape(name.partition(' and ')[0])}, [A-Z][^:]{{1,60}} and [A-Z]", title):  # one of several
             continue
         if (cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))) or (alias and acted > 2):
             scores[name] = max(scores.get(name, 0), (acted + in_title) * (4 if in_title else 1))

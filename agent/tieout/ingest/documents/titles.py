@@ -127,12 +127,15 @@ def _runs(lines: list[Block], number: str | None, cues: Cues) -> Iterator[_Run]:
             continue
         step = last.indent - line.indent if last else 0
         alike = last is not None and abs(last.rank - line.rank) < 0.06 and (last.kind == line.kind or not line.rank)
+        # "Review", "of" and "the District" may stand on three lines, spaced apart.
         linked = (
             last is not None
             and (line.text.partition(" ")[0] == "of" or _LEADS_IN.fullmatch(last.text))
             and 0 < step < 80
         )
-        if (run and linked) or (run and last and alike and 0 < step < (32 * line.rank or 13) and not is_closed(last.text.rstrip(":"))):  # "Review", "of" and "the District" on three lines, spaced apart
+        if (run and linked) or (
+            run and last and alike and 0 < step < (32 * line.rank or 13) and not is_closed(last.text.rstrip(":"))
+        ):
             run.lines.append(line)
         else:
             yield from filter(None, [run])

@@ -1,4 +1,4 @@
-"""A PDF page's lines, with their place and type. Asking pdfium about every character would cost ten times the reading."""
+"""A PDF page's lines, with their place and type. Asking about every character would cost ten times the reading."""
 
 import ctypes
 import re
