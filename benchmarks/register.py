@@ -30,7 +30,7 @@ PDFS = "pdfs"
 
 
 def load(corpus, external_ids):
-    """These reports of a shared corpus by their ids, ingested as a user would."""
+    """These reports of a shared corpus, or all the PDF files, by their ids and ingested as a user would."""
     with tempfile.TemporaryDirectory() as scratch:
         db = Path(scratch) / "corpus.duckdb"
         if corpus == PDFS:
@@ -40,7 +40,7 @@ def load(corpus, external_ids):
         tieout.ingest(*files, db=db)
         with open_corpus(Settings(db=str(db))) as opened:
             ids = [row["id"] for row in opened.query("SELECT id FROM reports", whole=True).records()]
-            return {each.external_id: each for each in documents(opened, ids) if each.external_id in external_ids}
+            return {each.external_id: each for each in documents(opened, ids)}
 
 
 def labelled(labels):

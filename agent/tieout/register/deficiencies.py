@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from tieout.contracts.base import Record
 from tieout.domain.folder import Domain
-from tieout.register.wording import Elements, Parsed, compile_cues
+from tieout.register.wording import Elements, Parsed, Wording, compile_cues, listed
 from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
 from tieout.text.stems import stems
 
@@ -75,7 +75,7 @@ def remedies(domain: Domain) -> Remedies:
     return domain.load("recommendations", Remedies)
 
 
-def stated_kinds(sentence: Parsed, title: str, domain: Domain) -> list[Cue]:
+def stated_kinds(sentence: Parsed | Wording, title: str, domain: Domain) -> list[Cue]:
     """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
     cues = _cues_in(sentence.words, domain)
     kinds = deficiencies(domain).kinds
@@ -98,7 +98,7 @@ def stated_kinds(sentence: Parsed, title: str, domain: Domain) -> list[Cue]:
 
     found = [cue for cue in cues if cue.name in kinds and stated(cue)]
     # An item of "weaknesses included training, supervision and..." is a failure, though it does not say so itself.
-    for item in sentence.listed("faults_listed") or sentence.listed("rules_listed"):
+    for item in listed(sentence, "faults_listed") or listed(sentence, "rules_listed"):
         if item.end - item.start <= _LONGEST_ITEM and not any(map(item.overlaps, found)):
             lacking = words_of(f"no {' '.join(sentence.words.words[item.start : item.end])}")
             names = dict.fromkeys(cue.name for cue in _deficiency_cues(domain).find(lacking) if cue.start == 1)

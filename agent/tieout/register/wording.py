@@ -29,6 +29,18 @@ class Elements(Record):
     lead_ins: list[str] = []
 
 
+class Wording(NamedTuple):
+    """A sentence's words, and the cues of elements.toml among them."""
+
+    words: Words
+    cues: list[Cue]
+    faults: list[Cue]
+    """Wording of a failure, other than what a clean result or a rule accounts for."""
+
+    def has(self, *names: str) -> bool:
+        return any(cue.name in names for cue in self.cues)
+
+
 class Parsed(NamedTuple):
     words: Words
     cues: list[Cue]
@@ -39,20 +51,21 @@ class Parsed(NamedTuple):
     def has(self, *names: str) -> bool:
         return any(cue.name in names for cue in self.cues)
 
-    def listed(self, name: str) -> list[Cue]:
-        """The items of the list that a cue of this name opens: "errors included a, b, and c"."""
-        opening = min((cue.end for cue in self.cues if cue.name == name), default=None)
-        if opening is None:
-            return []
-        words, items, start = self.words.words, [], opening
-        for place in range(opening, len(words) + 1):
-            if place == len(words) or words[place] in (",", ";", ":", ITEM, "because", "but"):
-                start += start < place and words[start] in ("and", "or")
-                items += [Cue(name, start, place)] if start < place else []
-                start = place + 1
-                if words[place : place + 1] in (["because"], ["but"]):
-                    break
-        return items
+
+def listed(sentence: Parsed | Wording, name: str) -> list[Cue]:
+    """The items of the list that a cue of this name opens: "errors included a, b, and c"."""
+    opening = min((cue.end for cue in sentence.cues if cue.name == name), default=None)
+    if opening is None:
+        return []
+    words, items, start = sentence.words.words, [], opening
+    for place in range(opening, len(words) + 1):
+        if place == len(words) or words[place] in (",", ";", ":", ITEM, "because", "but"):
+            start += start < place and words[start] in ("and", "or")
+            items += [Cue(name, start, place)] if start < place else []
+            start = place + 1
+            if words[place : place + 1] in (["because"], ["but"]):
+                break
+    return items
 
 
 def element_of(sentence: str, domain: Domain) -> Element:
@@ -61,12 +74,7 @@ def element_of(sentence: str, domain: Domain) -> Element:
 
 def parse(sentence: str, domain: Domain, before: str = "") -> Parsed:
     """`before` is the text that leads up to the sentence, where a label such as "Criteria:" may stand."""
-    words, cues = _read(sentence, domain)
-    excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
-    faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
-    if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
-        faults = [cue for cue in faults if cue.start < supposed]  # what follows never happened
-    faults = [cue for cue in faults if not _is_aimed_at(cue, faults, cues, words)]
+    words, cues, faults = wording_of(sentence, domain)
     # A negative that comes after "if" or "requires" is a case that a rule provides for.
     first = min((cue.start for cue in faults), default=0)
     said = {cue.name for cue in cues if cue.name != "condition_if" or cue.start <= first}
@@ -76,6 +84,15 @@ def parse(sentence: str, domain: Domain, before: str = "") -> Parsed:
     if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
         element = element if label == "condition" else label
     return Parsed(words, cues, element, faults)
+
+
+def wording_of(sentence: str, domain: Domain) -> Wording:
+    words, cues = _read(sentence, domain)
+    excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
+    faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
+    if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
+        faults = [cue for cue in faults if cue.start < supposed]  # what follows never happened
+    return Wording(words, cues, [cue for cue in faults if not _is_aimed_at(cue, faults, cues, words)])
 
 
 def _is_aimed_at(fault: Cue, faults: list[Cue], cues: list[Cue], words: Words) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 from tieout.contracts.analysis import Excerpt
 from tieout.domain.folder import Domain
 from tieout.register.deficiencies import lead_ins
-from tieout.register.wording import label_pattern
+from tieout.register.wording import label_pattern, listed
 from tieout.roles.analyst.audits import Statement
 from tieout.text.cues import ITEM, Cue
 
@@ -61,7 +61,7 @@ def excerpt(statement: Statement, domain: Domain, cue: Cue | None = None) -> Exc
 
 def _listed_item(statement: Statement, cue: Cue) -> str | None:
     """Of "deficiencies included no plan, no nurse, and...", the one meant, if it states the failure by itself."""
-    items, words = statement.parsed.listed("faults_listed"), statement.parsed.words
+    items, words = listed(statement.parsed, "faults_listed"), statement.parsed.words
     item = next((item for item in items if item.start <= cue.start and cue.end <= item.end), None)
     if item is None or len(items) < 3 or _HEDGE.search(statement.text):
         return None

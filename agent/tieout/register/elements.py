@@ -1,0 +1,97 @@
+"""Which element of an audit each sentence states. A label settles it, and a fitted model does where there is none."""
+
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+from tieout.contracts.register import Element
+from tieout.domain.folder import Domain
+from tieout.domain.weights import Classifier
+from tieout.register.outline import FIELDS, Sentence
+from tieout.register.sections import sections_of
+from tieout.register.wording import Wording, is_past, wording_of
+from tieout.text.stems import STOP_WORDS
+
+FAULTS: tuple[Element, ...] = ("condition", "cause", "effect")
+
+_LABELLED: dict[str, Element] = {"criteria": "criteria", "cause": "cause", "effect": "effect"}
+_AROUND = 3
+"""How many sentences on each side show whether this is a passage about faults."""
+_SURE_OF_FAULT = 0.5
+
+
+class Judged(NamedTuple):
+    element: Element
+    confidence: float
+    wording: Wording
+
+
+def read_elements(sentences: list[Sentence], domain: Domain) -> list[Judged]:
+    model = domain.weights("elements", Classifier)
+    wordings = [wording_of(sentence.text, domain) for sentence in sentences]
+    judged: dict[Sentence, Judged] = {}
+    for place, (sentence, wording) in enumerate(zip(sentences, wordings, strict=True)):
+        if element := labelled_element(sentence, wording, domain):
+            judged[sentence] = Judged(element, 1.0, wording)
+            continue
+        own = Judged(*likeliest(model.probabilities(features(sentences, wordings, place))), wording)
+        lead_in = judged.get(sentence.lead_in) if sentence.lead_in else None
+        # An item is as a rule no sentence by itself, and says what its lead-in says.
+        if lead_in and (own.element == "background" or lead_in.element == "recommendation"):
+            own = lead_in._replace(wording=wording)
+        judged[sentence] = own
+    return list(judged.values())
+
+
+def likeliest(chances: dict[str, float]) -> tuple[Element, float]:
+    """Condition, cause and effect shade into each other, so their chances count together against the rest."""
+    fault = sum(chances.get(element, 0) for element in FAULTS)
+    found = fault >= _SURE_OF_FAULT
+    element = max((element for element in chances if (element in FAULTS) == found), key=chances.__getitem__)
+    return cast(Element, element), fault if found else chances[element]
+
+
+def labelled_element(sentence: Sentence, wording: Wording, domain: Domain) -> Element | None:
+    """What the report's own layout makes of a sentence. "Condition:" settles nothing: it also tells what was tested."""
+    section = sentence.section
+    if section in ("response", "letter"):
+        return "response"
+    if section in FIELDS:
+        value = sentence.text.partition(":")[2].strip()
+        stated = any(map(str.isdigit, value)) and not sections_of(domain).nothing.match(value)
+        return "effect" if stated and section == "costs" else "background"
+    in_finding = sentence.cell != "passages" or (sentence.finding is not None and sentence.finding.ref is not None)
+    if section == "criteria" and sentence.cell == "passages":
+        return None  # the narrative often follows with no label of its own
+    return _LABELLED.get(section) if in_finding and not wording.has("no_fault", "recommendation") else None
+
+
+def features(sentences: list[Sentence], wordings: list[Wording], place: int) -> set[str]:
+    sentence, wording = sentences[place], wordings[place]
+    signs = _signs(wording)
+    where = f"in {sentence.section}"
+    found = wording_features(wording) | {where, f"cell {sentence.cell}", f"chapter {sentence.chapter}"}
+    found |= {f"{where} {sentence.cell}", f"{where} first {sentence.labelled}", f"heading {sentence.heading}"}
+    verdict = "fault" if "fault" in signs else "fault_word" if wording.faults else "none"
+    found |= {f"{where} {verdict}", f"cell {sentence.cell} {verdict}", f"item {sentence.lead_in is not None}"}
+    if sentence.finding is not None and sentence.finding.ref is not None:
+        found.add("numbered finding")
+    if place:
+        found |= {f"after {sign}" for sign in _signs(wordings[place - 1])}
+    if place + 1 < len(wordings):
+        found |= {f"before {sign}" for sign in _signs(wordings[place + 1])}
+    near = wordings[max(place - _AROUND, 0) : place] + wordings[place + 1 : place + 1 + _AROUND]
+    return found | {f"faults near {count}" for count in range(sum(bool(other.faults) for other in near))}
+
+
+def wording_features(wording: Wording) -> set[str]:
+    """Words, pairs that hold a small word, and cues: what a sentence shows wherever it stands."""
+    words = wording.words.words
+    signs = _signs(wording)
+    tense = "past" if is_past(wording.words) else "present"
+    found = {*words, tense, f"length {min(len(words) // 4, 4)}", f"ends {wording.words.text[-1:] == '.'}"}
+    found |= {f"{one} {two}" for one, two in pairwise(words) if one in STOP_WORDS or two in STOP_WORDS or one == "^"}
+    return found | {f"cue {sign}" for sign in signs} | {f"cue {sign} {tense}" for sign in signs}
+
+
+def _signs(wording: Wording) -> set[str]:
+    return {cue.name for cue in wording.cues if not cue.name.startswith("fault") or cue in wording.faults}

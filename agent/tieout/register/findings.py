@@ -1,0 +1,103 @@
+"""The findings of a report, and what each is about."""
+
+import re
+from collections import Counter, defaultdict
+
+from tieout.contracts.register import Document, FindingHead
+from tieout.domain.folder import Domain
+from tieout.domain.names import programmes_in
+from tieout.register.outline import Opening
+from tieout.register.responses import read_response
+from tieout.register.sections import Sections, sections_of
+from tieout.register.statements import Said
+
+_FEWEST_FAULTS = 2
+"""Under a heading that has no number."""
+_HEAD = ("", "findings", "field")
+_HEAD_LINES = 12
+_LONGEST_SUBJECT = 220
+_EDGES = ' \t\r\n-–—:;,/#*"?'
+_DENIED = re.compile(r"\b(?:not|no|non|nor)\b[^.;:]{0,40}$", re.IGNORECASE)
+
+
+def group_findings(said: list[Said]) -> dict[Opening | None, list[Said]]:
+    """Numbered findings if there are any, or else those that headings open, or else the whole report as one."""
+    groups: dict[Opening, list[Said]] = defaultdict(list)
+    for each in said:
+        if each.sentence.finding is not None:
+            groups[each.sentence.finding].append(each)
+
+    def faults(opening: Opening) -> int:
+        return sum(each.is_fault for each in groups[opening])
+
+    def is_row(opening: Opening) -> bool:
+        return not opening.heading and any(each.sentence.cell == "findings" for each in groups[opening])
+
+    stated = [opening for opening in groups if is_row(opening) or (opening.ref and faults(opening))]
+    headed = [opening for opening in groups if faults(opening) >= _FEWEST_FAULTS]
+    chosen = stated or [opening for opening in headed if opening.chapter == "findings"] or headed
+    return {opening: groups[opening] for opening in chosen} if stated or len(chosen) > 1 else {None: said}
+
+
+def read_head(opening: Opening | None, said: list[Said], document: Document, domain: Domain) -> FindingHead:
+    """With no opening, the finding is the whole report."""
+    sections = sections_of(domain)
+    own = [each for each in said if each.statement.speaker == "auditor"]
+    head = [each for each in own[:_HEAD_LINES] if each.sentence.section in _HEAD] if opening else []
+    subject = (opening and (opening.heading or _subject(head, own, sections))) or document.title
+    rated = own if opening else [each for each in own if each.is_fault]
+    return FindingHead(
+        subject=subject,
+        programme=_programme(subject, head, own, document.title, domain),
+        ref=opening.ref if opening else None,
+        response=read_response(said, domain)[0],
+        severity=next((name for name, named in sections.severity.items() if _affirmed(named, rated)), None),
+        repeat=_repeat(own, sections),
+    )
+
+
+def _subject(head: list[Said], own: list[Said], sections: Sections) -> str:
+    """The words after the finding's number, or on the next lines, or else its first condition."""
+    for each in head:
+        number = sections.number(each.text)
+        if each.sentence.section != "field" and (number or each.sentence.heading):
+            for line in each.text[number.end() if number else 0 :].splitlines():
+                line = sections.not_subject.sub("", line.strip(_EDGES)).strip(_EDGES)
+                if sum(map(str.isalpha, line)) > len(line) / 2 and len(line) <= _LONGEST_SUBJECT:
+                    return line
+    return next((" ".join(each.text.split()) for each in own if each.is_fault), "")
+
+
+def _programme(subject: str, head: list[Said], own: list[Said], title: str, domain: Domain) -> str | None:
+    lines = "\n".join(each.text for each in head)
+    if known := programmes_in(f"{subject}\n{lines}", domain):
+        return known[0]
+    for pattern in sections_of(domain).programme:
+        if found := pattern.search(lines):
+            return sections_of(domain).not_subject.sub("", found["name"]).strip(_EDGES) or None
+    named = Counter(name for each in own for name in programmes_in(each.text, domain))
+    return next(iter([name for name, _ in named.most_common(1)] or programmes_in(title, domain)), None)
+
+
+def _affirmed(pattern: re.Pattern[str], said: list[Said]) -> bool:
+    return any(_mentions(pattern, said))
+
+
+def _mentions(pattern: re.Pattern[str], said: list[Said]) -> list[bool]:
+    """For each mention outside the criteria, whether it is affirmed."""
+    return [
+        not _DENIED.search(each.text, max(found.start() - 50, 0), found.start())
+        for each in said
+        if each.statement.element != "criteria"
+        for found in pattern.finditer(each.text)
+    ]
+
+
+def _repeat(own: list[Said], sections: Sections) -> bool | None:
+    for each in own:
+        if each.sentence.section == "repeat":
+            label = sections.label.match(each.text)
+            value = each.text[label.end() if label else 0 :]
+            return not (sections.nothing.match(value) or False in _mentions(sections.repeated, [each]))
+    mentions = _mentions(sections.repeated, own)
+    return any(mentions) if mentions else None

@@ -1,0 +1,90 @@
+"""A report's statements: who says each, and what it is."""
+
+import re
+from dataclasses import dataclass
+
+from tieout.contracts.register import Document, Speaker, Statement
+from tieout.domain.folder import Domain
+from tieout.register.deficiencies import stated_kinds
+from tieout.register.elements import FAULTS, Judged, read_elements
+from tieout.register.outline import Sentence, read_outline
+from tieout.register.pieces import Piece, distinct_pieces
+from tieout.register.sections import sections_of
+from tieout.register.wording import Wording, wording_of
+
+_QUOTED = re.compile(r"[“\"][^“”\"]{40,}(?:[”\"]|$)|^[^“”\"]{40,}”")
+_OWN_VOICE = ("response", "letter")
+_LEAD_IN_WORDS = 6
+"""How much of the end of a lead-in is read with each of its items."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Said:
+    """A statement, with what the rest of the reader needs to know of it."""
+
+    statement: Statement
+    text: str
+    sentence: Sentence
+    wording: Wording
+    """Of the whole sentence, where the statement is part of one."""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.statement.speaker == "auditor" and self.statement.element in FAULTS
+
+
+def read_statements(document: Document, domain: Domain) -> list[Said]:
+    sections = sections_of(domain)
+    pieces = distinct_pieces(read_outline(document, sections), document, sections.opens_list)
+    sentences = list(dict.fromkeys(piece.sentence for piece in pieces))
+    judged = dict(zip(sentences, read_elements(sentences, domain), strict=True))
+    places: dict[Sentence | None, int] = {}
+    said: list[Said] = []
+    for piece in pieces:
+        sentence, verdict = piece.sentence, judged[piece.sentence]
+        lead_in = places.get(sentence if piece.item else sentence.lead_in)
+        if not piece.item:
+            places[sentence] = len(said)
+        statement = Statement(
+            source=piece.source,
+            start=piece.start,
+            end=piece.end,
+            speaker=_speaker(sentence, verdict),
+            element=verdict.element,
+            lead_in=lead_in,
+            deficiencies=_kinds(piece, None if lead_in is None else said[lead_in], verdict, document, domain),
+            criteria=list(dict.fromkeys(found[0] for found in sections.citation.finditer(piece.text))),
+            confidence=round(verdict.confidence, 2),
+        )
+        said.append(Said(statement, piece.text, sentence, verdict.wording))
+    return said
+
+
+def _speaker(sentence: Sentence, verdict: Judged) -> Speaker:
+    """The auditee's position is the auditee's, even where the auditors report it."""
+    if sentence.section in _OWN_VOICE:
+        return "auditee"
+    if verdict.element == "response":
+        return "auditor" if sentence.section == "rebuttal" or verdict.wording.has("rebuttal") else "auditee"
+    return "other" if verdict.element == "criteria" and _QUOTED.search(sentence.text) else "auditor"
+
+
+def _kinds(piece: Piece, lead_in: Said | None, verdict: Judged, document: Document, domain: Domain) -> list[str]:
+    if verdict.element not in FAULTS:
+        return []
+    whole = piece.text == piece.sentence.text
+    cues = stated_kinds(verdict.wording if whole else wording_of(piece.text, domain), document.title, domain)
+    if lead_in and not cues:
+        # "Did not ensure that (1) drivers were licensed": the item is what was not so.
+        readings = (f"{' '.join(lead_in.text.split()[-_LEAD_IN_WORDS:])} {piece.text}", *_denied(piece.text))
+        cues = [cue for text in readings for cue in stated_kinds(wording_of(text, domain), document.title, domain)]
+        cues = [cue for cue in cues if cue.name not in lead_in.statement.deficiencies]
+    return list(dict.fromkeys(cue.name for cue in cues))
+
+
+def _denied(item: str) -> list[str]:
+    return [
+        f"did not {item}",
+        f"no {item}",
+        re.sub(r"\b(was|were|is|are)\b|\b(?=\w+ed\b|met\b)", r"\g<0> not ", item, count=1),
+    ]
