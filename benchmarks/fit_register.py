@@ -20,6 +20,7 @@ from tieout.register.statements import read_statements
 from tieout.register.wording import wording_of
 
 FOLDS = 5
+ELEMENTS = {"fewest_groups": 4, "strength": 0.3}
 OUTCOMES = {"fewest_groups": 6, "strength": 0.3}
 BY_LAYOUT = 0.3
 """The weight of a sentence that only its report's layout labels."""
@@ -39,17 +40,27 @@ def element_rows(documents, labels, domain):
     """Features, label, report and weight."""
     for (corpus, number), document in documents.items():
         known = labels[corpus, None if corpus == PDFS else number]
-        if not known and corpus != "fac_single_audits":
+        if not known and corpus not in ("fac_single_audits", "hhs_oig"):
             continue
         sentences = sentences_of(document, domain)
         wordings = [wording_of(sentence.text, domain) for sentence in sentences]
         for place, (sentence, wording) in enumerate(zip(sentences, wordings, strict=True)):
             if label := known.pop(checksum(sentence.text), None):
                 yield elements.features(sentences, wordings, place), label, (corpus, number), 1
-            elif corpus == "fac_single_audits" and sentence.labelled:
-                label = elements.labelled_element(sentence, wording, domain)
-                if label or sentence.section == "recommendation":
-                    yield elements.wording_features(wording), label or "recommendation", (corpus, number), BY_LAYOUT
+            elif label := by_layout(corpus, sentence, wording, domain):
+                yield elements.wording_features(wording), label, (corpus, number), BY_LAYOUT
+
+
+def by_layout(corpus, sentence, wording, domain):
+    if corpus == "hhs_oig":
+        return "response" if sentence.cell == "auditee_response" and wording.has("agreed", "disagreed") else None
+    if corpus != "fac_single_audits" or not sentence.labelled:
+        return None
+    return (
+        "recommendation"
+        if sentence.section == "recommendation"
+        else elements.labelled_element(sentence, wording, domain)
+    )
 
 
 def fit(found, **options):
@@ -74,12 +85,12 @@ def fit_elements(documents, domain):
             labels[row["corpus"], row.get("external_id")] |= dict.fromkeys(listed.split(), element)
     found = list(element_rows(documents, labels, domain))
     print(f"{sum(map(len, labels.values()))} labelled sentences are no longer found")
-    pairs = [(row[1], elements.likeliest(chances)[0]) for row, chances in out_of_fold(found)]
+    pairs = [(row[1], elements.likeliest(chances)[0]) for row, chances in out_of_fold(found, **ELEMENTS)]
     share("element right", sum(label == read for label, read in pairs), len(pairs))
     both = sum(label in elements.FAULTS and read in elements.FAULTS for label, read in pairs)
     share("faults found", both, sum(label in elements.FAULTS for label, _ in pairs))
     share("read as faults, rightly", both, sum(read in elements.FAULTS for _, read in pairs))
-    fitting.write(fit(found), domain.weights_path("elements"))
+    fitting.write(fit(found, **ELEMENTS), domain.weights_path("elements"))
 
 
 def fit_outcomes(documents, domain):

@@ -1,15 +1,15 @@
 """Which element of an audit each sentence states. A label settles it, and a fitted model does where there is none."""
 
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple, cast
 
 from tieout.contracts.register import Element
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
-from tieout.register.outline import FIELDS, Sentence
+from tieout.register.outline import FIELDS, OWN_VOICE, Sentence
 from tieout.register.sections import sections_of
 from tieout.register.wording import Wording, is_past, wording_of
-from tieout.text.stems import STOP_WORDS
+from tieout.text.stems import STOP_WORDS, stem
 
 FAULTS: tuple[Element, ...] = ("condition", "cause", "effect")
 
@@ -53,7 +53,7 @@ def likeliest(chances: dict[str, float]) -> tuple[Element, float]:
 def labelled_element(sentence: Sentence, wording: Wording, domain: Domain) -> Element | None:
     """What the report's own layout makes of a sentence. "Condition:" settles nothing: it also tells what was tested."""
     section = sentence.section
-    if section in ("response", "letter"):
+    if section in OWN_VOICE:
         return "response"
     if section in FIELDS:
         value = sentence.text.partition(":")[2].strip()
@@ -88,8 +88,15 @@ def wording_features(wording: Wording) -> set[str]:
     words = wording.words.words
     signs = _signs(wording)
     tense = "past" if is_past(wording.words) else "present"
-    found = {*words, tense, f"length {min(len(words) // 4, 4)}", f"ends {wording.words.text[-1:] == '.'}"}
+    found = {
+        *map(stem, words),
+        *words[1:],
+        tense,
+        f"length {min(len(words) // 4, 4)}",
+        f"ends {wording.words.text[-1:] == '.'}",
+    }
     found |= {f"{one} {two}" for one, two in pairwise(words) if one in STOP_WORDS or two in STOP_WORDS or one == "^"}
+    found |= {f"cues {one} {two}" for one, two in combinations(sorted(signs), 2)}
     return found | {f"cue {sign}" for sign in signs} | {f"cue {sign} {tense}" for sign in signs}
 
 

@@ -12,6 +12,8 @@ from tieout.text.sentences import split_sentences
 
 FIELDS = frozenset({"costs", "repeat", "field"})
 """Labels with one value, which says nothing without them: "Questioned costs: None"."""
+OWN_VOICE = ("response", "letter")
+"""Sections that the auditee wrote."""
 _PARTS = FIELDS | {"criteria", "condition", "cause", "effect", "recommendation", "response", "rebuttal", "comments"}
 """Sections that lie within a finding."""
 _ENDS_LETTER = frozenset({"closing", "rebuttal", "opinion"})

@@ -2,6 +2,8 @@
 
 from tieout.contracts.register import Response
 from tieout.domain.folder import Domain
+from tieout.register.outline import OWN_VOICE
+from tieout.register.sections import sections_of
 from tieout.register.statements import Said
 from tieout.register.wording import Wording
 
@@ -9,23 +11,40 @@ from tieout.register.wording import Wording
 def read_response(said: list[Said], domain: Domain) -> tuple[Response, Said | None]:
     """And the statement that shows it best."""
     replies = [each for each in said if each.statement.speaker == "auditee"]
-    # The agency that oversees the auditee comments too. It is the auditee only where nobody else is.
-    own = [each for each in replies if not each.wording.has("overseer")]
-    reported = [each for each in own if each.sentence.section not in ("letter", "response")]
-    for voice in (reported, own, replies):
-        taken: dict[Response, Said] = {}
-        for each in voice:
-            if position := position_in(each.wording):
-                taken.setdefault(position, each)
-        if len(taken) == 1:
-            return next(iter(taken.items()))
-        if taken:
-            return "partly_agreed", taken.get("partly_agreed") or taken["disagreed"]
+    own = _without_overseers(replies)
+    reported = [each for each in own if each.sentence.section not in OWN_VOICE]
+    summed_up = [each for each in reported if "comments" in (each.sentence.section, each.sentence.chapter)]
+    verdicts = [each for each in own if sections_of(domain).verdict.fullmatch(each.text)]
+    for voice in (summed_up, reported, verdicts, own, replies):
+        if taken := _together(voice):
+            return taken
     # An auditee that objects says so. One that only tells what it will mend has accepted the finding.
     mending = next((each for each in replies if each.wording.has("will_mend")), None)
     if mending and not any(each.wording.has("no_position") for each in replies):
         return "agreed", mending
     return "none_recorded", None
+
+
+def _without_overseers(replies: list[Said]) -> list[Said]:
+    """The agency that oversees the auditee comments too. It is the auditee only where nobody else is."""
+    own, overseer = [], False
+    for each in replies:
+        overseer = each.wording.has("overseer") or (overseer and each.wording.has("pronoun"))
+        if not overseer:
+            own.append(each)
+    return own
+
+
+def _together(replies: list[Said]) -> tuple[Response, Said] | None:
+    taken: dict[Response, Said] = {}
+    for each in replies:
+        if position := position_in(each.wording):
+            if not taken and position == "disagreed" and each.wording.has("mostly_disagreed"):
+                return position, each
+            taken.setdefault(position, each)
+    if len(taken) > 1:
+        return "partly_agreed", taken.get("partly_agreed") or taken["disagreed"]
+    return next(iter(taken.items()), None)
 
 
 def position_in(wording: Wording) -> Response | None:

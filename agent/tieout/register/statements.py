@@ -7,13 +7,12 @@ from tieout.contracts.register import Document, Speaker, Statement
 from tieout.domain.folder import Domain
 from tieout.register.deficiencies import stated_kinds
 from tieout.register.elements import FAULTS, Judged, read_elements
-from tieout.register.outline import Sentence, read_outline
+from tieout.register.outline import OWN_VOICE, Sentence, read_outline
 from tieout.register.pieces import Piece, distinct_pieces
 from tieout.register.sections import sections_of
 from tieout.register.wording import Wording, wording_of
 
 _QUOTED = re.compile(r"[“\"][^“”\"]{40,}(?:[”\"]|$)|^[^“”\"]{40,}”")
-_OWN_VOICE = ("response", "letter")
 _LEAD_IN_WORDS = 6
 """How much of the end of a lead-in is read with each of its items."""
 
@@ -62,7 +61,7 @@ def read_statements(document: Document, domain: Domain) -> list[Said]:
 
 def _speaker(sentence: Sentence, verdict: Judged) -> Speaker:
     """The auditee's position is the auditee's, even where the auditors report it."""
-    if sentence.section in _OWN_VOICE:
+    if sentence.section in OWN_VOICE:
         return "auditee"
     if verdict.element == "response":
         return "auditor" if sentence.section == "rebuttal" or verdict.wording.has("rebuttal") else "auditee"
