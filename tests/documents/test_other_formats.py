@@ -92,6 +92,15 @@ def test_a_summary_with_no_headings_is_parted_by_its_wording():
     ] == sentences
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+def test_odd_spaces_loose_accents_and_a_missing_full_stop_lose_nothing(name):
+    said = "The café did not obtain logs for 31 of the 90 rides (see table 2)"
+    text = f"#\xa0Fees\n\n## Finding 1: Logs\n\n{said}\n".replace("é", "e\u0301")
+    report, _ = read_document(name, (text if name == "a.md" else text.replace("#", "")).encode(), load_domain())
+    assert [item.text for item in report.findings] == [f"Logs\n\n{said}"]
+    assert "#" not in report.passages[0].text
+
+
 def test_no_recommendations_is_not_a_recommendation():
     assert (
         read("a.md", b"# Cash Audit\n\n## Recommendation\n\nWe make no recommendations in this report.").recommendations

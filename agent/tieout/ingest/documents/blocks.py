@@ -1,6 +1,7 @@
 """A document as every format is read: a run of headings and paragraphs, each on one page."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -80,7 +81,7 @@ def clean(text: str) -> str:
         text = _UNPRINTED.sub(lambda odd: _printable(odd[0]), text)
     elif not text.isascii() and max(text) >= "\ufb00":
         text = "".join(_LIGATURES.get(character, character) for character in text)
-    return " ".join((text if text.isascii() else _RAISED.sub("", text)).split())
+    return " ".join((text if text.isascii() else _RAISED.sub("", unicodedata.normalize("NFC", text))).split())
 
 
 def _printable(odd: str) -> str:

@@ -18,7 +18,7 @@ _MOST_LINES = 400
 def in_reading_order(lines: list[Line]) -> list[Line]:
     """A file may draw two columns a row at a time. They are read one after the other."""
     pieces = [piece for line in lines for piece in line.pieces]
-    if not pieces or len(lines) > _MOST_LINES:
+    if sum(abs(one.y - other.y) < one.size for one, other in pairwise(pieces)) < 2 or len(lines) > _MOST_LINES:
         return lines
     margin = min(piece.left for piece in pieces)
     starts = Counter(round(piece.left) for piece in pieces if _goes_on(piece) and piece.left > margin + _NARROWEST)

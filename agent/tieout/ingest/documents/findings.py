@@ -69,14 +69,14 @@ def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
             heading = section.heading.text if section.heading else ""
             chief = section.parent is not None and section.parent.role == "findings"
             stated = section.role == "elements" or chief or heading.count(" ") > 7 or is_statement(heading, cues)
-            found = _headed(section, items, cues) if any(is_closed(item.text) for item in items) else []
+            found = _headed(section, items, cues) if any(_is_prose(item.text) for item in items) else []
             if stated or any(_reports(finding.text, cues) for finding in found):
                 yield from found
         elif section.role in ("results", "findings", "summary"):
             told = [
                 unit
                 for unit in units(items)
-                if is_closed(unit[-1].text) or len(unit) > 1 or unit[0].label or MARKER.match(unit[0].text)
+                if _is_prose(unit[-1].text) or len(unit) > 1 or unit[0].label or MARKER.match(unit[0].text)
             ]
             chosen = section.role == "summary" or len(told) > _FEW or section in divided
             for count, unit in enumerate(told[: 5 * _FEW]):
@@ -122,11 +122,14 @@ def _gives_result(text: str, cues: Cues) -> bool:
     return (" found " in text and cues.found.search(text) is not None) or ("$" in text and _reports(text, cues))
 
 
+def _is_prose(text: str) -> bool:
+    """And not a stray cell or caption. A paragraph may end in a reference, or lack its full stop."""
+    return is_closed(text) or len(text) > 100 or sum(map(str.islower, text.split())) > 7
+
+
 def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Finding]:
     """A heading and the paragraphs that open its section. A cause, an effect or a result is kept however late."""
-    prose = [
-        item for item in items if is_closed(item.text) or len(item.text) > 100 or item.label or MARKER.match(item.text)
-    ]
+    prose = [item for item in items if _is_prose(item.text) or item.label or MARKER.match(item.text)]
     opening = leading(prose, _LENGTH)
     later, results = [], 0
     for before, item in pairwise(prose[max(len(opening) - 1, 0) :]):

@@ -21,6 +21,7 @@ _GOVERNMENT = re.compile(
 )
 _DEPARTMENT = re.compile(r"(?i)(?:U\.S\. |United States )?(department of [a-z &]{4,50})")
 _ADDRESSED = re.compile(r"(?i)(?:to|cc|copies to|attn|attention):")
+_MORE_NAMES = re.compile(r", [A-Z][^:]{1,60} and [A-Z]")
 _EARLIER = re.compile(r"(?i)\b(?:(?:19|20)\d\d|previous(?:ly)?|prior|earlier)\b[^.]*$")
 _MINOR = frozenset(["of", "the", "and", "for"])
 _ENDS = 6000
@@ -84,7 +85,7 @@ def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, domai
         states_in(own[1], domain)
         or (len(line) < 80 and own[1].endswith(("County ", "City ", "State ", "COUNTY ", "STATE ")))
     ):
-        office = _cased(own[1]).removeprefix("The ") + office
+        office = re.sub("(?i)^(?:about )?the ", "", _cased(own[1])) + office
     elif whose := re.match(
         rf"(?: of| for|,(?= (?:City|County|State) of)) (?:the )?{_NAME}$| of {_WORD}$", line[found.end() :]
     ):
@@ -185,7 +186,7 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
             + 3 * response.startswith(forms)
         )
         in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
-        if re.search(rf"{re.escape(name.partition(' and ')[0])}, [A-Z][^:]{{1,60}} and [A-Z]", title):  # one of several
+        if _MORE_NAMES.match(title.partition(name.partition(" and ")[0])[2]):  # one of several
             continue
         if (cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))) or (alias and acted > 2):
             scores[name] = max(scores.get(name, 0), (acted + in_title) * (4 if in_title else 1))

@@ -16,7 +16,7 @@ _IN_ALL = frozenset(["should", "recommend", "recommends", "that", "with"])
 _MOST_UNMARKED = 20
 """So far from its heading, a paragraph that is no item of a list is more likely in a section that was missed."""
 _PAST = re.compile(r"\b(?:recommended|suggested)\b")
-_GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$")
+_GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$|\bby:$")
 """After such words an item alone would read as a fact, so it keeps them."""
 
 
@@ -53,10 +53,12 @@ def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
             if not detailed:
                 early.add(section)
     found = [(section, list(_in_section(section, items, cues))) for section, items in sections.items()]
-    tabled = [item for section, made in found if sections[section][0].block.column for item in made]
+    tables = [(section, made) for section, made in found if sections[section][0].block.column]
     found = [(section, made) for section, made in found if not sections[section][0].block.column]
     brief = sum(len(made) for section, made in found if section in early and (detailed or section.within("summary")))
     told = distinct([item for _, made in found for item in made], brief)
+    # Beside the report's own, a table in its background is of earlier recommendations.
+    tabled = [item for section, made in tables if not (told and section.within("other")) for item in made]
     return told + distinct([item for item in tabled if not _repeats(item, told)], 0)
 
 
@@ -99,7 +101,7 @@ def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterato
         if MARKER.match(text) or unmarked_item:
             yield from _item(unit, lead, count)
             count += 1
-        elif at and not section.number and not _is_one(unit[at - 1].text, cues):
+        elif at and not section.number and not _is_one(unit[at - 1].text, unit[at].text, cues):
             lead = unit[at - 1]
             for sentence in sentences(text)[: -1 if at == 1 else None]:
                 if cues.recommends.search(sentence) and not cues.announces.search(sentence):
@@ -120,8 +122,10 @@ def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterato
             yield from _whole(unit, cues)
 
 
-def _is_one(lead: str, cues: Cues) -> bool:
+def _is_one(lead: str, first: str, cues: Cues) -> bool:
     """ "…should write procedures that include:" is one recommendation, and the list after it is its parts."""
+    if first[0].isdigit():  # the auditor counts them
+        return False
     last = lead[-400:].rpartition(". ")[2]
     advises = cues.advises.search(last) or cues.recommends.search(last)
     return bool(advises and cues.subordinate.search(last[-60:]) and not cues.announces.search(last))
@@ -179,7 +183,7 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
                 or len(sentence) < 25 * (not last)
             ):
                 continue
-            if last and _is_one(sentence, cues):
+            if last and _is_one(sentence, unit[1].text, cues):
                 found.append(
                     _made(
                         "\n\n".join([sentence, *(item.text for item in unit[1:] if item.page == unit[0].page)]), unit[0]

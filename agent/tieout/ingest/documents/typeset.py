@@ -75,7 +75,7 @@ class _Text:
         """Few pages do, so a few long lines and any that could head a table show whether to measure every space."""
         long = [line for line in found if len(line[0]) > 40]
         headers = (line for line in found if " " in line[0] and (line[0].istitle() or line[0].isupper()))
-        return any(self._cuts(*line, skip=12) for line in long[:: max(len(long) // 6, 1)]) or any(
+        return any(self._cuts(*line, skip=12) for line in long[:: max(len(long) // 4, 1)]) or any(
             self._cuts(text, start) for text, start in headers if any(map(self._cues.names_column, text.split()))
         )
 
@@ -142,6 +142,8 @@ class _Text:
 
     def _is_mark(self, mark: int, before: int | None, size: float) -> bool:
         """A figure in the next cell of a table, or on a page that was scanned askew, may stand higher too."""
+        if self._angle(mark) != self._turned:  # a label up the side of a chart
+            return False
         smaller = self._size(mark) < 0.9 * size
         if before is None:
             return smaller
@@ -161,12 +163,13 @@ class _Text:
 
     def _direction(self) -> int:
         """The angle at which most of the text runs, in the page's own co-ordinates."""
-        angles = []
-        for quarter in (1, 2, 3):
-            letter = _LETTERS.search(self._text, len(self._text) * quarter // 4)
-            raw.FPDFText_GetMatrix(self._handle, letter.start() if letter else 0, self._matrix)
-            angles.append(0 if abs(self._matrix.a) >= abs(self._matrix.b) else 90 if self._matrix.b > 0 else 270)
+        letters = (_LETTERS.search(self._text, len(self._text) * quarter // 4) for quarter in (1, 2, 3))
+        angles = [self._angle(letter.start() if letter else 0) for letter in letters]
         return max(angles, key=angles.count)
+
+    def _angle(self, position: int) -> int:
+        raw.FPDFText_GetMatrix(self._handle, position, self._matrix)
+        return 0 if abs(self._matrix.a) >= abs(self._matrix.b) else 90 if self._matrix.b > 0 else 270
 
     def _edges(self, position: int) -> tuple[float, float, float]:
         """A character's left, right and foot, as the page is read."""

@@ -59,6 +59,7 @@ def read_markdown(text: str, cues: Cues) -> Document:
 
     front = re.match(r"---\r?\n((?:[\w-]+:.*\n|[ \t-]+.*\n)+?)---\r?\n", text)
     body = re.sub(r"\[\^\w{1,20}\]:?", "", text[front.end() if front else 0 :])  # footnote marks
+    body = body.replace("\xa0", " ").replace("\0", "")
     document = read_html(MarkdownIt("commonmark").enable("table").render(body) or "<p>", cues)
     for key, value in re.findall(r"(?m)^([\w-]+): *[\"']?(.*?)[\"']?\s*$", front[1] if front else ""):
         if key == "title":
