@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.ingest.corpora import SETTINGS, counts, exported, load_file, rows, said
+from tests.ingest.corpora import SETTINGS, counts, exported, load, load_file, report, rows, said
 from tieout.ingest.load import ingest
 
 TEXT = (
@@ -81,3 +81,38 @@ def test_findings_with_no_text_are_worded_from_their_marks_and_said_to_be():
 
 def test_a_table_of_texts_that_could_be_findings_or_plans_is_not_guessed():
     assert "ELECFINDINGSTEXT or ELECCAPTEXT" in said(load_file("data.csv", CENSUS["ELECCAPTEXT.csv"]).refusals)
+
+
+def test_gsa_migration_is_an_empty_cell():
+    load_file("findings.csv", CURRENT["findings.csv"].replace(",L\n", ",GSA_MIGRATION\n"))
+    load_file("findings_text.csv", CURRENT["findings_text.csv"].replace(TEXT, "GSA_MIGRATION"))
+    assert rows("SELECT text FROM findings") == [("Finding 2019-001, marked as: material weakness.",)]
+    assert exported()[0]["keywords"] == ["material weakness"]
+
+
+FIRST, SECOND = "2023-06-GSAFAC-0000000001", "2023-06-GSAFAC-0000000002"
+GENERAL = "report_id,auditee_uei,audit_year,auditee_name,fac_accepted_date\n"
+FILINGS = f"{FIRST},U1,2023,Elm City,2024-01-05\n", f"{SECOND},U1,2023,Elm City,2024-06-05\n"
+
+
+@pytest.mark.parametrize(("order", "hidden"), [(list, [(FIRST,)]), (reversed, [])])
+def test_a_resubmitted_audit_counts_once(order, hidden):
+    for filing in order(FILINGS):
+        result = load_file("general.csv", GENERAL + filing)
+    assert f"{FIRST} was resubmitted as {SECOND}" in said(result.warnings)
+    load_file("general.csv", GENERAL + "".join(FILINGS))
+    assert rows("SELECT external_id FROM reports WHERE NOT hidden") == [(SECOND,)]
+    assert rows("SELECT external_id FROM reports WHERE hidden") == hidden
+
+
+def test_the_table_of_resubmissions_links_filings_that_look_unalike():
+    load_file("general.csv", GENERAL + FILINGS[0] + FILINGS[1].replace("Elm City", "City of Elm"))
+    assert rows("SELECT count(*) FROM reports WHERE NOT hidden") == [(2,)]
+    links = f"report_id,version,status,previous_report_id,next_report_id\n{SECOND},2,most_recent,{FIRST},\n"
+    assert not load_file("resubmission.csv", links).rejected
+    assert rows("SELECT external_id FROM reports WHERE NOT hidden") == [(SECOND,)]
+
+
+def test_plans_stand_for_a_response_that_is_not_given():
+    load(report(1, findings=[{"text": "Late.", "ref": "2019-001", "corrective_action_plan": "We will hire."}]))
+    assert rows("SELECT auditee_response FROM reports") == [("Finding 2019-001\nWe will hire.",)]

@@ -144,7 +144,7 @@ def test_replacing_another_files_report_says_what_goes():
     load(report(1, text="All of it."), report(2))
     warned = said(load(report(1), report(2, title="Another"), name="other.jsonl").warnings)
     assert "replaces Report 1 (from reports.jsonl), whose text it lacks" in warned
-    assert "replaces Report 2 (from reports.jsonl), which has the same external_id and another title" in warned
+    assert "Report 2 (from reports.jsonl) is also numbered A-2, so this is kept as A-2 (" in warned
 
 
 def test_two_documents_with_one_number_are_both_kept_in_any_order():

@@ -174,7 +174,12 @@ def test_tags_follow_a_new_vocabulary():
     load(report(1, summary="Atlantis overpaid."))
     Path("words").mkdir()
     Path("words/names.toml").write_text('[[states]]\nname = "Atlantis"\n', encoding="utf-8")
-    assert counts(ingest(["reports.jsonl"], Settings(db=SETTINGS.db, vocabulary=Path("words")))) == (0, 0, 1, 0)
+    assert counts(ingest(["reports.jsonl"], Settings(db=SETTINGS.db, vocabulary=Path("words").resolve()))) == (
+        0,
+        0,
+        1,
+        0,
+    )
     assert rows("SELECT value FROM report_tags WHERE kind = 'state'") == [("Atlantis",)]
 
 
@@ -188,7 +193,7 @@ def test_the_sample_is_built_once_by_two_processes_and_said_to_be_in_use(tmp_pat
     assert "sample corpus" in told
     Path("words").mkdir()
     Path("words/names.toml").write_text("", encoding="utf-8")
-    assert with_corpus(Settings(vocabulary=Path("words"))).db != json.loads(one)["corpus"]
+    assert with_corpus(Settings(vocabulary=Path("words").resolve())).db != json.loads(one)["corpus"]
 
 
 def test_a_dry_run_counts_and_writes_nothing():

@@ -41,9 +41,10 @@ def _encoding(_context: click.Context, _option: click.Parameter, given: str | No
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark in amounts.")
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="For tables not in Unicode or Windows-1252.")
 @click.option("--no-ocr", is_flag=True, help="Leave scanned pages unread.")
+@click.option("--again", is_flag=True, help="Read documents again even if they have not changed.")
 @model_options
 @json_option
-def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, as_json: bool, **given: Any) -> None:
+def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, again: bool, as_json: bool, **given: Any) -> None:
     """Add reports from files, folders and zip archives.
 
     Reads JSON Lines, PDF, Word, HTML, Markdown, text, CSV, TSV, Excel and JSON.
@@ -60,7 +61,9 @@ def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, as_json: bool, **
 
         model = connect(settings, None, note=tell)
     preview = _Preview(tell if as_json else show) if dry_run else None
-    result = load.ingest(paths, settings, progress=tell, model=model, ocr=not no_ocr, hints=hints, dry_run=preview)
+    result = load.ingest(
+        paths, settings, progress=tell, model=model, ocr=not no_ocr, again=again, hints=hints, dry_run=preview
+    )
     _list_problems(result.warnings, result.refusals)
     counts = {name: getattr(result, name) for name in ("added", "updated", "unchanged", "rejected")}
     if as_json:
@@ -104,7 +107,11 @@ class _Preview:
         facts |= {
             name: len(getattr(report, name)) for name in ("objectives", "findings", "recommendations", "passages")
         }
-        facts["amounts"] = " ".join(f"{item.amount:,.2f}" for item in report.findings[:5] if item.amount is not None)
+        facts["amounts"] = " ".join(
+            f"{item.amount:,.2f} {getattr(item, 'currency', '')}".strip()
+            for item in report.findings[:5]
+            if item.amount is not None
+        )
         self._say(f"{report.external_id}: {report.title}")
         if line := "; ".join(f"{name}: {value}" for name, value in facts.items() if value):
             self._say(f"  {line}")

@@ -1,5 +1,6 @@
 """The few queries that every role needs: reports as sources, stored cells, and reports by number."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from tieout.contracts.base import Value
 from tieout.contracts.corpus import Source
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Result
+from tieout.corpus.numbers import SET_APART, number_of, report_numbered
 from tieout.corpus.quoting import literal
 from tieout.corpus.reader import Corpus
 
@@ -96,22 +98,22 @@ def _texts_among(
 def resolve(corpus: Corpus, names: list[str]) -> dict[str, int]:
     """Report ids, by the publisher's number or by the N of [Report N]. An unknown or hidden one is left out.
 
-    Where a name could be either, the publisher's number wins.
+    Where a name could be either, the publisher's number wins. One that two reports share raises SharedNumber.
     """
     spelt = {name: name.strip() for name in names if "\x00" not in name}
-    select = "SELECT id, external_id FROM reports"
-    folded = sorted({text.lower() for text in spelt.values()})
-    rows = sorted(
-        (i, str(e)) for i, e in _rows_among(corpus, select, "lower(external_id)", folded) if isinstance(i, int)
-    )
-    exact = {external: report_id for report_id, external in reversed(rows)}
-    loose = {external.lower(): report_id for report_id, external in reversed(rows)}
+    select = "SELECT id, external_id, title FROM reports"
+    folded = {text.lower() for text in spelt.values()}
+    rows: dict[str, list[list[Value]]] = defaultdict(list)
+    apart = corpus.query(f"{select} WHERE {SET_APART}", whole=True).rows if folded else []
+    for row in (*_rows_among(corpus, select, "lower(external_id)", sorted(folded)), *apart):
+        for key in {str(row[1]).lower(), number_of(str(row[1])).lower()}:
+            rows[key].append(row)
     numbers = {name: number for name, text in spelt.items() if (number := _report_number(text)) is not None}
     known = {row[0] for row in _rows_among(corpus, "SELECT id FROM reports", "id", sorted(set(numbers.values())))}
     found = {}
     for name, text in spelt.items():
-        if text.lower() in loose:
-            found[name] = exact.get(text, loose[text.lower()])
+        if (report_id := report_numbered(text, rows.get(text.lower(), ()))) is not None:
+            found[name] = report_id
         elif name in numbers and numbers[name] in known:
             found[name] = numbers[name]
     return found

@@ -34,7 +34,14 @@ TABLES: Mapping[str, Mapping[str, str]] = {
         "hidden": "BOOLEAN",
     },
     "objectives": {**_CHILD, "text": "TEXT", "page": "INTEGER"},
-    "findings": {**_CHILD, "text": "TEXT", "amount": "DOUBLE PRECISION", "ref": "TEXT", "page": "INTEGER"},
+    "findings": {
+        **_CHILD,
+        "text": "TEXT",
+        "amount": "DOUBLE PRECISION",
+        "ref": "TEXT",
+        "page": "INTEGER",
+        "currency": "TEXT",
+    },
     "recommendations": {**_CHILD, "finding_id": "BIGINT", "text": "TEXT", "status": "TEXT", "page": "INTEGER"},
     "passages": {**_CHILD, "text": "TEXT", "page": "INTEGER"},
     "keywords": {"id": "BIGINT", "text": "TEXT"},
@@ -51,16 +58,33 @@ TABLES: Mapping[str, Mapping[str, str]] = {
         "corrections": "TEXT",
         "record": "TEXT",
     },
+    # The files that each report came from. A document's row has the SHA-256 of its bytes.
+    "tieout_files": {
+        "report_id": "BIGINT",
+        "path": "TEXT",
+        "sha256": "TEXT",
+        "reading": "TEXT",
+        "superseded": "BOOLEAN",
+    },
     "tieout_meta": {"key": "TEXT", "value": "TEXT"},
 }
 """Types that DuckDB and PostgreSQL both understand."""
 
 
+def _definition(table: str) -> str:
+    return f"{table} ({', '.join(f'{name} {kind}' for name, kind in TABLES[table].items())})"
+
+
 def create_statements() -> list[str]:
-    return [
-        f"CREATE TABLE {table} ({', '.join(f'{name} {kind}' for name, kind in columns.items())})"
-        for table, columns in TABLES.items()
-    ]
+    return [f"CREATE TABLE {_definition(table)}" for table in TABLES]
+
+
+UPGRADES = (
+    "ALTER TABLE findings ADD COLUMN currency TEXT",
+    f"CREATE TABLE {_definition('tieout_files')}",
+)
+"""What a store lacks if its `tieout_meta` does not have the key UPGRADED. They are made with its next change."""
+UPGRADED = "has_files"
 
 
 def check_format(meta: Mapping[str, str], label: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tieout.contracts.errors import UsageError
-from tieout.corpus.store_layout import TABLES
+from tieout.corpus.store_layout import TABLES, UPGRADES
 
 
 class Change(NamedTuple):
@@ -16,14 +16,19 @@ class Change(NamedTuple):
     longest: int
     """No line of those files has more bytes."""
     scratch: Path
+    upgrades: bool
+    """The store is of the first layout, and is to gain what has been added since."""
 
-    def deletions(self) -> Iterator[str]:
+    def preparations(self) -> Iterator[str]:
+        yield from UPGRADES if self.upgrades else ()
         yield "DELETE FROM tieout_meta"
+        if "tieout_files" in self.staged:
+            yield "DELETE FROM tieout_files"
         if self.replaced:
             ids = ",".join(map(str, sorted(self.replaced)))
             yield f"DELETE FROM reports WHERE id IN (SELECT unnest(ARRAY[{ids}]))"
             for table, columns in TABLES.items():
-                if "report_id" in columns:
+                if "report_id" in columns and table != "tieout_files":
                     yield f"DELETE FROM {table} WHERE report_id IN (SELECT unnest(ARRAY[{ids}]))"
 
 

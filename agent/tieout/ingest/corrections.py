@@ -13,7 +13,7 @@ _ALSO = {"auditor": "organization", "date": "published", "type": "report_type", 
 _PARTS = {
     "objectives": ("text",),
     "keywords": ("text",),
-    "findings": ("text", "amount", "ref", "page"),
+    "findings": ("text", "amount", "currency", "ref", "page"),
     "recommendations": ("text", "status", "finding_ref", "page"),
 }
 

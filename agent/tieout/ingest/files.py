@@ -107,7 +107,8 @@ def _from_disk(path: Path, archives: Archives) -> Iterator[Found]:
     if not path.is_file():
         yield Rejected(_name(path), "it is a pipe or a device, not a file. Save it to a file first")
         return
-    yield from _unpacked(File(_name(path), size, lambda: path.open("rb")), archives, 1, [limits.ARCHIVE_BYTES])
+    file = File(_name(path), size, lambda: path.open("rb"), _name(path.resolve()))
+    yield from _unpacked(file, archives, 1, [limits.ARCHIVE_BYTES])
 
 
 def check_expansion(archive: zipfile.ZipFile, packed: int, most: int) -> int:
@@ -152,6 +153,6 @@ def _unpacked(file: File, archives: Archives, depth: int, room: list[int]) -> It
         if member.flag_bits & 1:
             yield Rejected(name, "it is locked with a password. Unpack the archive first")
         else:
-            yield from _unpacked(
-                File(name, member.file_size, partial(archives.member, file, depth, member)), archives, depth + 1, room
-            )
+            opener = partial(archives.member, file, depth, member)
+            inner = File(name, member.file_size, opener, f"{file.path}/{member.filename}")
+            yield from _unpacked(inner, archives, depth + 1, room)

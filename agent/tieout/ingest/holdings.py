@@ -2,11 +2,17 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from tieout.contracts.corpus import AuditReport
+from tieout.corpus.numbers import number_of
+from tieout.ingest.identity import plain
+from tieout.ingest.origins import Origins
+from tieout.ingest.reading import Read
 from tieout.ingest.store import Store, connect
 
 Outcome = Literal["added", "updated", "unchanged"]
@@ -67,6 +73,7 @@ class Holdings:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.held: dict[str, Held] = {}
+        self._set_apart: dict[str, list[str]] = defaultdict(list)
         self._corrections: dict[int, dict[str, Any]] = {}
         self._read: dict[int, Entry] = {}
         sources: dict[str, str] = {}
@@ -76,6 +83,8 @@ class Holdings:
         )
         for name, report_id, source, stored_hash, hidden, corrections in store.rows(sql) if store.meta else ():
             self.held[name] = Held(report_id, sources.setdefault(source, source), stored_hash, hidden)
+            if number_of(name) != name:
+                self._set_apart[number_of(name)].append(name)
             if corrections:
                 self._corrections[report_id] = json.loads(corrections)
 
@@ -86,26 +95,63 @@ class Holdings:
             self._read = {entry.report_id: entry for entry in entries(self.store, ahead)}
         return self._read[report_id]
 
-    def is_corrected(self, name: str) -> bool:
-        return name in self.held and self.held[name].report_id in self._corrections
+    @cached_property
+    def origins(self) -> Origins:
+        return Origins(self.store)
+
+    def numbered(self, number: str) -> list[str]:
+        """The external ids of the reports that have this number."""
+        return [number] * (number in self.held) + self._set_apart.get(number, [])
+
+    def titled(self, title: str) -> set[int]:
+        return self._titles.get(plain(title), set())
+
+    @cached_property
+    def _titles(self) -> Mapping[str, set[int]]:
+        titles = defaultdict(set)
+        for report_id, title in self.store.rows("SELECT id, title FROM reports") if self.store.meta else ():
+            titles[plain(title)].add(report_id)
+        return titles
+
+    def read_from(self, sha256: str) -> Held | None:
+        """For a document with no number that was stored before hashes were kept: its id ends with the hash's start."""
+        return self._by_ending.get(f"-{sha256[:8]}")
+
+    @cached_property
+    def _by_ending(self) -> Mapping[str, Held]:
+        return {name[-9:]: held for name, held in sorted(self.held.items(), key=lambda pair: -pair[1].report_id)}
 
     def has(self, report: AuditReport) -> bool:
         held = self.held.get(report.external_id)
         return held is not None and content_hash(as_line(self._over(held, report, "", {}).corrected)) == held.hash
 
-    def put(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> Outcome:
-        """Take a report from a file. Each external id comes at most once in a change."""
-        held = self.held.get(report.external_id)
-        if held is None:
-            self.add(report, source, corrections, line)
-            return "added"
-        if self.has(report):
-            return "unchanged"
-        self.replace(self._over(held, report, source, corrections))
-        return "updated"
+    def put(self, read: Read) -> Outcome:
+        """Take a report from a file. Each comes at most once in a change."""
+        report, source = read.report, read.file.base
+        outcome: Outcome
+        if read.held_as is None:
+            report_id, outcome = self.add(report, source, read.corrections, read.line), "added"
+        else:
+            held = self.held[read.held_as]
+            report_id, outcome = held.report_id, "unchanged" if self.has(report) else "updated"
+            if outcome == "updated":
+                self.replace(self._over(held, report, source, read.corrections))
+        for path in read.also:
+            self.origins.note(report_id, path, None)
+        self.origins.note(report_id, read.file.path, read.original, updated=outcome == "updated")
+        return outcome
 
-    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> None:
-        """For a Writer to do."""
+    def retire(self, name: str) -> bool:
+        """Hide a report that its publisher has replaced, unless it is hidden or a user has brought it back."""
+        entry = self.entry(self.held[name].report_id)
+        if self.held[name].hidden or "hidden" in entry.corrections:
+            return False
+        self.replace(entry._replace(report=entry.report.model_copy(update={"hidden": True})))
+        return True
+
+    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> int:
+        """For a Writer to do. Gives the report's N."""
+        return 0
 
     def replace(self, entry: Entry) -> None:
         """For a Writer to do."""

@@ -14,6 +14,7 @@ from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file
 from tieout.domain.folder import load_domain
 from tieout.ingest.files import Archives, find_files
 from tieout.ingest.holdings import rehearsing
+from tieout.ingest.originals import DocumentReader
 from tieout.ingest.readers import Reader
 from tieout.ingest.reading import Hints, Layout, Read, Rejected, Warned
 from tieout.ingest.reconcile import Reconciler
@@ -33,12 +34,14 @@ def ingest(
     progress: Progress | None = None,
     model: "Model | None" = None,
     ocr: bool = True,
+    again: bool = False,
     hints: Hints | None = None,
     dry_run: Callable[[Read | Layout], None] | None = None,
     sample: bool = False,
 ) -> Ingested:
     """Add the reports in files, folders and archives. What cannot be read is listed, and the rest loads.
 
+    A document that the corpus has already is read only if it can now be read better, or with `again`.
     With `dry_run`, nothing is written: it is shown each table and report as read, and the counts are what would be.
     """
     db = settings.db or DEFAULT_DB
@@ -46,7 +49,6 @@ def ingest(
         raise UsageError("A database that is read through a catalog is never written to. Ingest without --catalog.")
     progress = progress or silent
     domain = load_domain(settings.vocabulary)
-    reader = Reader(hints or Hints(), domain, model, ocr, progress)
     ours = {index_root(db), local_file(db) or index_root(db), settings.runs.resolve(), Path(SETTINGS_FILE).resolve()}
     counts: Counter[str] = Counter()
     refusals, warnings = [], []
@@ -55,7 +57,9 @@ def ingest(
         rehearsing(db) if dry_run else changing(db, domain, progress) as holdings,
         closing(Archives()) as archives,
     ):
-        for item in Reconciler(holdings).settle(reader.read(find_files(map(Path, paths), ours, archives))):
+        documents = DocumentReader(holdings, domain, model, ocr=ocr, again=again)
+        reader = Reader(hints or Hints(), domain, documents, progress)
+        for item in Reconciler(holdings, domain).settle(reader.read(find_files(map(Path, paths), ours, archives))):
             if isinstance(item, Rejected):
                 refusals.append(Refusal(where=item.where, reason=item.reason))
             elif isinstance(item, Warned):
@@ -63,7 +67,7 @@ def ingest(
             elif dry_run:
                 dry_run(item)
             if isinstance(item, Read):
-                counts[holdings.put(item.report, item.file.base, item.corrections, item.line)] += 1
+                counts[holdings.put(item)] += 1
                 if time.monotonic() - told > _PROGRESS_SECONDS:
                     told = time.monotonic()
                     progress(f"{counts.total():,} reports read")

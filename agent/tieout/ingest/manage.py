@@ -11,6 +11,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import Settings
+from tieout.corpus.numbers import SET_APART, report_numbered
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import DEFAULT_DB
 from tieout.domain.folder import load_domain
@@ -214,12 +215,11 @@ def export(settings: Settings) -> Iterator[str]:
 def _number(rows: Callable[[str], Sequence[Sequence[Any]]], label: str, report: int | str) -> int:
     name = str(report).strip()
     number = name.strip("[]").lower().removeprefix("report ")
-    conditions = [f"id = {int(number)}"] if number.isdecimal() and len(number) < 18 else []
-    if isinstance(report, str):
-        conditions += [f"external_id = {literal(name)}", f"lower(external_id) = lower({literal(name)})"]
-    for condition in conditions:
-        if len(found := rows(f"SELECT id FROM reports WHERE {condition}")) == 1:
-            return int(found[0][0])
+    if number.isdecimal() and len(number) < 18 and rows(f"SELECT id FROM reports WHERE id = {int(number)}"):
+        return int(number)
+    sql = f"SELECT id, external_id, title FROM reports WHERE lower(external_id) = lower({literal(name)}) OR {SET_APART}"
+    if isinstance(report, str) and (found := report_numbered(name, rows(sql))) is not None:
+        return found
     raise UsageError(f"{label} has no report {name}. `tieout corpus list` gives the numbers and external ids.")
 
 

@@ -74,7 +74,7 @@ class PostgresStore:
     def apply(self, change: Change, last: Callable[[], None]) -> None:
         run = self._connection.run
         with self._explained("changed, and is as it was"):
-            for statement in change.deletions() if self.meta else create_statements():
+            for statement in change.preparations() if self.meta else create_statements():
                 run(statement)
             for table, path in change.staged.items():
                 run(f"COPY {table} FROM STDIN", stream=_copy_text(path, list(TABLES[table])))

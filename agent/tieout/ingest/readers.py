@@ -1,6 +1,5 @@
 """Each file to the reader for its kind."""
 
-import hashlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,16 +9,14 @@ from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import Stopped, TieoutError, UsageError
 from tieout.domain.folder import Domain
 from tieout.ingest.files import UNREADABLE, Found, cause
-from tieout.ingest.limits import DOCUMENT_BYTES, MB, megabytes
 from tieout.ingest.lines import keys_in, objects, read_lines
-from tieout.ingest.reading import File, Hints, Item, Part, Read, Rejected, Warned
-from tieout.ingest.records import storable
+from tieout.ingest.originals import DocumentReader
+from tieout.ingest.reading import File, Hints, Item, Part, Read, Rejected, Superseded, Warned
 from tieout.ingest.store import Progress
 from tieout.ingest.tables.columns import Columns, key, mapped
 
 if TYPE_CHECKING:
     from tieout.ingest.tables.reader import TableReader
-    from tieout.llm.model import Model
 
 _JSON = (".jsonl", ".ndjson", ".json")
 _GRIDS = (".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -40,11 +37,10 @@ def _refusing(file: File) -> Iterator[list[Rejected]]:
 
 
 class Reader:
-    def __init__(self, hints: Hints, domain: Domain, model: "Model | None", ocr: bool, progress: Progress) -> None:
+    def __init__(self, hints: Hints, domain: Domain, documents: DocumentReader, progress: Progress) -> None:
         self._hints = hints
         self._domain = domain
-        self._model = model
-        self._ocr = ocr
+        self._documents = documents
         self._progress = progress
 
     @cached_property
@@ -53,7 +49,7 @@ class Reader:
 
         return TableReader(self._hints, self._domain)
 
-    def read(self, found: Iterable[Found]) -> Iterator[Item | Part]:
+    def read(self, found: Iterable[Found]) -> Iterator[Item | Part | Superseded]:
         """Tables come first, because they may add to the reports of other files."""
         others: list[File] = []
         any_table = bool(self._hints.columns)
@@ -75,14 +71,16 @@ class Reader:
 
     def _read_whole_reports(self, files: list[File]) -> Iterator[Item]:
         copies, shared = self._overlaps([file for file in files if file.suffix in _JSON])
+        # Documents that the corpus has come first, so that no other is taken for a new edition of their reports.
+        files = sorted(files, key=lambda file: file.suffix in _JSON or not self._documents.knows(file))
         for number, file in enumerate(files, 1):
             if file in copies:
                 yield Warned(file.name, f"it repeats {copies[file]}, and is read once")
                 continue
             self._progress(f"Reading {file.name}" + (f" ({number:,} of {len(files):,})" if len(files) > 1 else ""))
             with _refusing(file) as refused:
-                for item in read_lines(file, self._hints) if file.suffix in _JSON else self._document(file):
-                    if isinstance(item, Read) and item.report.external_id in shared and not item.guessed_id:
+                for item in read_lines(file, self._hints) if file.suffix in _JSON else self._documents.read(file):
+                    if isinstance(item, Read) and item.report.external_id in shared and not item.original:
                         item = item._replace(shared=True)
                     yield item
             yield from refused
@@ -90,16 +88,12 @@ class Reader:
     def _overlaps(self, files: list[File]) -> tuple[dict[File, str], set[str]]:
         """The files that copy another, and the external ids that several files have."""
         copies: dict[File, str] = {}
-        digests: dict[bytes, File] = {}
+        digests: dict[str, File] = {}
         seen: set[str] = set()
         shared: set[str] = set()
         for file in files if len(files) > 1 else ():
             with _refusing(file):  # it is reported when it is read
-                with file.open() as stream:
-                    digest = hashlib.sha256()
-                    while chunk := stream.read(MB):
-                        digest.update(chunk)
-                if (first := digests.setdefault(digest.digest(), file)) is not file:
+                if (first := digests.setdefault(file.sha256(), file)) is not file:
                     copies[file] = first.name
                     continue
                 records = (item[1] for item in objects(file, self._hints))
@@ -130,14 +124,3 @@ class Reader:
             options = " ".join(f'--map "{name}={field}"' for name, field in usual.items())
             yield Warned(file.name, f"{', '.join(usual)}: kept as metadata. To read as Tieout's fields, give {options}")
         return False
-
-    def _document(self, file: File) -> Iterator[Item]:
-        from tieout.ingest.documents import read_document
-
-        if file.size > DOCUMENT_BYTES:
-            raise TieoutError(f"it is {megabytes(file.size)}, over the limit of {megabytes(DOCUMENT_BYTES)} a document")
-        report, warnings = read_document(file.base, file.read(), self._domain, model=self._model, ocr=self._ocr)
-        for warning in warnings:
-            yield Warned(warning.where.replace(file.base, file.name, 1), warning.reason)
-        report = AuditReport.model_validate(storable(report.model_dump(exclude_defaults=True)))
-        yield Read(report, file, file.name, guessed_id=True)

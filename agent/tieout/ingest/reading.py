@@ -1,10 +1,12 @@
 """What every reader of files is given, and what it gives back."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from tieout.contracts.corpus import AuditReport
+from tieout.ingest.limits import MB
 from tieout.text.dates import Order
 from tieout.text.money import Mark
 
@@ -26,6 +28,8 @@ class File(NamedTuple):
     """As the user knows it: reports/2021.zip/a.pdf."""
     size: int
     open: Callable[[], IO[bytes]]
+    path: str = ""
+    """Its name from the root, the same from any working folder."""
 
     @property
     def base(self) -> str:
@@ -39,18 +43,57 @@ class File(NamedTuple):
         with self.open() as stream:
             return stream.read()
 
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        with self.open() as stream:
+            while chunk := stream.read(MB):
+                digest.update(chunk)
+        return digest.hexdigest()
+
+
+class Method(NamedTuple):
+    """How a document is read."""
+
+    model: str | None
+    ocr: bool
+    rules: str
+    """Stands for the version of Tieout and the vocabulary."""
+
+    def improves_on(self, earlier: "Method") -> bool:
+        """What a model or OCR has read is not given up for a reading without."""
+        if self.model and self.model != earlier.model:
+            return True
+        return self != earlier and self.model == earlier.model and self.ocr >= earlier.ocr
+
+
+class Original(NamedTuple):
+    """The document that a report was read from."""
+
+    sha256: str
+    method: Method
+    warnings: tuple[str, ...] = ()
+
 
 class Read(NamedTuple):
     report: AuditReport
     file: File
     where: str
     corrections: Mapping[str, Any] = {}
-    guessed_id: bool = False
-    """Its external id was read off a page or made up, so another report may have the same."""
+    original: Original | None = None
+    same_file_as: int | None = None
+    """The stored report that was read from the very same bytes."""
     shared: bool = False
     """Another file in this ingest has its external id."""
     line: str | None = None
     """The report as it is stored, once that has been worked out."""
+    held_as: str | None = None
+    """The external id of the stored report that it is, once that has been worked out."""
+    also: tuple[str, ...] = ()
+    """The paths of other files that gave some of it."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.file.path, *self.also
 
 
 class Part(NamedTuple):
@@ -64,6 +107,20 @@ class Part(NamedTuple):
     where: str
     adds: bool = False
     """Its id is known to be unique, and it adds to findings of the same `ref`."""
+    also: tuple[str, ...] = ()
+    """The paths of other files that gave some of it."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.file.path, *self.also
+
+
+class Superseded(NamedTuple):
+    """A publisher says that a report was filed again, under another id."""
+
+    where: str
+    earlier: str
+    later: str | None
 
 
 COMPOSED = "text_composed"

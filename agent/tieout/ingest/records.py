@@ -10,6 +10,7 @@ from tieout.contracts.base import explain
 from tieout.contracts.corpus import AuditReport, Finding, Passage, Recommendation
 from tieout.ingest.limits import MOST_PAGE_NUMBER
 from tieout.text.dates import is_possible
+from tieout.text.money import currency_in
 
 CORRECTED = "tieout_corrected"
 """In an export, the names of the fields that a user corrected."""
@@ -110,6 +111,8 @@ def _child(table: str, item: Any, read_amount: Callable[[str], float | None]) ->
     if table == "findings" and (amount := child.get("amount")) is not None:
         if isinstance(amount, str):
             child["amount"] = read_amount(amount)
+            if (code := currency_in(amount, child.get("currency") or None)) not in (None, "USD"):
+                child = _sorted(child | {"currency": code})
             if child["amount"] is None and amount.strip().lower() not in ("", "n/a", "na", "none", "null", "-", "—"):
                 raise ValueError(f"findings: the amount {amount!r} is not a number")
         elif type(amount) not in (int, float) or not abs(amount) < 1e300:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from tieout.contracts.corpus import AuditReport
+from tieout.contracts.corpus import AuditReport, Finding
 from tieout.corpus.tags import Tag
 from tieout.ingest.limits import MOST_PAGE_NUMBER
 from tieout.ingest.store import Store
+from tieout.text.money import read_currency
 
 Rows = dict[str, list[dict[str, Any]]]
 
@@ -54,6 +55,13 @@ class Ids:
         return {f"last_id.{table}": str(last) for table, last in self._last.items()}
 
 
+def _currency(finding: Finding, report: AuditReport) -> dict[str, str]:
+    """Nothing for US dollars."""
+    given = (finding.model_extra or {}).get("currency") or (report.model_extra or {}).get("currency")
+    code = given and finding.amount is not None and (read_currency(str(given).strip()) or str(given))
+    return {"currency": code} if code and code != "USD" else {}
+
+
 def rows_of(report_id: int, report: AuditReport, tags: Iterable[Tag], ids: Ids) -> Rows:
     rows: Rows = defaultdict(list)
 
@@ -94,7 +102,8 @@ def rows_of(report_id: int, report: AuditReport, tags: Iterable[Tag], ids: Ids) 
         )
     by_ref: dict[str | None, int | None] = {}
     for position, finding in enumerate(report.findings):
-        row_id = child("findings", position, finding.text, amount=finding.amount, ref=finding.ref, page=finding.page)
+        columns = {"amount": finding.amount, "ref": finding.ref, "page": finding.page, **_currency(finding, report)}
+        row_id = child("findings", position, finding.text, **columns)
         if finding.ref:
             by_ref.setdefault(finding.ref, row_id)
     for position, item in enumerate(report.recommendations):

@@ -111,7 +111,7 @@ class FileStore:
         # so it needs no log.
         options = "ROW_GROUP_SIZE 8192, RECOVERY_MODE 'no_wal_writes', STORAGE_VERSION 'v1.2.0'"
         run(f"ATTACH {literal(copy)} AS corpus ({options}); USE corpus; BEGIN")
-        for statement in change.deletions() if self.meta else create_statements():
+        for statement in change.preparations() if self.meta else create_statements():
             # The records are half of all the text, and no query reads them.
             run(statement.replace("record TEXT", "record TEXT USING COMPRESSION zstd"))
         for table, path in change.staged.items():

@@ -18,7 +18,7 @@ from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.files import put_in_place
 from tieout.corpus.search.writer import IndexWriter, is_whole
-from tieout.corpus.store_layout import FORMAT_VERSION, index_folder
+from tieout.corpus.store_layout import FORMAT_VERSION, UPGRADED, index_folder
 from tieout.corpus.tags import derive_tags
 from tieout.domain.folder import Domain
 from tieout.domain.names import state_name
@@ -61,8 +61,10 @@ class Writer(Holdings):
         if self._last_index and not is_whole(self._last_index):
             self._last_index = None
 
-    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> None:
-        self._wait(Entry(self._ids.new("reports"), report, source, corrections, line))
+    def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> int:
+        report_id = self._ids.new("reports")
+        self._wait(Entry(report_id, report, source, corrections, line))
+        return report_id
 
     def replace(self, entry: Entry) -> None:
         self._replaced.add(entry.report_id)
@@ -85,6 +87,8 @@ class Writer(Holdings):
 
     def commit(self, **meta: str) -> None:
         self._stage_waiting()
+        if self.origins.changed:
+            self._write("tieout_files", list(map(to_json, self.origins.rows())))
         index_lost = bool(self.store.meta) and self._last_index is None
         if not self._files and not index_lost:
             return
@@ -98,7 +102,7 @@ class Writer(Holdings):
         changed = bool(self._files)
         if changed:
             self._progress("Saving the corpus")
-            self._meta |= {"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint, **meta}
+            self._meta |= {"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint, UPGRADED: "true", **meta}
             for key, value in sorted((self._meta | dict(self._ids.counters())).items()):
                 self._write("tieout_meta", [to_json({"key": key, "value": value})])
         self._open.close()
@@ -114,7 +118,8 @@ class Writer(Holdings):
 
             if changed:
                 staged = {table: self._scratch / f"{table}.json" for table in self._files}
-                self.store.apply(Change(self._replaced, staged, self._longest, self._scratch), place_index)
+                upgrades = UPGRADED not in self.store.meta
+                self.store.apply(Change(self._replaced, staged, self._longest, self._scratch, upgrades), place_index)
             else:
                 place_index()
         # The last index stays for a run that began before this change.
@@ -159,6 +164,8 @@ class Writer(Holdings):
             changes |= {"text": None, "passages": report.passages or cut(report.text)}
         if report.published and not is_possible(report.published):
             changes["published"] = None
+        if not report.auditee_response and (plans := _plans(report)):
+            changes["auditee_response"] = plans
         if report.state:
             changes["state"] = state_name(report.state, self._domain) or report.state
         return report.model_copy(update=changes) if changes else report
@@ -199,6 +206,14 @@ class Writer(Holdings):
                 shutil.copytree(self._last_index, folder, copy_function=_share, ignore=shutil.ignore_patterns("*.lock"))
             self._index = IndexWriter(folder)
         return self._index
+
+
+def _plans(report: AuditReport) -> str:
+    """A single audit gives the auditee's response as a plan for each finding."""
+    plans = ((one.ref, (one.model_extra or {}).get("corrective_action_plan")) for one in report.findings)
+    return "\n\n".join(
+        f"Finding {ref}\n{plan}" if ref else plan for ref, plan in plans if plan and isinstance(plan, str)
+    )
 
 
 def _share(source: str, target: str) -> None:

@@ -2,26 +2,32 @@
 
 import json
 import re
-import zipfile
 from collections.abc import Iterator
-from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ConfigDict, Field, StrictInt, ValidationError
 
 from tieout.contracts.base import Record, explain
-from tieout.contracts.errors import UsageError
+from tieout.contracts.errors import TieoutError, UsageError
 from tieout.evidence.citations import CITATION, cite, uncited
 from tieout.evidence.quotations import quotations_in
+from tieout.ingest.encodings import decode
+from tieout.text.figures import figures
 from tieout.text.sentences import split_sentences
+
+if TYPE_CHECKING:
+    from tieout.ingest.documents.blocks import Block
 
 _SOURCE_LIST = re.compile(r"(?:sources|references|bibliography)(?: cited)?:?", re.I)
 _SEVERAL = re.compile(
     r"\[reports?\s+(\d{1,18}(?:(?:[,;]|,? and| &)\s*(?:report\s+)?\d{1,18})*)(?:, (?:pp?\.|pages?) ?[\d–-]+)?\]", re.I
 )
 _AFTER_THE_STOP = re.compile(rf"([.?!][”\"]?)((?:\s*{CITATION.pattern})+)(?=\s+[“\"A-Z0-9$]|\s*$)")
-_LARGEST = 200_000_000
-"""Bytes that a Word file may unpack to."""
+_LINKED = re.compile(
+    r"\[(\[Reports? [^\[\]]{1,200}\])\]\([^()]*\)|(\[Reports? [^\[\]]{1,200}\])\((?:#|https?:)[^()]*\)", re.I
+)
+_MARK = re.compile(r"^(?:•|\d+\.|[a-z]\.) ")
 
 
 class Written(Record):
@@ -46,25 +52,15 @@ def read_claims(path: Path) -> tuple[list[Written | Unreadable], bool]:
     if not path.is_file():
         raise UsageError(f"{path} is a folder, not a file." if path.is_dir() else f"{path} does not exist.")
     suffix, data = path.suffix.lower(), path.read_bytes()
-    if suffix in (".jsonl", ".ndjson"):
-        return list(_lines(_decoded(path, data))), False
-    if suffix == ".docx":
-        blocks = _word(path, data)
-    elif suffix in (".md", ".markdown", ".txt"):
-        blocks = _markdown(_decoded(path, data))
-    else:
+    if suffix not in (".jsonl", ".ndjson", ".docx", ".md", ".markdown", ".txt"):
         raise UsageError(f"Cannot check {path.name}: give a .md, .txt, .docx or .jsonl file.")
+    try:
+        if suffix in (".jsonl", ".ndjson"):
+            return list(_lines(decode(data)[0])), False
+        blocks = _blocks(suffix, data)
+    except TieoutError as error:
+        raise UsageError(f"Cannot check {path}: {error}.") from None
     return [Written(id=f"s{n}", claim=text) for n, text in enumerate(_sentences(blocks), 1)], True
-
-
-def _decoded(path: Path, data: bytes) -> str:
-    for encoding in ("utf-16",) if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "cp1252"):
-        try:
-            if "\x00" not in (text := data.decode(encoding)):
-                return text
-        except UnicodeDecodeError:
-            continue
-    raise UsageError(f"{path} is not text. Save it as UTF-8.")
 
 
 def _lines(text: str) -> Iterator[Written | Unreadable]:
@@ -84,62 +80,34 @@ def _lines(text: str) -> Iterator[Written | Unreadable]:
             yield Unreadable(id=name, problem=f"Line {number} is not a JSON object: {getattr(error, 'msg', error)}.")
 
 
-def _markdown(text: str) -> Iterator[tuple[str, str]]:
-    """Each heading, paragraph and table row, as plain text."""
-    from markdown_it import MarkdownIt
+def _blocks(suffix: str, data: bytes) -> "list[Block]":
+    """As ingest reads them, but with no vocabulary: nothing in a draft is boilerplate."""
+    from tieout.ingest.documents.cues import Cues, Documents
+    from tieout.ingest.documents.web import read_markdown
+    from tieout.ingest.documents.word import read_word
 
-    tokens = MarkdownIt("commonmark").enable("table").parse(text)
-    row: list[str] = []
-    for opening, token in zip([None, *tokens], tokens, strict=False):
-        if token.type == "tr_close" and row:
-            yield "row", "; ".join(filter(None, row))
-            row = []
-        elif token.type == "inline" and opening:
-            marks = {"softbreak": " ", "hardbreak": " ", "link_open": "[", "link_close": "]", "html_inline": ""}
-            plain = "".join(marks.get(child.type, child.content) for child in token.children or [])
-            plain = re.sub(r"\[(\[Report \d+\])\]", r"\1", plain)
-            if opening.type == "td_open":
-                row.append(plain)
-            elif opening.type != "th_open":
-                yield "heading" if opening.type == "heading_open" else "paragraph", plain
-        elif token.type == "html_block":
-            yield "paragraph", re.sub(r"<!--.*?-->|<[^<>]*>", " ", token.content, flags=re.S)
+    cues = Cues(Documents())
+    if suffix != ".docx":
+        return read_markdown(_LINKED.sub(r"\1\2", decode(data)[0]), cues).blocks
+    if not data.startswith(b"PK"):
+        raise TieoutError("it is not a Word document, or is protected by a password")
+    return read_word(data, cues).blocks
 
 
-def _word(path: Path, data: bytes) -> Iterator[tuple[str, str]]:
-    """As it reads with tracked changes accepted."""
-    import docx
-    from docx.oxml.ns import qn
-    from lxml.etree import XMLSyntaxError
-
-    try:
-        with zipfile.ZipFile(BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _LARGEST:
-                raise UsageError(f"{path} unpacks to more than {_LARGEST // 10**6} MB.")
-        document = docx.Document(BytesIO(data))
-    except (zipfile.BadZipFile, KeyError, ValueError, XMLSyntaxError):
-        raise UsageError(f"{path} is not a Word document, or is damaged or protected by a password.") from None
-    headings = {style.style_id for style in document.styles if (style.name or "").startswith(("Heading", "Title"))}
-    texts = {qn("w:t"): None, qn("w:tab"): " ", qn("w:br"): " ", qn("w:noBreakHyphen"): "-"}
-    for block in document.element.body.xpath(".//w:p[not(ancestor::w:tbl)] | .//w:tr[not(ancestor::w:tc)]"):
-        is_row = block.tag == qn("w:tr")
-        parts = block.iterchildren(qn("w:tc")) if is_row else [block]
-        text = "; ".join("".join(texts[run.tag] or run.text or "" for run in part.iter(*texts)) for part in parts)
-        yield "row" if is_row else "heading" if block.style in headings else "paragraph", text
-
-
-def _sentences(blocks: Iterator[tuple[str, str]]) -> Iterator[str]:
+def _sentences(blocks: "list[Block]") -> Iterator[str]:
     listing = False
-    for kind, block in blocks:
-        text = _SEVERAL.sub(lambda found: cite(map(int, re.findall(r"\d+", found[1]))), " ".join(block.split()))
+    for block in blocks:
+        kind, words = block.kind, _MARK.sub("", block.text)
+        text = _SEVERAL.sub(lambda found: cite(map(int, re.findall(r"\d+", found[1]))), words)
         if kind == "heading" or _SOURCE_LIST.fullmatch(text):
             listing = bool(_SOURCE_LIST.fullmatch(text))
-            if text == uncited(text):
+            # What is only set in bold is read as a heading too, and may be the draft's chief claim.
+            if text == uncited(text) and not any(figure.kind in ("money", "percent") for figure in figures(text)):
                 continue
         if listing or not text:
             continue
-        if kind != "paragraph":
-            yield text
+        if kind == "heading" or (kind == "aside" and " | " in text):
+            yield text.replace(" | ", "; ")
             continue
         # A citation that follows the full stop belongs to the sentence before it.
         text = _AFTER_THE_STOP.sub(

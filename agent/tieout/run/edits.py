@@ -150,6 +150,10 @@ def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
         if not fields:
             raise BadFile(f"{layout.SCOPE}: included[{number}]: needs a report_id or an external_id.")
         named.append(fields)
+    # An entry that has both may have a number that two reports share, which its report_id settles.
+    stored = corpus.query("SELECT id, external_id FROM reports", scope=_ids_in(entries), whole=True).rows
+    settled = {(by_number(int(str(row[0]))), str(row[1])) for row in stored}
+    named = [fields[:1] if tuple(value for _, value in fields) in settled else fields for fields in named]
     ids = resolve(corpus, [value for fields in named for _, value in fields])
     for number, fields in enumerate(named):
         for name, value in fields:
@@ -158,6 +162,11 @@ def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
         if len({ids[value] for _, value in fields}) > 1:
             raise BadFile(f"{layout.SCOPE}: included[{number}]: report_id and external_id name different reports.")
     return scope_with(folder, corpus, [ids[fields[0][1]] for fields in named])
+
+
+def _ids_in(entries: list[object]) -> set[int]:
+    given = (entry.get("report_id") for entry in entries if isinstance(entry, dict))
+    return {number for number in given if type(number) is int and 0 <= number < 10**18}
 
 
 def scope_with(folder: RunFolder, corpus: Corpus, report_ids: list[int]) -> Scope:

@@ -14,7 +14,18 @@ _SCALES = {
     **dict.fromkeys(("b", "bn", "billion", "billions"), 10**9),
     **dict.fromkeys(("t", "tn", "trillion"), 10**12),
 }
-_CURRENCY = re.compile(r"us\$|\$us|usd|dollars?|[$€£]|eur|gbp")
+_CURRENCIES = {
+    "CAD": r"cad\s?\$?|c(?:an?)?\$|canadian dollars?",
+    "AUD": r"aud\s?\$?|au?\$|australian dollars?",
+    "NZD": r"nzd\s?\$?|nz\$",
+    "USD": r"usd|us\$|\$us|us dollars?",
+    "GBP": r"gbp|pounds?(?: sterling)?|sterling",
+    "EUR": r"euros?|eur",
+}
+_SIGNS = {"£": "GBP", "€": "EUR"}
+_NAMED = "|".join(f"(?P<{code}>{names})" for code, names in _CURRENCIES.items())
+_CURRENCY = re.compile(rf"{_NAMED}|dollars?|[$£€]")
+_CURRENCY_WORD = re.compile(rf"(?<![a-z])(?:{_NAMED})(?![a-z])")
 _AMOUNT = re.compile(
     r"(?P<sign>[-+]?)(?P<digits>[\d.,]*\d[.,]?)(?P<power>e[-+]?\d\d?)?(?P<scale>[a-z]*)\.?(?P<after>-?)", re.ASCII
 )
@@ -28,12 +39,27 @@ class AmbiguousAmount(ValueError):
     """It reads as two amounts, and nothing says which."""
 
 
+def currency_in(text: str, usual: str | None = None) -> str | None:
+    """The ISO code of the currency that an amount or a heading shows. A bare $ is `usual`, if that is a dollar."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    if named := _CURRENCY_WORD.search(text):
+        return named.lastgroup
+    if code := next((code for sign, code in _SIGNS.items() if sign in text), None):
+        return code
+    return "USD" if ("$" in text or "dollar" in text) and usual in (None, *_SIGNS.values()) else usual
+
+
+def read_currency(text: str) -> str | None:
+    """From a field that holds nothing else, where any code of three letters serves."""
+    return currency_in(text) or (text.upper() if re.fullmatch(r"[A-Za-z]{3}", text) else None)
+
+
 def scale_in(heading: str) -> int:
     """What a heading such as "Amount ($ millions)" or "Amount ($000)" multiplies its column by."""
     if re.search(r"(?<![\d,])['’$]?000s?\b", heading):
         return 1000
     match = re.search(
-        r"\b(thousand|million|billion)s?\b|(?:[$(]|usd)\s*(k|mm?|bn?)\b", heading.lower().replace("_", " ")
+        r"\b(thousand|million|billion)s?\b|(?:[$£€(]|usd|gbp|eur)\s*(k|mm?|bn?)\b", heading.lower().replace("_", " ")
     )
     return _SCALES[match[1] or match[2]] if match else 1
 
@@ -55,7 +81,7 @@ def read_amount(text: str, mark: Mark | None = None, *, usual: Mark | None = "po
         return None
     digits = match["digits"]
     if mark is None and len(marks) == 2 and not digits.rstrip(".,").isdecimal():
-        plainly_american = "$" in text and ("," in digits or bool(match["scale"]))
+        plainly_american = any(sign in text for sign in "$£") and ("," in digits or bool(match["scale"]))
         if not (plainly_american or (usual == "point" and ("," in digits or match["scale"] or match["power"]))):
             raise AmbiguousAmount(
                 f"in the amount {text}, “{'.' if '.' in digits else ','}” may mark decimals or thousands, and the "

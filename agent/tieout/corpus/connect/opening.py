@@ -14,7 +14,7 @@ from tieout.corpus.catalog import own_catalog
 from tieout.corpus.connect.database import Database
 from tieout.corpus.connect.url import file_of, identity_of, kind_of, label_of
 from tieout.corpus.guard.views import Layout, own_layout
-from tieout.corpus.store_layout import check_format
+from tieout.corpus.store_layout import UPGRADED, check_format
 
 LARGE = 20_000
 """Reports, beyond which a query is written to skip the rows that it does not need."""
@@ -103,7 +103,7 @@ def _own_store(database: Database, label: str, settings: Settings) -> Connection
         raise UsageError(
             f"{label} is Tieout's own store, which needs no catalog, and {settings.catalog} maps no table."
         )
-    layout = own_layout(own_catalog(), database.dialect)
+    layout = own_layout(own_catalog(), database.dialect, has_currency=UPGRADED in meta)
     if database.dialect == "duckdb":
         try:
             ((reports,),) = database.rows("SELECT count(*) FROM reports", 30)

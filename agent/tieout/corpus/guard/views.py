@@ -78,10 +78,13 @@ class Confinement:
         self.sql = ", ".join(map(str, sorted(self.ids or ())))
 
 
-def own_layout(catalog: Catalog, dialect: str) -> Layout:
+def own_layout(catalog: Catalog, dialect: str, *, has_currency: bool = True) -> Layout:
     """Tieout's own store has the catalog's tables under their own names."""
     places = {
         name: Place(f'"{name}"', {column: f'"{column}"' for column in table.columns}, table.visible)
         for name, table in catalog.tables.items()
     }
+    if not has_currency:
+        findings = places["findings"]
+        places["findings"] = findings._replace(columns={**findings.columns, "currency": "CAST(NULL AS TEXT)"})
     return Layout(dialect, catalog, places)

@@ -5,23 +5,29 @@ import html
 import json
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from tieout.domain.folder import Domain
 from tieout.domain.names import state_name
 from tieout.ingest.reading import Hints
 from tieout.ingest.records import storable
 from tieout.ingest.tables.columns import LIST_FIELDS, METADATA, Columns
-from tieout.ingest.tables.grids import Linked
+from tieout.ingest.tables.grids import Linked, Priced
 from tieout.ingest.tables.table import Table
 from tieout.text.dates import order_of, read_date
-from tieout.text.money import mark_of, read_amount, scale_in
+from tieout.text.money import currency_in, mark_of, read_amount, read_currency, scale_in
 
 _BULLET = re.compile(r"(?:^|\n)\s*(?:[•*-]|\(?\d{1,2}[.)])\s+")
 
 
 class Unreadable(ValueError):
     """The cell is not a value of its field. The row can do without it."""
+
+
+class Amount(NamedTuple):
+    value: float
+    currency: str | None
+    """None for US dollars."""
 
 
 def readers(
@@ -49,9 +55,22 @@ def readers(
             raise ValueError(f"a spreadsheet has rounded the number {name}. Export it again with that column as text")
         return name[:-2] if re.fullmatch(r"\d+\.0", name) else name
 
-    def amount(heading: str) -> Callable[[Any], float]:
-        def read(cell: Any) -> float:
-            if type(cell) in (int, float) and abs(cell) < 1e100:
+    def currency(cell: Any) -> str | None:
+        if (code := read_currency(text(cell))) is None:
+            raise ValueError(f"“{cell}” is not a currency. Write its code, such as USD, GBP or EUR")
+        return None if code == "USD" else code
+
+    def amount(heading: str) -> Callable[[Any], Amount]:
+        # People put the sign in the heading, or on some of a column's amounts, and mean it for all.
+        shown = {currency_in(str(cells.get(heading, ""))[:60]) for _, cells in table.rows} - {None}
+        of_column = currency_in(heading) or (shown.pop() if len(shown) == 1 else None)
+
+        def read(cell: Any) -> Amount:
+            code = currency_in(str(cell), of_column)
+            return Amount(number(cell), None if code == "USD" else code)
+
+        def number(cell: Any) -> float:
+            if type(cell) in (int, float, Priced) and abs(cell) < 1e100:
                 return float(cell * scale_in(heading))
             # Semicolons part the cells where a comma marks decimals, so "1,234" there is no longer plain.
             usual: Any = None if table.delimiter == ";" else "point"
@@ -91,6 +110,7 @@ def readers(
         "url": lambda cell: cell.target if isinstance(cell, Linked) else text(cell),
         "jurisdiction": jurisdiction,
         "page": page,
+        "currency": currency,
         "hidden": hidden,
         METADATA: lambda cell: cell if table.form == "JSON" else text(cell),
         **{field: items(field) for field in LIST_FIELDS},

@@ -33,7 +33,7 @@ class Children:
             for text in cells.get(field, ()):
                 self._append(field, text)
         steps = cells.get("recommendations", [])
-        amount = parts(amount="amount")
+        amount = parts(amount="amount", currency="currency")
         places = []
         for item in cells.get("findings", ()):
             places.append(

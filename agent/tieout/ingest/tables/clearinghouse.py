@@ -11,7 +11,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.errors import TieoutError
 from tieout.domain.folder import Domain
 from tieout.domain.names import state_name
-from tieout.ingest.reading import COMPOSED, File, Hints, Layout, Part, Rejected, Warned
+from tieout.ingest.reading import COMPOSED, File, Hints, Layout, Part, Rejected, Superseded, Warned
 from tieout.ingest.tables.columns import has_all, key
 from tieout.ingest.tables.grids import Grid
 from tieout.ingest.tables.table import Cells, Table
@@ -31,6 +31,7 @@ class Layouts(Record):
     """clearinghouse.toml."""
 
     signs: list[list[str]] = []
+    blanks: frozenset[str] = frozenset({"GSA_MIGRATION"})
     columns: dict[str, list[str]] = {}
     marks: dict[str, str] = {}
     requirements: dict[str, str] = {}
@@ -78,6 +79,7 @@ class Clearinghouse:
         self._domain = domain
         self._layouts = domain.load("clearinghouse", Layouts)
         self._audits: dict[str, _Audit] = {}
+        self._links: list[Superseded] = []
 
     def knows(self, heading: str) -> bool:
         return key(heading) in self._layouts.names
@@ -89,14 +91,23 @@ class Clearinghouse:
         names = {heading: self._layouts.names.get(key(heading)) or heading.lower() for heading in table.headings}
         if "text" in names.values():
             names = {heading: _text_column(table) if name == "text" else name for heading, name in names.items()}
+        rows = [
+            (
+                where,
+                {names[heading]: str(cell) for heading, cell in cells.items() if str(cell) not in self._layouts.blanks},
+            )
+            for where, cells in table.rows
+        ]
+        self._links += (link for where, row in rows for link in _resubmissions(where, row))
         kind = _kind(set(names.values()))
+        if kind is None and not {"previous_report_id", "next_report_id"}.isdisjoint(names.values()):
+            return [Layout(table.where, f"the Federal Audit Clearinghouse's resubmissions; {len(rows):,} rows", {})]
         if kind is None:
             return [
                 Warned(table.where, "this Clearinghouse table holds no audits, findings or awards, and is left out")
             ]
         if not table.rows:
             return [Warned(table.where, "it has headings and no rows")]
-        rows = [(where, {names[heading]: str(cell) for heading, cell in cells.items()}) for where, cells in table.rows]
         # The Clearinghouse writes the month first, unless the file shows that it was saved again elsewhere.
         order = self._hints.dates or order_of(row.get("fac_accepted_date", "") for _, row in rows) or "mdy"
         form_id = None if {"dbkey", "report_id"} & set(names.values()) else _form_id(table, grids, rows)
@@ -141,7 +152,8 @@ class Clearinghouse:
             if name in row:
                 finding.setdefault(name, set()).add(row[name])
 
-    def parts(self) -> Iterator[Part | Warned]:
+    def parts(self) -> Iterator[Part | Superseded | Warned]:
+        yield from self._links
         parts = [self._part(name, audit) for name, audit in self._audits.items()]
         yield from parts
         if untold := [part for part in parts if any(COMPOSED in found for found in part.values.get("findings", ()))]:
@@ -212,6 +224,18 @@ def _unique(texts: Iterable[str]) -> list[str]:
 def _submission(row: Cells) -> int:
     """An audit that was filed again has rows of each version in the Census tables."""
     return int(row["version"]) if row.get("version", "").isdecimal() else 0
+
+
+def _resubmissions(where: str, row: Cells) -> Iterator[Superseded]:
+    before, this, after = (
+        _identify({"report_id": row[column]}, census=False)[0] if column in row else None
+        for column in ("previous_report_id", "report_id", "next_report_id")
+    )
+    if before and this and before != this:
+        yield Superseded(where, before, this)
+    withdrawn = "deprecated" in f"{row.get('status')} {row.get('resubmission_status')}".lower()
+    if this and this != after and (after or withdrawn):
+        yield Superseded(where, this, after)
 
 
 def _kind(names: set[str]) -> str | None:

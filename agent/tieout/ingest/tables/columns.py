@@ -14,11 +14,14 @@ REPORT_FIELDS = (
     *("url", "summary", "text", "auditee_response", "hidden"),
 )
 LIST_FIELDS = ("objectives", "findings", "recommendations", "keywords")
-PART_FIELDS = ("amount", "finding_ref", "status", "page")
+PART_FIELDS = ("amount", "currency", "finding_ref", "status", "page")
 """Of the finding or the recommendation on the same row."""
 FIELDS = (*REPORT_FIELDS, *LIST_FIELDS, *PART_FIELDS, "month")
 METADATA = "metadata"
 
+_UNIT = re.compile(
+    r"(?i)[\s_]+(in[\s_]+)?(usd|dollars|gbp|pounds|eur|euros|thousands|millions|billions)\b|(\bin )?[$£€]['’]?\w*"
+)
 _NUMBERED = ("objectives", "findings", "recommendations", "keywords", "amount", "status")
 """Fields that may stand side by side: Finding 1, Finding 2."""
 
@@ -58,7 +61,7 @@ class Columns(Record):
         name = key(heading)
         if name in self.ranked:
             return self.ranked[name]
-        name = key(re.sub(r"(?i)[\s_]+(in[\s_]+)?(usd|dollars|thousands|millions|billions)\b|\$\w*", "", heading))
+        name = key(_UNIT.sub("", heading))
         found = self.ranked.get(name.rstrip("0123456789").removesuffix("no") if name[-1:].isdigit() else name)
         if found is None and (match := re.fullmatch(r"(?:finding|recommendation)\d+(amount|status)", name)):
             return match[1], 0
@@ -75,7 +78,7 @@ def key(heading: str) -> str:
 @lru_cache(maxsize=4096)
 def slot(heading: str) -> str:
     """The 2 of "Finding 2", which pairs it with "Amount 2"."""
-    return "".join(re.findall(r"\d+", key(re.sub(r"\$\w*", "", heading))))
+    return "".join(re.findall(r"\d+", key(re.sub(r"[$£€]['’]?\w*", "", heading))))
 
 
 def has_all(headings: Iterable[str], names: Iterable[str]) -> bool:
@@ -140,6 +143,6 @@ def read_headings(headings: Collection[str], given: Mapping[str, str], columns: 
     if kind and (plain or titles):
         fields[(plain or titles)[0]] = kind
         present.add(kind)
-    needs = {"status": {"recommendations"}, "month": {"published"}}
+    needs = {"status": {"recommendations"}, "month": {"published"}, "currency": {"amount"}}
     needs |= dict.fromkeys(("page", "finding_ref"), {"findings", "recommendations"})  # noqa: RUF024
     return {heading: field if present & needs.get(field, present) else METADATA for heading, field in fields.items()}

@@ -16,6 +16,8 @@ from tieout.ingest.encodings import decode, doubt
 from tieout.ingest.files import check_expansion
 from tieout.ingest.limits import MB, TABLE_BYTES
 from tieout.ingest.reading import File, Rejected, Warned
+from tieout.text.figures import write_money
+from tieout.text.money import currency_in
 
 HEADINGS_WITHIN = 60
 """How many rows may stand above the headings."""
@@ -25,7 +27,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r+\n|\r|\n)|[^\r\n]+")
 _UNCALCULATED = re.compile(rb"(?:</f>|<f\b[^>]*/>)(?:<v\s*/>|<v></v>)?</c>")
 _EMPTY_TEXT = re.compile(rb'<c\b[^>]*t="str"[^>]*>.*?</c>', re.DOTALL)
 _LOADED_WHOLE = 30 * MB
-"""A larger workbook is streamed, which loses sight of merged cells."""
+"""Only a workbook that is loaded whole shows its merged cells and links."""
 
 
 class Row(NamedTuple):
@@ -127,56 +129,80 @@ def _workbook(file: File, data: bytes) -> Iterator[Grid | Warned]:
     if not any(name.endswith("workbook.xml") for name in archive.namelist()):
         raise TieoutError("it is not an Excel .xlsx workbook. Save it as .xlsx or CSV")
     try:
+        sheets = [archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of styles and extensions, which are not read
-            book = load_workbook(io.BytesIO(data), read_only=size > _LOADED_WHOLE, data_only=True, keep_links=False)
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            needed = size <= _LOADED_WHOLE and any(b"mergeCell" in xml or b"hyperlink" in xml for xml in sheets)
+            whole = load_workbook(io.BytesIO(data), data_only=True, keep_links=False) if needed else None
             grids = [
-                Grid(f"{file.name}, sheet {sheet.title}", "row", "workbook", _sheet(sheet))
+                Grid(
+                    f"{file.name}, sheet {sheet.title}", "row", "workbook", _sheet(sheet, whole and whole[sheet.title])
+                )
                 for sheet in book.worksheets
                 if sheet.sheet_state == "visible"
             ]
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise TieoutError(f"the workbook is damaged ({error})") from None
     for sheet in book.worksheets:
-        if sheet.sheet_state != "visible" and (sheet.max_row or 0) > 1:
+        if sheet.sheet_state != "visible" and (sheet.max_row or 2) > 1:
             yield Warned(f"{file.name}, sheet {sheet.title}", "it is hidden, so it was not read")
-    sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet"))
     if any(b"<f" in xml and _UNCALCULATED.search(_EMPTY_TEXT.sub(b"", xml)) for xml in sheets):
         yield Warned(file.name, "some formulas have no saved result, and read as empty. Open it in Excel and save it")
     yield from grids
 
 
-def _sheet(sheet: Any) -> list[Row]:
-    if hasattr(sheet, "reset_dimensions"):
-        sheet.reset_dimensions()  # which some programs write wrongly
-        cells = (cell for row in sheet.iter_rows() for cell in row)
-    else:
-        # Only the cells that exist: one stray cell in a far corner would make iter_rows create billions.
-        cells = (cell for _, cell in sorted(sheet._cells.items()))
+def _sheet(streamed: Any, whole: Any) -> list[Row]:
+    """Streamed, because in a loaded sheet one stray cell in a far corner makes iter_rows create billions."""
+    streamed.reset_dimensions()  # which some programs write wrongly
     rows: dict[int, dict[int, Any]] = {}
-    for cell in cells:
-        if cell.value is not None:
-            rows.setdefault(cell.row, {})[cell.column] = _value(cell)
-    for merged in getattr(getattr(sheet, "merged_cells", None), "ranges", ()):
+    for cell in (cell for row in streamed.iter_rows() for cell in row if cell.value is not None):
+        link = whole.cell(cell.row, cell.column).hyperlink if whole else None
+        rows.setdefault(cell.row, {})[cell.column] = _value(cell, link and link.target)
+    for merged in whole.merged_cells.ranges if whole else ():
         if (value := rows.get(merged.min_row, {}).get(merged.min_col)) is not None:
             for number in rows.keys() & range(merged.min_row + 1, merged.max_row + 1):
                 rows[number][merged.min_col] = value
     return [Row(number, [row.get(at) for at in range(1, max(row) + 1)]) for number, row in sorted(rows.items())]
 
 
-def _value(cell: Any) -> Any:
-    """As the sheet shows it, where that says more than the value: a month with no day, leading zeros."""
+def _value(cell: Any, link: str | None) -> Any:
+    """As the sheet shows it, where that says more than the value: a month, leading zeros, a percent, a currency."""
     value = cell.value
     if isinstance(value, str):
-        link = getattr(getattr(cell, "hyperlink", None), "target", None)
         text = re.sub(r"_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
         return Linked(text, link) if link else text
     if isinstance(value, datetime | date):
         shown = re.sub(r'\[[^]]*\]|"[^"]*"', "", cell.number_format).lower()
         return value.isoformat()[: 10 if "d" in shown or value.day != 1 else 7 if "m" in shown else 4]
-    if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
-        return str(value).zfill(len(cell.number_format))
-    return value if isinstance(value, int | float) else str(value)
+    return _number(value, cell.number_format) if isinstance(value, int | float) else str(value)
+
+
+def _number(value: float, form: str) -> Any:
+    if form == "General" or isinstance(value, bool):
+        return value
+    if isinstance(value, int) and re.fullmatch("00+", form):
+        return str(value).zfill(len(form))
+    if "%" in form:
+        # A percent sign that is quoted or escaped is only a label, and does not multiply.
+        scale = 100 if "%" in re.sub(r'"[^"]*"|\\.', "", form) else 1
+        return f"{value * scale:.6f}".rstrip("0").rstrip(".") + "%"
+    currency = currency_in(form.replace("[$", "["))
+    return Priced(value, currency) if currency and currency != "USD" else value
+
+
+class Priced(float):
+    """A number that its cell's format shows in another currency than US dollars."""
+
+    currency: str
+
+    def __new__(cls, value: float, currency: str) -> "Priced":
+        priced = super().__new__(cls, value)
+        priced.currency = currency
+        return priced
+
+    def __str__(self) -> str:
+        return write_money(self, self.currency)
 
 
 class Linked(str):

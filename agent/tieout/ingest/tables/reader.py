@@ -1,6 +1,5 @@
 """All the tables of one ingest, read together, since a report's rows may be spread over several."""
 
-import hashlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -10,7 +9,7 @@ from tieout.domain.folder import Domain
 from tieout.ingest.encodings import encoding_of
 from tieout.ingest.limits import TABLE_BYTES, megabytes
 from tieout.ingest.lines import objects
-from tieout.ingest.reading import File, Hints, Layout, Part, Rejected, Warned
+from tieout.ingest.reading import File, Hints, Layout, Part, Rejected, Superseded, Warned
 from tieout.ingest.tables.clearinghouse import Clearinghouse
 from tieout.ingest.tables.columns import Columns, check_map, key, mapped
 from tieout.ingest.tables.grids import Grid, best_delimiter, delimited, read_grids
@@ -28,7 +27,7 @@ class TableReader:
         self._named = {key(side) for pair in hints.columns.items() for side in pair}
         self._unused = dict(hints.columns)
         self._headings: dict[str, None] = {}
-        self._seen: dict[bytes, str] = {}
+        self._seen: dict[str, str] = {}
         self._joiner = Joiner(hints, domain)
         self._clearinghouse = Clearinghouse(hints, domain)
 
@@ -51,7 +50,7 @@ class TableReader:
     def add(self, file: File, *, json: bool) -> list[Note]:
         if file.size > TABLE_BYTES:
             raise TieoutError(f"it is {megabytes(file.size)}, over the limit of {megabytes(TABLE_BYTES)} for a table")
-        digest = hashlib.sha256(file.read()).digest()
+        digest = file.sha256()
         if file.size and (first := self._seen.setdefault(digest, file.name)) != file.name:
             return [Warned(file.name, f"it repeats {first}, and is read once")]
         notes: list[Note] = []
@@ -96,7 +95,7 @@ class TableReader:
                 taken.append(Warned(table.where, f"it is left out, as {reason}"))
         return notes + taken
 
-    def parts(self) -> Iterator[Part | Note]:
+    def parts(self) -> Iterator[Part | Superseded | Note]:
         for column, field in self._unused.items():
             headings = f" The columns are: {', '.join(list(self._headings)[:40])}." if self._headings else ""
             raise UsageError(f"--map {column}={field}: no table has a column called {column}.{headings}")

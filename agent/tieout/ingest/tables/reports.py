@@ -5,13 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from tieout.contracts.corpus import AuditReport, Finding, Recommendation
 from tieout.contracts.errors import TieoutError
 from tieout.domain.folder import Domain
+from tieout.ingest.identity import PUBLISHER, Sketch, differ_in
+from tieout.ingest.joining import nearest
 from tieout.ingest.reading import Hints, Layout, Part, Rejected, Warned
-from tieout.ingest.tables.cells import Unreadable, readers
+from tieout.ingest.tables.cells import Amount, Unreadable, readers
 from tieout.ingest.tables.children import Children, differ
 from tieout.ingest.tables.columns import (
     LIST_FIELDS,
@@ -55,8 +58,9 @@ class Joiner:
         self._domain = domain
         self._columns = domain.load("columns", Columns)
         self._tables: list[tuple[Table, dict[str, str], list[_Row]]] = []
-        self._parts: dict[str, Part] = {}
-        self._children: dict[str, Children] = {}
+        self._parts: dict[str, list[Part]] = defaultdict(list)
+        """By number, which several reports may have."""
+        self._children: dict[tuple[str, int], Children] = {}
 
     def add(self, table: Table) -> list[Layout | Rejected | Warned]:
         """Raises TieoutError if the table as a whole cannot be read."""
@@ -67,6 +71,7 @@ class Joiner:
         given = export.model_dump(include={"organization", "jurisdiction"}, exclude_none=True) if export else {}
         notes: list[Layout | Rejected | Warned] = []
         rows = []
+        currency_column = next((heading for heading in fields if fields[heading] == "currency"), "")
         sparse = 2 * sum(len(cells) == 1 for _, cells in table.rows) > len(table.rows) + 1
         for where, cells in table.rows:
             if self._is_total(cells, fields):
@@ -76,7 +81,10 @@ class Joiner:
             try:
                 for heading, cell in cells.items():
                     try:
-                        _place(row, heading, fields[heading], read[heading](cell))
+                        value = read[heading](cell)
+                        if isinstance(value, Amount) and (named := cells.get(currency_column)):
+                            value = value._replace(currency=read[currency_column](named))
+                        _place(row, heading, fields[heading], value)
                     except Unreadable as error:
                         notes.append(
                             Warned(where, f"{heading} has “{str(cell)[:60]}”: {error}, so it is kept as metadata")
@@ -138,8 +146,9 @@ class Joiner:
     def parts(self) -> Iterator[Part | Rejected | Warned]:
         # A database's tables point at a report's row, not at the number printed on it.
         by_row_id = {
-            str(value): row.report["external_id"]
-            for _, _, rows in self._tables
+            (folder, str(value)): row.report["external_id"]
+            for table, _, rows in self._tables
+            for folder in (None, _folder(table))
             for row in rows
             for heading, value in row.metadata.items()
             if key(heading) in ("id", "reportid")
@@ -155,21 +164,57 @@ class Joiner:
             for name, row in _named(table, fields, rows):
                 if isinstance(row, _Row):
                     known = name in self._parts or "title" in fields.values()
-                    groups[name if known else by_row_id.get(name, name)].append(row)
+                    number = by_row_id.get((_folder(table), name)) or by_row_id.get((None, name), name)
+                    groups[name if known else number].append(row)
                 else:
                     yield row
             per_row = _varying(list(groups.values()))
             for name, group in groups.items():
-                yield from self._join(name, table, fields, group, per_row)
-        yield from self._parts.values()
+                for its_rows in self._by_publisher(name, group):
+                    yield from self._join(name, table, fields, its_rows, per_row)
+        yield from (part for parts in self._parts.values() for part in parts)
+
+    def _by_publisher(self, name: str, rows: list[_Row]) -> list[list[_Row]]:
+        """One table may hold two offices' reports of one number. One report may cover several states."""
+        if len(rows) == 1:
+            return [rows]
+        reports: list[tuple[Sketch, list[_Row]]] = []
+        last: list[_Row] = []
+        for row in rows:
+            new = Sketch({**row.report, "external_id": name}, (), self._domain)
+            if not last or any(field in row.report for field in PUBLISHER):
+                last = next((its_rows for old, its_rows in reports if not _is_of_another_office(new, old)), [])
+                reports += [] if last else [(new, last)]
+            last.append(row)
+        return [its_rows for _, its_rows in reports]
+
+    def _places(self, name: str, table: Table, rows: list[_Row]) -> list[int]:
+        """Which of the reports with this number the rows could be about."""
+        if not self._parts[name]:
+            return []
+        values = {**rows[0].report, "external_id": name}
+        for field in _CHILDREN:
+            values[field] = [item for row in rows for found in row.slots.values() for item in found.get(field, ())]
+        others = [Sketch(part.values, part.paths, self._domain) for part in self._parts[name]]
+        return nearest(Sketch(values, [table.file.path], self._domain), others)
 
     def _join(
         self, name: str, table: Table, fields: Mapping[str, str], rows: list[_Row], per_row: set[str]
     ) -> Iterator[Rejected | Warned]:
-        defaults = {} if "title" in fields.values() else {"title": name}
-        part = self._parts.setdefault(name, Part({"external_id": name}, defaults, table.file, rows[0].where))
-        values = part.values
-        children = self._children.setdefault(name, Children(values))
+        parts, places = self._parts[name], self._places(name, table, rows)
+        if len(places) > 1:
+            listed = " and ".join(parts[at].where for at in places)
+            reason = f"{listed} are both numbered {name}. Add a column that gives its auditor or its title"
+            yield from (Rejected(row.where, reason) for row in rows)
+            return
+        at = places[0] if places else len(parts)
+        if not places:
+            defaults = {} if "title" in fields.values() else {"title": name}
+            parts.append(Part({"external_id": name}, defaults, table.file, rows[0].where))
+        elif table.file.path not in parts[at].paths:
+            parts[at] = parts[at]._replace(also=(*parts[at].also, table.file.path))
+        part, values = parts[at], parts[at].values
+        children = self._children.setdefault((name, at), Children(values))
         for field in fields.values():
             if field in LIST_FIELDS or field in REPORT_FIELDS:
                 values.setdefault(field, [] if field in LIST_FIELDS else None)
@@ -215,6 +260,15 @@ class Joiner:
                 children.add(found, own)
 
 
+def _folder(table: Table) -> PurePath:
+    return PurePath(table.file.path).parent
+
+
+def _is_of_another_office(new: Sketch, old: Sketch) -> bool:
+    retitled = bool(new.title) and _unlike(old.values.get("title"), new.values["title"])
+    return differ_in(new, old, PUBLISHER if retitled else ("organization", "jurisdiction"))
+
+
 def _is_note(cells: Mapping[str, Any], row: _Row, table: Table) -> bool:
     """Words by themselves in the first column, such as a source or the name of a group of rows."""
     if list(cells) != table.headings[:1] or len(table.headings) == 1 or row.has_children or table.form == "JSON":
@@ -229,7 +283,11 @@ def _place(row: _Row, heading: str, field: str, value: Any) -> None:
         row.report[field] = value
     elif field in LIST_FIELDS:
         row.slots[slot(heading)].setdefault(field, []).extend(value)
-    else:
+    elif isinstance(value, Amount):
+        row.slots[slot(heading)]["amount"] = value.value
+        if value.currency:
+            row.slots[slot(heading)]["currency"] = value.currency
+    elif field != "currency":  # which is read with each amount
         row.slots[slot(heading)][field] = value
 
 

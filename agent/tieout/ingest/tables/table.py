@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tieout.ingest.reading import File, Rejected, Warned
 from tieout.ingest.records import storable
 from tieout.ingest.tables.columns import Columns, has_all, key
-from tieout.ingest.tables.grids import HEADINGS_WITHIN, Grid, Linked
+from tieout.ingest.tables.grids import HEADINGS_WITHIN, Grid, Linked, Priced
 
 Cells = dict[str, Any]
 """By heading. An empty cell is left out."""
@@ -18,8 +18,10 @@ Cells = dict[str, Any]
 _EDGES = re.compile(
     r"^[\s\ufeff\u200b-\u200f\u2060]+|(?<![\s\ufeff\u200b-\u200f\u2060])[\s\ufeff\u200b-\u200f\u2060]+$"
 )
-_SCALED = re.compile(r"(?i)\bin (thousands|millions|billions)\b|\$\s?['’]?000s?\b")
-_UNIT = re.compile(r"(?i)(in\s+)?(\$|usd|dollars|units?|%)?\s*(in\s+)?(['’]?000s?|thousands|millions|billions|[kmb])?")
+_SCALED = re.compile(r"(?i)\bin (thousands|millions|billions)\b|[$£€]\s?['’]?000s?\b")
+_UNIT = re.compile(
+    r"(?i)(in\s+)?([$£€]|usd|gbp|eur|dollars|pounds|euros|units?|%)?\s*(in\s+)?(['’]?000s?|thousands|millions|billions|[kmb])?"
+)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([=+@-].*|[\d.,/-]+)', re.DOTALL)
 """How people stop a spreadsheet from reading a cell as a number or a formula."""
 
@@ -36,7 +38,7 @@ class Table(NamedTuple):
 
 def clean(value: Any, columns: Columns) -> Any:
     """None for a cell with no value."""
-    if isinstance(value, float):
+    if isinstance(value, float) and not isinstance(value, Priced):
         return None if math.isnan(value) else int(value) if value.is_integer() and abs(value) < 1e15 else value
     if not isinstance(value, str):
         return value if value not in ([], {}) else None
