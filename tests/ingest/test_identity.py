@@ -130,7 +130,8 @@ def test_a_number_that_two_reports_share_is_never_taken_for_one_of_them():
 
 def test_a_copied_or_renamed_document_is_one_report_and_stays_hidden(readings):
     shutil.copy(unnumbered("a.md"), "copy.md")
-    assert counts(ingest(["a.md", "copy.md"], SETTINGS)) == (1, 0, 0, 0)
+    result = ingest(["a.md", "copy.md"], SETTINGS)
+    assert (result.added, said(result.refusals)) == (1, "")
     manage.hide(SETTINGS, 1)
     Path("a.md").rename("renamed.md")
     assert counts(ingest(["renamed.md"], SETTINGS)) == (0, 0, 1, 0)

@@ -119,3 +119,13 @@ def test_an_interrupted_batch_counts_what_it_did_not_reach_as_stopped(tmp_path):
 
 def test_a_wrong_endpoint_is_wrong_usage_and_not_a_failure_of_every_row():
     assert cli("batch", questions(PBM), "--model", "m", "--base-url", "nonsense").returncode == 2
+
+
+def test_a_sheet_takes_the_dates_that_ingest_reads():
+    Path("q.csv").write_text(
+        "Question,Since,Until\nA?,03/04/2015,25/12/2016\nB?,March 2015,FY 2016\n", encoding="utf-8"
+    )
+    periods = [(item.filters.since, item.filters.until) for item in read_questions(Path("q.csv"))[0]]
+    assert periods == [("2015-04-03", "2016-12-25"), ("2015-03", "2016")]
+    Path("q.csv").write_text("Question,Since\nA?,03/04/2015\n", encoding="utf-8")
+    assert "month or the day first" in read_questions(Path("q.csv"))[0][0].problem

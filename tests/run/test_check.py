@@ -72,6 +72,11 @@ $48,200 [Report 2]. Texas overpaid far more.
     assert told == ["Not checked: 1 sentence with no citation and no sign of a fact."]
 
 
+def test_a_claim_in_bold_or_with_a_linked_citation_is_checked(tmp_path, settings):
+    text = "**Iowa overpaid $9,900**\n\n1. Ohio overpaid dentists $48,200 [Report 1](https://example.org/1).\n"
+    assert [result.supported for result in check_file(draft(tmp_path, text), settings)] == [False, True]
+
+
 def test_a_word_draft_is_read_with_its_tables(tmp_path, settings):
     document = docx.Document()
     document.add_heading("Dentists were overpaid")

@@ -114,6 +114,9 @@ def test_a_finished_run_never_changes(sample_run):
 def test_a_run_killed_just_as_it_ends_with_no_evidence_ends_so_again():
     folder = RunFolder(tieout.ask("What have audits found about lunar mining permits?").run)
     folder.update(status="running")
+    assert cli("runs").stdout.startswith("interrupted")
+    with folder.locked():
+        assert cli("runs").stdout.startswith("running")
     assert cli("resume", folder.path).returncode == 3
 
 

@@ -61,6 +61,13 @@ def test_an_upload_loads_what_it_can_names_the_rest_and_leaves_no_file_anywhere(
     assert [*tmp_path.rglob("escape*"), *scratch.iterdir()] == []
 
 
+def test_two_uploads_of_one_name_and_number_are_two_reports(visitor):
+    for finding in ("Ohio kept no logs.", "Texas paid twice."):
+        table = io.BytesIO(f"Report No,Title,Finding\n2021-01,Fuel Cards,{finding}\n".encode()), "findings.csv"
+        assert "1 added" in visitor.post("/corpus/uploads", {"files": table}).settled().text
+    assert "is also numbered 2021-01" in visitor.text
+
+
 def test_a_spreadsheet_is_read_with_the_options_given(visitor):
     table = io.BytesIO(b"Ref,Thing,published\nT-1,Tolls,03/04/2021\n"), "audits.csv"
     options = {"columns": "Ref=external_id\nThing=title", "dates": "dmy"}

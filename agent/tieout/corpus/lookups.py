@@ -8,7 +8,7 @@ from tieout.contracts.base import Value
 from tieout.contracts.corpus import Source
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Result
-from tieout.corpus.numbers import SET_APART, number_of, report_numbered
+from tieout.corpus.numbers import SET_APART, SharedNumber, number_of, report_numbered
 from tieout.corpus.quoting import literal
 from tieout.corpus.reader import Corpus
 
@@ -95,10 +95,11 @@ def _texts_among(
     return [dict(zip(headings, row, strict=True)) for row in _rows_among(corpus, select, "id", sorted(row_ids), scope)]
 
 
-def resolve(corpus: Corpus, names: list[str]) -> dict[str, int]:
+def resolve(corpus: Corpus, names: list[str], shared: dict[str, str] | None = None) -> dict[str, int]:
     """Report ids, by the publisher's number or by the N of [Report N]. An unknown or hidden one is left out.
 
-    Where a name could be either, the publisher's number wins. One that two reports share raises SharedNumber.
+    Where a name could be either, the publisher's number wins. One that two reports share raises SharedNumber,
+    or is left out and explained in `shared` if that is given.
     """
     spelt = {name: name.strip() for name in names if "\x00" not in name}
     select = "SELECT id, external_id, title FROM reports"
@@ -112,7 +113,14 @@ def resolve(corpus: Corpus, names: list[str]) -> dict[str, int]:
     known = {row[0] for row in _rows_among(corpus, "SELECT id FROM reports", "id", sorted(set(numbers.values())))}
     found = {}
     for name, text in spelt.items():
-        if (report_id := report_numbered(text, rows.get(text.lower(), ()))) is not None:
+        try:
+            report_id = report_numbered(text, rows.get(text.lower(), ()))
+        except SharedNumber as error:
+            if shared is None:
+                raise
+            shared[name] = str(error)
+            continue
+        if report_id is not None:
             found[name] = report_id
         elif name in numbers and numbers[name] in known:
             found[name] = numbers[name]

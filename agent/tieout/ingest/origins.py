@@ -19,6 +19,8 @@ class Origin(NamedTuple):
 
 
 class Origins:
+    """A hash or a path finds only what was stored before this change."""
+
     def __init__(self, store: Store) -> None:
         self.changed = False
         self._by_report: dict[int, dict[str, Origin]] = defaultdict(dict)
@@ -30,13 +32,9 @@ class Origins:
             if sha256:
                 read = json.loads(reading)
                 original = Original(sha256, Method(*read["method"]), tuple(read["warnings"]))
-            self._keep(Origin(report_id, path, original, superseded))
-
-    def _keep(self, origin: Origin) -> None:
-        self._by_report[origin.report_id][origin.path] = origin
-        if origin.original:
-            self._by_hash[origin.original.sha256].add(origin.report_id)
-            self._by_path[origin.path].add(origin.report_id)
+                self._by_hash[sha256].add(report_id)
+                self._by_path[path].add(report_id)
+            self._by_report[report_id][path] = Origin(report_id, path, original, superseded)
 
     def paths(self, report_id: int) -> list[str]:
         return list(self._by_report.get(report_id, ()))
@@ -52,15 +50,16 @@ class Origins:
     def note(self, report_id: int, path: str, original: Original | None, *, updated: bool = False) -> None:
         """`updated` says that this file has changed the report, so that its other documents are earlier editions."""
         origins = [Origin(report_id, path, original)]
-        for other in self._by_report[report_id].values() if original else ():
-            if original and other.original and other.path != path:
-                if other.original.sha256 == original.sha256:
-                    origins.append(Origin(report_id, other.path, original))
-                elif updated:
-                    origins.append(other._replace(superseded=True))
+        for other in self._by_report[report_id].values():
+            if not original or not other.original or other.path == path:
+                continue
+            if other.original.sha256 == original.sha256:
+                origins.append(Origin(report_id, other.path, original))
+            elif updated:
+                origins.append(other._replace(superseded=True))
         for origin in origins:
             self.changed |= self._by_report[report_id].get(origin.path) != origin
-            self._keep(origin)
+            self._by_report[report_id][origin.path] = origin
 
     def rows(self) -> Iterator[dict[str, Any]]:
         for origins in self._by_report.values():

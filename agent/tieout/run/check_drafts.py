@@ -94,9 +94,15 @@ def _blocks(suffix: str, data: bytes) -> "list[Block]":
     return read_word(data, cues).blocks
 
 
+def _is_row(block: "Block") -> bool:
+    return block.kind == "aside" and " | " in block.text
+
+
 def _sentences(blocks: "list[Block]") -> Iterator[str]:
     listing = False
-    for block in blocks:
+    for above, block in zip([None, *blocks], blocks, strict=False):
+        if _is_row(block) and not (above and _is_row(above)) and not re.search(r"\d", block.text):
+            continue  # a table's headings
         kind, words = block.kind, _MARK.sub("", block.text)
         text = _SEVERAL.sub(lambda found: cite(map(int, re.findall(r"\d+", found[1]))), words)
         if kind == "heading" or _SOURCE_LIST.fullmatch(text):
@@ -106,7 +112,7 @@ def _sentences(blocks: "list[Block]") -> Iterator[str]:
                 continue
         if listing or not text:
             continue
-        if kind == "heading" or (kind == "aside" and " | " in text):
+        if kind == "heading" or _is_row(block):
             yield text.replace(" | ", "; ")
             continue
         # A citation that follows the full stop belongs to the sentence before it.

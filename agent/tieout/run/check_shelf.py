@@ -43,6 +43,8 @@ class Shelf:
         default_factory=lambda: {INLINE: Source(report_id=INLINE, external_id="", title="")}
     )
     ids: dict[str, int] = field(default_factory=dict)
+    shared: dict[str, str] = field(default_factory=dict)
+    """For a number that several reports have, the problem."""
     sentences: dict[int, list[Evidence]] = field(default_factory=dict)
     findings: dict[int, list[list[Evidence]]] = field(default_factory=dict)
     local_states: frozenset[str] = frozenset()
@@ -50,7 +52,7 @@ class Shelf:
     def named(self, external_id: str, finding: int | None) -> tuple[list[Evidence], list[str]]:
         """The sentences of a report or of one of its findings, or else the problem."""
         if (report_id := self.ids.get(external_id)) is None:
-            return [], [f"Report {external_id} is not in the corpus, or is hidden."]
+            return [], [self.shared.get(external_id, f"Report {external_id} is not in the corpus, or is hidden.")]
         if finding is None:
             return self.sentences[report_id], []
         findings = self.findings.get(report_id, [])
@@ -72,7 +74,7 @@ def shelve(claims: list[Written], settings: Settings, tell: Callable[[str], None
     from tieout.ingest.locate import with_corpus
 
     with open_corpus(with_corpus(settings, tell)) as corpus:
-        shelf.ids = resolve(corpus, names)
+        shelf.ids = resolve(corpus, names, shelf.shared)
         wanted = sorted(numbers | set(shelf.ids.values()))
         for start in range(0, len(wanted), _REPORTS_AT_ONCE):
             scope = wanted[start : start + _REPORTS_AT_ONCE]
