@@ -19,7 +19,8 @@ PASSWORD = "s3cret-Ledger"
 
 
 class Server:
-    def __init__(self, binaries):
+    def __init__(self, binaries, prepare=lambda data: None):
+        """`prepare` is given the data folder before the server starts."""
         self.folder = Path(tempfile.mkdtemp(prefix="tieout-postgres-"))
         self._binaries = binaries
         # PostgreSQL will not run as root.
@@ -33,6 +34,7 @@ class Server:
         # A dictionary's order, as most real servers have, and not the code-point order of DuckDB and SQLite.
         locale = ["--locale=C.UTF-8", "--locale-provider=icu", "--icu-locale=en-US", "--encoding=UTF8"]
         self._run("initdb", "-D", "data", "-U", "tieout", "--pwfile=password", "--auth=password", "--no-sync", *locale)
+        prepare(self.folder / "data")
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
 
@@ -64,13 +66,18 @@ def execute(url, *statements):
         return [tuple(row) for row in result] if result.returns_rows else []
 
 
-@cache
-def shared_server():
-    """One for the whole test process. Skips the test where PostgreSQL is not installed."""
+def binaries():
+    """Skips the test where PostgreSQL is not installed."""
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
     if not found:
         pytest.skip("PostgreSQL's server is not installed")
-    server = Server(found[-1].parent)
+    return found[-1].parent
+
+
+@cache
+def shared_server():
+    """One for the whole test process, with no TLS."""
+    server = Server(binaries())
     atexit.register(server.stop)
     return server
 

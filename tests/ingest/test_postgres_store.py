@@ -40,11 +40,11 @@ def test_postgres_holds_the_same_corpus_as_duckdb_through_every_change(team):
 
 
 def test_a_database_with_other_tables_is_never_written_to(team):
-    execute(team.db, "CREATE SCHEMA office", "CREATE TABLE office.users (id INT)")
+    execute(team.db, "CREATE TABLE users (id INT)")
     with pytest.raises(UsageError, match="nothing is written") as refusal:
         load(*REPORTS, settings=team)
     assert PASSWORD not in str(refusal.value)
-    assert execute(team.db, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'") == [(0,)]
+    assert execute(team.db, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'") == [(1,)]
 
 
 def test_a_change_that_fails_half_way_leaves_the_corpus_as_it_was(team):

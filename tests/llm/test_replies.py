@@ -7,7 +7,8 @@ from tests.scripted import Say, Scripted
 from tieout.contracts.errors import BadReply
 from tieout.contracts.resources import resource
 from tieout.llm import prompts
-from tieout.llm.replies import Misshapen, read_reply, schema_of
+from tieout.llm.replies import WrongShape, read_reply
+from tieout.llm.schemas import schema_of
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_a_server_that_ignores_the_schema_is_shown_it_from_then_on():
 
 
 def test_another_object_does_not_pass_for_an_empty_answer():
-    with pytest.raises(Misshapen, match="none of the fields"):
+    with pytest.raises(WrongShape, match="none of the fields"):
         read_reply('{"error": "overloaded"}', Listed)
 
 

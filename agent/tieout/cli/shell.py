@@ -37,6 +37,8 @@ model_options = options(
     click.option("--base-url", metavar="URL", help="The model's OpenAI-compatible endpoint."),
     click.option("--api-version", metavar="VERSION", help="Azure's api-version."),
     click.option("--context-tokens", type=int, metavar="N", help="The size of the model's context."),
+    click.option("--reply-tokens", type=int, metavar="N", help="The longest reply, reasoning included."),
+    click.option("--reasoning-effort", metavar="LEVEL", help="How hard a reasoning model thinks: low, medium, high."),
     click.option("--call-seconds", type=float, metavar="N", help="How long to wait for one reply."),
     click.option("--max-tokens", type=int, metavar="N", help="Stop before spending more tokens than this."),
     click.option("--max-cost", type=float, metavar="N", help="Stop before spending more than this. Needs prices."),

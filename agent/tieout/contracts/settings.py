@@ -36,7 +36,10 @@ class Settings(Record):
     api_version: str | None = None
     """Azure's `api-version`."""
     context_tokens: int = Field(default=32_000, ge=2_000)
-    reply_tokens: int = Field(default=8_000, ge=100)
+    reply_tokens: int | None = Field(default=None, ge=100)
+    """The longest reply, reasoning included. None: a limit that is raised if reasoning uses it up."""
+    reasoning_effort: str | None = Field(default=None, pattern=r"^\w+$")
+    """In the endpoint's own terms, such as low, medium or high."""
     call_seconds: float = Field(default=180, gt=0)
     parallel_calls: int = Field(default=12, ge=1)
     calls_per_minute: float | None = Field(default=None, gt=0)

@@ -43,5 +43,5 @@ class NotOurs(UsageError):
     def __init__(self, label: str, why: str = "it holds tables that Tieout did not make") -> None:
         super().__init__(
             f"{label} is not a Tieout corpus: {why}, so nothing is written to it. Read it in place with "
-            "`tieout connect`, or give --db a new file or an empty PostgreSQL database."
+            "`tieout connect`, or give --db a new file or an empty PostgreSQL schema."
         )

@@ -9,11 +9,18 @@ from typing import Any
 from pydantic_core import from_json
 
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.corpus.connect.url import connect_arguments, engine_url, kind_of, label_of, without_secrets
+from tieout.corpus.connect.postgres import connect_postgres
+from tieout.corpus.connect.url import kind_of, label_of, without_secrets
 from tieout.corpus.store_layout import TABLES, check_format, create_statements
 from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, NotOurs
 
 _LOCK = int.from_bytes(b"tieout")
+_OTHER_TABLES = (
+    "SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace AND nspname = current_schema() "
+    "WHERE relkind IN ('r', 'p', 'v', 'm', 'f') "
+    "AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')"
+)
+"""In the schema that ours would go to, and not an extension's. information_schema lacks those that we may not read."""
 _ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
@@ -31,11 +38,8 @@ class PostgresStore:
         except ImportError:
             raise UsageError('PostgreSQL needs its driver. In the checkout: pip install ".[postgres]"') from None
         self._errors = (pg8000.native.Error, OSError)
-        options = engine_url(url).translate_connect_args(username="user") | connect_arguments(url)
-        options.setdefault("password", "")
-        options["startup_params"] = {"client_encoding": "UTF8", "standard_conforming_strings": "on"}
         with self._explained("reached"):
-            self._connection = pg8000.native.Connection(**options)
+            self._connection = connect_postgres(url, pg8000.native.Connection, None)
         try:
             self._begin(write, progress)
         except BaseException:
@@ -47,16 +51,11 @@ class PostgresStore:
             progress("Waiting for another change to this corpus to finish")
             self.rows(f"SELECT pg_advisory_lock({_LOCK})")
         self.rows("BEGIN" if write else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        # From pg_class, because information_schema leaves out the tables that this role may not read.
-        tables = self.rows(
-            "SELECT relname, pg_table_is_visible(c.oid) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
-            "WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname <> 'information_schema' AND nspname !~ '^pg_'"
-        )
-        if ["tieout_meta", True] in tables:
+        if self.rows("SELECT to_regclass('tieout_meta') IS NOT NULL")[0][0]:
             self.meta = {row[0]: row[1] for row in self.rows("SELECT key, value FROM tieout_meta")}
             check_format(self.meta, self.label)
-        elif tables:
-            raise NotOurs(self.label)
+        elif self.rows(_OTHER_TABLES):
+            raise NotOurs(self.label, "its schema holds tables that Tieout did not make")
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

@@ -31,6 +31,8 @@ class Budget:
         self._counted: set[str] = set()
         self._spent = (0, 0)
         self._in_flight: list[tuple[int, int]] = []
+        self._alone = 0
+        """Calls that are in flight alone, or are waiting to be."""
         self._next_call = 0.0
         self._halted: str | None = None
 
@@ -58,19 +60,23 @@ class Budget:
             raise Stopped(f"The time budget of {cap:g} seconds is spent. Resume to carry on.")
 
     @contextmanager
-    def reserve(self, prompt_tokens: int, reply_tokens: int, cancel: threading.Event) -> Iterator[int]:
+    def reserve(self, prompt_tokens: int, reply_tokens: int, cancel: threading.Event, alone: bool) -> Iterator[int]:
         """Wait for a turn, and hold the most that the call can use. Gives the length that its reply may have."""
-        with self._changed:
-            while (allowed := self._turn(prompt_tokens, reply_tokens, cancel)) is None:
-                self._changed.wait(POLL_SECONDS)
-            self._in_flight.append((prompt_tokens, allowed))
-            if self._settings.calls_per_minute:
-                self._next_call = time.monotonic() + 60 / self._settings.calls_per_minute
+        allowed = None
         try:
+            with self._changed:
+                self._alone += alone
+                while (allowed := self._turn(prompt_tokens, reply_tokens, cancel, alone)) is None:
+                    self._changed.wait(POLL_SECONDS)
+                self._in_flight.append((prompt_tokens, allowed))
+                if self._settings.calls_per_minute:
+                    self._next_call = time.monotonic() + 60 / self._settings.calls_per_minute
             yield allowed
         finally:
             with self._changed:
-                self._in_flight.remove((prompt_tokens, allowed))
+                self._alone -= alone
+                if allowed is not None:
+                    self._in_flight.remove((prompt_tokens, allowed))
                 self._changed.notify_all()
 
     def exhausted(self, prompt_tokens: int = 0) -> Stopped:
@@ -87,7 +93,7 @@ class Budget:
             f"({cost_of(settings, *self._spent):.4g} is spent). Resume with a higher --max-cost."
         )
 
-    def _turn(self, prompt_tokens: int, reply_tokens: int, cancel: threading.Event) -> int | None:
+    def _turn(self, prompt_tokens: int, reply_tokens: int, cancel: threading.Event, alone: bool) -> int | None:
         if cancel.is_set():
             raise Stopped(INTERRUPTED)
         if self._halted:
@@ -100,7 +106,8 @@ class Budget:
             return None
         if allowed < min(reply_tokens, _SHORTEST_REPLY):
             raise self.exhausted(prompt_tokens)
-        return None if wait or len(self._in_flight) >= self._settings.parallel_calls else allowed
+        most = 1 if alone else 0 if self._alone else self._settings.parallel_calls
+        return None if wait or len(self._in_flight) >= most else allowed
 
     def _left(self, prompt_tokens: int) -> tuple[float, float]:
         """The tokens left for a reply, under the cap on tokens and under the cap on cost."""

@@ -14,12 +14,14 @@ from tieout.contracts.errors import BadReply, Stopped, UsageError
 from tieout.contracts.run import Usage
 from tieout.contracts.settings import Settings
 from tieout.llm.budget import Budget
+from tieout.llm.call_log import Call, CallLog, key_of
 from tieout.llm.caller import WAITS, Caller, Request
 from tieout.llm.endpoint import endpoint_for
-from tieout.llm.ledger import Call, Ledger, key_of
 from tieout.llm.model import Item, Out, Reply
 from tieout.llm.prompts import fragment, render
-from tieout.llm.replies import Misshapen, read_reply, schema_of
+from tieout.llm.replies import WrongShape, read_reply
+from tieout.llm.request_format import first_format
+from tieout.llm.schemas import schema_of
 from tieout.llm.tokens import CHARACTERS_PER_TOKEN
 from tieout.llm.wire import INTERRUPTED, POLL_SECONDS
 
@@ -48,11 +50,11 @@ def connect(
     cancel = cancel or threading.Event()
     budget = budget or Budget(settings)
     endpoint = endpoint_for(settings)
-    ledger = Ledger(calls, settings, budget, note)
-    if endpoint.unusable and ledger.empty and not offline:
+    log = CallLog(calls, settings, budget, note)
+    if endpoint.unusable and log.empty and not offline:
         raise UsageError(endpoint.unusable)
-    caller = Caller(settings, endpoint, budget, ledger, note, cancel, waits)
-    return Client(settings, caller, ledger, note, cancel, offline)
+    caller = Caller(settings, endpoint, budget, log, note, cancel, waits)
+    return Client(settings, caller, log, note, cancel, offline)
 
 
 class Client:
@@ -62,19 +64,19 @@ class Client:
         self,
         settings: Settings,
         caller: Caller,
-        ledger: Ledger,
+        log: CallLog,
         note: Callable[[str], None],
         cancel: threading.Event,
         offline: bool,
     ) -> None:
         self.name = settings.model or ""
         # Sizes follow from the settings alone, so that batches fall the same way on resume and replay.
-        prompt_tokens = settings.context_tokens - caller.reply_tokens
+        prompt_tokens = settings.context_tokens - min(first_format(settings).limit, settings.context_tokens // 3)
         self.room = int((prompt_tokens - min(_INSTRUCTION_TOKENS, prompt_tokens // 2)) * CHARACTERS_PER_TOKEN)
         self._largest = int(prompt_tokens * CHARACTERS_PER_TOKEN)
         self._workers = settings.parallel_calls
         self._caller = caller
-        self._ledger = ledger
+        self._log = log
         self._note = note
         self._cancel = cancel
         self._offline = offline
@@ -90,7 +92,7 @@ class Client:
 
     def usage(self) -> dict[str, Usage]:
         """By role, including the calls made before a resume."""
-        return self._ledger.usage()
+        return self._log.usage()
 
     def ask(
         self, prompt: str, reply: type[Reply], *, check: Callable[[Reply], None] | None = None, **variables: object
@@ -183,14 +185,14 @@ class Client:
                 if check:
                     check(answer)
             except ValueError as error:
-                if isinstance(error, Misshapen):
+                if isinstance(error, WrongShape):
                     self._caller.spell_schema()
                 return str(error)
             accepted.append(answer)
             return None
 
-        with self._ledger.turn(request.key):
-            earlier = [call for call in self._ledger.earlier(request.key) if call.outcome != "error"]
+        with self._log.turn(request.key):
+            earlier = [call for call in self._log.earlier(request.key) if call.outcome != "error"]
             for call in reversed(earlier):
                 if call.outcome == "accepted" and judge(call.reply or "") is None:
                     return accepted[0]

@@ -3,11 +3,14 @@
 import queue
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tieout.contracts.errors import Stopped, UsageError
+from tieout.llm.completion import Completion, from_chat, from_responses
 from tieout.llm.endpoint import Endpoint
+from tieout.llm.request_format import Api
 
 if TYPE_CHECKING:
     import httpx2
@@ -15,7 +18,8 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.05
 INTERRUPTED = "Interrupted."
-_PLAIN_HEADERS = ("host", "content-length")
+_PLAIN_HEADERS = ("host", "content-length", "x-stainless-raw-response")
+"""The last is a flag that the SDK sets for itself, and reads back."""
 
 
 @dataclass(frozen=True)
@@ -25,23 +29,24 @@ class Response:
     text: str
     headers: dict[str, str] = field(default_factory=dict)
     timed_out: bool = False
+    completion: Completion | None = None
 
 
-class Wire:
+class Transport:
     def __init__(self, endpoint: Endpoint, seconds: float) -> None:
         self._endpoint = endpoint
         self._seconds = seconds
         self._lock = threading.Lock()
         self._sdk: openai.OpenAI | None = None
 
-    def post(self, url: str, body: dict[str, Any], cancel: threading.Event) -> Response:
+    def post(self, api: Api, body: dict[str, Any], cancel: threading.Event) -> Response:
         """The time limit is on the whole reply, so a server that trickles cannot hold the run either."""
         sdk = self.open()
         outcome: queue.SimpleQueue[Response | Exception] = queue.SimpleQueue()
 
         def send() -> None:
             try:
-                outcome.put(self._send(sdk, url, body))
+                outcome.put(self._send(sdk, api, body))
             except Exception as error:
                 outcome.put(error)
 
@@ -66,21 +71,24 @@ class Wire:
                 self._sdk.close()
                 self._sdk = None
 
-    def _send(self, sdk: "openai.OpenAI", url: str, body: dict[str, Any]) -> Response:
+    def _send(self, sdk: "openai.OpenAI", api: Api, body: dict[str, Any]) -> Response:
         import httpx2
         import openai
 
         try:
-            response = sdk.post(url, cast_to=httpx2.Response, body=body, options={"params": self._endpoint.query})
+            if api == "chat":
+                chat = sdk.chat.completions.with_raw_response.create(**body)
+                return _response(chat.http_response, lambda: from_chat(chat.parse()))
+            reply = sdk.with_options(base_url=self._endpoint.responses_url).responses.with_raw_response.create(**body)
+            return _response(reply.http_response, lambda: from_responses(reply.parse()))
         except openai.APIStatusError as error:
-            response = error.response
+            return _response(error.response, lambda: None)
         except openai.APITimeoutError:
             return self._silence()
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             return Response(0, self._endpoint.redact(str(error.__cause__ or error)))
         except httpx2.InvalidURL as error:
             raise UsageError(f"--base-url is not a valid address: {self._endpoint.redact(str(error))}") from None
-        return Response(response.status_code, response.text, dict(response.headers))
 
     def _silence(self) -> Response:
         return Response(0, f"no reply within {self._seconds:g} seconds", timed_out=True)
@@ -104,10 +112,12 @@ class Wire:
                 self._sdk = openai.OpenAI(
                     api_key="unused",
                     base_url=self._endpoint.url,
+                    default_query=self._endpoint.query,
                     timeout=self._seconds,
                     max_retries=0,
                     http_client=http,
                 )
+                self._sdk.chat.completions.with_raw_response  # noqa: B018  # The SDK imports this part at first use.
             return self._sdk
 
     def _own_headers(self, request: "httpx2.Request") -> None:
@@ -117,3 +127,11 @@ class Wire:
                 del request.headers[name]
         request.headers.update({"Content-Type": "application/json", "Accept": "application/json"})
         request.headers.update({"User-Agent": "tieout", **self._endpoint.headers})
+
+
+def _response(http: "httpx2.Response", read: Callable[[], Completion | None]) -> Response:
+    try:
+        completion = read()
+    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+        completion = None  # A web page, or an error that a gateway sent with status 200.
+    return Response(http.status_code, http.text, dict(http.headers), completion=completion)

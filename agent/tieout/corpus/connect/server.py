@@ -1,11 +1,13 @@
 """SQLite, PostgreSQL and Trino, read through SQLAlchemy."""
 
+import json
 import math
 import re
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,26 @@ import sqlalchemy
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from tieout.contracts.errors import QueryRefused, Stopped, TieoutError, UsageError
-from tieout.corpus.connect.url import connect_arguments, engine_url, label_of, without_secrets
+from tieout.corpus.connect.postgres import CONNECT_SECONDS, connect_postgres
+from tieout.corpus.connect.url import engine_url, label_of, options_of, without_secrets
 
 _AS_WRITTEN = {"no_parameters": True}
 """Or the driver takes % and :name inside a string for parameters."""
-_CONNECT_SECONDS = 15
 _DRIVERS = {"postgres": "pg8000", "trino": "trino"}
+_COLUMNS = {
+    # PostgreSQL's information_schema leaves out materialized views.
+    "postgres": (
+        "SELECT relname, attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), NULL) FROM pg_class c "
+        "JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped JOIN pg_type t ON t.oid = atttypid "
+        "JOIN pg_namespace n ON n.oid = relnamespace AND nspname = ANY (current_schemas(false)) "
+        "WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND pg_table_is_visible(c.oid) "
+        "AND has_column_privilege(c.oid, attnum, 'SELECT') ORDER BY relname, attnum"
+    ),
+    "trino": (
+        "SELECT table_name, column_name, data_type FROM information_schema.columns "
+        "WHERE table_schema = current_schema ORDER BY table_name, ordinal_position"
+    ),
+}
 
 
 class Server:
@@ -28,14 +44,15 @@ class Server:
         self._db = db
         self._label = label_of(db)
         self._seconds = seconds
-        self._engine = self._create_engine()
+        self._engines: dict[int, sqlalchemy.Engine] = {}
+        """One for each time limit, which the drivers take only as they connect."""
         try:
             self.rows("SELECT 1", seconds)
         except (TieoutError, TimeoutError) as error:
             self.close()
             raise UsageError(str(error)) from None
 
-    def _create_engine(self) -> sqlalchemy.Engine:
+    def _create_engine(self, milliseconds: int) -> sqlalchemy.Engine:
         if self.dialect == "sqlite":
             from tieout.corpus.connect.sqlite import open_read_only
 
@@ -45,35 +62,31 @@ class Server:
             )
         if find_spec(_DRIVERS[self.dialect]) is None:
             raise UsageError(f'{self._label} needs a driver. In the checkout: pip install ".[{self.dialect}]"')
-        arguments = connect_arguments(self._db)
         if self.dialect == "trino":
-            arguments |= {"source": "tieout", "request_timeout": _CONNECT_SECONDS, "timezone": "UTC"}
-            arguments["session_properties"] = {}
+            arguments = _trino_arguments(options_of(self._db), milliseconds)
             return sqlalchemy.create_engine(engine_url(self._db), connect_args=arguments, max_overflow=-1)
-        arguments |= {"timeout": _CONNECT_SECONDS}
-        return sqlalchemy.create_engine(
-            engine_url(self._db), connect_args=arguments, max_overflow=-1, pool_pre_ping=True
-        )
+        import pg8000
+
+        creator = partial(connect_postgres, self._db, pg8000.Connection, milliseconds / 1000 + CONNECT_SECONDS)
+        return sqlalchemy.create_engine("postgresql+pg8000://", creator=creator, max_overflow=-1, pool_pre_ping=True)
 
     @contextmanager
     def _reading(self, seconds: float) -> Iterator[sqlalchemy.Connection]:
         """A connection on which nothing is committed, with the time limit set on the server."""
+        milliseconds = min(math.ceil(seconds * 1000), 2**31 - 1)
         try:
-            connection = self._engine.connect()
+            if milliseconds not in self._engines:
+                self._engines.setdefault(milliseconds, self._create_engine(milliseconds))
+            connection = self._engines[milliseconds].connect()
         except (SQLAlchemyError, OSError, ValueError) as error:
             raise Stopped(f"Cannot connect to {self._label}: {self._cause(error)}") from None
         with connection:
             driver: Any = connection.connection.driver_connection
-            milliseconds = min(math.ceil(seconds * 1000), 2**31 - 1)
             try:
                 if self.dialect == "sqlite":
                     deadline = time.monotonic() + seconds
                     driver.set_progress_handler(lambda: time.monotonic() > deadline, 1_000)
-                elif self.dialect == "trino":
-                    driver._client_session.properties["query_max_run_time"] = f"{milliseconds}ms"
-                else:
-                    # pg8000 has one timeout for connecting and for waiting, and no public way to change it.
-                    driver._usock.settimeout(milliseconds / 1000 + _CONNECT_SECONDS)
+                elif self.dialect == "postgres":
                     connection.exec_driver_sql(
                         f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {milliseconds}; "
                         "SET LOCAL standard_conforming_strings = on; SET LOCAL TIME ZONE 'UTC'; "
@@ -104,8 +117,8 @@ class Server:
         detail = original.args[0] if original.args else None
         if isinstance(detail, dict):
             text = re.sub(r"^line \d+:\d+: ", "", str(detail.get("M") or detail.get("message") or detail))
-        elif original.__cause__ is not None and isinstance(original.__cause__, OSError):
-            text = original.__cause__.strerror or str(original.__cause__)
+        elif isinstance(cause := original.__cause__ or original, OSError):
+            text = cause.strerror or str(cause)
         else:
             text = str(getattr(original, "message", None) or original)
         text = without_secrets(" ".join(text.split()), self._db)[:600]
@@ -145,17 +158,27 @@ class Server:
                         continue  # A virtual table or a broken view, which no query could read either.
             return found
         # One query, where reflection would make a slow one for each table.
-        schema = "ANY (current_schemas(false))" if self.dialect == "postgres" else "current_schema"
-        sql = (
-            "SELECT table_name, column_name, data_type FROM information_schema.columns "
-            f"WHERE table_schema = {schema} ORDER BY table_name, ordinal_position"
-        )
-        for table, column, kind in self.rows(sql, self._seconds):
+        for table, column, kind in self.rows(_COLUMNS[self.dialect], self._seconds):
             found.setdefault(table, {})[column] = kind
         return found
 
     def close(self) -> None:
-        self._engine.dispose()
+        for engine in self._engines.values():
+            engine.dispose()
+
+
+def _trino_arguments(options: dict[str, str], milliseconds: int) -> dict[str, Any]:
+    """These displace the URL's options of the same name."""
+    try:
+        properties = {name: str(value) for name, value in json.loads(options.get("session_properties", "{}")).items()}
+    except (ValueError, AttributeError):
+        raise UsageError('session_properties must be a JSON object, such as {"query_max_memory": "1GB"}.') from None
+    return {
+        "source": options.get("source", "tieout"),
+        "request_timeout": CONNECT_SECONDS,
+        "timezone": "UTC",
+        "session_properties": properties | {"query_max_run_time": f"{milliseconds}ms"},
+    } | {name: options[name] for name in ("http_scheme",) if name in options}
 
 
 def _one_statement(connection: sqlalchemy.Connection, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
@@ -164,7 +187,8 @@ def _one_statement(connection: sqlalchemy.Connection, sql: str) -> tuple[list[st
 
     driver: Any = connection.connection.driver_connection
     try:
-        context = driver.execute_unnamed(sql)
+        with closing(driver.prepare(sql)) as statement:
+            rows = statement.run()
     except pg8000.Error as error:
         raise DBAPIError(None, None, error) from None
-    return [column["name"] for column in context.columns or ()], [tuple(row) for row in context.rows or ()]
+    return [column["name"] for column in statement.row_desc or ()], [tuple(row) for row in rows or ()]

@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from tieout.contracts.errors import UsageError
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 _KINDS = {"postgres": "postgres", "postgresql": "postgres", "trino": "trino", "sqlite": "sqlite", "duckdb": "duckdb"}
 _SECRET = re.compile("pass|pwd|token|secret|credential|header", re.IGNORECASE)
 _OPTIONS = re.compile(r"\?\w+=")
+_PG_VARIABLES = {
+    **{name: f"PG{name.upper()}" for name in ("sslmode", "sslrootcert", "sslcert", "sslkey", "sslcrl", "options")},
+    "channel_binding": "PGCHANNELBINDING",
+    "application_name": "PGAPPNAME",
+    "connect_timeout": "PGCONNECT_TIMEOUT",
+}
 _FORMS = "postgresql://user@host/database, trino://user@host:8080/catalog/schema, or the path of a SQLite file"
 
 
@@ -78,6 +84,9 @@ def identity_of(db: str) -> str:
     host, port = _host_and_port(parts)
     kind = kind_of(db)
     path = parts.place.partition("/")[2].strip("/") or parts.user
+    # Two schemas of one database can each hold a corpus.
+    if schemas := re.search(r"search[_-]path=(\S+)", options_of(db).get("options", "")):
+        path += f"/{schemas[1]}"
     return f"{kind}://{host.lower()}:{port or (5432 if kind == 'postgres' else 8080)}/{path}"
 
 
@@ -106,7 +115,7 @@ def _host_and_port(parts: _Parts) -> tuple[str, int | None]:
 
 
 def engine_url(db: str) -> "URL":
-    """For PostgreSQL or Trino. Pass `connect_arguments` with it."""
+    """For PostgreSQL or Trino."""
     from sqlalchemy import URL
 
     parts = _parts(db)
@@ -126,26 +135,9 @@ def engine_url(db: str) -> "URL":
     )
 
 
-def connect_arguments(db: str) -> dict[str, Any]:
-    """What the driver needs beside the URL. pg8000 knows none of the options that PostgreSQL's URLs carry."""
-    options = _parts(db).options
-    if kind_of(db) != "postgres":
-        return {"http_scheme": options["http_scheme"]} if "http_scheme" in options else {}
-    known = ("sslmode", "sslrootcert", "host", "user", "password", "application_name", "connect_timeout")
-    if unknown := [name for name in options if name not in known]:
-        raise UsageError(f"The database URL has the unknown option {unknown[0]}. Known: {', '.join(known)}.")
-    arguments: dict[str, Any] = {"application_name": options.get("application_name", "tieout")}
-    if host := options.get("host"):
-        port = _host_and_port(_parts(db))[1] or 5432
-        arguments |= {"unix_sock": f"{host}/.s.PGSQL.{port}"} if host.startswith("/") else {"host": host}
-    mode = options.get("sslmode", "prefer")
-    if mode in ("verify-ca", "verify-full"):
-        import ssl
-
-        context = ssl.create_default_context(cafile=options.get("sslrootcert"))
-        context.check_hostname = mode == "verify-full"
-        return arguments | {"ssl_context": context}
-    modes = {"disable": False, "allow": None, "prefer": None, "require": True}
-    if mode not in modes:
-        raise UsageError(f"sslmode is {mode}, and must be one of {', '.join(modes)}, verify-ca or verify-full.")
-    return arguments | {"ssl_context": modes[mode]}
+def options_of(db: str) -> dict[str, str]:
+    """Those after the question mark. As with psql, PostgreSQL's variables give the ones that the URL leaves out."""
+    variables = _PG_VARIABLES if kind_of(db) == "postgres" else {}
+    return {name: value for name, variable in variables.items() if (value := os.environ.get(variable))} | _parts(
+        db
+    ).options

@@ -45,7 +45,7 @@ def key_of(*logical_request: object) -> str:
     return hashlib.sha256(json.dumps(logical_request, sort_keys=True).encode()).hexdigest()[:16]
 
 
-class Ledger:
+class CallLog:
     """Usage is always the sum of the files, so a resumed run neither loses a call nor counts one twice."""
 
     def __init__(self, folder: Path | None, settings: Settings, budget: Budget, note: Callable[[str], None]) -> None:

@@ -11,25 +11,42 @@ from typing import Literal
 from tieout.llm.wire import Response
 
 Kind = Literal[
-    "passing", "silent", "busy", "too_large", "quota", "key", "filtered", "moved", "page", "rejected", "adapted"
+    "passing",
+    "silent",
+    "busy",
+    "too_large",
+    "context_full",  # This call was too large, or those beside it took the room.
+    "reply_limit",  # Reasoning used it up.
+    "quota",
+    "key",
+    "filtered",
+    "moved",
+    "page",
+    "rejected",
+    "adapted",
 ]
 
 _QUOTA = re.compile(
     r"insufficient_quota|exceeded your current quota|billing_hard_limit|billing_not_active|credit balance"
     r"|insufficient (?:credit|balance|funds)|out of credits|budget has been exceeded"
 )
+_LASTING_QUOTA = re.compile(r"insufficient_quota|perday|per_day|limit: 0\b")
+_PASSING_QUOTA = re.compile(r"perminute|per_minute")
+_MODERATED = re.compile(r"moderation|was flagged|flagged_input")
+_REPLY_LIMIT = re.compile(r"output limit was reached")
+_CONTEXT_FULL = re.compile(r"context size has been exceeded")
 _TOO_LARGE = re.compile(
     r"request too large|request_too_large|context[_ ](?:length|window|size)|maximum context|too many (?:input )?tokens"
     r"|(?:prompt|input|request|message)s? (?:is |are |was )?too (?:long|large)|reduce (?:the length|your message)"
     r"|input token count|tokens must be reduced"
 )
 _FILTERED = re.compile(r"content[_ ](?:filter|policy|management policy)|invalid_prompt")
-_TRY_AGAIN = re.compile(r"(?:try again in|retry after) (\d+(?:\.\d+)?) ?(ms|s)")
+_TRY_AGAIN = re.compile(r"(?:try again in|retry after|retry in|retrydelay\W+?) ?(\d+(?:\.\d+)?) ?(ms|s)")
 _SHOWN = 400
 
 
 @dataclass(frozen=True)
-class Trouble:
+class Failure:
     kind: Kind
     status: int
     message: str
@@ -39,33 +56,38 @@ class Trouble:
     wait: float | None = None
 
 
-def diagnose(response: Response) -> Trouble:
+def diagnose(response: Response) -> Failure:
     if response.status == 0:
-        return Trouble("silent" if response.timed_out else "passing", 0, response.text)
+        return Failure("silent" if response.timed_out else "passing", 0, response.text)
     status, message, detail = _error_in(response)
-    lowered = detail.lower()
-    wait = _retry_after(response.headers, lowered)
-    kind: Kind
-    if 300 <= status < 400:
-        kind = "moved"
-    elif status < 300:
-        kind = "page"
-    elif status == 402 or (_QUOTA.search(lowered) and (wait is None or "insufficient_quota" in lowered)):
-        kind = "quota"
-    elif status in (401, 403, 407):
-        kind = "key"
-    # "Too many tokens, please wait" with a 429 is a rate limit, unless it says that waiting cannot help.
-    elif status == 413 or (_TOO_LARGE.search(lowered) and (status != 429 or "too many" not in lowered)):
-        kind = "too_large"
-    elif status == 429:
-        kind = "busy"
-    elif _FILTERED.search(lowered):
-        kind = "filtered"
-    elif status >= 500 or status in (408, 409, 425):
-        kind = "passing"
-    else:
-        kind = "rejected"
-    return Trouble(kind, status, f"HTTP {response.status}: {message[:_SHOWN]}".rstrip(": "), detail, wait)
+    wait = _retry_after(response.headers, detail.lower())
+    shown = f"HTTP {response.status}: {message[:_SHOWN]}".rstrip(": ")
+    return Failure(_kind(status, detail.lower(), wait), status, shown, detail, wait)
+
+
+def _kind(status: int, error: str, wait: float | None) -> Kind:
+    signs: tuple[tuple[Kind, object], ...] = (
+        ("page", status < 300),
+        ("moved", status < 400),
+        # Early, because the error quotes the prompt, which may hold any of the words below.
+        ("filtered", status == 403 and _MODERATED.search(error)),
+        ("quota", status == 402 or _is_spent(error, wait)),
+        ("key", status in (401, 403, 407)),
+        ("reply_limit", _REPLY_LIMIT.search(error)),
+        ("context_full", _CONTEXT_FULL.search(error)),
+        # "Too many tokens, please wait" with a 429 is a rate limit, unless it says that waiting cannot help.
+        ("too_large", status == 413 or (_TOO_LARGE.search(error) and (status != 429 or "too many" not in error))),
+        ("busy", status == 429),
+        ("filtered", _FILTERED.search(error)),
+        ("passing", status >= 500 or status in (408, 409, 425)),
+    )
+    return next((kind for kind, is_shown in signs if is_shown), "rejected")
+
+
+def _is_spent(error: str, wait: float | None) -> bool:
+    """Gemini words its limit for a minute as OpenAI words a spent quota, and names a wait even for the day's limit."""
+    passes = wait is not None or _PASSING_QUOTA.search(error)
+    return bool(_QUOTA.search(error) and (_LASTING_QUOTA.search(error) or not passes))
 
 
 def _error_in(response: Response) -> tuple[int, str, str]:
