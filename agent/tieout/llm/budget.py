@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from tieout.contracts.errors import Stopped, UsageError
 from tieout.contracts.settings import Settings
-from tieout.llm.wire import INTERRUPTED, POLL_SECONDS
+from tieout.llm.transport import INTERRUPTED, POLL_SECONDS
 
 _SHORTEST_REPLY = 200
 _MILLION = 1_000_000

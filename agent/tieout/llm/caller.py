@@ -19,7 +19,7 @@ from tieout.llm.endpoint import Endpoint
 from tieout.llm.failures import Failure, diagnose
 from tieout.llm.replies import answer_in, only_padded
 from tieout.llm.request_format import Message, RequestFormat, adapt, first_format, make_room, request_body, to_responses
-from tieout.llm.wire import INTERRUPTED, Response, Transport
+from tieout.llm.transport import INTERRUPTED, Response, Transport
 
 WAITS = (0.5, 1.5, 4.0, 8.0)
 """Seconds before each new try after a fault that may pass."""

@@ -23,7 +23,7 @@ from tieout.llm.replies import WrongShape, read_reply
 from tieout.llm.request_format import first_format
 from tieout.llm.schemas import schema_of
 from tieout.llm.tokens import CHARACTERS_PER_TOKEN
-from tieout.llm.wire import INTERRUPTED, POLL_SECONDS
+from tieout.llm.transport import INTERRUPTED, POLL_SECONDS
 
 TRIES = 3
 _INSTRUCTION_TOKENS = 1_500

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
-from tieout.llm.wire import Response
+from tieout.llm.transport import Response
 
 Kind = Literal[
     "passing",

@@ -20,7 +20,7 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus, open_corpus
 from tieout.domain.folder import load_domain
 from tieout.llm.budget import Budget
-from tieout.llm.wire import INTERRUPTED
+from tieout.llm.transport import INTERRUPTED
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
 from tieout.roles.desk import Desk

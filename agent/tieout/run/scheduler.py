@@ -12,7 +12,7 @@ from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
 from tieout.llm.budget import Budget
-from tieout.llm.wire import INTERRUPTED
+from tieout.llm.transport import INTERRUPTED
 from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import check_plan
 from tieout.run.engine import Engine
