@@ -18,6 +18,7 @@ from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import open_corpus
 from tieout.ingest import documents, manage
 from tieout.ingest.load import ingest
+from tieout.register.links import linked
 from tieout.run.check import check_file
 
 FOUND = {
@@ -122,6 +123,7 @@ def test_a_number_that_two_reports_share_is_never_taken_for_one_of_them():
         with pytest.raises(UsageError, match=both):
             resolve(corpus, ["2021-01"])
         assert list(resolve(corpus, ["Report 1", "2021-01 (texas state auditor)"]).values()) == [1, 2]
+        assert linked([{"earlier": "2021-01"}], corpus)[0]["earlier_report_id"] is None
     claims = [{"id": name, "claim": FOUND["Texas"], "external_id": name} for name in ("2021-01", "Report 2")]
     shared, named = check_file(write_jsonl(Path("claims.jsonl"), claims), SETTINGS)
     assert re.search(both, shared.problems[0])
@@ -161,7 +163,7 @@ def test_a_corrected_edition_of_the_same_file_replaces_it():
 def test_an_edition_under_another_name_is_warned_of_with_the_command_that_settles_it():
     ingest([unnumbered("a.md")], SETTINGS)
     warned = said(ingest([unnumbered("a-final.md", "$41,000")], SETTINGS).warnings)
-    command = re.search(r"a-final.md: it may be an edition of Report 1 \(from a.md\).*: tieout (.*)", warned)[1]
+    command = re.search(r"a-final.md: it may be an edition of Report 1 \(from a.md\).*: `tieout (.*)`", warned)[1]
     assert cli(*shlex.split(command)).returncode == 0
     assert counts(ingest(["a.md", "a-final.md"], SETTINGS)) == (0, 0, 2, 0)
     assert [listed.report_id for listed in manage.listing(SETTINGS)] == [2]

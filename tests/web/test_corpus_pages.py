@@ -66,6 +66,7 @@ def test_two_uploads_of_one_name_and_number_are_two_reports(visitor):
         table = io.BytesIO(f"Report No,Title,Finding\n2021-01,Fuel Cards,{finding}\n".encode()), "findings.csv"
         assert "1 added" in visitor.post("/corpus/uploads", {"files": table}).settled().text
     assert "is also numbered 2021-01" in visitor.text
+    assert all("Fuel Cards" in visitor.get(link).text for link in results(visitor, "q=2021-01")[:2])
 
 
 def test_a_spreadsheet_is_read_with_the_options_given(visitor):

@@ -102,13 +102,7 @@ def resolve(corpus: Corpus, names: list[str], shared: dict[str, str] | None = No
     or is left out and explained in `shared` if that is given.
     """
     spelt = {name: name.strip() for name in names if "\x00" not in name}
-    select = "SELECT id, external_id, title FROM reports"
-    folded = {text.lower() for text in spelt.values()}
-    rows: dict[str, list[list[Value]]] = defaultdict(list)
-    apart = corpus.query(f"{select} WHERE {SET_APART}", whole=True).rows if folded else []
-    for row in (*_rows_among(corpus, select, "lower(external_id)", sorted(folded)), *apart):
-        for key in {str(row[1]).lower(), number_of(str(row[1])).lower()}:
-            rows[key].append(row)
+    rows = with_numbers(corpus, spelt.values())
     numbers = {name: number for name, text in spelt.items() if (number := _report_number(text)) is not None}
     known = {row[0] for row in _rows_among(corpus, "SELECT id FROM reports", "id", sorted(set(numbers.values())))}
     found = {}
@@ -125,6 +119,18 @@ def resolve(corpus: Corpus, names: list[str], shared: dict[str, str] | None = No
         elif name in numbers and numbers[name] in known:
             found[name] = numbers[name]
     return found
+
+
+def with_numbers(corpus: Corpus, numbers: Collection[str]) -> dict[str, list[list[Value]]]:
+    """For each number, in lower case, the id, external id and title of every report that has it."""
+    select = "SELECT id, external_id, title FROM reports"
+    folded = {number.lower() for number in numbers}
+    rows: dict[str, list[list[Value]]] = defaultdict(list)
+    apart = corpus.query(f"{select} WHERE {SET_APART}", whole=True).rows if folded else []
+    for row in (*_rows_among(corpus, select, "lower(external_id)", sorted(folded)), *apart):
+        for key in folded & {str(row[1]).lower(), number_of(str(row[1])).lower()}:
+            rows[key].append(row)
+    return rows
 
 
 def _report_number(text: str) -> int | None:

@@ -67,7 +67,7 @@ class Reconciler:
                 yield from self._add_to_read(item.part, item.to)
             else:
                 loose.append(item.part)
-        for settled in resubmissions.settle(loose):
+        for settled in resubmissions.settle(loose, self._taken):
             yield from self._add_to_corpus(settled) if isinstance(settled, Part) else [settled]
         for file, names in self._untitled.items():
             which = names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
@@ -246,8 +246,8 @@ class Reconciler:
             f" --db {_quoted(db)}" if db != DEFAULT_DB else ""
         )
         if name == number:
-            return f"it may be an edition of {other}, and both are kept. If they are one report: {command}"
-        return f"{other} is also numbered {number}, so this is kept as {name}. If they are one report: {command}"
+            return f"it may be an edition of {other}, and both are kept. If they are one report: `{command}`"
+        return f"{other} is also numbered {number}, so this is kept as {name}. If they are one report: `{command}`"
 
 
 def _is_unnumbered(item: Read) -> bool:

@@ -1,7 +1,7 @@
 """A single audit that is filed again gets a new id. Only its latest filing counts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from tieout.ingest.holdings import Holdings
@@ -19,8 +19,11 @@ class Resubmissions:
         if link.later or link.earlier not in self._later:
             self._later[link.earlier] = link
 
-    def settle(self, parts: Sequence[Part]) -> Iterator[Part | Warned]:
-        """An earlier filing is left out, or hidden if the corpus has it, once a later one is there to stand for it."""
+    def settle(self, parts: Sequence[Part], taken: Collection[str]) -> Iterator[Part | Warned]:
+        """An earlier filing is left out, or hidden if the corpus has it, once a later one is there to stand for it.
+
+        `taken` are the reports that other files of this ingest have given, which cannot change twice.
+        """
         yield from self._link_filings([part for part in parts if part.adds])
         held = self._holdings.held
         present = {part.values["external_id"] for part in parts if part.adds}
@@ -35,6 +38,10 @@ class Resubmissions:
             gone.add(name)
             if name not in held:
                 yield Warned(link.where, f"{name} was resubmitted as {later}, and is left out")
+            elif name in taken:
+                yield Warned(
+                    link.where, f"{name} was resubmitted as {later}. To count it once: `tieout corpus hide {name}`"
+                )
             elif self._holdings.retire(name):
                 yield Warned(
                     link.where, f"{name} was resubmitted as {later}, so Report {held[name].report_id} is hidden"
@@ -69,7 +76,7 @@ class Resubmissions:
                     self._later[name] = Superseded(where[audit], name, last)
                 else:
                     both = f"{name} and {last} are for one auditee and year, and both are kept"
-                    yield Warned(where[audit], f"{both}. If one was resubmitted: tieout corpus hide {name}")
+                    yield Warned(where[audit], f"{both}. If one was resubmitted: `tieout corpus hide {name}`")
 
 
 def _audit(values: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.contracts.settings import Settings
-from tieout.corpus.lookups import resolve
+from tieout.corpus.lookups import resolve, with_numbers
 from tieout.corpus.reader import open_corpus
 from tieout.ingest import manage
 from tieout.web.site import PAGE, page_number, site
@@ -68,7 +68,9 @@ def _ranked(settings: Settings, words: str, offset: int, limit: int) -> list[dic
     """A report whose own number was typed comes first."""
     with open_corpus(settings) as opened:
         hits = opened.index.search(words, limit=min(offset + limit, _MOST_HITS))
-        ranking = list(dict.fromkeys([*resolve(opened, [words]).values(), *(hit.report_id for hit in hits)]))
+        numbered = [int(str(row[0])) for rows in with_numbers(opened, [words.strip()]).values() for row in rows]
+        named = numbered or resolve(opened, [words]).values()
+        ranking = list(dict.fromkeys([*named, *(hit.report_id for hit in hits)]))
         ids = ranking[offset : offset + limit]
         rows = {row["report_id"]: dict[str, object](row) for row in opened.query(_FOUND_SQL, scope=ids).records()}
     return [rows[report_id] for report_id in ids if report_id in rows]
