@@ -10,6 +10,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Self
 
 from tieout.contracts.base import Value
@@ -17,6 +18,7 @@ from tieout.contracts.errors import QueryRefused
 from tieout.contracts.query import Result
 from tieout.contracts.settings import Settings
 from tieout.corpus.catalog import describe, with_register
+from tieout.corpus.connect.database import Database
 from tieout.corpus.connect.opening import Connection, connect
 from tieout.corpus.guard.rewrite import Guard, Guarded
 from tieout.corpus.guard.views import Layout, Wanted, own_layout
@@ -103,7 +105,7 @@ class Corpus:
             return None
         database, readings = load(guarded.reads, layout.catalog, partial(self.records, scope=scope), register)
         with closing(database), _time_limit(self._settings.query_seconds) as seconds:
-            return guarded, database.rows(guarded.sql, seconds), readings
+            return guarded, _rows(database, guarded, seconds), readings
 
     @cached_property
     def _with_register(self) -> tuple[Guard, Layout]:
@@ -118,11 +120,12 @@ class Corpus:
         )
         guarded = rewrite()
         with _time_limit(self._settings.query_seconds) as seconds:
+            deadline = monotonic() + seconds
             try:
-                return guarded, self._connection.database.rows(guarded.sql, seconds)
+                return guarded, _rows(self._connection.database, guarded, seconds)
             except QueryRefused:
                 guarded = rewrite(fenced=True)
-                return guarded, self._connection.database.rows(guarded.sql, seconds)
+                return guarded, _rows(self._connection.database, guarded, max(deadline - monotonic(), seconds / 2))
 
     @property
     def fingerprint(self) -> str:
@@ -186,6 +189,10 @@ class Corpus:
 def open_corpus(settings: Settings) -> Corpus:
     """The corpus at `settings.db`, as it is now. Raises UsageError if there is none that can be read."""
     return Corpus(connect(settings), settings)
+
+
+def _rows(database: Database, guarded: Guarded, seconds: float) -> list[tuple[Any, ...]]:
+    return (database.rows_apart if guarded.is_costly else database.rows)(guarded.sql, seconds)
 
 
 @contextmanager

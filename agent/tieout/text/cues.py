@@ -10,6 +10,7 @@ a whole run may last.
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -131,14 +132,24 @@ class Cues:
 
 def _chains(slots: list[_Slot], places: dict[str, list[tuple[int, int]]], sentence: Words) -> list[tuple[int, int]]:
     chains = {place for choice in slots[0].choices for place in places.get(choice, ())}
+    first_item = sentence.words.index(ITEM) if ITEM in sentence.words else -1
     for gap, choices in slots[1:]:
-        following = [place for choice in choices for place in places.get(choice, ())]
+        following = sorted(place for choice in choices for place in places.get(choice, ()))
         chains = {
-            (start, stop) for start, end in chains for begin, stop in following if sentence.follows(end, begin, gap)
+            (start, stop)
+            for start, end in chains
+            for begin, stop in _within_reach(following, end, gap, first_item)
+            if sentence.follows(end, begin, gap)
         }
         if not chains:
             break
     return sorted(chains)
+
+
+def _within_reach(places: list[tuple[int, int]], end: int, gap: int, first_item: int) -> list[tuple[int, int]]:
+    """Trying every pair of places would take minutes on a flattened table. Only a list's lead-in reaches far."""
+    leads_in = 0 <= first_item - end <= 2 * gap + 1  # A colon is no word.
+    return places[bisect_left(places, (end,)) : None if leads_in else bisect_left(places, (end + gap + 1,))]
 
 
 def _same(wanted: str, word: str) -> bool:

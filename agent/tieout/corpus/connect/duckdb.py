@@ -3,12 +3,14 @@
 import json
 import threading
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from tieout.contracts.errors import QueryRefused, UsageError
+from tieout.corpus.connect.workers import TOO_MUCH_MEMORY, Workers
 from tieout.corpus.quoting import identifier, literal
 
 JsonTable = tuple[Mapping[str, str], str]
@@ -54,6 +56,9 @@ class DuckDatabase:
         # nameless instance with the file attached holds on to the file that it opened, and to that one alone.
         self._connection = _empty_instance()
         self._opening = threading.Lock()
+        self._source = source.resolve() if isinstance(source, Path) else source
+        self._version = _version(self._source)
+        self._workers = Workers(partial(DuckDatabase, self._source))
         if isinstance(source, Path):
             self._attach(source)
         else:
@@ -98,7 +103,7 @@ class DuckDatabase:
         except duckdb.InterruptException:
             raise TimeoutError("The corpus did not answer in time.") from None
         except duckdb.OutOfMemoryException:
-            raise QueryRefused("The query needs too much memory. Narrow it, or select fewer columns.") from None
+            raise QueryRefused(TOO_MUCH_MEMORY) from None
         except duckdb.Error as error:
             if "INTERRUPT" in str(error):
                 raise TimeoutError("The corpus did not answer in time.") from None
@@ -107,6 +112,13 @@ class DuckDatabase:
             if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):
                 raise KeyboardInterrupt from None  # How DuckDB passes on Ctrl-C.
             raise
+
+    def rows_apart(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
+        if _version(self._source) == self._version:
+            rows = self._workers.rows(sql, seconds)
+            if _version(self._source) == self._version:
+                return rows
+        return self.rows(sql, seconds)  # An ingest has replaced the file, and only this process has the old one.
 
     def columns(self, source: str) -> list[str]:
         return [row[0] for row in self.rows(f"DESCRIBE SELECT * FROM {source}", 30)]
@@ -123,7 +135,15 @@ class DuckDatabase:
         return found
 
     def close(self) -> None:
+        self._workers.close()
         self._connection.close()
+
+
+def _version(source: object) -> tuple[int, int] | None:
+    if not (isinstance(source, Path) and source.is_file()):
+        return None
+    status = source.stat()
+    return status.st_ino, status.st_mtime_ns
 
 
 def is_locked(error: Exception) -> bool:

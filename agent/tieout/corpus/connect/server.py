@@ -18,6 +18,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from tieout.contracts.errors import QueryRefused, Stopped, TieoutError, UsageError
 from tieout.corpus.connect.postgres import CONNECT_SECONDS, connect_postgres
 from tieout.corpus.connect.url import engine_url, label_of, options_of, without_secrets
+from tieout.corpus.connect.workers import Workers
 
 _AS_WRITTEN = {"no_parameters": True}
 """Or the driver takes % and :name inside a string for parameters."""
@@ -44,6 +45,9 @@ class Server:
         self._db = db
         self._label = label_of(db)
         self._seconds = seconds
+        self._workers = Workers(
+            partial(Server, str(Path(self._label).resolve()) if dialect == "sqlite" else db, dialect, seconds)
+        )
         self._engines: dict[int, sqlalchemy.Engine] = {}
         """One for each time limit, which the drivers take only as they connect."""
         try:
@@ -135,6 +139,9 @@ class Server:
     def rows(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
         return self._run(sql, seconds)[1]
 
+    def rows_apart(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
+        return self._workers.rows(sql, seconds)
+
     def columns(self, source: str) -> list[str]:
         return self._run(f"SELECT * FROM {source} WHERE 1 = 0", self._seconds)[0]
 
@@ -163,6 +170,7 @@ class Server:
         return found
 
     def close(self) -> None:
+        self._workers.close()
         for engine in self._engines.values():
             engine.dispose()
 

@@ -11,6 +11,7 @@ from sqlglot.errors import ErrorLevel, SqlglotError
 
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.corpus.catalog import Catalog, suggestion
+from tieout.corpus.guard.cost import is_costly
 from tieout.corpus.guard.growth import check_growth
 from tieout.corpus.guard.names import Names
 from tieout.corpus.guard.repeat import settle_order, spell_out_groups, stop_the_clock
@@ -28,6 +29,7 @@ class Guarded(NamedTuple):
     """The columns that are true or false, where the database may give 1 or 0."""
     reads: dict[str, set[str]]
     """The columns that it uses of each table."""
+    is_costly: bool
 
 
 class Guard:
@@ -58,6 +60,7 @@ class Guard:
         """
         with _depth_refused():
             query, headings = self._read(sql, dialect, today)
+            costly = is_costly(query)
             spell_out_groups(query)
             settle_order(query)
             _limit(query, limit)
@@ -73,7 +76,7 @@ class Guard:
                 )
             except SqlglotError as error:
                 raise QueryRefused(f"This database cannot run the query: {error}") from None
-            return Guarded(written, headings, booleans, reads)
+            return Guarded(written, headings, booleans, reads, costly)
 
     def _read(self, sql: str, dialect: str, today: date) -> tuple[exp.Query, list[str]]:
         query, headings = self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
