@@ -41,7 +41,7 @@ def test_the_readmes_commands_work():
     Path("audits").mkdir()
     shutil.copy(ROOT / "corpus" / "sample.jsonl", "audits")
     lines = re.findall(r"^tieout (?!serve)(.*)", PAGES[ROOT / "README.md"], re.MULTILINE)
-    assert len(lines) == 4
+    assert len(lines) == 5
     for line in lines:
         done = cli(*shlex.split(line.replace("RUN", str(next(Path().glob("runs/*"), ""))), comments=True))
         assert done.returncode == 0, line + done.stderr
