@@ -20,7 +20,15 @@ def found(*pages):
     return " ".join(item.text for item in read(*(flow(*page) for page in pages))[0].findings)
 
 
-@pytest.mark.parametrize("label", ["Corrective Action:", "Corrective Action(s) and Schedule:", "Required Action:"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Corrective Action:",
+        "Corrective Action(s) and Schedule:",
+        "Corrective Action for cash (C-1):",
+        "Required Action:",
+    ],
+)
 @pytest.mark.parametrize("text", ["By May 1, 2024, the Library must send us its new rules for cash.", STEPS[0]])
 def test_a_corrective_action_that_the_auditor_requires_is_a_recommendation(label, text):
     assert advice(*TOLD, f"{label} {text}") == advice(*TOLD, f"### {label}", text) == [text]
@@ -160,6 +168,27 @@ def test_a_piece_of_the_title_is_not_the_auditee(subject):
 )
 def test_an_office_that_is_only_mentioned_is_not_the_auditor(words, auditor):
     assert read([Text("Fees at the Depots", y=740, size=22), *flow(PROSE, words)])[0].organization == auditor
+
+
+@pytest.mark.parametrize(
+    "form", ["{}A. {}", "A.{}. {}", "R{}. {}", "Recommendation A.{}: {}", "Recommendation #{} - {}"]
+)
+def test_recommendations_are_parted_however_they_are_numbered(form):
+    numbered = (form.format(number, step) for number, step in enumerate(STEPS, 1))
+    assert advice(*TOLD, "# Recommendations", *numbered) == list(STEPS)
+
+
+def test_the_auditors_own_letter_is_not_taken_for_a_reply():
+    letter = ("Dear Director:", "We considered your comments in response to the draft report.")
+    assert FINDINGS[1] in found(TOLD, letter, ("# Findings", "## Fines Were Waived", FINDINGS[1], *[PROSE] * 8))
+
+
+def test_a_date_in_may_on_the_cover_does_not_make_the_whole_report_a_finding():
+    cover = [*COVER, Text("Site Visit of May 3, 2021", y=120, size=18, bold=True)]
+    report, _ = read(
+        cover, flow("# The Library", "Its branches do not open on Sundays, and have not for years.", *TOLD)
+    )
+    assert [item.text.partition("\n")[0] for item in report.findings] == ["Cash Was Not Counted"]
 
 
 def test_a_word_or_web_table_with_only_recommendations_is_read():

@@ -81,7 +81,8 @@ class Table:
         """A row begins where two columns or more start afresh, and none is in the middle of a sentence."""
         fresh: Counter[int] = Counter()
         for column in self.columns:
-            for before, line in zip([None, *column.lines], column.lines, strict=False):
+            downward = sorted(column.lines, key=lambda line: -line.y)
+            for before, line in zip([None, *downward], downward, strict=False):
                 apart = before is None or before.y - line.y > 1.6 * line.size
                 if apart or (before and is_closed(before.text) and not line.text[0].islower()):
                     fresh[round(line.y)] += 2 if apart else 1
@@ -141,8 +142,9 @@ def _header(name: Line, lines: list[Line], cues: Cues) -> tuple[list[Column], fl
 def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> Table | None:
     """The table ends at a line that runs across its columns, at larger type, or at a wide space."""
     taken: set[int] = set()
+    drawn: dict[int, int] = {}
     last: Line | None = None
-    for line in sorted((line for line in lines if line.y < top), key=lambda line: -line.y):
+    for order, line in sorted((pair for pair in enumerate(lines) if pair[1].y < top), key=lambda pair: -pair[1].y):
         places = [_column_of(piece, columns, cues) for piece in line.pieces]
         if None in places or (last and (line.size > 1.12 * last.size or last.y - line.y > 4.5 * last.size)):
             break
@@ -151,6 +153,7 @@ def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> T
         for at, placed in groupby(zip(places, line.pieces, strict=True), lambda pair: pair[0] or 0):
             column, cell = columns[at], _joined([piece for _, piece in placed])
             column.lines.append(cell)
+            drawn[id(cell)] = order
             if cues.names_column(column.name):
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
         taken.add(id(line))
@@ -159,6 +162,8 @@ def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> T
         top == float("inf") and not columns[0].lines and last
     ):
         return None
+    for column in columns:  # one name may stand over two columns
+        column.lines.sort(key=lambda cell: drawn[id(cell)])
     rest = [line for line in lines if id(line) not in taken]
     return Table(columns, [line for line in rest if line.y >= top], [line for line in rest if line.y < top])
 

@@ -101,7 +101,7 @@ class Label(NamedTuple):
 _ROLES: tuple[str, ...] = "appendix", "summary", "objectives", "results", "findings", "elements", "criteria"
 _ROLES += ("recommendations", "actions", "other", "response")
 _COLUMNS = ("findings", "elements", "recommendations", "actions")
-_NUMBER = r"(?:(?:no\.?|number|#) ?)?(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[IVX]+|[A-H])\b)"
+_NUMBER = r"(?:(?:no\.?|number|#) ?)?(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[A-H][-.]?\d+(?:\.[a-z])?|[IVX]+|[A-H])\b)"
 _OUTLINE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]?|[IVX]{1,4}[.)]|[A-H][.)]) +")
 _TRAILING = re.compile(rf" {_NUMBER}$", re.I)
 _RUN_IN = re.compile(r"([A-Z][^:.]{2,60}(?:\. ?\d[\d.-]*)?): *|([A-Z][\w’' #-]{2,40}?)(?: [-–—]|[–—]|\.) +(?=[A-Z])")
@@ -187,6 +187,11 @@ class Cues:
             return None
         if numbered := self.numbered.match(paragraph):
             return Label("numbered", numbered["number"]), paragraph[numbered.end() :]
+        name, colon, _ = paragraph[:160].partition(":")
+        if (
+            colon and " for " in name and (label := self.label(name)) and label.role == "actions"
+        ):  # it names its finding
+            return label, paragraph[len(name) + 1 :].lstrip()
         if not (match := _RUN_IN.match(paragraph)):
             return None
         name = match[1] or match[2]

@@ -45,8 +45,13 @@ def tell_tables_from_headings(placed: list[Placed], usual: float, cues: Cues) ->
             in_table = False
             continue
         heads = after is not None and after.kind == "body" and len(after.text) > 80 and ". " in after.text + " "
+        titles_figure = in_table and at > 0 and CAPTION.fullmatch(placed[at - 1].block.text)
         if block.kind == "heading" and cues.label(text):
             in_table = False
+        elif titles_figure or (in_table and block.kind == "heading" and block.rank < usual):
+            block.kind = "aside"
+        elif block.kind == "body" and len(text) < 160 and _is_title_case(text) and _is_in_margin(item, placed):
+            block.kind, block.rank = "heading", usual - 0.1
         elif (
             (in_table and not heads and len(text) < 200 and sum(map(str.islower, text.split())) < 15)
             or _is_figures(text)
@@ -86,6 +91,13 @@ def _is_cell(placed: list[Placed], at: int) -> bool:
         and not _overlap(item, other)
         for other in placed[max(at - 2, 0) : at + 3]
     )
+
+
+def _is_in_margin(item: Placed, placed: list[Placed]) -> bool:
+    """All the prose of the page stands to its right, and some of it level with it."""
+    prose = [other for other in placed[:300] if other.block.kind == "body" and len(other.block.text) > 250]
+    level = any(other.bottom < item.top and item.bottom < other.top for other in prose)
+    return level and all(other.left > item.right for other in prose)
 
 
 def _is_title_case(text: str) -> bool:

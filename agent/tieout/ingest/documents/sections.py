@@ -64,6 +64,9 @@ def outline(blocks: list[Block], title: str, cues: Cues) -> list[Paragraph]:
         if code and _has_elements(following, cues):
             reader.open(Label("numbered", code[1]), replace(block, text=block.text[code.end() :]), block.rank)
         else:
+            # An auditor's own letter of transmittal speaks of responses too, but comes early.
+            if position > len(blocks) / 3 and _opens_reply(block, following, cues):
+                reader.open_letter()
             reader.add(block, following)
     return reader.paragraphs
 
@@ -110,8 +113,6 @@ class _Outline:
         if _cites(block, cues) and self._section.within("findings", "topic", "numbered"):
             self.open(Label("criteria"), None, _RUN_IN)
             return
-        if self._detailed and _opens_reply(block, following, cues):
-            self._section = Section("response", _LETTER, parent=self._root)
         opened = None if block.continues else cues.run_in(block.text)
         if block.kind == "heading" and not (opened and opened[1] and opened[0].role != "numbered"):
             if self._is_advice(block):
@@ -132,6 +133,10 @@ class _Outline:
             self._count(int(marker["number"]))
         if block.text:
             self.paragraphs.append(Paragraph(block, self._section, label))
+
+    def open_letter(self) -> None:
+        if self._detailed:
+            self._section, self._outside = Section("response", _LETTER, parent=self._root), None
 
     def _add_cell(self, block: Block) -> None:
         outside = self._outside = self._outside or self._section
@@ -259,7 +264,7 @@ def _ends(section: Section, label: Label | None, heading: Block | None) -> bool:
     if label and label.role == "numbered" and section.within("numbered"):
         return True
     if section.rank == _LETTER:
-        return label is not None and label.role == "appendix"
+        return label is not None and label.role in ("appendix", "objectives")
     summary = section.within("summary")
     if not (summary and summary.heading and heading):
         return False
