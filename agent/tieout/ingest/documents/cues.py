@@ -101,7 +101,10 @@ class Label(NamedTuple):
 _ROLES: tuple[str, ...] = "appendix", "summary", "objectives", "results", "findings", "elements", "criteria"
 _ROLES += ("recommendations", "actions", "other", "response")
 _COLUMNS = ("findings", "elements", "recommendations", "actions")
-_NUMBER = r"(?:(?:no\.?|number|#) ?)?(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[A-H][-.]?\d+(?:\.[a-z])?|[IVX]+|[A-H])\b)"
+_NUMBER = (
+    r"(?:(?:no\.?|number|#) ?)?"
+    r"(?P<number>\d+(?:[-.]\d+)*(?:-?[A-Za-z]\b)?|(?-i:[A-H][-.]?\d+(?:\.[a-z])?|[IVX]+|[A-H])\b)"
+)
 _OUTLINE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]?|[IVX]{1,4}[.)]|[A-H][.)]) +")
 _TRAILING = re.compile(rf" {_NUMBER}$", re.I)
 _RUN_IN = re.compile(r"([A-Z][^:.]{2,60}(?:\. ?\d[\d.-]*)?): *|([A-Z][\w’' #-]{2,40}?)(?: [-–—]|[–—]|\.) +(?=[A-Z])")

@@ -124,12 +124,14 @@ def _gives_result(text: str, cues: Cues) -> bool:
 
 def _is_prose(text: str) -> bool:
     """And not a stray cell or caption. A paragraph may end in a reference, or lack its full stop."""
-    return is_closed(text) or len(text) > 100 or sum(map(str.islower, text.split())) > 7
+    return is_closed(text) or sum(word.islower() and len(word) > 2 for word in text.split()) > 7
 
 
 def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Finding]:
     """A heading and the paragraphs that open its section. A cause, an effect or a result is kept however late."""
-    prose = [item for item in items if _is_prose(item.text) or item.label or MARKER.match(item.text)]
+    prose = [
+        item for item in items if _is_prose(item.text) or len(item.text) > 100 or item.label or MARKER.match(item.text)
+    ]
     opening = leading(prose, _LENGTH)
     later, results = [], 0
     for before, item in pairwise(prose[max(len(opening) - 1, 0) :]):
@@ -175,22 +177,7 @@ def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:
     listed = MARKER.match(first) or first.endswith("should:") or "ecommend" in first
     if spans and listed and cues.advises.search(first[slice(*spans[0])]) and not _reports(first, cues):
         return
-    kept: list[tuple[int, int]] = []
-    preamble = False
-    for start, end in spans:
-        sentence = first[start:end]
-        if cues.not_finding.search(sentence):
-            if kept and _reports(first[kept[0][0] : kept[-1][1]], cues):
-                break
-            if not cues.objective.search(sentence):
-                if kept:
-                    break
-                return
-            kept, preamble = [], True
-        elif not kept and cues.method.match(sentence) and not cues.found.search(sentence):
-            preamble = True
-        else:
-            kept.append((start, end))
+    kept, preamble = _results_in(first, spans, cues)
     if not kept or first[0].islower():
         return
     if preamble and len(unit) == 1 and not _reports(first[kept[0][0] : kept[-1][1]], cues):
@@ -202,3 +189,20 @@ def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:
         for text in pieces("\n\n".join(text for text, _ in group)):
             if len(text) > 40:
                 yield Finding(text=text, page=page)
+
+
+def _results_in(text: str, spans: list[tuple[int, int]], cues: Cues) -> tuple[list[tuple[int, int]], bool]:
+    """The run of sentences that may be results, and whether objectives or methods come before it."""
+    kept: list[tuple[int, int]] = []
+    preamble = False
+    for start, end in spans:
+        sentence = text[start:end]
+        if cues.not_finding.search(sentence):
+            if not cues.objective.search(sentence) or (kept and _reports(text[kept[0][0] : kept[-1][1]], cues)):
+                break
+            kept, preamble = [], True
+        elif not kept and cues.method.match(sentence) and not cues.found.search(sentence):
+            preamble = True
+        else:
+            kept.append((start, end))
+    return kept, preamble

@@ -185,10 +185,16 @@ def auditee(document: Document, title: str, contents: Contents, office: str, cue
             + 3 * sum(actor.startswith(forms) for actor in advised)
             + 3 * response.startswith(forms)
         )
+        # A program or a rule may "not do" things too, but only a body is advised, or replies.
+        answers = any(words.startswith(forms) for words in advised) or any(
+            f"{form} should" in said or f"{form} must" in said or form in response[:100] for form in forms
+        )
         in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
         if _MORE_NAMES.match(title.partition(name.partition(" and ")[0])[2]):  # one of several
             continue
-        if (cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))) or (alias and acted > 2):
+        if (cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))) or (
+            alias and acted > 2 and answers
+        ):
             scores[name] = max(scores.get(name, 0), (acted + in_title) * (4 if in_title else 1))
     return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 
