@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -12,6 +12,8 @@ from tieout.contracts.register import Correction, Document, Reading, Sample, Tar
 from tieout.corpus.catalog import suggestion
 from tieout.register.kept import content_of
 from tieout.text.figures import figures
+
+R = TypeVar("R", bound=Record)
 
 FIELDS: dict[Target, tuple[str, ...]] = {
     "report": ("outcome", "response", "period_start", "period_end"),
@@ -126,7 +128,7 @@ def _plain(text: str) -> str:
 def _applied(document: Document, reading: Reading, correction: Correction) -> Reading | None:
     """None if the reading has nothing that the correction names."""
     if correction.target == "report":
-        return _changed(reading, correction).model_copy(update={"corrected": True})
+        return _changed(reading.model_copy(update={"corrected": True}), correction)
     places = _statements(document, reading, correction.words)
     items = list(getattr(reading, _LISTS[correction.target]))
     if correction.target == "sample" and correction.words and places and not _named(reading, correction, places):
@@ -165,7 +167,7 @@ def _named(reading: Reading, correction: Correction, places: set[int]) -> list[i
     return sorted(places)
 
 
-def _changed(item: Any, correction: Correction) -> Any:
+def _changed(item: R, correction: Correction) -> R:
     value: object = correction.value or None
     if correction.field == "deficiencies":
         value = [kind.strip() for kind in correction.value.split(",") if kind.strip()]

@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS readings (
     content TEXT, domain TEXT, digest TEXT, reading TEXT, PRIMARY KEY (content, domain)
 );
 CREATE TABLE IF NOT EXISTS corrections (number INTEGER PRIMARY KEY, correction TEXT UNIQUE);
+CREATE TABLE IF NOT EXISTS replies (part TEXT PRIMARY KEY, reply TEXT);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 
@@ -68,6 +69,14 @@ class Kept:
                 file.execute(
                     "INSERT OR IGNORE INTO corrections (correction) VALUES (?)", [correction.model_dump_json()]
                 )
+
+    def reply(self, part: str) -> str | None:
+        """What a model said of a part of a report, which is kept so that a long one can be read in several goes."""
+        return next((reply for (reply,) in self._select("SELECT reply FROM replies WHERE part = ?", part)), None)
+
+    def add_reply(self, part: str, reply: str) -> None:
+        with self._open(_SCHEMA) as file:
+            file.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", [part, reply])
 
     def _select(self, sql: str, *values: str) -> list[Any]:
         if not self.path.exists() or not self.path.stat().st_size:

@@ -88,19 +88,28 @@ class Register:
     def _tables(self, names: Collection[str], report_ids: Collection[int]) -> tuple[dict[str, str], str]:
         keys, parts = self._parts(list(names), report_ids)
         tables = {name: "\n".join(part.values()) for name, part in zip(names, parts, strict=True)}
-        if "register_follow_ups" in tables:
-            from tieout.register.links import linked
-
-            follow_ups = [from_json(line) for line in tables["register_follow_ups"].split("\n") if line]
-            tables["register_follow_ups"] = json_lines(linked(follow_ups, self.corpus))
         return tables, digest(self._cache.path.name, sorted(keys.values()))
 
     def _parts(self, names: list[str], report_ids: Collection[int]) -> tuple[dict[int, str], list[dict[str, str]]]:
         def fetch() -> tuple[dict[int, str], list[dict[str, str]]]:
             keys, _ = self._fill(report_ids, map, lambda count: None)
-            return keys, [self._cache.part(name, keys.values()) for name in names]
+            return keys, [self._part(name, keys.values()) for name in names]
 
         return self._mending(fetch)
+
+    def _part(self, name: str, keys: Collection[str]) -> dict[str, str]:
+        """A follow-up's link to an earlier report depends on the rest of the corpus, and is kept for each state of it."""
+        rows = self._cache.part(name, keys)
+        if name != "register_follow_ups":
+            return rows
+        with_links = f"{name} {self.corpus.fingerprint}"
+        found = self._cache.part(with_links, rows.keys())
+        if due := rows.keys() - found.keys():
+            from tieout.register.links import linked
+
+            found |= {key: json_lines(linked(list(map(from_json, rows[key].split("\n"))), self.corpus)) for key in due}
+            self._cache.add(self.corpus.fingerprint, [], {key: {with_links: found[key]} for key in due})
+        return found
 
     def _mending(self, work: Callable[[], T]) -> T:
         try:

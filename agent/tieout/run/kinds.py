@@ -118,12 +118,10 @@ def kind_of(task: Task | Planned) -> TaskKind:
 
 def as_task(planned: Planned) -> Task:
     kind = kind_of(planned)
-    return Task(
-        **planned._asdict() | {"inputs": list(dict.fromkeys([*kind.inputs, *planned.inputs]))},
-        role=kind.role,
-        instructions=kind.instructions,
-        outputs=[name.format(chapter=planned.chapter, cycle=planned.cycle) for name in kind.outputs],
-    )
+    inputs = list(dict.fromkeys([*kind.inputs, *planned.inputs]))
+    outputs = [name.format(chapter=planned.chapter, cycle=planned.cycle) for name in kind.outputs]
+    declared = {"role": kind.role, "instructions": kind.instructions, "inputs": inputs, "outputs": outputs}
+    return Task.model_validate(planned._asdict() | declared)
 
 
 def check_role(task: Task) -> None:

@@ -1,0 +1,124 @@
+"""The model reader. It sees whole sections, and short reports several at a time. What it has read is kept."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
+
+from pydantic import BaseModel
+
+from tieout.contracts.register import Document, KeptReading, Reading, words
+from tieout.llm.model import Model
+from tieout.register import builtin
+from tieout.register.deficiencies import deficiencies
+from tieout.register.documents import documents
+from tieout.register.kept import content_of, digest
+from tieout.register.pointing import MarkedPart, Part, faults, reading_from
+from tieout.register.store import Register
+
+_CHARACTERS = 16_000
+_PARTS = 10
+"""The most that one call reads. Its reply must fit too."""
+_AT_ONCE = 250
+"""Reports that are held in memory."""
+
+
+class MarkedParts(BaseModel):
+    parts: list[MarkedPart]
+
+
+def unread_by_model(register: Register, report_ids: Collection[int]) -> Iterator[Document]:
+    read = register.kept.digests(register.corpus.domain.name)
+    return (one for one in documents(register.corpus, report_ids) if one.texts and content_of(one) not in read)
+
+
+def read_with_model(
+    register: Register, report_ids: Sequence[int], model: Model, progress: Callable[[int], None] = lambda count: None
+) -> list[int]:
+    """Returns the reports for which it got no usable reply. Each reply is kept as it comes, so a stop loses none."""
+    failed: list[int] = []
+    for start in range(0, len(report_ids), _AT_ONCE):
+        chosen = report_ids[start : start + _AT_ONCE]
+        reader = _Reader(register, model, list(unread_by_model(register, chosen)), progress)
+        progress(len(chosen) - len(reader.cuts))
+        failed += reader.read()
+    return failed
+
+
+class _Reader:
+    def __init__(self, register: Register, model: Model, found: list[Document], progress: Callable[[int], None]) -> None:
+        self._kept, self._domain, self._model, self._progress = register.kept, register.corpus.domain, model, progress
+        self._kinds = sorted(deficiencies(self._domain).kinds)
+        self._size = min(_CHARACTERS, model.room - len(", ".join(self._kinds)))
+        self._documents = found
+        self.cuts = {one.report_id: builtin.read(one, self._domain) for one in found}
+        self._parts = {one.report_id: _parts(one, self.cuts[one.report_id], self._size) for one in found}
+
+    def read(self) -> list[int]:
+        due = [part for parts in self._parts.values() for part in parts if self._kept.reply(_key(part)) is None]
+        self._model.each(self._ask, list(_batches(due, self._size)))
+        return [document.report_id for document in self._documents if not self._keep(document)]
+
+    def _ask(self, batch: list[Part]) -> None:
+        replies = self._model.ask_batches("register/read", MarkedParts, batch, check=_check, kinds=self._kinds)
+        for parts, reply in replies:
+            for marked in reply.parts if reply else ():
+                self._kept.add_reply(_key(parts[marked.part - 1]), marked.model_dump_json())
+        for document in {part.document.report_id: part.document for part in batch}.values():
+            self._keep(document)
+
+    def _keep(self, document: Document) -> bool:
+        """Whether every part of it has been read."""
+        parts = self._parts.get(document.report_id)
+        if parts is None:
+            return True
+        replies = [reply for part in parts if (reply := self._kept.reply(_key(part)))]
+        if len(replies) < len(parts):
+            return False
+        if self._parts.pop(document.report_id, None) is not None:  # another thread may have been first
+            marked = [MarkedPart.model_validate_json(reply) for reply in replies]
+            reading = reading_from(document, self.cuts[document.report_id], marked, self._model.name, set(self._kinds))
+            self._kept.add([KeptReading(content=content_of(document), domain=self._domain.name, reading=reading)])
+            self._progress(1)
+        return True
+
+
+def _key(part: Part) -> str:
+    return digest(part.document.external_id, part.lines)
+
+
+def _length(lines: Sequence[tuple[int, str]]) -> int:
+    return sum(len(text) + 6 for _, text in lines)
+
+
+def _parts(document: Document, cut: Reading, size: int) -> list[Part]:
+    """A long report is cut between its findings, and within one only where it would not fit."""
+    lines = [(place, words(document, statement)) for place, statement in enumerate(cut.statements)]
+    sections: list[list[tuple[int, str]]] = [[]]
+    for _, grouped in groupby(lines, key=lambda line: cut.statements[line[0]].finding):
+        group = list(grouped)
+        if _length(sections[-1]) > size / 2 and _length([*sections[-1], *group]) > size:
+            sections.append([])
+        for line in group:
+            if _length([*sections[-1], line]) > size:
+                sections.append([])
+            sections[-1].append(line)
+    sections = [section for section in sections if section]
+    return [Part(document, section, whole=len(sections) == 1) for section in sections]
+
+
+def _batches(parts: list[Part], size: int) -> Iterator[list[Part]]:
+    batch: list[Part] = []
+    for part in parts:
+        if batch and (len(batch) == _PARTS or sum(_length(one.lines) for one in (*batch, part)) > size):
+            yield batch
+            batch = []
+        batch.append(part)
+    if batch:
+        yield batch
+
+
+def _check(parts: Sequence[Part], reply: MarkedParts) -> None:
+    if sorted(marked.part for marked in reply.parts) != list(range(1, len(parts) + 1)):
+        raise ValueError(f"give exactly one entry for each part, from 1 to {len(parts)}")
+    found = [f"Part {one.part}: {fault}" for one in reply.parts for fault in faults(parts[one.part - 1], one)]
+    if found:
+        raise ValueError(f"{'; '.join(found[:10])}. Mend these, or leave them out")
