@@ -14,6 +14,7 @@ from tieout.cli.corpus import corpus
 from tieout.cli.export import export
 from tieout.cli.ingest import ingest
 from tieout.cli.mcp import mcp
+from tieout.cli.register import read, register
 from tieout.cli.review import runs, trace, verify
 from tieout.cli.serve import serve
 from tieout.cli.shell import accept_common_options, tell
@@ -40,6 +41,8 @@ for command in (
     mcp,
     check,
     ingest,
+    read,
+    register,
     corpus,
     connect,
     sql,

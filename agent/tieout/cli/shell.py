@@ -6,9 +6,12 @@ Command modules import nothing heavy at the top, so that `tieout --help` stays q
 import json
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from tieout.contracts.base import Value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -60,6 +63,31 @@ def show(text: str = "") -> None:
 
 def show_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=str))
+
+
+def show_table(columns: list[str], found: "list[list[Value]]", *, truncated: bool = False) -> None:
+    """No cell is cut short: a long one pushes the rest of its row along."""
+    rows = [columns, *([_cell(value) for value in row] for row in found)]
+    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
+    numbers = [
+        all(isinstance(row[position], int | float | None) for row in found) for position in range(len(widths))
+    ]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = [
+        "  ".join(
+            cell.rjust(width) if is_number else cell.ljust(width)
+            for cell, width, is_number in zip(row, widths, numbers, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    count = len(found)
+    show("\n".join([*lines, f"({count:,} row{'' if count == 1 else 's'}{', cut short' if truncated else ''})"]))
+
+
+def _cell(value: "Value") -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "NULL", True: "true", False: "false"}[value]
+    return " ".join(str(value).split())
 
 
 def tell(text: str) -> None:

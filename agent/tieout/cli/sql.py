@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tieout.cli.shell import corpus_options, json_option, show, show_json, tell
+from tieout.cli.shell import corpus_options, json_option, show, show_json, show_table, tell
 from tieout.contracts.errors import QueryRefused
-
-if TYPE_CHECKING:
-    from tieout.contracts.base import Value
-    from tieout.contracts.query import Result
 
 
 # A query that opens with a -- comment would be taken for an option.
@@ -53,7 +49,7 @@ def sql(query: str, check: bool, dialect: str, as_json: bool, **given: object) -
     if as_json:
         show_json({"columns": result.columns, "rows": result.rows, "truncated": result.truncated})
     else:
-        show(_table(result))
+        show_table(result.columns, result.rows, truncated=result.truncated)
     if result.truncated:
         tell(f"The result was cut at the limit of {settings.max_rows:,} rows. Narrow the query, or raise --max-rows.")
 
@@ -75,26 +71,3 @@ def _check(query: str, dialect: str, path: Path | None, db: str | None) -> list[
     return Guard(catalog).check(query, dialect)
 
 
-def _table(result: "Result") -> str:
-    """No cell is cut short: a long one pushes the rest of its row along."""
-    rows = [result.columns, *([_cell(value) for value in row] for row in result.rows)]
-    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
-    numbers = [
-        all(isinstance(row[position], int | float | None) for row in result.rows) for position in range(len(widths))
-    ]
-    rows.insert(1, ["-" * width for width in widths])
-    lines = [
-        "  ".join(
-            cell.rjust(width) if is_number else cell.ljust(width)
-            for cell, width, is_number in zip(row, widths, numbers, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
-    count = len(result.rows)
-    return "\n".join([*lines, f"({count:,} row{'' if count == 1 else 's'}{', cut short' if result.truncated else ''})"])
-
-
-def _cell(value: "Value") -> str:
-    if value is None or isinstance(value, bool):
-        return {None: "NULL", True: "true", False: "false"}[value]
-    return " ".join(str(value).split())

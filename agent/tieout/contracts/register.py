@@ -150,6 +150,7 @@ class Reading(Record):
 class KeptReading(Record):
     """A model's reading, as it is stored and exported."""
 
+    external_id: str
     content: str
     """A digest of the words that were read."""
     domain: str
@@ -171,6 +172,13 @@ class Correction(Record):
     by: str
     why: str
     time: str
+
+
+class Carried(Record):
+    """The user's part of one report's register, as `corpus export` carries it."""
+
+    readings: list[KeptReading] = []
+    corrections: list[Correction] = []
 
 
 def words(document: Document, statement: Statement) -> str:

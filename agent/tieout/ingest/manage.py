@@ -18,7 +18,9 @@ from tieout.domain.folder import load_domain
 from tieout.ingest.change import NotOurs
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
-from tieout.ingest.records import CORRECTED
+from tieout.ingest.records import CORRECTED, REGISTER
+from tieout.register.kept import Kept
+from tieout.corpus.store_layout import register_path
 from tieout.ingest.store import Progress, Store, reading, silent
 from tieout.ingest.writer import changing
 
@@ -204,10 +206,13 @@ def export(settings: Settings) -> Iterator[str]:
             raise UsageError(
                 f"{view.label} is a connected database. Only a corpus made by `tieout ingest` is exported."
             )
+        carried = Kept(register_path(settings.db or DEFAULT_DB)).carried()
         for entry in entries(view.store, [row[0] for row in view.rows("SELECT report_id FROM tieout_records")]):
             line = as_line(entry.corrected)
             if fields := sorted(set(entry.corrections) - {"hidden"}):
                 line = f'{line[:-1]},"{CORRECTED}":{json.dumps(fields)}}}'
+            if kept := carried.get(entry.corrected.external_id):
+                line = f'{line[:-1]},"{REGISTER}":{kept.model_dump_json(exclude_defaults=True)}}}'
             # Some programs end a line at these.
             yield line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
 

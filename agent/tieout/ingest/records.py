@@ -12,6 +12,8 @@ from tieout.ingest.limits import MOST_PAGE_NUMBER
 from tieout.text.dates import is_possible
 from tieout.text.money import currency_in
 
+REGISTER = "tieout_register"
+"""In an exported line: a model's readings of the report, and people's corrections to its reading."""
 CORRECTED = "tieout_corrected"
 """In an export, the names of the fields that a user corrected."""
 CORRECTABLE = tuple(

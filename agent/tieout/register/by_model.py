@@ -76,7 +76,8 @@ class _Reader:
         if self._parts.pop(document.report_id, None) is not None:  # another thread may have been first
             marked = [MarkedPart.model_validate_json(reply) for reply in replies]
             reading = reading_from(document, self.cuts[document.report_id], marked, self._model.name, set(self._kinds))
-            self._kept.add([KeptReading(content=content_of(document), domain=self._domain.name, reading=reading)])
+            names = {"external_id": document.external_id, "content": content_of(document), "domain": self._domain.name}
+            self._kept.add([KeptReading(**names, reading=reading)])
             self._progress(1)
         return True
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from tieout.contracts.errors import UsageError
-from tieout.contracts.register import Correction, Document, KeptReading, Reading
+from tieout.contracts.register import Carried, Correction, Document, KeptReading, Reading
 from tieout.register.sqlite_file import transaction
 
 FORMAT_VERSION = 1
@@ -46,13 +47,17 @@ class Kept:
 
     def reading(self, content: str, domain: str) -> Reading:
         ((json,),) = self._select("SELECT reading FROM readings WHERE content = ? AND domain = ?", content, domain)
-        return Reading.model_validate_json(json)
+        return KeptReading.model_validate_json(json).reading
 
-    def readings(self, content: str) -> list[KeptReading]:
-        rows = self._select("SELECT domain, reading FROM readings WHERE content = ? ORDER BY domain", content)
-        return [
-            KeptReading(content=content, domain=name, reading=Reading.model_validate_json(json)) for name, json in rows
-        ]
+    def carried(self) -> dict[str, Carried]:
+        """All of it, by the report's number."""
+        found: dict[str, Carried] = defaultdict(Carried)
+        for (json,) in self._select("SELECT reading FROM readings ORDER BY content, domain"):
+            kept = KeptReading.model_validate_json(json)
+            found[kept.external_id].readings.append(kept)
+        for correction in self.corrections():
+            found[correction.external_id].corrections.append(correction)
+        return dict(found)
 
     def corrections(self) -> list[Correction]:
         """The oldest first."""
@@ -62,7 +67,7 @@ class Kept:
     def add(self, readings: Iterable[KeptReading] = (), corrections: Iterable[Correction] = ()) -> None:
         with self._open(_SCHEMA) as file:
             for one in readings:
-                json = one.reading.model_dump_json()
+                json = one.model_dump_json(exclude_defaults=True)
                 row = one.content, one.domain, digest(json), json
                 file.execute("INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?)", row)
             for correction in corrections:

@@ -15,13 +15,8 @@ from tieout.contracts.dossier import Dossier
 from tieout.contracts.review import Review
 from tieout.render import assurance as checked
 from tieout.render.layout import places, without_citations
+from tieout.render.sheets import Row, add_sheet, new_book, saved
 from tieout.render.text import printable, reads_as_formula, sentence_case
-
-Row = Sequence[Value]
-
-_LONGEST_CELL = 32_767
-_CUT = " […] (cut at Excel's limit; the run folder has the rest)"
-_CHARACTER_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 # The columns of each sheet, with their widths.
 _REPORT = {"Report": 9, "Report number": 17, "Title": 44}
@@ -62,23 +57,17 @@ _ABOUT = {"Item": 22, "Detail": 110}
 
 
 def to_workbook(dossier: Dossier, review: Review) -> bytes:
-    book = Workbook()
-    book.remove(book.worksheets[0])
-    book.properties.creator = "Tieout"
-    book.properties.title = printable(dossier.report.title)[:255]
-    _add_styles(book)
+    book = new_book(dossier.report.title)
     sections = places(dossier)
-    _sheet(book, "Tie-out", _TIE_OUT, _tie_out(dossier, review, sections))
-    _sheet(book, "Counts", _COUNTS, _counts(dossier))
-    _sheet(book, "Scope", _SCOPE, _scope(dossier))
-    _sheet(book, "Amounts", _AMOUNTS, _amounts(dossier))
-    _sheet(book, "Queries", _QUERIES, _queries(dossier))
+    add_sheet(book, "Tie-out", _TIE_OUT, _tie_out(dossier, review, sections))
+    add_sheet(book, "Counts", _COUNTS, _counts(dossier))
+    add_sheet(book, "Scope", _SCOPE, _scope(dossier))
+    add_sheet(book, "Amounts", _AMOUNTS, _amounts(dossier))
+    add_sheet(book, "Queries", _QUERIES, _queries(dossier))
     marks = ([m.claim_id, sections.get(m.claim_id), m.text, m.decision, m.note, m.time] for m in review.marks)
-    _sheet(book, "Review", _REVIEW, marks)
-    _sheet(book, "About", _ABOUT, _about(dossier))
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
+    add_sheet(book, "Review", _REVIEW, marks)
+    add_sheet(book, "About", _ABOUT, _about(dossier))
+    return saved(book)
 
 
 def _tie_out(dossier: Dossier, review: Review, sections: dict[str, str]) -> Iterator[Row]:
@@ -159,51 +148,3 @@ class _Reports(dict[int, Row]):
         return [report_id, None, None]
 
 
-def _add_styles(book: Workbook) -> None:
-    top = Alignment(vertical="top", wrap_text=True)
-    left = Alignment(vertical="top", horizontal="left")
-    rule = Border(bottom=Side("thin", color="D8DDE3"))
-    font, white = Font(name="Calibri", size=10), Font(name="Calibri", size=10, bold=True, color="FFFFFF")
-    for style in (
-        NamedStyle("Tieout head", white, PatternFill("solid", fgColor="17375E"), alignment=top),
-        NamedStyle("Tieout text", font, border=rule, alignment=top),
-        NamedStyle("Tieout number", font, border=rule, alignment=left),
-        NamedStyle("Tieout dollars", font, border=rule, alignment=top, number_format='"$"#,##0'),
-    ):
-        book.add_named_style(style)
-
-
-def _sheet(book: Workbook, title: str, columns: dict[str, int], rows: Iterable[Row]) -> None:
-    sheet = book.create_sheet(title)
-    for number, (name, width) in enumerate(columns.items(), 1):
-        sheet.cell(1, number, name).style = "Tieout head"
-        sheet.column_dimensions[get_column_letter(number)].width = width
-    for line, row in enumerate(rows, 2):
-        for number, (name, value) in enumerate(zip(columns, row, strict=True), 1):
-            _fill(sheet.cell(line, number), value, name)
-    sheet.freeze_panes = "B2"
-    sheet.auto_filter.ref = sheet.dimensions
-    sheet.print_title_rows = "1:1"
-    sheet.page_setup.orientation = "landscape"
-    sheet.page_setup.fitToHeight = 0
-    sheet.sheet_properties.pageSetUpPr.fitToPage = True
-
-
-def _fill(cell: Cell, value: Value, column: str) -> None:
-    if isinstance(value, bool):
-        value = "Yes" if value else "No"
-    if isinstance(value, int | float) and math.isfinite(value):
-        cell.style = "Tieout dollars" if column == "Dollars" else "Tieout number"
-        cell.value = value
-        return
-    cell.style = "Tieout text"
-    if value is None:
-        return
-    # Excel would turn "_x0007_" into the control character that it names.
-    text = _CHARACTER_ESCAPE.sub("_x005F_", printable(str(value)))
-    if len(text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
-        text = text.encode("utf-16-le")[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
-    cell.value = text
-    cell.data_type = "s"  # openpyxl takes "=…" for a formula and "#N/A" for an error
-    if reads_as_formula(text):
-        cell.quotePrefix = True  # so that it stays text when someone edits the cell

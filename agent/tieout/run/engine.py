@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from tieout.llm.model import Model
+from tieout.register.readers import BuiltinReader, ModelReader, Reader
 
 
 @dataclass(frozen=True)
 class Engine:
     """A field for each judgment, typed by the Protocol that its role declares."""
+
+    reader: Reader
 
 
 def builtin_engine() -> Engine:
