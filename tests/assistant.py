@@ -12,6 +12,7 @@ def assistant(topic="pharmacy benefit managers", programmes=(), **replies):
     mark = {"reason": "Scripted.", "score": 3}
     criteria = ("question_coverage", "narrative_quality", "actionability", "residual_risk")
     usual = {
+        "MarkedParts": marked_parts,
         "QuestionFrame": {"topic": topic, "programmes": list(programmes)},
         "ScopePlan": {"include": f"Audits of {topic}.", "exclude": "Audits of anything else."},
         "Screening": screening,
@@ -26,6 +27,19 @@ def assistant(topic="pharmacy benefit managers", programmes=(), **replies):
         "Appraisal": dict.fromkeys(criteria, mark),
     }
     return Scripted(**usual | replies)
+
+
+def marked_parts(request):
+    """Every statement is a condition, but for those that recommend."""
+    parts = []
+    for number, part in enumerate(re.split(r"^Part \d+: .*$", request.user, flags=re.MULTILINE)[1:], 1):
+        lines = re.findall(r"^(\d+) (.*)", part, re.MULTILINE)
+        spans = [
+            {"first": int(at), "last": int(at), "element": "recommendation" if "recommend" in text else "condition"}
+            for at, text in lines
+        ]
+        parts.append({"part": number, "outcome": "adverse", "response": "none_recorded", "spans": spans})
+    return {"parts": parts}
 
 
 def screening(request):

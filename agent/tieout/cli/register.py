@@ -38,14 +38,15 @@ def read(reports: tuple[str, ...], as_json: bool, **given: Any) -> int:
             with connect(settings, None, note=tell) as model:
                 failed = read_with_model(register, due, model, _progress(len(due)))
                 usage = model.usage().values()
-            tell(f"Calls: {sum(u.calls for u in usage):,}. Tokens: {sum(u.input_tokens + u.output_tokens for u in usage):,}.")
+            tokens = sum(one.input_tokens + one.output_tokens for one in usage)
+            tell(f"Calls: {sum(one.calls for one in usage):,}. Tokens: {tokens:,}.")
             register.read(ids, in_parallel)
             count = len(due) - len(failed)
         else:
             count = register.read(ids, in_parallel, _progress(len(ids)))
     counts = {"read": count, "unchanged": len(ids) - count - len(failed), "failed": len(failed)}
     if failed:
-        tell(f"The model gave no usable reading of these reports, so the built-in one stands: {', '.join(map(str, failed))}.")
+        tell(f"The model gave no usable reading of these, so the built-in one stands: {', '.join(map(str, failed))}.")
     if as_json:
         show_json(counts)
     else:
@@ -125,7 +126,9 @@ def show_reading(report: str, as_json: bool, **given: Any) -> None:
             show(f"    {mark}")
     for one, held in corrections:
         lapsed = "" if held else " It no longer applies: the report does not have those words."
-        show(f"\nCorrected by {one.by}, {one.time[:10]}: {one.target} {one.field} = {one.value}. Why: {one.why}{lapsed}")
+        show(
+            f"\nCorrected by {one.by}, {one.time[:10]}: {one.target} {one.field} = {one.value}. Why: {one.why}{lapsed}"
+        )
 
 
 @register.command()
@@ -166,7 +169,15 @@ def correct(
         if owner != document.report_id:
             raise UsageError(f"{statement} is no statement of {report}. `tieout register show {report}` lists them.")
         made = make_correction(
-            document, reading, field, value, by=by or getpass.getuser(), why=why, statement=place, amount=amount, finding=finding
+            document,
+            reading,
+            field,
+            value,
+            by=by or getpass.getuser(),
+            why=why,
+            statement=place,
+            amount=amount,
+            finding=finding,
         )
         register.kept.add(corrections=[made])
     show(f"Corrected Report {document.report_id}: {made.field} is {made.value or 'empty'}.")

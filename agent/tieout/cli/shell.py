@@ -69,9 +69,7 @@ def show_table(columns: list[str], found: "list[list[Value]]", *, truncated: boo
     """No cell is cut short: a long one pushes the rest of its row along."""
     rows = [columns, *([_cell(value) for value in row] for row in found)]
     widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
-    numbers = [
-        all(isinstance(row[position], int | float | None) for row in found) for position in range(len(widths))
-    ]
+    numbers = [all(isinstance(row[position], int | float | None) for row in found) for position in range(len(widths))]
     rows.insert(1, ["-" * width for width in widths])
     lines = [
         "  ".join(

@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -69,5 +68,3 @@ def _check(query: str, dialect: str, path: Path | None, db: str | None) -> list[
     else:
         catalog = plain_catalog(read_catalog_file(path), path)
     return Guard(catalog).check(query, dialect)
-
-

@@ -58,6 +58,8 @@ class Verification(Record):
     altered: bool = False
     """The run's files were changed after it finished."""
     corpus_changed: bool = False
+    reading_changed: bool = False
+    """The reports are as they were, but the register now reads some of them differently."""
     unchecked: list[str] = []
     """The checks that could not be made, and why."""
 

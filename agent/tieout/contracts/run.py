@@ -40,7 +40,7 @@ class CorpusStamp(Record):
 class Run(Record):
     format_version: int = RUN_FORMAT
     producer: str
-    """A digest of the code and data that wrote the report."""
+    """The versions of Tieout's writer and reader, and a digest of the domain's files."""
     question: str
     filters: Filters = Filters()
     started: str

@@ -8,13 +8,16 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+from pydantic import ValidationError
 from pydantic_core import from_json
 
+from tieout.contracts.base import explain
 from tieout.contracts.errors import TieoutError
+from tieout.contracts.register import Carried
 from tieout.ingest.encodings import decode, doubt, encoding_of
 from tieout.ingest.limits import LINE_BYTES, TABLE_BYTES, megabytes
 from tieout.ingest.reading import File, Hints, Item, Read, Rejected, Warned
-from tieout.ingest.records import CORRECTABLE, CORRECTED, storable, to_report
+from tieout.ingest.records import CORRECTABLE, CORRECTED, REGISTER, storable, to_report
 from tieout.text.dates import AmbiguousDate, Order, order_of, read_date
 from tieout.text.money import AmbiguousAmount, Mark, mark_of, read_amount
 
@@ -174,11 +177,19 @@ def read_lines(file: File, hints: Hints) -> Iterator[Item]:
             yield item
             continue
         where, record = item
-        names = record.pop(CORRECTED, None)
+        names, carried = record.pop(CORRECTED, None), record.pop(REGISTER, None)
         try:
+            register = _carried(carried) if carried else None
             report = to_report(record, date, amount)
         except ValueError as error:
             yield Rejected(where, str(error))
             continue
         fields = {name for name in CORRECTABLE if name in names} if isinstance(names, list) else None
-        yield Read(report, file, where, report.model_dump(include=fields) if fields else {})
+        yield Read(report, file, where, report.model_dump(include=fields) if fields else {}, register=register)
+
+
+def _carried(value: object) -> Carried:
+    try:
+        return Carried.model_validate(value)
+    except ValidationError as error:
+        raise ValueError(f"{REGISTER} is not as `corpus export` wrote it: {explain(error)}") from None

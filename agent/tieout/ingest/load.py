@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tieout.contracts.corpus import Ingested, Refusal
 from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import SETTINGS_FILE, Settings
-from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file
+from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file, register_path
 from tieout.domain.folder import load_domain
 from tieout.ingest.files import Archives, find_files
 from tieout.ingest.holdings import rehearsing
@@ -20,6 +20,7 @@ from tieout.ingest.reading import Hints, Layout, Read, Rejected, Warned
 from tieout.ingest.reconcile import Reconciler
 from tieout.ingest.store import Progress, silent
 from tieout.ingest.writer import Writer, changing
+from tieout.register.kept import Kept
 
 if TYPE_CHECKING:
     from tieout.llm.model import Model
@@ -49,7 +50,13 @@ def ingest(
         raise UsageError("A database that is read through a catalog is never written to. Ingest without --catalog.")
     progress = progress or silent
     domain = load_domain(settings.vocabulary)
-    ours = {index_root(db), local_file(db) or index_root(db), settings.runs.resolve(), Path(SETTINGS_FILE).resolve()}
+    ours = {
+        index_root(db),
+        local_file(db) or index_root(db),
+        register_path(db),
+        settings.runs.resolve(),
+        Path(SETTINGS_FILE).resolve(),
+    }
     counts: Counter[str] = Counter()
     refusals, warnings = [], []
     told = time.monotonic()
@@ -68,6 +75,8 @@ def ingest(
                 dry_run(item)
             if isinstance(item, Read):
                 counts[holdings.put(item)] += 1
+                if item.register and not dry_run:
+                    Kept(register_path(db)).add(item.register.readings, item.register.corrections)
                 if time.monotonic() - told > _PROGRESS_SECONDS:
                     told = time.monotonic()
                     progress(f"{counts.total():,} reports read")

@@ -13,16 +13,15 @@ from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus.numbers import SET_APART, report_numbered
 from tieout.corpus.quoting import literal
-from tieout.corpus.store_layout import DEFAULT_DB
+from tieout.corpus.store_layout import DEFAULT_DB, register_path
 from tieout.domain.folder import load_domain
 from tieout.ingest.change import NotOurs
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
 from tieout.ingest.records import CORRECTED, REGISTER
-from tieout.register.kept import Kept
-from tieout.corpus.store_layout import register_path
 from tieout.ingest.store import Progress, Store, reading, silent
 from tieout.ingest.writer import changing
+from tieout.register.kept import Kept
 
 _COMMONEST = 8
 

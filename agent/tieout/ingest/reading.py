@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from tieout.contracts.corpus import AuditReport
+from tieout.contracts.register import Carried
 from tieout.ingest.limits import MB
 from tieout.text.dates import Order
 from tieout.text.money import Mark
@@ -90,6 +91,8 @@ class Read(NamedTuple):
     """The external id of the stored report that it is, once that has been worked out."""
     also: tuple[str, ...] = ()
     """The paths of other files that gave some of it."""
+    register: Carried | None = None
+    """What an export carried of its register."""
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -109,6 +112,8 @@ class Part(NamedTuple):
     """Its id is known to be unique, and it adds to findings of the same `ref`."""
     also: tuple[str, ...] = ()
     """The paths of other files that gave some of it."""
+    register: Carried | None = None
+    """What an export carried of its register."""
 
     @property
     def paths(self) -> tuple[str, ...]:

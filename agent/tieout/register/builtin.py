@@ -4,6 +4,7 @@ from tieout.contracts.register import Document, Reading
 from tieout.domain.folder import Domain
 from tieout.register.amounts import read_amounts
 from tieout.register.findings import group_findings, read_head
+from tieout.register.follow_ups import read_follow_ups
 from tieout.register.outcomes import read_outcome
 from tieout.register.periods import read_period
 from tieout.register.responses import read_response
@@ -19,6 +20,7 @@ def read(document: Document, domain: Domain) -> Reading:
     outcome, confidence = read_outcome(said, document, domain)
     response, shown = read_response(said, domain)
     start, end = read_period(said, document.title, domain)
+    findings = [read_head(opening, group, document, domain) for opening, group in groups.items()]
     return Reading(
         outcome=outcome,
         confidence=confidence,
@@ -26,8 +28,9 @@ def read(document: Document, domain: Domain) -> Reading:
         response_statement=said.index(shown) if shown else None,
         period_start=start,
         period_end=end,
-        findings=[read_head(opening, group, document, domain) for opening, group in groups.items()],
+        findings=findings,
         statements=statements,
         amounts=read_amounts(document, statements, domain),
         samples=read_samples(document, statements, domain),
+        follow_ups=read_follow_ups(document, statements, findings, domain),
     )

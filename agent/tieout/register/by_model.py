@@ -44,7 +44,9 @@ def read_with_model(
 
 
 class _Reader:
-    def __init__(self, register: Register, model: Model, found: list[Document], progress: Callable[[int], None]) -> None:
+    def __init__(
+        self, register: Register, model: Model, found: list[Document], progress: Callable[[int], None]
+    ) -> None:
         self._kept, self._domain, self._model, self._progress = register.kept, register.corpus.domain, model, progress
         self._kinds = sorted(deficiencies(self._domain).kinds)
         self._size = min(_CHARACTERS, model.room - len(", ".join(self._kinds)))

@@ -105,12 +105,19 @@ def _count(clause: str) -> int | None:
 
 
 def _earlier_number(document: Document, texts: list[str], known: dict[str, re.Pattern[str]]) -> str | None:
-    found = (match.group(match.lastindex or 0) for text in (document.title, *texts) for match in known["numbers"].finditer(text))
+    found = (
+        match.group(match.lastindex or 0)
+        for text in (document.title, *texts)
+        for match in known["numbers"].finditer(text)
+    )
     return next((number for number in found if not document.external_id.endswith(number)), None)
 
 
 def _repeats(
-    statements: Sequence[Statement], texts: list[str], findings: Sequence[FindingHead], known: dict[str, re.Pattern[str]]
+    statements: Sequence[Statement],
+    texts: list[str],
+    findings: Sequence[FindingHead],
+    known: dict[str, re.Pattern[str]],
 ) -> Iterator[FollowUp]:
     for number, finding in enumerate(findings):
         own = [place for place, one in enumerate(statements) if one.finding == number] if finding.repeat else []

@@ -44,7 +44,11 @@ def _by_number(report: Row, number: str, corpus: Corpus) -> int | None:
 def _by_finding(report: Row, ref: str, corpus: Corpus) -> int | None:
     auditee = f"lower(trim(auditee)) = {literal((report['auditee'] or '').strip().lower())}"
     having = f"id IN (SELECT report_id FROM findings WHERE ref = {literal(ref)})"
-    return _only(_before(report, corpus.records(f"{_DETAILS} WHERE {auditee} AND {having}"))) if report["auditee"] else None
+    return (
+        _only(_before(report, corpus.records(f"{_DETAILS} WHERE {auditee} AND {having}")))
+        if report["auditee"]
+        else None
+    )
 
 
 def _by_title(report: Row, corpus: Corpus) -> int | None:
@@ -64,7 +68,9 @@ def _by_title(report: Row, corpus: Corpus) -> int | None:
 
 
 def _before(report: Row, others: list[Row]) -> list[Row]:
-    return [one for one in others if one["id"] != report["id"] and (one["published"] or "") <= (report["published"] or "9")]
+    return [
+        one for one in others if one["id"] != report["id"] and (one["published"] or "") <= (report["published"] or "9")
+    ]
 
 
 def _only(reports: Iterable[dict[str, Any]]) -> int | None:

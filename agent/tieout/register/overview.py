@@ -7,7 +7,8 @@ from tieout.register.store import Register
 
 _MAIN_AMOUNT = """
 row_number() OVER (PARTITION BY {by} ORDER BY
-    CASE a.kind WHEN 'estimated' THEN 0 WHEN 'confirmed' THEN 0 WHEN 'set_aside' THEN 1 ELSE 2 END, a.value DESC) AS place
+    CASE a.kind WHEN 'estimated' THEN 0 WHEN 'confirmed' THEN 0 WHEN 'set_aside' THEN 1 ELSE 2 END,
+    a.value DESC) AS place
 """
 """A loss comes before a sum that is unresolved, at risk or to be saved."""
 _TAGS = """
@@ -25,7 +26,8 @@ WITH tags AS ({_TAGS}), later AS ({_FOLLOW_UPS}),
 main AS (SELECT a.*, {_MAIN_AMOUNT.format(by="a.report_id")} FROM register_amounts a WHERE a.headline)
 SELECT r.id AS report_id, r.external_id, r.title, r.auditor, r.auditee, tags.states, tags.programs, r.published, r.year,
     g.outcome, s.size AS sample_size, s.failed AS sample_failed, main.value AS amount, main.currency, main.kind,
-    main.basis, g.refund_sought, g.response, later.told AS follow_up, g.period_start, g.period_end, g.reader, g.corrected
+    main.basis, g.refund_sought, g.response, later.told AS follow_up, g.period_start, g.period_end,
+    g.reader, g.corrected
 FROM reports r JOIN register_reports g ON g.report_id = r.id
 LEFT JOIN tags ON tags.report_id = r.id
 LEFT JOIN later ON later.earlier_report_id = r.id
@@ -45,9 +47,9 @@ kinds AS (
 main AS (
     SELECT a.*, s.finding, {_MAIN_AMOUNT.format(by="a.report_id, s.finding")}
     FROM register_amounts a JOIN register_statements s ON s.id = a.statement_id WHERE a.headline)
-SELECT f.report_id, r.external_id, r.year, f.finding, f.ref, f.subject, f.programme AS program, s.text AS condition, s.page,
-    s.id AS statement_id, kinds.deficiencies, main.value AS amount, main.currency, main.kind, main.basis, f.severity,
-    f.repeat, f.response
+SELECT f.report_id, r.external_id, r.year, f.finding, f.ref, f.subject, f.programme AS program, s.text AS condition,
+    s.page, s.id AS statement_id, kinds.deficiencies, main.value AS amount, main.currency, main.kind, main.basis,
+    f.severity, f.repeat, f.response
 FROM register_findings f JOIN reports r ON r.id = f.report_id
 JOIN said ON said.report_id = f.report_id AND said.finding = f.finding
 JOIN register_statements s ON s.id = said.first

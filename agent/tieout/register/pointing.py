@@ -129,11 +129,15 @@ def _is_stated(sample: MarkedSample, lines: dict[int, str]) -> bool:
     return stated and 0 <= sample.failed <= sample.size and sample.size in anywhere
 
 
-def reading_from(document: Document, cut: Reading, parts: Sequence[MarkedPart], reader: str, kinds: set[str]) -> Reading:
+def reading_from(
+    document: Document, cut: Reading, parts: Sequence[MarkedPart], reader: str, kinds: set[str]
+) -> Reading:
     """`cut` is the built-in reading. Its statements were the ones shown, and none of its judgments is kept."""
     marked = [finding for part in parts for finding in part.findings]
     response, shown = _response(parts)
-    heads = [FindingHead(**one.model_dump(exclude={"first", "last", "program"}), programme=one.program) for one in marked]
+    heads = [
+        FindingHead(**one.model_dump(exclude={"first", "last", "program"}), programme=one.program) for one in marked
+    ]
     statements = list(_statements(cut.statements, parts, marked, kinds))
     outcomes = {part.outcome for part in parts}
     texts = [words(document, statement) for statement in statements]
@@ -169,7 +173,9 @@ def _response(parts: Sequence[MarkedPart]) -> tuple[Response, int | None]:
 def _stated_date(dates: list[str | None], document: Document) -> str | None:
     """A fiscal year begins in the year before the one that names it."""
     years = {int(year) for text in document.texts for year in re.findall(r"\b\d{4}\b", text.text)}
-    return next((date for date in dates if date and is_possible(date) and years & {int(date[:4]), int(date[:4]) + 1}), None)
+    return next(
+        (date for date in dates if date and is_possible(date) and years & {int(date[:4]), int(date[:4]) + 1}), None
+    )
 
 
 def _statements(

@@ -27,7 +27,9 @@ class ModelReader(NamedTuple):
     def read(self, register: Register, report_ids: Sequence[int], note: Callable[[str], None]) -> None:
         from tieout.register.by_model import read_with_model, unread_by_model
 
-        sizes = {one.report_id: sum(len(text.text) for text in one.texts) for one in unread_by_model(register, report_ids)}
+        sizes = {
+            one.report_id: sum(len(text.text) for text in one.texts) for one in unread_by_model(register, report_ids)
+        }
         chosen, room = [], _MOST_CHARACTERS
         for number in filter(sizes.__contains__, report_ids):
             if sizes[number] <= room:

@@ -98,7 +98,7 @@ class Register:
         return self._mending(fetch)
 
     def _part(self, name: str, keys: Collection[str]) -> dict[str, str]:
-        """A follow-up's link to an earlier report depends on the rest of the corpus, and is kept for each state of it."""
+        """A follow-up's link depends on the rest of the corpus, and so is kept for each state of it."""
         rows = self._cache.part(name, keys)
         if name != "register_follow_ups":
             return rows

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell
@@ -11,11 +11,7 @@ from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Si
 from openpyxl.utils import get_column_letter
 
 from tieout.contracts.base import Value
-from tieout.contracts.dossier import Dossier
-from tieout.contracts.review import Review
-from tieout.render import assurance as checked
-from tieout.render.layout import places, without_citations
-from tieout.render.text import printable, reads_as_formula, sentence_case
+from tieout.render.text import printable, reads_as_formula
 
 Row = Sequence[Value]
 

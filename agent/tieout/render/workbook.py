@@ -1,22 +1,13 @@
 """The Excel tie-out workbook: every statement against each of its sources."""
 
-import io
-import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from openpyxl import Workbook
-from openpyxl.cell.cell import Cell
-from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
-from openpyxl.utils import get_column_letter
-
-from tieout.contracts.base import Value
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.review import Review
 from tieout.render import assurance as checked
 from tieout.render.layout import places, without_citations
 from tieout.render.sheets import Row, add_sheet, new_book, saved
-from tieout.render.text import printable, reads_as_formula, sentence_case
+from tieout.render.text import sentence_case
 
 # The columns of each sheet, with their widths.
 _REPORT = {"Report": 9, "Report number": 17, "Title": 44}
@@ -146,5 +137,3 @@ class _Reports(dict[int, Row]):
 
     def __missing__(self, report_id: int) -> Row:
         return [report_id, None, None]
-
-

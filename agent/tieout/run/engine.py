@@ -14,9 +14,13 @@ class Engine:
 
 
 def builtin_engine() -> Engine:
-    return Engine()
+    return Engine(
+        reader=BuiltinReader(),
+    )
 
 
 def model_engine(model: Model) -> Engine:
     """Its modules are imported here, so that a built-in run does not wait for them."""
-    return Engine()
+    return Engine(
+        reader=ModelReader(model),
+    )

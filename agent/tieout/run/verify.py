@@ -31,11 +31,12 @@ from tieout.run.job import Inputs
 from tieout.run.ledger import stored_cells
 from tieout.run.producer import producer
 from tieout.run.publish import final_report
-from tieout.run.requery import differences
+from tieout.run.requery import Difference, differences
 from tieout.run.stored_settings import settings_of
 
 ALTERED = "The run was altered: "
 CHANGED = "The corpus has changed since the run: "
+REREAD = "The reading has changed since the run: "
 
 _MATTERS_OF_READING = (
     "amounts",
@@ -73,6 +74,7 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
     settings = settings_of(run, given, db=db)
     altered = list(_hashes(folder, run))
     changed: list[str] = []
+    reread: list[str] = []
     unchecked: list[str] = []
     unreached: list[str] = []
     if settings.vocabulary and not settings.vocabulary.is_dir():
@@ -111,7 +113,8 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         try:
             moved = reached.fingerprint != run.corpus.fingerprint
             same_guard = same_producer and not moved and reached.label == run.corpus.label
-            (changed if moved else altered).extend(_against(record, reached, moved, same_guard))
+            for difference in _against(record, reached, moved, same_guard):
+                (reread if difference.reread else changed if moved else altered).append(f"{difference.message}.")
         finally:
             if corpus is None:
                 reached.close()
@@ -120,8 +123,15 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
             "The corpus has changed since the run, and the scope may differ now. `tieout refresh` shows how."
         )
     problems = [ALTERED + one for one in dict.fromkeys(altered)] + [CHANGED + one for one in changed] + unreached
+    # A later reader is expected to differ. A correction or a model's reading is news that the report should follow.
+    (problems if same_producer else unchecked).extend(REREAD + one for one in reread)
     return Verification(
-        ok=not problems, problems=problems, altered=bool(altered), corpus_changed=moved, unchecked=unchecked
+        ok=not problems,
+        problems=problems,
+        altered=bool(altered),
+        corpus_changed=moved,
+        reading_changed=bool(reread),
+        unchecked=unchecked,
     )
 
 
@@ -280,19 +290,19 @@ def _pages(record: _Record) -> Iterator[str]:
                 yield f"{name} has {figure}, which {layout.REPORT} has not."
 
 
-def _against(record: _Record, corpus: Corpus, moved: bool, same_guard: bool) -> Iterator[str]:
+def _against(record: _Record, corpus: Corpus, moved: bool, same_guard: bool) -> Iterator[Difference]:
     """The recorded results and the evidence against the database."""
     dossier, scope = record.dossier, record.dossier.scope.report_ids
     # The searches for the scope see the whole corpus, and so differ whenever it has grown.
     queries = [query for query in dossier.queries.values() if query.scoped or not moved]
-    for difference in differences(queries, corpus, scope, record.run, same_guard=same_guard).values():
-        yield f"{difference}."
+    yield from differences(queries, corpus, scope, record.run, same_guard=same_guard).values()
     returned, cells = Returned(dossier.queries.values()), stored_cells(corpus, dossier.evidence.values(), scope)
     for piece in dossier.evidence.values():
         cell = cells.get((piece.table, piece.column, piece.row_id))
         if (reason := refusal(piece, cell, returned, scope)) or cell is None:
-            yield f"evidence {piece.id} (Report {piece.report_id}): {reason}."
+            yield Difference(f"evidence {piece.id} (Report {piece.report_id}): {reason}")
             continue
         stored = as_evidence(piece, cell, piece.id).model_copy(update={"context": piece.context})
         if stored != piece:
-            yield f"evidence {piece.id}: its report, page or status is not that of {piece.table} row {piece.row_id}."
+            row = f"{piece.table} row {piece.row_id}"
+            yield Difference(f"evidence {piece.id}: its report, page or status is not that of {row}")
