@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from tieout.corpus.numbers import number_of
 from tieout.corpus.quoting import literal
 from tieout.corpus.reader import Corpus
 from tieout.domain.names import states_in
@@ -35,10 +36,10 @@ def linked(follow_ups: list[Row], corpus: Corpus) -> list[Row]:
 
 def _by_number(report: Row, number: str, corpus: Corpus) -> int | None:
     """A publisher cites its own report 2018-40, which the corpus may hold as OR-SOS-2018-40."""
-    name = f"lower(external_id) = {literal(number.lower())} OR ends_with(external_id, {literal('-' + number)})"
-    found = _before(report, corpus.records(f"{_DETAILS} WHERE {name}"))
-    exact = [one for one in found if one["external_id"].lower() == number.lower()]
-    return _only(one for one in found if one["auditor"] == report["auditor"]) or _only(exact)
+    found = _before(report, corpus.records(f"{_DETAILS} WHERE contains(external_id, {literal(number)})"))
+    same = [one for one in found if number_of(one["external_id"]) == number]
+    ending = [one for one in found if number_of(one["external_id"]).endswith(f"-{number}")]
+    return _only(one for one in (*same, *ending) if one["auditor"] == report["auditor"]) or _only(same)
 
 
 def _by_finding(report: Row, ref: str, corpus: Corpus) -> int | None:
