@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import tieout
-from benchmarks.scope import QUESTIONS
+from benchmarks.scope_cases import DATA
 from tieout.contracts.analysis import Analysis
 from tieout.contracts.report import Report
 from tieout.text.figures import figures
@@ -92,7 +92,12 @@ def main() -> None:
         db = options.db or Path(scratch) / "oig.duckdb"
         if options.db is None:
             tieout.ingest(SHARED / "corpora" / "hhs_oig.jsonl", db=db)
-        for row in (row for row in read_lines(QUESTIONS[options.set]) if row["themes"]):
+        path = (
+            SHARED / "checks" / "scope_questions.jsonl"
+            if options.set == "shared"
+            else DATA / "held_out_questions.jsonl"
+        )
+        for row in (row for row in read_lines(path) if row["themes"]):
             answer = tieout.ask(row["question"], db=db, runs=options.runs or Path(scratch) / "runs")
             print(f"\n{row['id']}: {row['question']} ({answer.status})")
             total.update(measure(row, answer.run, matches))

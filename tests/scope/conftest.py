@@ -13,6 +13,7 @@ from tieout.ingest.load import ingest
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.sql_agent.scope import find_scope
+from tieout.roles.sql_agent.scope.screening import ModelScreener
 
 STATE_AUDITOR = "Office of the State Auditor"
 INSPECTOR = "Department of Health, Office of Inspector General"
@@ -65,7 +66,7 @@ class Office:
         return refine(text, Filters(**filters), self.desk(model))
 
     def scope(self, text, model=None, **filters):
-        return find_scope(self.question(text, model, **filters), self.desk(model))
+        return find_scope(self.question(text, model, **filters), self.desk(model), model and ModelScreener(model))
 
     def studied(self, text, model=None, **filters):
         return {entry.external_id for entry in self.scope(text, model, **filters).included}

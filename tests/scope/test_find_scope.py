@@ -6,6 +6,7 @@ from tests.scope.conftest import REPORTS, report
 from tests.scripted import Scripted
 from tests.support import read_jsonl
 from tieout.roles.sql_agent.scope import find_scope
+from tieout.roles.sql_agent.scope.screening import ModelScreener
 
 HOSPICE = "What have audits found about Medicaid hospice claims?"
 
@@ -180,7 +181,7 @@ def test_a_model_searches_and_screens_within_the_filters(office):
     with Scripted(QuestionFrame=FRAME, ScopePlan=plan, Screening=keeping("Ohio Paid", "Dental", "Medi-Cal")) as server:
         model = server.connect()
         desk = office.desk(model)
-        scope = find_scope(office.question(HOSPICE, model), desk)
+        scope = find_scope(office.question(HOSPICE, model), desk, ModelScreener(model))
     assert reasons(scope.included) == dict.fromkeys(("H1", "T1", "D2"), "Wanted.")
     assert reasons(scope.near_misses)["H2"] == "Unwanted."
     (screening,) = server.asked("Screening")

@@ -1,7 +1,7 @@
 """The checkpoints at a terminal. All of it goes to standard error, which leaves standard output to the result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import click
 
@@ -25,10 +25,14 @@ Change = Callable[[RunFolder, Corpus], None]
 def decide(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> bool:
     """Whether the run goes on."""
     present, change = _CHECKPOINTS[checkpoint]
+    is_changed = False
     try:
         present(folder)
         while True:
-            choice = _choose(f"Approve the {checkpoint}? [a]pprove, [c]hange, [r]eject", "a", "c", "r")
+            prompt, choices = f"Approve the {checkpoint}? [a]pprove, [c]hange, [r]eject", "acr"
+            if is_changed and checkpoint == "scope" and any(edits.scope_suggestions(folder)):
+                prompt, choices = f"{prompt}, [f]ollow the new ranking", "acrf"
+            choice = _choose(prompt, *choices)
             if choice == "r":
                 steering.reject(folder, _ask("Why? (optional)"))
                 return False
@@ -36,7 +40,8 @@ def decide(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> bool:
                 if choice == "a":
                     steering.approve(folder, corpus)
                     return True
-                change(folder, corpus)
+                (_follow_ranking if choice == "f" else change)(folder, corpus)
+                is_changed = True
             except UsageError as error:
                 tell(str(error))
     except click.Abort:
@@ -101,29 +106,61 @@ def _change_question(folder: RunFolder, corpus: Corpus) -> None:
 
 
 def scope_lines(scope: Scope, most: int | None = None) -> list[str]:
-    def listed(entries: list[ScopeEntry], limit: int | None) -> list[str]:
-        lines = [f"{one.report_id:>7}  {one.external_id}  {one.title}\n{'':9}{one.reason}" for one in entries[:limit]]
-        return lines + [f"{'':9}and {len(entries) - len(lines):,} more, in scope.json"] * (len(lines) < len(entries))
-
-    lines = [scope.rule, *scope.limits, f"In scope ({len(scope.included):,}):", *listed(scope.included, most)]
+    lines = [scope.rule, *scope.limits, *_left_out(scope)]
+    lines += [f"In scope ({len(scope.included):,}):", *_entry_lines(scope.included, most)]
     if scope.near_misses:
-        lines += [f"Near misses ({len(scope.near_misses):,}):", *listed(scope.near_misses, most and _NEAR_MISSES_SHOWN)]
+        shown = most and _NEAR_MISSES_SHOWN
+        lines += [f"Near misses ({len(scope.near_misses):,}):", *_entry_lines(scope.near_misses, shown)]
     return lines
 
 
+def _left_out(scope: Scope) -> list[str]:
+    missed = round(scope.probably_missed or 0) if scope.included else 0
+    return [scope.caution or f"Relevant reports probably left out: about {missed:,}."] if missed else []
+
+
+def _entry_lines(entries: list[ScopeEntry], most: int | None, included: Collection[int] | None = None) -> list[str]:
+    """With `included`, each says whether it is in or out."""
+    lines = []
+    for one in entries[:most]:
+        side = "" if included is None else "In. " if one.report_id in included else "Out. "
+        chance = "" if one.probability is None else f"{min(one.probability, 0.99):.0%}"
+        lines.append(f"{one.report_id:>7}  {one.external_id}  {one.title}\n{chance:>7}  {side}{one.reason}")
+    return lines + [f"{'':9}and {len(entries) - len(lines):,} more, in scope.json"] * (len(lines) < len(entries))
+
+
+def _doubtful_lines(scope: Scope) -> list[str]:
+    lines = _entry_lines(scope.doubtful, _NEAR_MISSES_SHOWN, scope.report_ids)
+    return (
+        [f"Doubtful ({len(scope.doubtful):,}). Adding or dropping a few ranks the rest again:", *lines] if lines else []
+    )
+
+
 def _show_scope(folder: RunFolder) -> None:
-    tell("\n" + "\n".join(scope_lines(folder.read(layout.SCOPE, Scope), _SHOWN)))
+    scope = folder.read(layout.SCOPE, Scope)
+    rule, *rest = scope_lines(scope, _SHOWN)
+    tell("\n" + "\n".join([rule, *_doubtful_lines(scope), *rest]))
 
 
 def _change_scope(folder: RunFolder, corpus: Corpus) -> None:
     before = folder.read(layout.SCOPE, Scope)
     add, drop = (_reports(f"{verb} which reports? (numbers or ids, with commas between)") for verb in ("Add", "Drop"))
-    after = steering.change_scope(folder, corpus, add=add, drop=drop)
+    _show_scope_change(folder, before, steering.change_scope(folder, corpus, add=add, drop=drop))
+
+
+def _follow_ranking(folder: RunFolder, corpus: Corpus) -> None:
+    _show_scope_change(folder, folder.read(layout.SCOPE, Scope), steering.follow_ranking(folder, corpus))
+
+
+def _show_scope_change(folder: RunFolder, before: Scope, after: Scope) -> None:
     for sign, scope, other in (("+", after, before.report_ids), ("-", before, after.report_ids)):
         for entry in scope.included:
             if entry.report_id not in other:
                 tell(f"  {sign} {entry.report_id}  {entry.title}")
-    tell(f"In scope: {len(after.included):,}.")
+    tell("\n".join([f"In scope: {len(after.included):,}.", *_doubtful_lines(after)]))
+    for side, entries in zip(("in", "out"), edits.scope_suggestions(folder), strict=True):
+        if entries:
+            tell("\n".join([f"Now ranked {side} ({len(entries):,}):", *_entry_lines(entries, _NEAR_MISSES_SHOWN)]))
 
 
 def _show_outline(folder: RunFolder) -> None:

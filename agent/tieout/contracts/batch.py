@@ -27,6 +27,8 @@ class Entry(Record):
     answered: Answered | None = None
     has_report: bool = False
     scope: int = 0
+    probably_missed: int = 0
+    """Relevant reports that its scope probably left out, where they are many."""
     checked: int = 0
     """Statements that passed their checks."""
     removed: int = 0

@@ -2,6 +2,10 @@
 
 from tieout.contracts.base import Record
 
+_MANY, _MANY_SHARE = 3, 0.25
+_DOUBTFUL = 0.35
+"""How far from even odds a report is still in doubt."""
+
 
 class ScopeEntry(Record):
     report_id: int
@@ -12,6 +16,15 @@ class ScopeEntry(Record):
     """That it is on the topic. None where nothing was ranked, as for a question with no topic."""
     findings: list[int] | None = None
     """Those of its findings that are on the topic, by their `finding` in the register. None: the whole report."""
+    barred: bool = False
+    """It fails one of the question's filters, whatever its subject."""
+    screened: bool = False
+    """A model read it, and gave the reason."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether only the ranking has judged it."""
+        return self.probability is not None and not (self.barred or self.screened)
 
 
 class Search(Record):
@@ -41,3 +54,23 @@ class Scope(Record):
     @property
     def report_ids(self) -> frozenset[int]:
         return frozenset(entry.report_id for entry in self.included)
+
+    @property
+    def many_missed(self) -> int:
+        """`probably_missed`, where that is enough to change what a reader makes of the counts. Otherwise 0."""
+        missed = self.probably_missed or 0.0
+        return round(missed) if self.included and missed >= max(_MANY, _MANY_SHARE * len(self.included)) else 0
+
+    @property
+    def caution(self) -> str | None:
+        """For the reader, where many were probably left out."""
+        if not (missed := self.many_missed):
+            return None
+        return f"The scope probably leaves out about {missed:,} relevant reports, so counts and totals may be low."
+
+    @property
+    def doubtful(self) -> list[ScopeEntry]:
+        """The reports, in or out, that are most worth a person's look. The most doubtful first."""
+        ranked = [one for one in (*self.included, *self.near_misses) if one.is_open]
+        doubt = [(abs((one.probability or 0) - 0.5), place) for place, one in enumerate(ranked)]
+        return [ranked[place] for distance, place in sorted(doubt) if distance < _DOUBTFUL]

@@ -31,7 +31,18 @@ def to_index_csv(batch: Batch) -> str:
     text = io.StringIO(newline="")
     writer = csv.writer(text)
     writer.writerow(
-        ["question", "status", "scope", "checks_passed", "checks_failed", "tokens", "cost", "run", "reason"]
+        [
+            "question",
+            "status",
+            "scope",
+            "checks_passed",
+            "checks_failed",
+            "tokens",
+            "cost",
+            "run",
+            "reason",
+            "probably_left_out",
+        ]
     )
     for one in batch.entries:
         row = [
@@ -44,6 +55,7 @@ def to_index_csv(batch: Batch) -> str:
             one.cost,
             one.run,
             one.reason,
+            one.probably_missed or None,
         ]
         writer.writerow(map(inert, row))
     return "\ufeff" + text.getvalue()

@@ -80,6 +80,7 @@ def _matches(entry: Entry, settings: Settings, corpus: Corpus) -> list[int]:
 
 def _summed_up(entry: Entry, folder: RunFolder, run: Run) -> Entry:
     report = folder.read(layout.REPORT, Report) if run.finished and folder.has(layout.REPORT) else None
+    scope = folder.read(layout.SCOPE, Scope) if folder.has(layout.SCOPE) else None
     costs = [usage.cost for usage in run.usage.values() if usage.cost is not None]
     return Entry(
         item=entry.item,
@@ -87,7 +88,8 @@ def _summed_up(entry: Entry, folder: RunFolder, run: Run) -> Entry:
         status=run.status,
         reason=run.reason,
         has_report=report is not None,
-        scope=len(folder.read(layout.SCOPE, Scope).included) if folder.has(layout.SCOPE) else 0,
+        scope=len(scope.included) if scope else 0,
+        probably_missed=scope.many_missed if scope else 0,
         checked=sum(1 for _ in report.statements()) if report else 0,
         removed=len(report.removed) if report else 0,
         tokens=sum(usage.input_tokens + usage.output_tokens for usage in run.usage.values()),

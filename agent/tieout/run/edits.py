@@ -15,6 +15,7 @@ from tieout.corpus.reader import Corpus
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame_labels import Labels, checked
 from tieout.roles.planner.plan import check_outline
+from tieout.roles.sql_agent.scope import reranked
 from tieout.run.folder import BadFile, RunFolder
 
 CHECKPOINT_FILES: dict[Checkpoint, str] = {
@@ -26,6 +27,7 @@ CHECKPOINT_FILES: dict[Checkpoint, str] = {
 
 ADDED = "Added by the auditor."
 DROPPED = "Dropped by the auditor."
+_EVEN = 0.5
 
 
 def by_number(report_id: object) -> str:
@@ -170,7 +172,10 @@ def _ids_in(entries: list[object]) -> set[int]:
 
 
 def scope_with(folder: RunFolder, corpus: Corpus, report_ids: list[int]) -> Scope:
-    """The proposed scope with these reports in it, and the auditor named as the reason for each difference."""
+    """The proposed scope with these reports in it, and the auditor named as the reason for each difference.
+
+    The other reports are ranked again by their likeness to those, but none moves in or out.
+    """
     if not report_ids:
         raise BadFile(f"{layout.SCOPE}: included: no report is left.")
     proposed = folder.read(layout.proposed(layout.SCOPE), Scope)
@@ -181,10 +186,24 @@ def scope_with(folder: RunFolder, corpus: Corpus, report_ids: list[int]) -> Scop
             entry = ScopeEntry.model_validate(row | {"reason": ADDED})
             entries[entry.report_id] = entry
     dropped = [
-        entry.model_copy(update={"reason": DROPPED}) for entry in proposed.included if entry.report_id not in wanted
+        entry.model_copy(update={"reason": DROPPED, "probability": None})
+        for entry in proposed.included
+        if entry.report_id not in wanted
     ]
     near_misses = dropped + [entry for entry in proposed.near_misses if entry.report_id not in wanted]
-    return proposed.model_copy(update={"included": [entries[key] for key in wanted], "near_misses": near_misses})
+    scope = proposed.model_copy(update={"included": [entries[key] for key in wanted], "near_misses": near_misses})
+    ticks = {key: key in wanted for key in sorted(proposed.report_ids ^ set(wanted))}
+    return reranked(folder.read(layout.QUESTION, Question), scope, ticks, Desk(corpus, corpus.domain, date.today()))
+
+
+def scope_suggestions(folder: RunFolder) -> tuple[list[ScopeEntry], list[ScopeEntry]]:
+    """The reports that the auditor's changes have ranked in, and those that they have ranked out."""
+    proposed, scope = (folder.read(name, Scope) for name in (layout.proposed(layout.SCOPE), layout.SCOPE))
+    if scope.report_ids == proposed.report_ids:
+        return [], []
+    least = min([_EVEN, *(entry.probability for entry in proposed.included if entry.probability)])
+    add = [one for one in scope.near_misses if one.is_open and (one.probability or 0) >= _EVEN]
+    return add, [one for one in scope.included if one.is_open and (one.probability or 0) < least]
 
 
 def require_plannable(outline: Outline) -> None:

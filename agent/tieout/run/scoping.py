@@ -13,6 +13,7 @@ from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.sql_agent.scope import find_scope
 from tieout.run.driver import clean_question
+from tieout.run.engine import builtin_engine, model_engine
 
 
 def scope_of(
@@ -24,4 +25,5 @@ def scope_of(
             from tieout.llm.client import connect
 
             desk.model = stack.enter_context(connect(settings, None, note=tell))
-        return find_scope(refine(clean_question(question), filters, desk), desk)
+        engine = model_engine(desk.model) if desk.model else builtin_engine()
+        return find_scope(refine(clean_question(question), filters, desk), desk, engine.screener)

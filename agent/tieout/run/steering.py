@@ -18,7 +18,7 @@ from tieout.contracts.scope import Scope
 from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import Corpus
 from tieout.roles.planner import clarify
-from tieout.run.edits import accept_edit, by_number, edited_scope, require_plannable, scope_with
+from tieout.run.edits import accept_edit, by_number, edited_scope, require_plannable, scope_suggestions, scope_with
 from tieout.run.folder import RunFolder
 from tieout.run.kinds import kind_of
 
@@ -72,6 +72,12 @@ def change_scope(
         scope = scope_with(folder, corpus, [report_id for report_id in kept if report_id not in dropped])
         folder.write(layout.SCOPE, scope)
         return scope
+
+
+def follow_ranking(folder: RunFolder, corpus: Corpus) -> Scope:
+    """Add and drop the reports that the auditor's changes so far have ranked in and out."""
+    add, drop = ([entry.report_id for entry in entries] for entries in scope_suggestions(folder))
+    return change_scope(folder, corpus, add=add, drop=drop)
 
 
 def change_outline(folder: RunFolder, outline: Outline) -> None:

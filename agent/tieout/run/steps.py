@@ -27,7 +27,7 @@ def read_question(job: Job) -> Outcome:
 
 
 def choose_scope(job: Job) -> Outcome:
-    scope = find_scope(job.inputs.question(), job.desk)
+    scope = find_scope(job.inputs.question(), job.desk, job.engine.screener)
     job.desk.note(f"Reports in scope: {len(scope.included)}. Near misses: {len(scope.near_misses)}.")
     return Outcome(scope)
 

@@ -35,11 +35,13 @@ def decide(key: str, checkpoint: str) -> ResponseReturnValue:
         if action == "reject":
             steering.reject(folder, request.form.get("note", "").strip())
             return to_run(folder)
-        if action not in ("save", "approve"):
+        if action not in ("save", "approve", "follow"):
             return checkpoint_page(folder)
         try:
             with open_corpus(site().run_settings(folder)) as corpus:
                 _SAVE[checkpoint](folder, corpus)
+                if action == "follow":
+                    steering.follow_ranking(folder, corpus)
                 if action == "approve":
                     steering.approve(folder, corpus)
         except UsageError as error:
@@ -83,7 +85,9 @@ def _save_question(folder: RunFolder, _corpus: Corpus) -> None:
 def _show_scope(folder: RunFolder) -> dict[str, object]:
     scope = folder.read(layout.SCOPE, Scope)
     ticked = request.form.getlist("report", type=int) if request.method == "POST" else scope.report_ids
-    return {"scope": scope, "ticked": set(ticked)}
+    doubtful = scope.doubtful
+    groups = [doubtful, *([one for one in side if one not in doubtful] for side in (scope.included, scope.near_misses))]
+    return {"scope": scope, "ticked": set(ticked), "groups": groups, "suggested": edits.scope_suggestions(folder)}
 
 
 def _save_scope(folder: RunFolder, corpus: Corpus) -> None:

@@ -1,8 +1,8 @@
 """Ranked search over the visible reports of a corpus."""
 
 import json
-import re
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from tieout.contracts.question import Frame
 from tieout.corpus.search.build import Indexable, rebuild, stored_tags
 from tieout.corpus.search.terms import Stems, variants
 from tieout.corpus.search.writer import TEXT_FIELDS, IndexWriter, days, is_whole, open_index, schema
-from tieout.text.stems import stems
+from tieout.text.stems import stem, stems
+from tieout.text.words import words_of
 
 __all__ = [
     "Card",
@@ -30,7 +31,10 @@ __all__ = [
 
 _WEIGHTS = {"title": 3.0, "aim": 1.0, "keywords": 1.0, "body": 1.0, "text": 0.5}
 _DAYS = {"days": {"stats": {"field": "first_day"}}}
-_FREQUENCY = re.compile(r'"value":\s*([\d.]+),\s*"description":\s*"freq,')
+_K1, _B = 1.2, 0.75
+"""The constants of tantivy's BM25."""
+_LEADING = 0.25
+"""A report must have a term of at least this share of the greatest weight. The others only add to its rank."""
 
 
 class Hit(NamedTuple):
@@ -88,9 +92,12 @@ Wordings = Sequence[Stems]
 class Index:
     def __init__(self, folder: Path) -> None:
         self._searcher = open_index(folder).searcher()
-        self._frequencies: dict[tuple[str, str], int] = {}
+        self._frequencies: dict[tuple[str, str | tuple[Stems, ...]], int] = {}
         self.size = self._searcher.num_docs
+        self.texts = self.frequency("the", "text")
+        """About how many reports have a full text."""
         segments = json.loads((folder / "meta.json").read_text(encoding="utf-8"))["segments"]
+        self._written = sum(segment["max_doc"] for segment in segments)
         self._has_removals = any(segment.get("deletes") for segment in segments)
 
     def search(self, text: str, *, limit: int, within: Collection[int] | None = None) -> list[Hit]:
@@ -114,15 +121,50 @@ class Index:
             self._frequencies[field, stem] = self._searcher.doc_freq(field, stem)
         return self._frequencies[field, stem]
 
-    def occurrences(self, phrase: Stems, field: str, within: Collection[int]) -> dict[int, int]:
-        """How often each of these reports has the phrase in a field that is too long to keep on its card."""
-        query = _phrase(phrase, field)
-        found = self._ranked(_all([query, *_filters(Sieve(within=within))]), len(within))
-        counts = {}
-        for hit, address in found:
-            match = _FREQUENCY.search(query.explain(self._searcher, address).to_json())
-            counts[hit.report_id] = int(float(match[1])) if match else 1
-        return counts
+    def phrase_frequency(self, wordings: tuple[Stems, ...], field: str) -> int:
+        if (field, wordings) not in self._frequencies:
+            self._frequencies[field, wordings] = self.count([wordings], Sieve(), [field])
+        return self._frequencies[field, wordings]
+
+    def reports_with(self, stem: str) -> int:
+        """About how many reports have the stem in the field where it is commonest."""
+        return max(self._searcher.doc_freq(field, stem) for field in TEXT_FIELDS)
+
+    def has_word(self, word: str) -> bool:
+        """Whether the reports that have its stem most spell it just so, and so not as a name."""
+        cards = self.cards([[(stem(word),)]], [], Sieve(), 8)
+        return any(word in words_of(card.gist or card.title.lower()) for card in cards)
+
+    def best(self, terms: Sequence[tuple[Wordings, float]], sieve: Sieve, limit: int) -> list[int]:
+        """The reports that have most of these weighted terms, best first."""
+        least = _LEADING * max((weight for _, weight in terms), default=0.0)
+        boosted = [(Query.boost_query(_any_wording(one, TEXT_FIELDS), weight), weight) for one, weight in terms]
+        clauses = [(Occur.Must, _any([query for query, weight in boosted if weight >= least]))]
+        clauses += [(Occur.Should, query) for query, weight in boosted if weight < least]
+        clauses += [(Occur.Must, query) for query in _filters(sieve)]
+        return [hit.report_id for hit, _ in self._ranked(Query.boolean_query(clauses), limit)]
+
+    def cards_of(self, report_ids: Collection[int]) -> list[Card]:
+        """In order of id. A hidden or unknown report is left out."""
+        return self.cards([], [], Sieve(within=report_ids), len(report_ids))
+
+    def occurrences(self, phrase: Stems, field: str, lengths: Mapping[int, float]) -> dict[int, float]:
+        """About how often each report has the phrase in a field that is too long to keep on its card.
+
+        tantivy gives no counts, so this solves the BM25 score for them. `lengths` has the length of each report's
+        field, as a multiple of the corpus's mean.
+        """
+        frequencies = [self.frequency(stem, field) for stem in phrase]
+        if not (lengths and all(frequencies)):
+            return {}
+        most = (_K1 + 1) * sum(math.log(1 + (self._written - n + 0.5) / (n + 0.5)) for n in frequencies)
+        query = _all([_phrase(phrase, field), *_filters(Sieve(within=lengths))])
+        hits = self._searcher.search(query, len(lengths), count=False).hits
+        ids = [int(one or 0) for one in self._searcher.fast_field_values("id", [address for _, address in hits])]
+        return {
+            report_id: max(1.0, _K1 * (1 - _B + _B * lengths[report_id]) * score / max(most - score, most / 1e4))
+            for report_id, (score, _) in zip(ids, hits, strict=True)
+        }
 
     def labels(
         self,

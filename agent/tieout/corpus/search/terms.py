@@ -11,6 +11,7 @@ from tieout.text.words import words_of
 Stems = tuple[str, ...]
 
 _PREFIXES = ("mis", "over", "under", "un")
+_ORDINARY = 0.3
 
 
 class Terms(Record):
@@ -19,6 +20,7 @@ class Terms(Record):
     generic: list[str] = []
     incidental: list[str] = []
     spellings: dict[str, str] = {}
+    abbreviations: dict[str, str] = {}
     subjects: dict[str, list[str]] = {}
     synonyms: dict[str, list[str]] = {}
     narrower: dict[str, list[str]] = {}
@@ -29,7 +31,15 @@ class Paraphrases(Record):
     """paraphrases.toml."""
 
     everyday: list[str] = []
+    """Words to take as plain English, whatever the fitted lexicon says."""
     described: dict[str, list[str]] = {}
+
+
+class Lexicon(Record):
+    """weights/scope_words.json, which benchmarks/fit_words.py writes."""
+
+    tenths: list[list[str]]
+    """Lines of stems, by the tenth in which falls the probability that the word names a thing."""
 
 
 @lru_cache(maxsize=10_000)
@@ -89,19 +99,29 @@ class Thesaurus:
         return self._domain.load("paraphrases", Paraphrases)
 
     @cached_property
-    def _everyday(self) -> frozenset[str]:
-        return frozenset(tokens(" ".join(self.paraphrases.everyday)))
+    def words(self) -> frozenset[str]:
+        """Every word of every subject, programme and state, in lower case."""
+        names = [phrase for name in self._groups for phrase in self.same(name)]
+        return frozenset(words_of(" ".join([*names, *(state.name for state in self._domain.names.states)]).lower()))
 
-    def is_ordinary(self, word: str) -> bool:
+    @cached_property
+    def _lexicon(self) -> dict[str, float]:
+        tenths = self._domain.weights("scope_words", Lexicon).tenths
+        fitted = {one: (tenth + 0.5) / 10 for tenth, lines in enumerate(tenths) for one in " ".join(lines).split()}
+        return fitted | dict.fromkeys([*self.generic, *tokens(" ".join(self.paraphrases.everyday))], 0.0)
+
+    def concreteness(self, word: str) -> float | None:
+        """How likely it is to name a thing, and not to be plain English. None if it is no known word."""
+        forms = (word, *(word.lower().removeprefix(p) for p in _PREFIXES if len(word) - len(p) > 3))
+        return next((self._lexicon[stem(form)] for form in forms if stem(form) in self._lexicon), None)
+
+    def is_known(self, word: str) -> bool:
+        return word.lower() in self.words or self.concreteness(word) is not None
+
+    def is_ordinary(self, phrase: str) -> bool:
         """Whether it is plain English that names no thing, or made of such: "mischarge", "state-run"."""
-        parts = [part for part in words_of(word.lower()) if part not in STOP_WORDS]
-        return all(
-            any(
-                stem(form) in self.generic or stem(form) in self._everyday
-                for form in (part, *(part.removeprefix(p) for p in _PREFIXES if len(part) - len(p) > 2))
-            )
-            for part in parts
-        )
+        chances = (self.concreteness(word) for word in words_of(phrase.lower()) if word not in STOP_WORDS)
+        return all(chance is not None and chance < _ORDINARY for chance in chances)
 
     def find(self, words: Sequence[str], *, asked: bool = False) -> Iterator[tuple[int, int, str]]:
         """The longest known phrase at each place, with its name. `asked` allows lay words, and acronyms in any case."""
@@ -135,11 +155,6 @@ class Thesaurus:
     def tells(self, phrase: str) -> bool:
         """Whether the phrase has a word that is more than generic."""
         return any(stem not in self.generic for stem in stems(phrase)) or bool(self.subjects_in(words_of(phrase)))
-
-    def spellings(self) -> list[str]:
-        """Every word of every subject."""
-        names = (phrase for name in self.terms.subjects for phrase in self.same(name))
-        return sorted(set(words_of(" ".join(names).lower())))
 
     def same(self, name: str) -> list[str]:
         return [name, *self._groups.get(name, [])]

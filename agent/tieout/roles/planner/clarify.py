@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from tieout.contracts.base import explain
 from tieout.contracts.errors import UsageError
 from tieout.contracts.question import Clarification, Filters, Frame, Option, Question
-from tieout.corpus.search.concepts import concepts_of
 from tieout.corpus.search.index import Index, Sieve, Wordings
+from tieout.corpus.search.topic import topic_of
 from tieout.roles.desk import Desk
 
 BY_PUBLICATION = "The period goes by the date on which a report was published, not by the years that it audited."
@@ -20,7 +20,7 @@ _BROAD = 200
 def open_points(text: str, frame: Frame, filters: Filters, desk: Desk) -> tuple[Frame, list[Clarification]]:
     """The points, and the frame with the first option of each assumed."""
     index = desk.corpus.index
-    every: list[Wordings] = [one.wordings for one in concepts_of(frame.topic, index, desk.domain) if one.needed]
+    every: list[Wordings] = [one.wordings for one in topic_of(frame.topic, index, desk.domain).subject]
     points = [
         None if filters.states else _which_state(text, frame, every, desk),
         _which_programme(frame, every, Sieve.of(frame), index),

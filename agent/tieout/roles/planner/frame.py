@@ -2,6 +2,7 @@
 
 from tieout.contracts.errors import UsageError
 from tieout.contracts.question import Filters, Frame, Question
+from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.roles.desk import Desk
 from tieout.roles.planner.clarify import BY_PUBLICATION, open_points
 from tieout.roles.planner.frame_labels import Labels, checked
@@ -24,7 +25,9 @@ def refine(text: str, filters: Filters, desk: Desk) -> Question:
 
         frame, assumptions = ask_model(desk.model, text, labels, desk.today)
     else:
-        frame, assumptions = read_question(text, labels, desk.today)
+        mended, corrections = respelt(text, desk.corpus.index, desk.domain)
+        frame, assumptions = read_question(mended, labels, desk.today)
+        assumptions += remarks_on(corrections)
     frame, overruled = _overridden(frame, filters)
     frame, clarifications = open_points(text, frame, filters, desk)
     if frame.since or frame.until:

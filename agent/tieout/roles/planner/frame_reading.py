@@ -7,7 +7,6 @@ from tieout.contracts.question import Dimension, Frame, Shape
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.names import mentions, state_name
 from tieout.roles.planner.frame_labels import Labels
-from tieout.roles.planner.frame_paraphrase import plainly
 from tieout.roles.planner.frame_period import read_period
 from tieout.roles.planner.frame_topic import GAP, read_topic
 from tieout.text.stems import STOP_WORDS
@@ -88,7 +87,6 @@ def read_question(text: str, labels: Labels, today: date) -> tuple[Frame, list[s
 def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
     since, until, text, remarks = read_period(text, today)
     text, exclusions = _exclusions(text, labels)
-    asked = text
     text, shape, by = _shape(text)
     text, auditors = _auditors(text, labels)
     text, report_types = _report_types(text, labels)
@@ -104,8 +102,6 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
         flags=re.IGNORECASE,
     )
     topic = read_topic(text, labels.domain)
-    if topic and (term := plainly(topic, asked, labels.domain)):
-        topic, remarks = term, [*remarks, f"The question was taken to be about {term}."]
     frame = Frame(
         topic=topic,
         programmes=programmes,

@@ -9,7 +9,7 @@ from itertools import groupby
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.folder import Domain
 from tieout.text.stems import STOP_WORDS
-from tieout.text.words import word_spans
+from tieout.text.words import word_spans, words_of
 
 
 def _set(words: str) -> frozenset[str]:
@@ -86,11 +86,12 @@ GAP = "\u2063"
 
 
 def read_topic(text: str, domain: Domain) -> str:
-    phrases = [_phrase(sentence, domain) for sentence in re.split(r"[?!;:]|(?<=[a-z]{3})\.\s|\n", text)]
+    phrases = [_phrase(sentence, domain) for sentence in re.split(r"[?!;:]|\s[-–—]\s|(?<=[a-z]{3})\.\s|\n", text)]
     known = thesaurus(domain)
     telling = [phrase for phrase in phrases if known.tells(phrase)]
-    if telling:
-        return _uncapitalised(" in ".join(dict.fromkeys(telling[:2])), domain)
+    things = [phrase for phrase in telling if not known.is_ordinary(phrase) or known.subjects_in(words_of(phrase))]
+    if telling:  # a sentence that names nothing is small talk, unless there is no other
+        return _uncapitalised(" in ".join(dict.fromkeys(things or [max(telling, key=len)])), domain)
     return next((phrase for phrase in phrases if phrase and not _set(phrase.lower()) <= _VAGUE), "")
 
 

@@ -22,6 +22,8 @@ def notes_of(report: Report, material: Material) -> dict[str, list[str]]:
 
 
 def _about(section: Section, report: Report, material: Material) -> Iterator[str]:
+    if section is report.sections[0] and material.scope.caution:
+        yield material.scope.caution
     if section.part == "financial" and section.tables:
         yield (
             "Amounts of different kinds are not added together. Confirmed amounts are stated as found, with no word"

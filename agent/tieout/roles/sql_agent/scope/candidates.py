@@ -1,230 +1,200 @@
-"""How far a report is about each concept of the topic, by where and how often it has it."""
+"""The reports that may be on a topic, and where and how often each has its terms."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain
 
-from tieout.corpus.search.concepts import Concept
-from tieout.corpus.search.index import Card, Index
-from tieout.corpus.search.terms import in_capitals
-from tieout.text.stems import STOP_WORDS, inflections, stop_stems, tokens
+import numpy as np
+from numpy.typing import NDArray
+
+from tieout.contracts.question import Frame
+from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.corpus.search.topic import Phrase, Term, Topic
+from tieout.text.stems import stem, stop_stems, tokens
 from tieout.text.words import words_of
 
-Place = Literal["title", "keywords", "aim", "body", "text", "nowhere"]
+MOST = 1_500
+"""Candidates that are read for one topic."""
+_BEYOND = 160
+"""Candidates that are read beyond those which have the subject in their title or objective."""
+_ELSEWHERE = 50
+"""And outside the filters, so that the best report of one state or year is not taken for a good one."""
+_SEEDS = 6
+_ALIKE = 40
+"""And for sharing the words of the best titles."""
+_PASSAGE = 20
+"""Words. Terms within two such stretches are taken to be in one statement."""
 
-TITLE = 1.0
-STATED = 0.75
-"""In the objective or the publisher's keywords. Mentions in the body come near this, and never reach it."""
-DWELT_ON = 0.5
-"""A full text that has a concept this strongly gives it pages, whatever its title."""
-_NAMED = 0.8
-"""In the title, and nowhere in a whole summary."""
-_SCATTERED = 0.75
-"""What a phrase keeps when its words stand near each other, and the body never has it whole."""
-_TOUCHED = 0.3
-"""An audit of the subject that has the rest of the topic among its findings is still wanted."""
-_LACKING = 0.1
-"""Few reports have every word of a long question. Of three concepts or more, one may be lacking, but not the rarest."""
-_SETTING = 4
-"""A concept in this many times as many reports as the rarest is its setting, which a report may take for granted."""
-_WANTED = 0.4
-"""The part of its weight that a report loses for lacking a concept that is not needed."""
-_NEAR = 80
-"""Characters within which two concepts are taken to be in one statement."""
-_SUMMARY = 1_200
-"""Characters of an ordinary summary. In anything longer, a mention counts for less."""
-
-Counts = dict[int, dict[str, int]]
-"""For each report, how often it has each phrase."""
-
-
-class Sign(NamedTuple):
-    """The best sign that a report is about a concept."""
-
-    strength: float
-    place: Place
-    phrase: str
-    mentions: int
-    """Counted only in the body and the text."""
-
-
-class Text:
-    """A part of a report, ready to be searched for wordings."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self.stems = tokens(text) if text else []
-        self.joined = f" {' '.join(self.stems)} "
-
-    @cached_property
-    def words(self) -> Counter[str]:
-        return Counter(words_of(self._text.lower()))
-
-    def found(self, concept: Concept) -> dict[str, int]:
-        """How often it has each of the concept's phrases, longest first."""
-        found: dict[str, int] = {}
-        rest = self.joined
-        for padded, phrase in concept.padded if self.stems else ():
-            if padded in rest:
-                count = rest.count(padded)
-                if forms := concept.forms.get(phrase):
-                    count = min(count, sum(self.words[form] for form in forms))
-                if count:
-                    found[phrase] = count
-                    rest = rest.replace(padded, " | ")
-        return found
-
-    def places(self, concept: Concept) -> list[int]:
-        return [match.start() for padded, _ in concept.padded for match in re.finditer(re.escape(padded), self.joined)]
-
-    def has_scattered(self, concept: Concept, reach: int) -> bool:
-        """The question's words in order with others between, or turned about a link: "security of information"."""
-        if len(concept.wordings[0]) < 2 or not set(concept.wordings[0]) - stop_stems() <= set(self.stems):
-            return False
-        if in_capitals(concept.asked) - self.words.keys():
-            return False
-        wanted = [inflections(word) for word in words_of(concept.asked.lower()) if word not in STOP_WORDS]
-        words = words_of(self._text.lower())
-        places = [next((at for at, word in enumerate(words) if word in forms), -1) for forms in wanted]
-        first, last = min(places, default=-1), max(places, default=-1)
-        if len(wanted) < 2 or first < 0 or last - first > reach:
-            return False
-        return places == sorted(places) or (last - first <= 6 and bool({"of", "over", "for"} & {*words[first:last]}))
+PLACES = ("title", "aim", "keywords", "body", "text")
+Table = NDArray[np.float64]
+Places = NDArray[np.int64]
 
 
 @dataclass
-class Candidate:
-    card: Card
-    title: Text
-    keywords: Text
-    aim: Text
-    body: Text
-    signs: list[Sign] = field(default_factory=list)
-    """One for each concept."""
-    together: bool = True
-    """The concepts are more than chance neighbours."""
-    match: float = 0.0
-    """How well it covers the concepts, from 0 to 1."""
-    likeness: float = 0.0
-    """To the reports that cover them best, where 1 is as like as they are to each other."""
-    score: float = 0.0
-    fits: bool = False
-    """It is on the topic, whether or not it meets the filters."""
-    in_series: bool = False
-    barred: str | None = None
-    """The filter that it fails, in words for the reader."""
+class Candidates:
+    cards: list[Card]
+    counts: dict[str, Table]
+    """For each of PLACES: by report and term, how often it is there. In a long text this is an estimate."""
+    own: Table
+    """By report and term: whether it is there in the question's own words."""
+    first: Table
+    """By report and term: the words before it in the body."""
+    passages: NDArray[np.bool_]
+    """By report, stretch of the body, and term: whether it is there."""
+    title_share: Table
+    """By report and term: how much of the title it makes up, with rare words counting more."""
+    programme: Table
+    """By report: how often it names a programme of the question's."""
+    said: list[dict[int, str]]
+    """For each term, by the report's place in `cards`: the phrase that it has."""
+    likeness: dict[str, NDArray[np.float32]]
+    """Of every two reports' titles, and of their bodies: the cosine of their TF-IDF vectors."""
 
-    def needed(self, concepts: Sequence[Concept]) -> list[Sign]:
-        return [sign for sign, concept in zip(self.signs, concepts, strict=True) if concept.needed]
 
-    def lacks_only_setting(self, concepts: Sequence[Concept]) -> bool:
-        """Its title has the rarest concept, and it lacks just one that is far commoner: who did it, or where."""
-        pairs = [(sign, concept) for sign, concept in zip(self.signs, concepts, strict=True) if concept.needed]
-        sign, rarest = min(pairs, key=lambda pair: pair[1].reports)
-        lacking = [concept for sign, concept in pairs if not sign.strength]
-        return sign.place == "title" and len(lacking) == 1 and lacking[0].reports >= _SETTING * rarest.reports
+def search(topic: Topic, frame: Frame, index: Index, also: Collection[int] = ()) -> list[Card]:
+    """No term is required: the candidates are the best by all of them together, and the reports like those."""
+    sieve = Sieve.of(frame)
+    if frame.programmes:  # a full text may have findings on a programme that its opening does not name
+        sieve = replace(sieve, or_no_programme=True) if index.texts * 2 < index.size else replace(sieve, programmes=())
+    terms = [(term.wordings, term.need**2) for term in topic.terms if term.reports]
+    terms += [([tuple(tokens(name))], 0.5) for name in frame.programmes if terms and index.texts * 2 >= index.size]
+    found = index.best(terms, sieve, min(MOST, stated(topic, frame, index) + _BEYOND))
+    titles = [set(tokens(card.title)) - stop_stems() for card in index.cards_of(found[:_SEEDS])]
+    shared = {one: count for one in set().union(*titles) if (count := sum(one in title for title in titles)) > 1}
+    telling = sorted(shared, key=lambda one: (index.frequency(one, "title") / shared[one] ** 2, one))[:8]
+    found += index.ids([[(one,) for one in telling]], sieve, ["title"], _ALIKE) if telling else []
+    if sieve != Sieve():
+        found += index.best(terms, Sieve(), _ELSEWHERE)
+    return index.cards_of({*found, *also})
 
-    def has_finding_on(self, concepts: Sequence[Concept]) -> bool:
-        """Whether its findings, not just its background, have each concept that it does not state as its subject."""
-        card = self.card
-        findings = Text(" | ".join(card.gist[start:end] for start, end in card.findings))
-        return self.together and all(
-            sign.place in ("title", "aim")
-            or (sign.place == "keywords" and sign.strength >= STATED)
-            or (sign.place == "text" and sign.strength >= DWELT_ON)
-            or (sign.place == "body" and (findings.found(concept) or not self.body.found(concept)))
-            for sign, concept in zip(self.signs, concepts, strict=True)
-            if concept.needed
+
+def stated(topic: Topic, frame: Frame, index: Index) -> int:
+    """How many reports within the filters have the subject in their title, objective or keywords."""
+    subject = [term for term in topic.subject if term.reports]
+    return index.count([term.wordings for term in subject], Sieve.of(frame), PLACES[:3]) if subject else 0
+
+
+def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candidates:
+    words = _Words(cards, index)
+    shape = (len(cards), len(topic.terms))
+    counts = {place: np.zeros(shape) for place in PLACES}
+    own, title_share, first = np.zeros(shape), np.zeros(shape), np.full(shape, 1_000.0)
+    passages = np.zeros((len(cards), int(words.offsets.max()) // _PASSAGE + 2, shape[1]), dtype=bool)
+    said: list[dict[int, str]] = []
+    for column, term in enumerate(topic.terms):
+        found = [words.find(phrase) for phrase in term.phrases]
+        own[words.reports[found[0]], column] = 1
+        said.append(words.sayings(term.phrases, found))
+        covered = np.unique(
+            np.concatenate([at + n for at, one in zip(found, term.phrases, strict=True) for n in range(len(one.stems))])
         )
+        title_share[:, column] = words.share_of_title(covered)
+        starts = covered[np.diff(covered, prepend=-2) > 1]  # "drug rebates" is one mention, though "rebate" is a name
+        for number, place in enumerate(PLACES[:-1]):
+            counts[place][:, column] = np.bincount(
+                words.reports[starts[words.places[starts] == number]], None, len(cards)
+            )
+        in_body = starts[words.places[starts] == PLACES.index("body")]
+        np.minimum.at(first[:, column], words.reports[in_body], words.offsets[in_body])
+        passages[words.reports[in_body], words.offsets[in_body] // _PASSAGE, column] = True
+        for place in ("body", "text"):
+            counts[place][:, column] = np.maximum(counts[place][:, column], _beyond_card(term, place, cards, index))
+    passages[:, :-1] |= passages[:, 1:]
+    programme = np.zeros(len(cards))
+    for name in frame.programmes:
+        term = Term(name, (Phrase(name, tuple(tokens(name))),))
+        programme += np.bincount(words.reports[words.find(term.phrases[0])], None, len(cards))
+        programme = np.maximum(programme, _beyond_card(term, "text", cards, index))
+    likeness = {"title": words.likeness([3, 0, 0, 0]), "body": words.likeness([3, 0, 1, 1])}
+    return Candidates(cards, counts, own, first, passages, title_share, programme, said, likeness)
 
 
-def read_cards(cards: Sequence[Card], concepts: Sequence[Concept], index: Index) -> list[Candidate]:
-    long = [card.report_id for card in cards if card.body_length > len(card.gist)]
-    whole = [card.report_id for card in cards if card.text_length]
-    unread = [(_counts(one, "body", long, index), _counts(one, "text", whole, index)) for one in concepts]
-    candidates = []
-    for card in cards:
-        texts = (f"{card.title} | {card.auditee or ''}", " | ".join(card.keywords), card.aim, card.gist)
-        one = Candidate(card, *map(Text, texts))  # type: ignore[arg-type]
-        one.signs = [_sign(one, concept, *counts) for concept, counts in zip(concepts, unread, strict=True)]
-        one.together = _together(one, concepts)
-        one.match = _match(one.signs, concepts) * (1.0 if one.together else 0.5)
-        candidates.append(one)
-    return candidates
+def _beyond_card(term: Term, place: str, cards: Sequence[Card], index: Index) -> Table:
+    """A card holds only the start of a long report. The rest is counted by the index."""
+    if place == "text":
+        lengths = {card.report_id: card.text_length for card in cards if card.text_length}
+        mean = sum(lengths.values()) / max(len(lengths), 1) * max(index.texts, 1) / index.size
+    else:
+        lengths = {card.report_id: card.body_length for card in cards if card.body_length > len(card.gist)}
+        mean = sum(card.body_length for card in cards) / len(cards)
+    relative = {report_id: length / mean for report_id, length in lengths.items()}
+    counts = np.zeros(len(cards))
+    for wording in term.wordings if lengths else ():
+        found = index.occurrences(wording, place, relative)
+        counts = np.maximum(counts, [found.get(card.report_id, 0.0) for card in cards])
+    return counts
 
 
-def _match(signs: Sequence[Sign], concepts: Sequence[Concept]) -> float:
-    """The concept that it is most about, less if it only touches the others, and as a rule nothing if it lacks one."""
-    pairs = list(zip(signs, concepts, strict=True))
-    *others, most = sorted(sign.strength for sign, concept in pairs if concept.needed)
-    rarest = min((pair for pair in pairs if pair[1].needed), key=lambda pair: pair[1].reports)[0]
-    if len(others) > 1 and rarest.strength:
-        others[0] = others[0] or _LACKING
-    match = most * math.pow(math.prod(others), _TOUCHED / math.sqrt(len(others) or 1))
-    return match * math.prod(1 - c.weight * _WANTED * (1 - sign.strength) for sign, c in pairs if not c.needed)
+class _Words:
+    """Every word on the cards in one array, so that a phrase is found in all of them at once."""
+
+    def __init__(self, cards: Sequence[Card], index: Index) -> None:
+        self._size = len(cards)
+        parts = [
+            [*words_of(text.lower()), ""]
+            for card in cards
+            for text in (f"{card.title} | {card.auditee or ''}", card.aim, " | ".join(card.keywords), card.gist)
+        ]
+        lengths = [len(part) for part in parts]
+        every = list(chain.from_iterable(parts))
+        self._spellings = {word: number for number, word in enumerate(dict.fromkeys(every))}
+        self._stem_ids: dict[str, int] = {}
+        stem_of = [self._stem_ids.setdefault(stem(word), len(self._stem_ids)) for word in self._spellings]
+        self._words = np.fromiter(map(self._spellings.__getitem__, every), np.int64, len(every))
+        self._stems = np.array(stem_of)[self._words]
+        self.reports, self.places = np.divmod(np.repeat(np.arange(len(parts)), lengths), len(PLACES) - 1)
+        self.offsets = np.arange(len(every)) - np.repeat([0, *accumulate(lengths[:-1])], lengths)
+        # Two audits of one state are not on one subject for that.
+        silent = {"", *stop_stems(), *tokens(" ".join({state for card in cards for state in card.states}))}
+        self._rarity = np.array([0.0 if one in silent else _rarity(one, index) for one in self._stem_ids])
+        self._title_weights = self._in_titles(np.arange(len(every)))
+
+    def find(self, phrase: Phrase) -> Places:
+        """Where it starts."""
+        wanted = [self._stem_ids.get(one, -1) for one in phrase.stems]
+        starts = np.flatnonzero(self._stems[: len(self._stems) - len(wanted) + 1] == wanted[0])
+        for step, number in enumerate(wanted[1:], 1):
+            starts = starts[self._stems[starts + step] == number]
+        if phrase.forms and len(starts):
+            spelt = self._words[starts[:, None] + np.arange(len(wanted))]
+            starts = starts[np.isin(spelt, [self._spellings.get(form, -1) for form in phrase.forms]).any(axis=1)]
+        return starts
+
+    def sayings(self, phrases: Sequence[Phrase], found: Sequence[Places]) -> dict[int, str]:
+        """For each report, the phrase that comes first in it, and of those the longest."""
+        hits = [
+            (at, -len(one.stems), one.text)
+            for one, starts in zip(phrases, found, strict=True)
+            for at in starts.tolist()
+        ]
+        return {int(self.reports[at]): text for at, _, text in sorted(hits, reverse=True)}
+
+    def share_of_title(self, places: Places) -> Table:
+        return self._in_titles(places) / np.maximum(self._title_weights, 1e-9)
+
+    def _in_titles(self, places: Places) -> Table:
+        titled = places[self.places[places] == 0]
+        return np.bincount(self.reports[titled], self._rarity[self._stems[titled]], self._size).astype(float)
+
+    def likeness(self, weights: Sequence[int]) -> NDArray[np.float32]:
+        """`weights` says how many times a word counts in each place."""
+        times = np.array(weights)[self.places] * (self._rarity[self._stems] > 0)
+        kept, width = times > 0, len(self._rarity)
+        cells, among = np.unique(self.reports[kept] * width + self._stems[kept], return_inverse=True)
+        rows, columns = np.divmod(cells, width)
+        values = (1 + np.log(np.bincount(among, times[kept]))) * self._rarity[columns]
+        values /= np.sqrt(np.bincount(rows, values**2))[rows]
+        shared = np.bincount(columns)[columns] > 1
+        used, columns = np.unique(columns[shared], return_inverse=True)
+        vectors = np.zeros((self._size, len(used)), dtype=np.float32)
+        vectors[rows[shared], columns] = values[shared]
+        cosines = vectors @ vectors.T
+        np.fill_diagonal(cosines, 0)
+        return cosines
 
 
-def _together(one: Candidate, concepts: Sequence[Concept]) -> bool:
-    """One concept is the report's stated subject, or two of them are in one statement."""
-    needed = [(sign, concept) for sign, concept in zip(one.signs, concepts, strict=True) if concept.needed]
-    stated = [(sign, concept) for sign, concept in needed if sign.strength >= STATED]
-    if len(needed) in (1, len(stated)) or any(concept.is_subject or sign.place == "title" for sign, concept in stated):
-        return True
-    places = [one.body.places(concept) for _, concept in needed]
-    if not all(places):  # beyond what the card holds, only their number can tell
-        return all(sign.strength > STATED / 2 or (sign.place == "body" and sign.mentions > 1) for sign, _ in needed)
-    return any(all(any(abs(at - other) < _NEAR for other in others) for others in places[1:]) for at in places[0])
-
-
-def _counts(concept: Concept, where: str, report_ids: list[int], index: Index) -> Counts:
-    """From the index, which has only stems. So another name that is cut to a much shorter stem is not counted."""
-    found: Counts = {}
-    if not (report_ids and concept.needed):
-        return found
-    own = concept.wordings[0]
-    for padded, phrase in concept.padded:
-        wording = tuple(padded.split())
-        is_blunt = len(wording) == 1 and wording != own and len(phrase.removesuffix("s")) - len(wording[0]) > 2
-        is_blunt = is_blunt or (len(wording) > 1 and phrase in concept.forms)
-        if not is_blunt and not any(other != padded and other in padded for other, _ in concept.padded):
-            for report_id, count in index.occurrences(wording, where, report_ids).items():
-                found.setdefault(report_id, {})[phrase] = count
-    return found
-
-
-def _sign(one: Candidate, concept: Concept, in_body: Counts, in_text: Counts) -> Sign:
-    card = one.card
-    body = max(in_body.get(card.report_id, {}), one.body.found(concept), key=lambda found: sum(found.values()))
-    signs = [Sign(0.0, "nowhere", concept.asked, 0)]
-    counted: list[tuple[Place, dict[str, int], int]] = [
-        ("body", body, card.body_length or len(card.gist)),
-        ("text", in_text.get(card.report_id, {}), card.text_length),
-    ]
-    for place, found, length in counted:
-        if mentions := sum(found.values()):
-            meaning = min(1.0, 0.3 + 2 * concept.titled) if place == "body" else 0.5
-            rate = mentions * meaning / math.sqrt(max(1.0, length / _SUMMARY))
-            signs.append(Sign(STATED * rate / (rate + 1), place, max(found, key=found.__getitem__), mentions))
-    # A word of the title that a whole summary never bears out may be a name, and a keyword only a broad heading.
-    is_borne_out = len(signs) > 1 or card.body_length + card.text_length < _SUMMARY / 2
-    stated: list[tuple[Place, Text, float]] = [
-        ("title", one.title, TITLE if is_borne_out else _NAMED),
-        ("aim", one.aim, STATED),
-        ("keywords", one.keywords, STATED if is_borne_out else STATED / 2),
-    ]
-    for place, text, strength in stated:
-        if found := text.found(concept):
-            signs.append(Sign(strength, place, next(iter(found)), 0))
-        elif place != "keywords" and text.has_scattered(concept, 10 if place == "title" else 4):
-            signs.append(Sign(strength * (1.0 if body else _SCATTERED), place, concept.asked, 0))
-    best = max(signs, key=lambda sign: sign.strength)
-    # "Rebate" stands for "drug rebates" only in a report that speaks of drugs.
-    own = concept.wordings[0]
-    is_part = len(own) > 1 and any(concept.phrases.get((stem,)) == best.phrase for stem in own)
-    if is_part and not {*own} - stop_stems() <= {*one.title.stems, *one.body.stems}:
-        return best._replace(strength=best.strength / 2)
-    return best
+def _rarity(one: str, index: Index) -> float:
+    if one[0].isdigit():
+        return 0.0
+    return math.log((index.size + 1) / (1 + min(index.size, max(index.frequency(one), index.frequency(one, "title")))))

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from tieout.contracts.question import Frame
 from tieout.corpus.quoting import literal
-from tieout.corpus.search.concepts import concepts_of
 from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.topic import topic_of
 from tieout.corpus.search.writer import days
 from tieout.domain.names import programmes_in, state_name
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.wording import listed, period
 
 
-class Gate:
+class FrameFilter:
     def __init__(self, frame: Frame, desk: Desk) -> None:
         self.frame = frame
         self._domain = domain = desk.domain
@@ -31,7 +31,7 @@ class Gate:
                 self._not_states.append(state)
             elif programme := programmes.get(exclusion.casefold()):
                 self._not_programmes.append(programme)
-            elif every := [one.wordings for one in concepts_of(exclusion, index, domain) if one.needed]:
+            elif every := [one.wordings for one in topic_of(exclusion, index, domain).subject]:
                 about = index.ids(every, Sieve(), ["title", "aim"], index.size)
                 self._not_subjects |= dict.fromkeys(about, exclusion)
 
@@ -40,18 +40,15 @@ class Gate:
         return f"it is about {subject}, which the question leaves out" if subject else None
 
     def other_programme(self, card: Card) -> str | None:
-        """A report that names no programme passes here: whether it belongs depends on the topic."""
+        """The ranking decides on a report that names no programme, and on a full text, which may take up any."""
         wanted = self.frame.programmes
-        if wanted and card.programmes and not set(wanted) & set(card.programmes):
+        if wanted and card.programmes and not card.text_length and not set(wanted) & set(card.programmes):
             return f"it is about {listed(card.programmes[:2])}, not {listed(wanted, 'or')}"
         if self._not_programmes:
             chief = [*card.programmes[:1], *programmes_in(card.title, self._domain)]
             if barred := [name for name in self._not_programmes if name in chief]:
                 return f"it is about {barred[0]}, which the question leaves out"
         return None
-
-    def programme_left_out(self, card: Card) -> str | None:
-        return next((name for name in self._not_programmes if name in card.programmes[:1]), None)
 
     def bars(self, card: Card) -> str | None:
         """Why the report is out, whatever its subject."""

@@ -1,62 +1,48 @@
 """When nothing is in scope: which part of the question matched nothing."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 
-from tieout.contracts.question import Frame, Question
-from tieout.corpus.search.concepts import Concept
+from tieout.contracts.question import Frame
 from tieout.corpus.search.index import Index, Sieve
-from tieout.corpus.search.terms import thesaurus
-from tieout.domain.folder import Domain
-from tieout.roles.sql_agent.scope.candidates import Candidate
+from tieout.corpus.search.topic import Topic
+from tieout.roles.desk import Desk
+from tieout.roles.sql_agent.scope.shortlist import Shortlist, by_topic
 from tieout.roles.sql_agent.scope.wording import described, listed, terms
-from tieout.text.stems import tokens
-from tieout.text.words import words_of
 
 
-def unknown_name(question: Question, index: Index, domain: Domain) -> str | None:
-    """A proper name that no report has, though many may have its words: the Provider Relief Fund."""
-    if sum(word.islower() for word in words_of(question.text) if len(word) > 3) < 1:
-        return None  # capitals say nothing where every word has one
-    known = thesaurus(domain)
-    for name in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+\b", question.frame.topic):
-        words = words_of(name)
-        if name not in question.text or any(n in known.terms.subjects for _, _, n in known.find(words, asked=True)):
-            continue
-        # "Emergency Assistance Program" is written without its last word too.
-        forms = [words, words[:-1]] if len(words) > 2 and words[-1].startswith("Program") else [words]
-        if not index.count([[tuple(tokens(" ".join(form))) for form in forms]], Sieve()):
-            return str(name)
-    return None
-
-
-def unmatched(frame: Frame, concepts: Sequence[Concept], candidates: Sequence[Candidate], index: Index) -> str:
+def unmatched(shortlist: Shortlist, desk: Desk) -> str:
+    frame, topic, index = shortlist.frame, shortlist.topic, desk.corpus.index
     if not index.size:
         return "The corpus has no visible reports."
-    needed = [one for one in concepts if one.needed]
-    if absent := [f"“{one.asked}”" for one in needed if not index.count([one.wordings], Sieve())]:
+    if any(one.entry.screened for one in shortlist.candidates):
+        return f"The searches found reports, but on reading, none is {described(frame)}."
+    if not frame.topic:
+        return _filter_unmet(frame, None, index)
+    if not topic:
+        return f"“{frame.topic}” has no word to search for."
+    if absent := [f"“{term.asked}”" for term in topic.subject if not index.count([term.wordings], Sieve())]:
         return f"No report in the corpus mentions {listed(absent, 'or')}."
-    on_topic = [one.card.report_id for one in candidates if one.fits]
-    if concepts and not on_topic:
-        if len(needed) > 1:
-            parts = listed([f"“{one.asked}”" for one in needed])
-            return (
-                f"No report in the corpus is about {frame.topic}: {parts} occur, but not as the subject of one report."
-            )
-        return f"No report in the corpus is about {frame.topic}: it is only mentioned in passing."
+    unfiltered = Frame(topic=frame.topic)
+    anywhere = by_topic(topic, unfiltered, desk) if terms(frame) or frame.exclusions else shortlist
+    on_topic = [one.entry.report_id for one in anywhere.candidates if one.chosen]
+    return _filter_unmet(frame, on_topic, index) if on_topic else _off_topic(frame, topic, index)
 
-    sieve = Sieve(within=on_topic if concepts else None)
-    met = Frame(topic=frame.topic)
+
+def _off_topic(frame: Frame, topic: Topic, index: Index) -> str:
+    said = f"No report in the corpus was found to be about {frame.topic}"
+    if len(topic.subject) > 1 and not index.count([term.wordings for term in topic.subject], Sieve()):
+        return f"{said}: {listed([f'“{term.asked}”' for term in topic.subject])} occur, but never in one report."
+    return f"{said}, though some have words like the question's."
+
+
+def _filter_unmet(frame: Frame, on_topic: list[int] | None, index: Index) -> str:
+    sieve, met = Sieve(within=on_topic), Frame(topic=frame.topic)
     for part, words in terms(frame).items():
-        fields = ("since", "until") if part == "period" else (part,)
-        change = {field: getattr(frame, field) for field in fields}
+        change = {field: getattr(frame, field) for field in (("since", "until") if part == "period" else (part,))}
         if not index.count([], replace(sieve, **change)):
-            held = (
-                f"The corpus has reports {described(met)}, but none" if described(met) else "The corpus has no report"
-            )
-            years = index.years([], sieve) if part == "period" and not concepts else None
-            return f"{held} {words}." + (f" They run from {years[0]} to {years[1]}." if years else "")
+            held = f"has reports {described(met)}, but none" if described(met) else "has no report"
+            years = index.years([], sieve) if part == "period" else None
+            return f"The corpus {held} {words}." + (f" They run from {years[0]} to {years[1]}." if years else "")
         sieve, met = replace(sieve, **change), met.model_copy(update=change)
     if frame.exclusions:
         kind = f"report {described(met)}".strip()

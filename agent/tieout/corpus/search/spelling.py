@@ -1,0 +1,77 @@
+"""Slips, contractions, abbreviations and British spellings in a question, put as the reports have them."""
+
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from tieout.corpus.search.index import Index
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.folder import Domain
+from tieout.text.stems import STOP_WORDS, stem
+
+_WORD = re.compile(r"(?<![\w'’])[A-Za-z]{2,30}(?![\w'’])")
+_IRREGULAR = re.compile(r"\b(wo|ca)n['’]?t\b", re.IGNORECASE)
+_NEGATED = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would)n['’]?t\b", re.IGNORECASE)
+_SHORTENED = re.compile(r"\b(what|how|that|there)['’]?s\b|\b(who)['’]s\b|['’](?:ve|ll|d)\b", re.IGNORECASE)
+_SHORTEST = 5
+"""Letters. A shorter word is one slip away from too many others."""
+_VOWELS = "aeiouy"
+
+
+def respelt(text: str, index: Index, domain: Domain) -> tuple[str, dict[str, str]]:
+    """The text, and for each word that no report has and that was changed, what it became."""
+    known = thesaurus(domain)
+    corrections: dict[str, str] = {}
+
+    def mended(match: re.Match[str]) -> str:
+        word, lower = match[0], match[0].lower()
+        if lower in known.terms.abbreviations and not (word.isupper() and not text.isupper()):
+            return known.terms.abbreviations[lower]
+        if lower in STOP_WORDS or (word.isupper() and not text.isupper()) or index.reports_with(stem(word)):
+            return word
+        if not (meant := _meant(lower, index, domain)):
+            return word
+        corrections[word] = meant.title() if word.istitle() else meant
+        return corrections[word]
+
+    return _WORD.sub(mended, _uncontracted(text)), corrections
+
+
+def _uncontracted(text: str) -> str:
+    text = _IRREGULAR.sub(lambda match: {"wo": "will", "ca": "can"}[match[1].lower()] + " not", text)
+    text = _NEGATED.sub(r"\1 not", text)
+    return _SHORTENED.sub(lambda match: f"{match[1] or match[2]} is" if match[1] or match[2] else "", text)
+
+
+def remarks_on(corrections: dict[str, str]) -> list[str]:
+    return [f"No report has “{word}”, so it was read as “{meant}”." for word, meant in corrections.items()]
+
+
+def _meant(word: str, index: Index, domain: Domain) -> str | None:
+    known = thesaurus(domain)
+    if len(word) < _SHORTEST:
+        return None
+    for british, american in known.terms.spellings.items():
+        if british in word and index.reports_with(stem(word.replace(british, american))):
+            return word.replace(british, american)
+    if known.is_known(word):
+        return None
+    near = {other: index.reports_with(stem(other)) for other in _slips(word)}
+    # The index has only stems, and many a string that is no word has one of them.
+    likeliest = sorted((other for other, reports in near.items() if reports), key=lambda other: (-near[other], other))
+    used = (other for other in likeliest if other in known.words or index.has_word(other))
+    return next(used, None) or next((other for other in near if other in known.words), None)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """What a word may have been before one slip of the fingers, which seldom falls on the first letter."""
+    for place in range(1, len(word)):
+        head, letter, tail = word[:place], word[place], word[place + 1 :]
+        yield head + tail[:1] + letter + tail[1:]
+        yield from (head + other + letter + tail for other in ascii_lowercase)
+        if len(word) > _SHORTEST + 2 or letter == head[-1]:
+            yield head + tail
+        if len(word) > _SHORTEST + 1 and letter in _VOWELS:
+            yield from (head + other + tail for other in _VOWELS)
+    if len(word) > _SHORTEST + 1:
+        yield from (word + other for other in ascii_lowercase)

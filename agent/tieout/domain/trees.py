@@ -1,0 +1,55 @@
+"""Fitted decision trees, shipped as plain data. benchmarks/fit_scope.py writes them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tieout.contracts.base import Record
+from tieout.contracts.errors import UsageError
+
+Column = NDArray[np.float64]
+Columns = Mapping[str, Column]
+"""Each feature's value for every row."""
+
+
+class Tree(Record):
+    """Complete, so that the children of node n are 2n + 1 and 2n + 2."""
+
+    features: list[int]
+    thresholds: list[float]
+    """A greater value goes to the second child."""
+    leaves: list[float]
+
+
+class Trees(Record):
+    """Boosted trees of one depth, whose leaves add up to log-odds."""
+
+    features: list[str]
+    trees: list[Tree]
+
+    def probabilities(self, columns: Columns) -> Column:
+        if unknown := [name for name in self.features if name not in columns]:
+            raise UsageError(
+                f"The domain's weights use the feature “{unknown[0]}”, which this version lacks: refit them."
+            )
+        values = np.stack([columns[name] for name in self.features], axis=1)
+        features, thresholds, leaves = self._arrays
+        rows, trees = np.arange(len(values))[:, None], np.arange(len(leaves))
+        nodes = np.zeros((len(values), len(leaves)), dtype=np.int64)
+        for _ in range(features.shape[1].bit_length()):
+            nodes = 2 * nodes + 1 + (values[rows, features[trees, nodes]] > thresholds[trees, nodes])
+        return logistic(leaves[trees, nodes - features.shape[1]].sum(axis=1))
+
+    @cached_property
+    def _arrays(self) -> tuple[NDArray[np.int64], Column, Column]:
+        return (
+            np.array([tree.features for tree in self.trees]),
+            np.array([tree.thresholds for tree in self.trees]),
+            np.array([tree.leaves for tree in self.trees]),
+        )
+
+
+def logistic(log_odds: Column) -> Column:
+    return 1 / (1 + np.exp(-log_odds))

@@ -1,0 +1,159 @@
+"""What the fitted ranker sees of each candidate. Nothing here decides: benchmarks/fit_scope.py learns what counts."""
+
+import numpy as np
+
+from tieout.contracts.question import Frame
+from tieout.corpus.search.topic import Topic
+from tieout.domain.trees import Column
+from tieout.roles.sql_agent.scope.candidates import Candidates, Table
+
+_TINY = 1e-9
+_SUMMARY = 1_200
+"""Characters of an ordinary summary. In anything longer, a mention counts for less."""
+
+
+def strengths(found: Candidates) -> dict[str, Table]:
+    """By report and term, from 0 to 1: how strongly each place has it, and the best of those."""
+    counts = found.counts
+    signs: dict[str, Table] = {place: np.minimum(counts[place], 1) for place in ("title", "aim", "keywords")}
+    lengths = np.array([(card.body_length, card.text_length) for card in found.cards]) / _SUMMARY
+    for column, place in enumerate(("body", "text")):
+        signs[place] = counts[place] / (counts[place] + 1.2 * np.sqrt(np.maximum(lengths[:, column, None], 0.5)))
+    stated = [signs["title"], 0.75 * signs["aim"], 0.6 * signs["keywords"], 0.75 * signs["body"], 0.75 * signs["text"]]
+    signs["best"] = np.max(stated, axis=0)
+    signs["any"] = np.ceil(signs["best"])
+    return signs
+
+
+def match_features(found: Candidates, topic: Topic, frame: Frame) -> dict[str, Column]:
+    """How well each report has the topic's terms, alone and beside the reports that have them best."""
+    signs = strengths(found)
+    columns = _coverage(found, topic, signs) | _weightiest(found, topic, signs) | _report(found, frame)
+    plain = columns["best"] + (columns["body"] + columns["pairs_best"]) / 2 - columns["other_programme"] / 2
+    order = np.argsort(-plain, kind="stable")
+    for name in ("best", "title", "body", "text", "any", "passage", "pairs_best", "either"):
+        columns[f"top_{name}"] = np.full(len(plain), columns[name][order[:5]].mean())
+        columns[f"{name}_to_top"] = columns[name] / (columns[f"top_{name}"] + 0.05)
+    for name, spread in (("few", 0.08), ("many", 0.25)):
+        seeds = np.exp(np.minimum(plain - plain[order[:3]].mean(), 0) / spread)
+        columns[f"{name}_seeds"] = np.full(len(plain), np.log(seeds.sum()))
+        columns |= _likeness(found, seeds, name)
+    return columns | {name: np.full(len(plain), value) for name, value in _question(topic, signs).items()}
+
+
+def neighbor_features(found: Candidates, topic: Topic, columns: dict[str, Column], first: Column) -> dict[str, Column]:
+    """Given a first probability for each report: how like the probable ones it is, and whether it has their terms."""
+    sure = first * (1 - columns["other_programme"])
+    signs, size = strengths(found), len(first)
+    more = {
+        "first": first,
+        "first_to_top": first / (np.sort(sure)[-3:].mean() + 0.02),
+        **_likeness(found, sure**2, "sure"),
+    }
+    more |= {"expected": np.full(size, np.log1p(sure.sum())), "surest": np.full(size, sure.max())}
+    for place, cosines in found.likeness.items():
+        near = cosines**4
+        mass = near.sum(axis=1)
+        more[f"near_{place}"] = (near @ sure + 0.002 * first) / (mass + 0.002)
+        more[f"near_{place}_mass"] = near @ sure
+        more[f"nearest_{place}"] = (cosines * sure).max(axis=1)
+    for place in ("title", "any"):
+        typical = sure @ signs[place] / (sure.sum() + _TINY)
+        weights = typical**2 * [term.rarity for term in topic.terms]
+        more[f"typical_{place}"] = _mean(signs[place], weights)
+    return columns | more
+
+
+def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[str, Column]:
+    needs, weights = np.array([(term.need, term.weight) for term in topic.terms]).T
+    is_word = np.array([not term.parts for term in topic.terms])
+    words, pairs = weights * is_word, weights * ~is_word
+    columns = {place: _mean(table, words) for place, table in signs.items()}
+    # Beside its words, a pair that the reports seldom have counts for little.
+    columns |= {
+        f"pairs_{place}": signs[place] @ pairs / (pairs.sum() + words.sum() / 4 + _TINY)
+        for place in ("title", "body", "text", "best")
+    }
+    either = signs["best"].copy()
+    for group in topic.choices:
+        either[:, group] = either[:, group].max(axis=1, keepdims=True)
+    columns |= {
+        "either": _mean(either, words),
+        "evenly": _mean(signs["best"], needs * is_word),
+        "own_words": _mean(found.own, words),
+        "passage": (found.passages @ words).max(axis=1) / (words.sum() + _TINY),
+        "title_share": np.minimum((found.title_share * is_word) @ np.minimum(2 * needs, 1), 1),
+        "lacks": (needs * is_word * (either == 0)).max(axis=1),
+        "lacks_in_all": (either == 0) @ (needs**2 * is_word),
+        "lacks_pair": (needs * ~is_word * (either == 0)).max(axis=1),
+        "weakest": (needs * is_word * (1 - either)).max(axis=1),
+        "neediest_in_title": (needs * signs["title"]).max(axis=1),
+        "weightiest_in_title": (weights * signs["title"]).max(axis=1) / (weights.max() + _TINY),
+    }
+    return columns
+
+
+def _weightiest(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[str, Column]:
+    order = sorted(range(len(topic.words)), key=lambda place: -topic.terms[place].weight)
+    main = order[0]
+    columns = {f"main_{place}": signs[place][:, main] for place in ("title", "aim", "body", "text", "best")}
+    columns["main_mentions"] = found.counts["body"][:, main] + found.counts["text"][:, main]
+    columns["main_start"] = found.first[:, main]
+    for name, place in (("second", order[1:2]), ("third", order[2:3])):
+        columns[f"{name}_best"] = signs["best"][:, place[0]] if place else np.ones(len(found.cards))
+    return columns
+
+
+def _report(found: Candidates, frame: Frame) -> dict[str, Column]:
+    wanted = set(frame.programmes)
+    rows = [
+        {
+            "body_length": card.body_length,
+            "text_length": card.text_length,
+            "programme": len(wanted & set(card.programmes)) / len(card.programmes) if card.programmes else 0,
+            "other_programme": bool(
+                wanted and card.programmes and not wanted & set(card.programmes) and not card.text_length
+            ),
+        }
+        for card in found.cards
+    ]
+    columns = {name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]}
+    if not wanted:
+        return columns | dict.fromkeys(("programme", "near_programme", "names_programme"), np.full(len(rows), 20.0))
+    near = found.likeness["body"] ** 3
+    named = columns["programme"] + columns["other_programme"]
+    columns["near_programme"] = (near @ columns["programme"] + 0.001) / (near @ named + 0.002)
+    columns["names_programme"] = found.programme
+    # A filter bars a report on another programme. Its probability says whether it is on the topic all the same.
+    for name, value in (("programme", 1), ("near_programme", 1), ("names_programme", 5)):
+        columns[name] = np.where(columns["other_programme"], value, columns[name])
+    return columns
+
+
+def _question(topic: Topic, signs: dict[str, Table]) -> dict[str, float]:
+    words = sorted(topic.words, key=lambda term: -term.weight)
+    is_found = signs["any"].any(axis=0)
+    unknown = [term for term, there in zip(topic.terms, is_found, strict=True) if not there]
+    main = topic.terms.index(words[0])
+    return {
+        "main_need": words[0].need,
+        "main_rarity": words[0].rarity,
+        "main_titled": signs["title"][:, main].sum() / (signs["any"][:, main].sum() + 2),
+        "second_need": words[1].need if words[1:] else 0.0,
+        "needs": sum(term.need for term in words),
+        "unknown_need": max((term.need for term in unknown if not term.parts), default=0.0),
+    }
+
+
+def _likeness(found: Candidates, seeds: Column, name: str) -> dict[str, Column]:
+    """To the other reports, weighted by `seeds`. Also as a multiple of how alike the seeds are."""
+    columns = {}
+    for place, cosines in found.likeness.items():
+        like = cosines @ seeds / (seeds.sum() - seeds + 0.1)
+        columns[f"{place}_like_{name}"] = like
+        columns[f"{place}_like_{name}_to_top"] = like / (like @ seeds / (seeds.sum() + _TINY) + 0.02)
+    return columns
+
+
+def _mean(table: Table, weights: Column) -> Column:
+    return table @ weights / (weights.sum() + _TINY)

@@ -1,0 +1,72 @@
+"""Why a ranked report is in or out, in words for the reader."""
+
+from collections.abc import Collection
+
+from tieout.contracts.question import Frame
+from tieout.corpus.search.topic import Term, Topic
+from tieout.roles.sql_agent.scope.candidates import PLACES, Candidates
+from tieout.roles.sql_agent.scope.wording import listed, sentence
+
+_HAS = {
+    "title": "its title has",
+    "aim": "its objective or opening has",
+    "keywords": "its keywords have",
+    "body": "its summary or findings have",
+    "text": "its text has",
+}
+
+
+def reason(found: Candidates, row: int, topic: Topic, frame: Frame, *, fits: bool, bar: str | None) -> str:
+    if fits and bar:
+        return sentence(f"on the subject, but {bar}")
+    places = {term.asked: _place(found, row, topic.terms.index(term)) for term in topic.subject}
+    signs = _signs(found, row, topic, places)
+    if not fits:
+        lacking = [f"“{asked}”" for asked, place in places.items() if not place]
+        why = bar or (
+            f"it does not mention {listed(lacking, 'or')}" if lacking else "it seems to be mainly about something else"
+        )
+        return sentence(f"{signs or 'it is somewhat like the best matches'}, but {why}")
+    if not signs:
+        signs = "it puts the subject in other words, and reads like the other reports on it"
+    if frame.programmes and not found.cards[row].programmes and not found.programme[row]:
+        signs += f"; it names no program, and was taken to be on {listed(frame.programmes, 'or')}"
+    return sentence(signs)
+
+
+def limits(found: Candidates, topic: Topic, chosen: Collection[int]) -> list[str]:
+    """What the reports that were chosen lack."""
+    rows = [row for row, card in enumerate(found.cards) if card.report_id in chosen]
+    places = {term.asked: {_place(found, row, topic.terms.index(term)) for row in rows} for term in topic.subject}
+    said = []
+    lacking = [f"“{term.asked}”" for term in topic.subject if places[term.asked] == {""}]
+    if lacking:
+        said.append(
+            f"No report studied mentions {listed(lacking, 'or')}: each was chosen for the rest of the question."
+        )
+    if rows and not any(own & {"title", "aim"} for own in places.values()):
+        said.append("No report has the subject in its title or objective: those studied take it up among other things.")
+    return said
+
+
+def _place(found: Candidates, row: int, column: int) -> str:
+    return next((place for place in PLACES if found.counts[place][row, column]), "")
+
+
+def _signs(found: Candidates, row: int, topic: Topic, places: dict[str, str]) -> str:
+    phrases: dict[str, list[str]] = {place: [] for place in PLACES}
+    for term in topic.subject:
+        if place := places[term.asked]:
+            phrases[place].append(_mention(found, row, topic.terms.index(term), term, place))
+    return ", and ".join(f"{_HAS[place]} {listed(own)}" for place, own in phrases.items() if own)
+
+
+def _mention(found: Candidates, row: int, column: int, term: Term, place: str) -> str:
+    card, said = found.cards[row], found.said[column].get(row)
+    phrase = f"“{said}”" if said else f"“{term.asked}”{' or another name for it' if term.wordings[1:] else ''}"
+    if place not in ("body", "text"):
+        return phrase
+    if card.text_length or card.body_length > len(card.gist):  # such counts are estimates
+        return f"{phrase} {'many times' if found.counts['text'][row, column] > 10 else ''}".strip()
+    times = int(found.counts[place][row, column])
+    return f"{phrase} { ({1: 'once', 2: 'twice'}.get(times, f'{times} times')) }" if not term.phrases[1:] else phrase

@@ -1,0 +1,240 @@
+"""Fits the scope's ranker, writes it to the audit domain's weights, and scores it on topics left out of each fit.
+
+python -m benchmarks.fit_scope [--corpora FOLDER]
+"""
+
+import argparse
+import json
+import math
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from statistics import mean
+from zlib import crc32
+
+import lightgbm
+import numpy as np
+
+from benchmarks.scope_cases import Case, ingested, training_cases
+from tieout.contracts.question import Filters, Frame
+from tieout.corpus.reader import open_corpus
+from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.topic import Term, Topic, term_features, unweighed, weighed
+from tieout.corpus.search.writer import SHORT_FIELDS, TEXT_FIELDS
+from tieout.domain.folder import load_domain
+from tieout.domain.trees import Tree, Trees
+from tieout.roles.desk import Desk
+from tieout.roles.planner.frame import refine
+from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
+from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
+from tieout.roles.sql_agent.scope.filters import FrameFilter
+from tieout.roles.sql_agent.scope.ranking import cut
+from tieout.roles.sql_agent.scope.shortlist import narrows
+from tieout.text.stems import stems
+
+FOLDS = 4
+DEPTH = 5
+BOOSTING = {
+    "objective": "cross_entropy",
+    "max_depth": DEPTH,
+    "num_leaves": 24,
+    "learning_rate": 0.08,
+    "feature_fraction": 0.35,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+RISING = (
+    *("best", "title", "aim", "body", "text", "any", "passage", "either", "evenly", "own_words", "pairs_", "product"),
+    *("main_title", "main_aim", "main_body", "main_text", "main_best", "main_mentions", "second_best", "third_best"),
+    *("first", "near", "typical_", "neediest", "weightiest", "names_", "rarest", "rarely", "subjects_"),
+    *("concrete", "subject", "in_best", "least_", "together", "with_other"),
+)
+FALLING = ("lacks", "weakest", "main_start", "plain", "generic")
+"""How the names of the features start that may only raise a report's probability, and those that may only lower it."""
+EASY = 6
+"""Of the reports that are plainly off the topic, one in this many is fitted on, and counts for them all."""
+
+
+@dataclass
+class Example:
+    case: Case
+    desk: Desk
+    frame: Frame
+    topic: Topic
+    relevant: set[str]
+    """Those that its corpus has."""
+    found: Candidates | None = None
+    columns: dict | None = None
+    open: np.ndarray | None = None
+    """Which candidates meet the filters and are not borderline."""
+
+    @property
+    def fold(self) -> int:
+        return crc32(self.case.topic.encode()) % FOLDS
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.array([card.external_id in self.relevant for card in self.found.cards], dtype=float)
+
+
+def examples_of(cases: list[Case], desks: dict[str, Desk], ids: dict[str, dict[str, int]]) -> list[Example]:
+    examples = []
+    for case in cases:
+        desk = desks[case.sample or case.corpus]
+        frame = refine(case.question, Filters(), desk).frame
+        if topic := unweighed(frame.topic, desk.corpus.index, desk.domain):
+            examples.append(Example(case, desk, frame, topic, ids[case.sample or case.corpus].keys() & case.relevant))
+    return examples
+
+
+def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> float:
+    """The term's recall or its precision in the whole corpus, whichever is further above chance. NaN: not known."""
+    case, index = example.case, whole.corpus.index
+    if case.subject:
+        parts = [example.topic.terms[place] for place in term.parts] or [term]
+        return 1.0 if all(set(stems(one.asked)) & set(stems(" ".join(case.subject))) for one in parts) else math.nan
+    relevant, every = Sieve(within=[ids[name] for name in case.relevant if name in ids]), Sieve.of(example.frame)
+    measures = [0.0]
+    for fields in (SHORT_FIELDS, TEXT_FIELDS)[: 1 + bool(index.texts)]:
+        own, usual = (index.count([term.wordings], one, fields) for one in (relevant, every))
+        sizes = [max(index.count([], one), 1) for one in (relevant, every)]
+        measures += [own / sizes[0] - usual / sizes[1], own / (usual + 1) - sizes[0] / sizes[1]]
+    return min(max(measures), 1.0)
+
+
+def fit(tables: list[dict], labels: list, weights: list, *, rounds: int, least: int = 60) -> Trees:
+    """Each list has an entry for each question. A row of no weight is left out."""
+    names, kept = sorted(tables[0]), np.concatenate(weights) > 0
+    values = np.stack([np.concatenate([table[name] for table in tables])[kept] for name in names], axis=1)
+    signs = [(name.startswith(RISING) and "length" not in name) - name.startswith(FALLING) for name in names]
+    options = BOOSTING | {"min_data_in_leaf": least, "monotone_constraints": signs}
+    rows = lightgbm.Dataset(values, np.concatenate(labels)[kept], weight=np.concatenate(weights)[kept], params=options)
+    dumped = lightgbm.train(options, rows, rounds).dump_model()["tree_info"]
+    return Trees(features=names, trees=[_complete(tree["tree_structure"]) for tree in dumped])
+
+
+def _complete(root: dict) -> Tree:
+    """A leaf above the last level becomes a split whose sides are the same."""
+    level, features, thresholds = [root], [], []
+    for _ in range(DEPTH):
+        features += [node.get("split_feature", 0) for node in level]
+        thresholds += [float(f"{node.get('threshold', 0):.4g}") for node in level]
+        level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
+    return Tree(features=features, thresholds=thresholds, leaves=[round(node["leaf_value"], 3) for node in level])
+
+
+def cross_fit(
+    examples: list[Example], tables: list[dict], labels: list, weights: list, **options
+) -> tuple[Trees, list]:
+    """The trees of all the examples, and each one's probabilities from trees that saw nothing of its topic."""
+    unseen = []
+    for fold in range(FOLDS):
+        others = [weight * (one.fold != fold) for one, weight in zip(examples, weights, strict=True)]
+        unseen.append(fit(tables, labels, others, **options))
+    probabilities = [unseen[one.fold].probabilities(table) for one, table in zip(examples, tables, strict=True)]
+    return fit(tables, labels, weights, **options), probabilities
+
+
+def term_rows(examples: list[Example], desks: dict[str, Desk], ids: dict[str, dict[str, int]]) -> tuple[list, list]:
+    tables, needs = [], []
+    for one in examples:
+        rows, whole = term_features(one.topic, one.desk.corpus.index, one.desk.domain), one.case.corpus
+        tables.append({name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]})
+        needs.append(np.array([need_of(term, one, desks[whole], ids[whole]) for term in one.topic.terms]))
+    return tables, needs
+
+
+def fit_terms(examples: list[Example], tables: list[dict], needs: list) -> Trees:
+    labels, weights = [np.nan_to_num(one) for one in needs], [np.isfinite(one) * 1.0 for one in needs]
+    trees, unseen = cross_fit(examples, tables, labels, weights, rounds=80, least=25)
+    for one, probabilities in zip(examples, unseen, strict=True):
+        one.topic = weighed(one.topic, probabilities.tolist())
+    return trees
+
+
+def find_candidates(one: Example) -> None:
+    index = one.desk.corpus.index
+    if narrows(one.topic, one.frame, one.desk) and (cards := search(one.topic, one.frame, index)):
+        filters = FrameFilter(one.frame, one.desk)
+        one.found = read(cards, one.topic, one.frame, index)
+        one.open = np.array([not filters.bars(card) for card in cards])
+
+
+def row_weights(one: Example) -> np.ndarray:
+    """A large topic is weighted down, so that every question counts about the same."""
+    counted = one.open & [card.external_id not in one.case.borderline for card in one.found.cards]
+    is_easy = (one.labels == 0) & (one.columns["best_to_top"] < 0.55)
+    drawn = np.arange(len(is_easy)) % EASY == 0
+    return counted * np.where(is_easy, drawn * EASY, 1) * 4 / (len(one.relevant) + 5) ** 0.7
+
+
+def fit_reports(examples: list[Example]) -> tuple[Trees, Trees, list]:
+    for one in examples:
+        one.columns = match_features(one.found, one.topic, one.frame)
+    labels, weights = [one.labels for one in examples], [row_weights(one) for one in examples]
+    match, first = cross_fit(examples, [one.columns for one in examples], labels, weights, rounds=120)
+    tables = [
+        neighbor_features(one.found, one.topic, one.columns, own) for one, own in zip(examples, first, strict=True)
+    ]
+    return match, *cross_fit(examples, tables, labels, weights, rounds=100)
+
+
+def summarise(examples: list[Example], probabilities: list) -> None:
+    scores = defaultdict(list)
+    for one, own in zip(examples, probabilities, strict=True):
+        taken = one.open & (own >= cut(own[one.open]))
+        found = {
+            card.external_id for card, is_in in zip(one.found.cards, taken, strict=True) if is_in
+        } - one.case.borderline
+        right, kind = len(found & one.relevant), "small corpora" if one.case.sample else one.case.corpus
+        if one.relevant:
+            scores[f"F1, {kind}"].append(2 * right / (len(found) + len(one.relevant)))
+            scores["lost more than half"].append(right < len(one.relevant) / 2)
+        else:
+            scores[f"rightly empty, {'small corpora' if one.case.sample else 'whole corpora'}"].append(not found)
+    for name, values in sorted(scores.items()):
+        print(f"{name:32}{mean(values):6.3f} of {len(values)}")
+
+
+def write_trees(name: str, trees: Trees) -> None:
+    lines = ",\n".join(tree.model_dump_json().replace(".0,", ",") for tree in trees.trees)
+    text = f'{{"features": {json.dumps(trees.features)}, "trees": [\n{lines}\n]}}\n'
+    load_domain().weights_path(name).write_text(text, encoding="utf-8")
+
+
+def open_desks(cases: list[Case], folder: Path, stack: ExitStack) -> tuple[dict[str, Desk], dict[str, dict[str, int]]]:
+    names = sorted({case.sample or case.corpus for case in cases})
+    corpora = {name: stack.enter_context(open_corpus(ingested(name, folder))) for name in names}
+    desks = {name: Desk(corpus, corpus.domain, date(2026, 1, 1)) for name, corpus in corpora.items()}
+    return desks, {
+        name: dict(one.query("SELECT external_id, id FROM reports", whole=True).rows) for name, one in corpora.items()
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--corpora", type=Path, help="a folder that keeps the ingested corpora between fits")
+    with ExitStack() as stack:
+        folder = parser.parse_args().corpora or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        cases = training_cases(folder)
+        desks, ids = open_desks(cases, folder, stack)
+        examples = examples_of(cases, desks, ids)
+        write_trees("scope_terms", fit_terms(examples, *term_rows(examples, desks, ids)))
+        for one in examples:
+            find_candidates(one)
+        examples = [one for one in examples if one.found]
+        match, neighbors, probabilities = fit_reports(examples)
+        write_trees("scope_match", match)
+        write_trees("scope_neighbors", neighbors)
+        summarise(examples, probabilities)
+
+
+if __name__ == "__main__":
+    main()
