@@ -126,7 +126,7 @@ class Server:
         else:
             text = str(getattr(original, "message", None) or original)
         text = without_secrets(" ".join(text.split()), self._db)[:600]
-        if "password" in text and "authenticat" in text:
+        if "password" in text and ("authenticat" in text or "empty" in text):
             text += ". Give the password in the URL or in TIEOUT_DB_PASSWORD."
         return text
 

@@ -14,8 +14,7 @@ from tieout.corpus.guard.functions import REWRITES
 def translate(query: exp.Query, dialect: str, schema: Schema) -> list[int]:
     """In place. Gives the positions of its true-or-false columns, which SQLite gives as numbers."""
     annotate_types(query, schema=schema, dialect="duckdb")
-    # sqlglot gives a sum the type of what it adds up, and a sum of conditions is a count.
-    booleans = [n for n, output in enumerate(query.selects) if output.is_type("boolean") and not _is_sum(output)]
+    booleans = [n for n, output in enumerate(query.selects) if _is_boolean(output)]
     for total in list(query.find_all(exp.Sum)):
         if total.this.is_type("boolean"):
             total.set("this", exp.cast(total.this, "int"))
@@ -29,11 +28,14 @@ def translate(query: exp.Query, dialect: str, schema: Schema) -> list[int]:
     return booleans
 
 
-def _is_sum(output: exp.Expr) -> bool:
+def _is_boolean(output: exp.Expr) -> bool:
     value = output.unalias()
     while isinstance(value, exp.Window | exp.Filter | exp.Paren | exp.Coalesce):
         value = value.this
-    return isinstance(value, exp.Sum)
+    if isinstance(value, exp.ArgMax | exp.ArgMin | exp.Mode):
+        return bool((value.this.this if isinstance(value, exp.Mode) else value.this).is_type("boolean"))
+    # sqlglot gives a sum the type of what it adds up, and a sum of conditions is a count.
+    return output.is_type("boolean") and not isinstance(value, exp.Sum)
 
 
 def _order_by_position(select: exp.Select) -> None:
