@@ -17,7 +17,6 @@ _BROKEN = "\ufffe"  # what pdfium puts for a hyphen that ends a line, and for a 
 _LINE = re.compile(r"\S[^\r\n\ufffe]*\ufffe?")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _SPACE = re.compile(r"(?<=\S) +(?=\S)")
-_LONE = re.compile(r" [^\sa](?: |$)")
 _ODD = re.compile(r"[^\w \t\r\n.,;:'’\"“”()/$%–—-]|\r(?!\n)")
 _MISNAMED = str.maketrans({"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "\uf001": "fi", "\uf002": "fl"})
 """What common fonts give for their ligatures."""
@@ -61,8 +60,8 @@ class _Text:
         return lines
 
     def _level(self, written: str, start: int) -> list[tuple[str, int]]:
-        """pdfium may run a line into the next if that opens with one character drawn alone, like a row's number."""
-        if not _LONE.search(written) or abs(self._baseline(start) - self._baseline(start + len(written) - 1)) < 8:
+        """pdfium sometimes runs one line into the next, as after the last cell of a table's row."""
+        if abs(self._baseline(start) - self._baseline(start + len(written) - 1)) < 8:
             return [(written, start)]
         breaks = [
             space.end()
@@ -76,8 +75,7 @@ class _Text:
         """Few pages do, so a few long lines and any that could head a table show whether to measure every space."""
         long = [line for line in found if len(line[0]) > 40]
         headers = (line for line in found if " " in line[0] and (line[0].istitle() or line[0].isupper()))
-        probes = long[:: max(len(long) // 4, 1)]
-        return any(self._cuts(text[:-12], start, skip=12) for text, start in probes) or any(
+        return any(self._cuts(*line, skip=12) for line in long[:: max(len(long) // 4, 1)]) or any(
             self._cuts(text, start) for text, start in headers if any(map(self._cues.names_column, text.split()))
         )
 
@@ -120,8 +118,7 @@ class _Text:
         if not written[-1].isalpha():  # it may be a raised footnote mark
             y = self._edges(last)[2]
         text = self._without_marks(written, start, last, size)
-        text = text if text.isascii() else text.translate(_MISNAMED)
-        text = clean(text[:-1] + "-" if text[-1:] == _BROKEN else text)
+        text = clean((text[:-1] + "-" if text[-1:] == _BROKEN else text).translate(_MISNAMED))
         line = Line(text, left, right, y, size, self._is_bold(last) and self._is_bold(first))
         return line, bool(opening) and self._size(first) > 1.15 * size
 
