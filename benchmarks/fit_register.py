@@ -54,13 +54,8 @@ def element_rows(documents, labels, domain):
 def by_layout(corpus, sentence, wording, domain):
     if corpus == "hhs_oig":
         return "response" if sentence.cell == "auditee_response" and wording.has("agreed", "disagreed") else None
-    if corpus != "fac_single_audits" or not sentence.labelled:
-        return None
-    return (
-        "recommendation"
-        if sentence.section == "recommendation"
-        else elements.labelled_element(sentence, wording, domain)
-    )
+    labelled = corpus == "fac_single_audits" and sentence.labelled
+    return elements.labelled_element(sentence, wording, domain) if labelled else None
 
 
 def fit(found, **options):

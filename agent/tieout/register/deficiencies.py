@@ -79,11 +79,15 @@ def stated_kinds(sentence: Parsed | Wording, title: str, domain: Domain) -> list
     """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
     cues = _cues_in(sentence.words, domain)
     kinds = deficiencies(domain).kinds
-    present = {cue.name for cue in cues} | _in_title(title, domain)
+    present = {cue.name for cue in cues}
     denials = [cue for cue in sentence.cues if cue.name in ("no_fault", "neutral", "rule")]
 
     def stated(cue: Cue) -> bool:
-        if kinds[cue.name].needs and _NEEDS + cue.name not in present:
+        if (
+            kinds[cue.name].needs
+            and _NEEDS + cue.name not in present
+            and _NEEDS + cue.name not in _in_title(title, domain)
+        ):
             return False
         if any(denial.start <= cue.start < denial.end for denial in denials):
             return False

@@ -16,7 +16,10 @@ FAULTS: tuple[Element, ...] = ("condition", "cause", "effect")
 _LABELLED: dict[str, Element] = {"criteria": "criteria", "cause": "cause", "effect": "effect"}
 _AROUND = 3
 """How many sentences on each side show whether this is a passage about faults."""
-_SURE_OF_FAULT = 0.5
+_LIKELY = 0.5
+_LIKELY_IN = {"summary": 0.45, "findings": 0.6, "": 0.6}
+_LIKELY_ELSEWHERE = 0.8
+"""The chance at which a sentence is taken for a fault. Most of a full text's talk of trouble is no finding."""
 
 
 class Judged(NamedTuple):
@@ -33,7 +36,7 @@ def read_elements(sentences: list[Sentence], domain: Domain) -> list[Judged]:
         if element := labelled_element(sentence, wording, domain):
             judged[sentence] = Judged(element, 1.0, wording)
             continue
-        own = Judged(*likeliest(model.probabilities(features(sentences, wordings, place))), wording)
+        own = Judged(*likeliest(model.probabilities(features(sentences, wordings, place)), _bar(sentence)), wording)
         lead_in = judged.get(sentence.lead_in) if sentence.lead_in else None
         # An item is as a rule no sentence by itself, and says what its lead-in says.
         if lead_in and (own.element == "background" or lead_in.element == "recommendation"):
@@ -42,10 +45,16 @@ def read_elements(sentences: list[Sentence], domain: Domain) -> list[Judged]:
     return list(judged.values())
 
 
-def likeliest(chances: dict[str, float]) -> tuple[Element, float]:
+def _bar(sentence: Sentence) -> float:
+    return (
+        _LIKELY if sentence.cell != "passages" or sentence.ref else _LIKELY_IN.get(sentence.chapter, _LIKELY_ELSEWHERE)
+    )
+
+
+def likeliest(chances: dict[str, float], bar: float = _LIKELY) -> tuple[Element, float]:
     """Condition, cause and effect shade into each other, so their chances count together against the rest."""
     fault = sum(chances.get(element, 0) for element in FAULTS)
-    found = fault >= _SURE_OF_FAULT
+    found = fault >= bar
     element = max((element for element in chances if (element in FAULTS) == found), key=chances.__getitem__)
     return cast(Element, element), fault if found else chances[element]
 
@@ -59,7 +68,9 @@ def labelled_element(sentence: Sentence, wording: Wording, domain: Domain) -> El
         value = sentence.text.partition(":")[2].strip()
         stated = any(map(str.isdigit, value)) and not sections_of(domain).nothing.match(value)
         return "effect" if stated and section == "costs" else "background"
-    in_finding = sentence.cell != "passages" or (sentence.finding is not None and sentence.finding.ref is not None)
+    in_finding = sentence.cell != "passages" or sentence.ref
+    if section == "recommendation" and sentence.labelled and in_finding and not wording.has("no_recommendations"):
+        return "recommendation"
     if section == "criteria" and sentence.cell == "passages":
         return None  # the narrative often follows with no label of its own
     return _LABELLED.get(section) if in_finding and not wording.has("no_fault", "recommendation") else None
@@ -73,7 +84,7 @@ def features(sentences: list[Sentence], wordings: list[Wording], place: int) -> 
     found |= {f"{where} {sentence.cell}", f"{where} first {sentence.labelled}", f"heading {sentence.heading}"}
     verdict = "fault" if "fault" in signs else "fault_word" if wording.faults else "none"
     found |= {f"{where} {verdict}", f"cell {sentence.cell} {verdict}", f"item {sentence.lead_in is not None}"}
-    if sentence.finding is not None and sentence.finding.ref is not None:
+    if sentence.ref:
         found.add("numbered finding")
     if place:
         found |= {f"after {sign}" for sign in _signs(wordings[place - 1])}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from tieout.contracts.register import Document, FindingHead
 from tieout.domain.folder import Domain
@@ -13,6 +14,8 @@ from tieout.register.statements import Said
 
 _FEWEST_FAULTS = 2
 """Under a heading that has no number."""
+_OFTEN = 0.08
+"""The share of a finding's statements that must name a programme for it to be the finding's own."""
 _HEAD = ("", "findings", "field")
 _HEAD_LINES = 12
 _LONGEST_SUBJECT = 220
@@ -43,8 +46,8 @@ def read_head(opening: Opening | None, said: list[Said], document: Document, dom
     """With no opening, the finding is the whole report."""
     sections = sections_of(domain)
     own = [each for each in said if each.statement.speaker == "auditor"]
-    head = [each for each in own[:_HEAD_LINES] if each.sentence.section in _HEAD] if opening else []
-    subject = (opening and (opening.heading or _subject(head, own, sections))) or document.title
+    head = _head(own, sections) if opening else []
+    subject = (opening and (_trimmed(opening.heading, sections) or _subject(head, own, sections))) or document.title
     rated = own if opening else [each for each in own if each.is_fault]
     return FindingHead(
         subject=subject,
@@ -56,15 +59,26 @@ def read_head(opening: Opening | None, said: list[Said], document: Document, dom
     )
 
 
+def _head(own: list[Said], sections: Sections) -> list[Said]:
+    """The lines that open the finding itself. Its number may also stand in a summary or a table."""
+    starts = [0, *(place for place, each in enumerate(own) if sections.number(each.text)), len(own)]
+    start, end = max(pairwise(starts), key=lambda span: span[1] - span[0])
+    return [each for each in own[start:end][:_HEAD_LINES] if each.sentence.section in _HEAD]
+
+
+def _trimmed(line: str, sections: Sections) -> str:
+    return sections.not_subject.sub("", line.strip(_EDGES)).strip(_EDGES)
+
+
 def _subject(head: list[Said], own: list[Said], sections: Sections) -> str:
     """The words after the finding's number, or on the next lines, or else its first condition."""
     for each in head:
         number = sections.number(each.text)
         if each.sentence.section != "field" and (number or each.sentence.heading):
             for line in each.text[number.end() if number else 0 :].splitlines():
-                line = sections.not_subject.sub("", line.strip(_EDGES)).strip(_EDGES)
-                if sum(map(str.isalpha, line)) > len(line) / 2 and len(line) <= _LONGEST_SUBJECT:
-                    return line
+                subject = _trimmed(line, sections)
+                if sum(map(str.isalpha, subject)) > len(subject) / 2 and len(subject) <= _LONGEST_SUBJECT:
+                    return subject
     return next((" ".join(each.text.split()) for each in own if each.is_fault), "")
 
 
@@ -74,9 +88,10 @@ def _programme(subject: str, head: list[Said], own: list[Said], title: str, doma
         return known[0]
     for pattern in sections_of(domain).programme:
         if found := pattern.search(lines):
-            return sections_of(domain).not_subject.sub("", found["name"]).strip(_EDGES) or None
+            return found["name"].strip(_EDGES)
     named = Counter(name for each in own for name in programmes_in(each.text, domain))
-    return next(iter([name for name, _ in named.most_common(1)] or programmes_in(title, domain)), None)
+    often = [name for name, times in named.most_common(1) if times >= _OFTEN * len(own)]
+    return next(iter(often or programmes_in(title, domain)), None)
 
 
 def _affirmed(pattern: re.Pattern[str], said: list[Said]) -> bool:

@@ -11,6 +11,7 @@ from tieout.text.stems import stems
 
 _STEPS = (1, 2, 4, 8, 16, 32)
 _SURENESS = (0.6, 0.7, 0.8, 0.9, 0.95)
+_SURE = 0.8
 _RESULTS = ("clean", "condition", "recommendation")
 _FIRST = 3
 """The words of this many statements of each kind of result are read."""
@@ -18,6 +19,10 @@ _FIRST = 3
 
 def read_outcome(said: list[Said], document: Document, domain: Domain) -> tuple[Outcome, float]:
     outcome, confidence = domain.weights("outcomes", Classifier).best(features(said, document))
+    # However many areas passed, the auditors have set this one down as a finding.
+    labelled = [each.statement.confidence for each in said if each.is_fault and each.sentence.section == "condition"]
+    if outcome != "adverse" and max(labelled, default=0) >= _SURE:
+        return "adverse", max(labelled)
     return cast(Outcome, outcome), round(confidence, 2)
 
 
@@ -28,7 +33,7 @@ def features(said: list[Said], document: Document) -> set[str]:
     counts: Counter[str] = Counter(each.statement.element for each in whole)
     counts["fault"] = len(faults)
     counts["fault in a finding"] = sum(each.sentence.chapter == "findings" for each in faults)
-    counts["numbered finding"] = sum(bool(each.sentence.finding and each.sentence.finding.ref) for each in whole)
+    counts["numbered finding"] = sum(bool(each.sentence.ref) for each in whole)
     counts["deficiency"] = sum(bool(each.statement.deficiencies) for each in said)
     counts["fault with a sum"] = sum("$" in each.wording.words.words for each in faults)
     found = {f"{form} {name} {step}" for name, count in counts.items() for step in _STEPS if count >= step}

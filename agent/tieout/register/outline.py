@@ -19,7 +19,7 @@ _PARTS = FIELDS | {"criteria", "condition", "cause", "effect", "recommendation",
 _ENDS_LETTER = frozenset({"closing", "rebuttal", "opinion"})
 _AT_THE_END = frozenset({"letter", "closing"})
 _WITH_FINDINGS = frozenset({"", "summary", "findings", "background"})
-_IMPLIED = {"objectives": "method", "recommendations": "recommendation", "auditee_response": "comments"}
+_IMPLIED = {"objectives": "method", "recommendations": "recommendation", "auditee_response": "letter"}
 
 _CLOSED = re.compile(r"(?:[.?!:;,]|; (?:and|or))[\"'”’)\]*_]*(?: ?\d{1,3}| \(pgs?\. [\d, -]+\))?$")
 _CONTENTS = re.compile(r"\.{5}|(?:\. ){4}|…{2}")
@@ -55,6 +55,10 @@ class Sentence:
     lead_in: "Sentence | None" = None
     cell: str = ""
     """The kind of cell that the source has cut it out into: findings, recommendations and so on."""
+
+    @property
+    def ref(self) -> str | None:
+        return self.finding.ref if self.finding else None
 
 
 @dataclass(slots=True, eq=False)
@@ -130,7 +134,8 @@ class _Walk:
         yield label, name, start, len(text)
 
     def _enter(self, name: str, *, inline: bool) -> None:
-        if (self.section == "letter" and name not in _ENDS_LETTER) or (name in _AT_THE_END and not self.late):
+        in_letter = self.section == "letter" and (name not in _ENDS_LETTER or not self.full_text)
+        if in_letter or (name in _AT_THE_END and not self.late):
             return
         if name in ("criteria", "condition"):
             self._open_title()
@@ -153,10 +158,10 @@ class _Walk:
         closed = _CLOSED.search(line[-24:])
         bulleted = _BULLET.search(text, max(sentence.start - _GAP, 0), sentence.start)
         sentence.heading = sentence.opens_paragraph and not (closed or bulleted)
-        if self.section != "letter":
+        if self.section != "letter" or not self.full_text:
             if closed and len(line) > _SHORTEST_PROSE and _is_title(self.title):
                 self._open_title()
-            if sentence.opens_paragraph or sentence.labelled:
+            if sentence.opens_paragraph or (sentence.labelled and self.section not in FIELDS):
                 self._open(sentence, line, text)
             self.title = line if sentence.heading and self.full_text else ""
         sentence.section, sentence.chapter, sentence.finding = self.section, self.chapter, self.finding
@@ -173,7 +178,7 @@ class _Walk:
 
     def _open_numbered(self, ref: str) -> None:
         """A cell with a number of its own keeps it, whichever other findings it mentions."""
-        if self.chapter != "earlier" and (self.full_text or not self._numbered or self.section == "comments"):
+        if self.chapter != "earlier" and (self.full_text or not self._numbered or self.section == "letter"):
             self.finding = self.openings.setdefault(ref, Opening(ref))
             if self.full_text:
                 self.section = self.chapter = "findings"

@@ -11,16 +11,16 @@ from tieout.text.dates import MONTH, is_possible, read_date
 _YEAR = r"(?:19|20)\d\d(?!\d|,\d)"
 _DATE = rf"{MONTH}\s+(?:\d{{1,2}},?\s+)?{_YEAR}"
 _YEARS = r"(?i:(?:fiscal|calendar|school|plan|contract|award)\s+years?)(?:\s+\(\w+\))?|\b[FS]?[FC]Ys?"
-_TO = r",?\s*(?:through|to|[-–])\s*"
+_TO = r",?\s*(?i:through|to|[-–])\s*"
 _PERIOD = re.compile(
     rf"(?P<start>{_DATE}|{MONTH}(?:\s+\d{{1,2}})?){_TO}(?P<end>{_DATE})"
     rf"|[Bb]etween\s+(?P<since>{_DATE}|{_YEAR}),?\s+and\s+(?P<until>{_DATE}|{_YEAR})"
     rf"|(?<!-)\b(?i:year\s+(?:that\s+)?end(?:ed|ing))\s+(?P<ended>{_DATE})"
-    rf"|(?:{_YEARS}|\b(?:[Ff]rom|[Dd]uring|period))\s*(?P<first>{_YEAR})"
-    rf"(?:(?:{_TO}|(?:,\s+{_YEAR})*,?\s+and\s+)(?:(?:{_YEARS})\s*)?(?P<last>{_YEAR}))?"
+    rf"|(?:{_YEARS}|\b(?:[Ff]rom|[Dd]uring|period))\s*(?P<first>{_YEAR})(?:[-–]\d+(?= t[oh]))?"
+    rf"(?:(?:{_TO}|(?:,\s+{_YEAR})*,?\s+and\s+)(?:(?:{_YEARS})\s*)?(?:{_YEAR}[-–])?(?P<last>{_YEAR}))?"
 )
 _HAS_YEAR = re.compile(_YEAR)
-_TELLING = ("method", "condition", "effect", "clean")
+_RESULTS = ("condition", "effect", "clean")
 
 
 def read_period(said: list[Said], title: str, domain: Domain) -> tuple[str | None, str | None]:
@@ -31,7 +31,12 @@ def read_period(said: list[Said], title: str, domain: Domain) -> tuple[str | Non
         each for each in dated if not each.wording.has("earlier_work") and not sections.fieldwork.search(each.text)
     ]
     named = [each.text for pattern in sections.period for each in dated if pattern.search(each.text)]
-    telling = [each.text for each in dated if each.statement.element in _TELLING]
+    # A full text names many years, and only those of its method are likely to be the audit's.
+    telling = [
+        each.text
+        for each in dated
+        if each.statement.element == "method" or (each.statement.element in _RESULTS and not each.sentence.chapter)
+    ]
     for text in (*named, title, *telling):
         for found in _PERIOD.finditer(text):
             start, end = _bounds(found)

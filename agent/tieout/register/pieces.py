@@ -40,9 +40,9 @@ def distinct_pieces(sentences: list[Sentence], document: Document, opens_list: r
     for cell, run in groupby(sentences, key=lambda sentence: _kind(document.texts[sentence.source])):
         told = list(run)
         for piece in (piece for sentence in told for piece in _pieces(sentence, opens_list)):
-            words, ref = key(piece.text), _ref(piece)
+            words, ref = key(piece.text), piece.sentence.ref
             twin = by_finding.get((words, ref)) or first.get(words)
-            if twin and not (ref and _ref(twin) not in (None, ref)):
+            if twin and not (ref and twin.sentence.ref not in (None, ref)):
                 _merge(twin, piece, cell, document)
             elif twin or words not in earlier:
                 piece.sentence.cell = cell
@@ -57,16 +57,14 @@ def _kind(cell: SourceText) -> str:
     return cell.column if cell.table == "reports" else cell.table
 
 
-def _ref(piece: Piece) -> str | None:
-    return piece.sentence.finding.ref if piece.sentence.finding else None
-
-
 def _merge(kept: Piece, again: Piece, cell: str, document: Document) -> None:
     held, offered = document.texts[kept.source], document.texts[again.source]
-    if cell not in ("passages", "summary"):
-        kept.sentence.cell = cell
     if kept.sentence.finding is None:
         kept.sentence.finding = again.sentence.finding
+    # What a finding says was not done is often recommended in the same words.
+    if cell in ("passages", "summary") or (held.table == "findings" and kept.item):
+        return
+    kept.sentence.cell = cell
     if cell in _CITED and cell != held.table and (offered.page or not held.page):
         kept.text, kept.source, kept.start, kept.end = again.text, again.source, again.start, again.end
 

@@ -39,8 +39,13 @@ def _together(replies: list[Said]) -> tuple[Response, Said] | None:
     taken: dict[Response, Said] = {}
     for each in replies:
         if position := position_in(each.wording):
-            if not taken and position == "disagreed" and each.wording.has("mostly_disagreed"):
-                return position, each
+            # Granting a point does not make agreement of a general dispute.
+            if (
+                not taken
+                and each.wording.has("mostly_disagreed")
+                and (position == "disagreed" or each.wording.has("concession"))
+            ):
+                return "disagreed", each
             taken.setdefault(position, each)
     if len(taken) > 1:
         return "partly_agreed", taken.get("partly_agreed") or taken["disagreed"]

@@ -13,8 +13,9 @@ from tieout.register.sections import sections_of
 from tieout.register.wording import Wording, wording_of
 
 _QUOTED = re.compile(r"[“\"][^“”\"]{40,}(?:[”\"]|$)|^[^“”\"]{40,}”")
-_LEAD_IN_WORDS = 6
-"""How much of the end of a lead-in is read with each of its items."""
+_DENIAL = re.compile(r"\b(?:not|failed|lack\w*|without|inadequate|insufficient)\b")
+_VERB = re.compile(r"\b(?:was|were|is|are)\b|\b(?=\w+ed\b|met\b)")
+_VERBS = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -73,17 +74,19 @@ def _kinds(piece: Piece, lead_in: Said | None, verdict: Judged, document: Docume
         return []
     whole = piece.text == piece.sentence.text
     cues = stated_kinds(verdict.wording if whole else wording_of(piece.text, domain), document.title, domain)
-    if lead_in and not cues:
-        # "Did not ensure that (1) drivers were licensed": the item is what was not so.
-        readings = (f"{' '.join(lead_in.text.split()[-_LEAD_IN_WORDS:])} {piece.text}", *_denied(piece.text))
-        cues = [cue for text in readings for cue in stated_kinds(wording_of(text, domain), document.title, domain)]
-        cues = [cue for cue in cues if cue.name not in lead_in.statement.deficiencies]
+    if lead_in and not cues and _DENIAL.search(lead_in.text):
+        cues = [
+            cue
+            for text in _denials(piece.text)
+            for cue in stated_kinds(wording_of(text, domain), document.title, domain)
+        ]
     return list(dict.fromkeys(cue.name for cue in cues))
 
 
-def _denied(item: str) -> list[str]:
+def _denials(item: str) -> list[str]:
+    """Under "did not ensure that", the item "drivers were licensed" says that they were not."""
+    places = [verb.end() for verb in _VERB.finditer(item)][:_VERBS]
     return [
         f"did not {item}",
-        f"no {item}",
-        re.sub(r"\b(was|were|is|are)\b|\b(?=\w+ed\b|met\b)", r"\g<0> not ", item, count=1),
+        *(f"{item[:place]} not {item[place:]}".replace("not met ", "not meet ") for place in places),
     ]

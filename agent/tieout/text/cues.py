@@ -94,7 +94,7 @@ class Cues:
         self._patterns = [(name, _slots(one, classes, known)) for name, listed in patterns.items() for one in listed]
         self._by_choice: dict[str, list[int]] = defaultdict(list)
         self._by_first: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
-        self._beginning: dict[str, list[tuple[str, list[str]]]] = {}
+        self._beginning: dict[str, dict[str, list[tuple[str, list[str]]]]] = {}
         for number, (_, slots) in enumerate(self._patterns):
             for choice in max((slot.choices for slot in slots), key=_rarity):
                 self._by_choice[choice].append(number)
@@ -121,13 +121,24 @@ class Cues:
         places: dict[str, list[tuple[int, int]]] = {}
         for start, word in enumerate(words):
             if (phrases := self._beginning.get(word)) is None:
-                keys = [word, *(word[:length] + "*" for length in range(1, len(word) + 1))]
-                phrases = self._beginning[word] = [phrase for key in keys for phrase in self._by_first.get(key, ())]
-            for choice, rest in phrases:
+                phrases = self._beginning[word] = self._opened_by(word)
+            if not phrases:
+                continue
+            following = words[start + 1][:1] if start + 1 < len(words) else ""
+            for choice, rest in phrases.get(following, phrases[""]):
                 end = start + 1 + len(rest)
                 if not rest or (end <= len(words) and all(map(_same, rest, words[start + 1 : end]))):
                     places.setdefault(choice, []).append((start, end))
         return places
+
+    def _opened_by(self, word: str) -> dict[str, list[tuple[str, list[str]]]]:
+        """The phrases that may begin with a word, by the first letter of the next word. Under "", for any other."""
+        keys = [word, *(word[:length] + "*" for length in range(1, len(word) + 1))]
+        phrases = [phrase for key in keys for phrase in self._by_first.get(key, ())]
+        letters = {"", *(rest[0][0] for _, rest in phrases if rest)} if phrases else set()
+        return {
+            letter: [each for each in phrases if not each[1] or each[1][0][0] in (letter, "*")] for letter in letters
+        }
 
 
 def _chains(slots: list[_Slot], places: dict[str, list[tuple[int, int]]], sentence: Words) -> list[tuple[int, int]]:
