@@ -1,88 +1,80 @@
-"""How often the kind and basis of a dollar figure are right: `python -m benchmarks.amounts [--misses]`.
+"""How well the built-in reader reads money: `python -m benchmarks.amounts [--set tuned]`.
 
-The figures in data/ were drawn at random, and model-labelled without sight of the engine. The rules and weights were
-tuned on tuned_amounts.jsonl, and the rules on the shared amounts.jsonl too. held_out_amounts.jsonl is from other
-reports. Nothing was changed on its account, so `--misses` leaves it out.
-
-`start` and `end` are offsets into a summary of the main corpus or, where a row names its `corpus`, into a finding or
-else the full text.
+A row of labels is one report. `kinds` gives the values of each kind, and `federal_share` those that are Federal money.
+`main`, where a row has it, lists all the headline sums, each with the ways that the report writes its total and its
+Federal share. All are model-labelled. Nothing is fitted to the reports of held_out_amounts.jsonl.
 """
 
-import json
-import sys
-from functools import cache
-from pathlib import Path
+import argparse
+from collections import Counter
+from typing import NamedTuple
 
+from benchmarks.labels import DATA, rows, share
+from benchmarks.register import labelled
+from tieout.contracts.register import Document
 from tieout.domain.folder import load_domain
-from tieout.evidence.amounts import sums_in
-from tieout.register.amount_rules import LOSSES
-
-DATA = Path(__file__).resolve().parent / "data"
-SHARED = DATA.parents[2] / "shared" / "data"
-AROUND = 700
+from tieout.register import builtin
+from tieout.register.amounts import LOSSES
 
 
-def rows(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+class Labelled(NamedTuple):
+    row: dict
+    document: Document
+
+    @property
+    def id(self):
+        return self.row["external_id"]
+
+    def headline(self, values):
+        """The label of the headline sum that has one of these values."""
+        return next(
+            (each for each in self.row.get("main", ()) if values & {*each["total"], *each["federal_share"]}), None
+        )
+
+    def kind(self, values):
+        if headline := self.headline(values):
+            return headline["kind"]
+        return next((kind for kind, listed in self.row["kinds"].items() if values & set(listed)), None)
+
+    def basis(self, values):
+        if headline := self.headline(values):
+            return "total" if values & set(headline["total"]) else "federal_share"
+        return self.kind(values) and ("federal_share" if values & set(self.row.get("federal_share", ())) else "total")
 
 
-@cache
-def reports(corpus="hhs_oig"):
-    return {report["external_id"]: report for report in rows(SHARED / "corpora" / f"{corpus}.jsonl")}
+def labelled_reports(name):
+    return [Labelled(*pair) for pair in labelled(rows(DATA / f"{name}_amounts.jsonl"))]
 
 
-def passage(row):
-    """The text that holds a labelled figure, and where in it the figure starts."""
-    report = reports(row.get("corpus", "hhs_oig"))[row["external_id"]]
-    if "finding_index" in row:
-        return report["findings"][row["finding_index"]]["text"], row["start"]
-    if "corpus" not in row:
-        return report["summary"], row["start"]
-    opening = max(row["start"] - AROUND, 0)
-    return report["text"][opening : row["end"] + AROUND], row["start"] - opening
+def score(read):
+    """`read` has each labelled report with its sums."""
+    tally = Counter()
+    for report, sums in read:
+        for each in sums:
+            if kind := report.kind({each.value}):
+                tally.update(["figures", f"is a loss {kind in LOSSES}", (kind in LOSSES, each.kind in LOSSES)])
+                tally["right"] += (each.kind, each.basis) == (kind, report.basis({each.value}))
+        if "main" in report.row:
+            marked = [each for each in sums if each.headline]
+            right = [each for each in marked if report.headline({each.value}) and is_right(each, report)]
+            found = {id(report.headline({each.value})) for each in right}
+            tally.update(wanted=len(report.row["main"]), found=len(found), marked=len(marked), sound=len(right))
+    share("kind and basis right", tally["right"], tally["figures"])
+    share("losses found", tally[True, True], tally["is a loss True"])
+    share("false losses, of those no loss", tally[False, True], tally["is a loss False"])
+    share("headline sums with a right row", tally["found"], tally["wanted"])
+    share("headline rows that are right", tally["sound"], tally["marked"])
 
 
-def share(name, part, whole):
-    print(f"  {name:34}{part}/{whole} = {part / whole:.1%}")
-
-
-def score(title, labelled, domain):
-    read = []
-    for row in labelled:
-        text, start = passage(row)
-        read.append((row, next(each for each in sums_in(text, domain) if each.figure.start == start)))
-    wrong = [(row, found) for row, found in read if (found.kind, found.basis) != (row["kind"], row["basis"])]
-    no_loss = [found.kind in LOSSES for row, found in read if row["kind"] not in LOSSES]
-    losses = [found.kind in LOSSES for row, found in read if row["kind"] in LOSSES]
-    print(title)
-    share("kind and basis right", len(read) - len(wrong), len(read))
-    share("false losses, of all figures", sum(no_loss), len(read))
-    share("false losses, of those no loss", sum(no_loss), len(no_loss))
-    share("losses found", sum(losses), len(losses))
-    return wrong
+def is_right(amount, report):
+    return (amount.kind, amount.basis) == (report.kind({amount.value}), report.basis({amount.value}))
 
 
 def main():
-    if not SHARED.is_dir():
-        sys.exit("This benchmark needs ../shared/data.")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--set", choices=["held_out", "tuned"], default="held_out")
     domain = load_domain()
-    held_out = rows(DATA / "held_out_amounts.jsonl")
-    score("held out, main corpus", [row for row in held_out if "corpus" not in row], domain)
-    score("held out, other offices", [row for row in held_out if "corpus" in row], domain)
-
-    labelled, misses = rows(SHARED / "checks" / "amounts.jsonl"), []
-    for row in labelled:
-        text = reports()[row["external_id"]]["findings"][row["finding_index"]]["text"]
-        found = next(each for each in sums_in(text, domain) if each.figure.text == row["text"])
-        if (found.kind, found.share_of and found.share_of.text) != (row["kind"], row["federal_share_of"]):
-            misses.append((row, found))
-    print("amounts.jsonl (tuned on)")
-    share("kind and basis right", len(labelled) - len(misses), len(labelled))
-
-    misses += score("tuned_amounts.jsonl (tuned on)", rows(DATA / "tuned_amounts.jsonl"), domain)
-    if "--misses" in sys.argv:
-        for row, found in misses:
-            print(row["external_id"], found.figure.text, f"is {row['kind']}, read as {found.kind}, {found.basis}")
+    score((each, builtin.read(each.document, domain).amounts) for each in labelled_reports(parser.parse_args().set))
 
 
 if __name__ == "__main__":

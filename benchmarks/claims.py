@@ -11,7 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.amounts import DATA, SHARED, rows
+from benchmarks.labels import DATA, SHARED, rows
 from tieout.contracts.settings import Settings
 from tieout.ingest.load import ingest
 from tieout.run.check import check_file

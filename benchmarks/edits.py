@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 import tieout
-from benchmarks.amounts import SHARED, rows
+from benchmarks.labels import SHARED, rows
 from tieout.contracts import layout
 from tieout.contracts.corpus import Sources
 from tieout.contracts.settings import Settings

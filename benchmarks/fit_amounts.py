@@ -1,52 +1,165 @@
-"""Writes schema/domains/audit/amount_weights.toml: `python -m benchmarks.fit_amounts`. Needs scikit-learn.
+"""Fits the models of money and of samples: `python -m benchmarks.fit_amounts`. Needs scikit-learn.
 
-Run it after changing amounts.toml, the signs or the tuned labels. It is a logistic regression on the tuned figures.
+Run it after changing amounts.toml, samples.toml, the features, the reading of statements or the labels. Each model is
+fitted to what the earlier ones make of reports that they have not seen, and the figures printed are for those folds.
+No report of the shared register.jsonl, or of a held_out file, is fitted to.
 """
 
-import json
-from collections import Counter
+import zlib
+from collections import defaultdict
 
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-
-from benchmarks.amounts import DATA, passage, rows
+from benchmarks.amounts import Labelled, labelled_reports, score
+from benchmarks.fitting import fit, write
+from benchmarks.labels import DATA, SHARED, rows, share
+from benchmarks.register import labelled
 from tieout.domain.folder import load_domain
-from tieout.register.amount_rules import read_sums
-from tieout.register.amount_weights import signs
+from tieout.register import amounts, builtin, samples
+from tieout.register.documents import passage
+from tieout.text.figures import money_in
 
-FEWEST_REPORTS = 8
-"""A sign in fewer reports is likely to be one auditee's name, or one audit's wording."""
-LIGHTEST = 0.08
-HEADER = """\
-# Written by benchmarks/fit_amounts.py from model-labelled figures. Do not edit.
-# For each sign, its weight for each kind, in hundredths of a log-odd. Words are cut to seven letters.
-# _ is the figure, $ another sum, # a number and ^ the start of the sentence.
-"""
+FOLDS = 4
 
 
-def fit(seen, kinds, kept):
-    columns = DictVectorizer()
-    matrix = columns.fit_transform([dict.fromkeys(sorted(shown & kept), 1) for shown in seen])
-    matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
-    model = LogisticRegression(C=0.2, fit_intercept=False, max_iter=1000).fit(matrix, kinds)
-    return model.classes_.tolist(), dict(zip(columns.feature_names_, model.coef_.T.tolist(), strict=True))
+class Folds:
+    """Fits and writes each model, and keeps for every report a version that has not seen it."""
+
+    def __init__(self, domain):
+        self._domain, self._models = domain, {}
+
+    def fit(self, name, examples, **options):
+        """An example is a report's id, features and a label."""
+        write(_fitted(examples, options), self._domain.weights_path(name))
+        for fold in range(FOLDS):
+            self._models[name, fold] = _fitted([each for each in examples if _fold(each[0]) != fold], options)
+
+    def unseen(self, report_id):
+        return lambda name: self._models[name, _fold(report_id)]
+
+
+def _fold(report_id):
+    return zlib.crc32(report_id.encode()) % FOLDS
+
+
+def _fitted(examples, options):
+    ids, features, labels = zip(*examples, strict=True)
+    weights = [4 if name.startswith("written") else 3 if label == "at_risk" else 1 for name, _, label in examples]
+    return fit(features, labels, ids, row_weights=weights, **options)
+
+
+def read_statements(document, domain):
+    return builtin.read(document, domain).statements
+
+
+def values(group):
+    """Those in which its total is written."""
+    return {group.figure.value, *(each.mention.figure.value for each in group.mentions)} - group.shares or group.shares
+
+
+def kind_of(group, report):
+    return report.kind(values(group)) or report.kind(group.shares)
+
+
+def fit_money(reports, domain):
+    """Returns each report with its sums, as models that have not seen it read them."""
+    read = [
+        (each, amounts.gather(each.document, read_statements(each.document, domain), domain))
+        for each in [*reports, *written_amounts()]
+    ]
+    folds = Folds(domain)
+    examples = [
+        (report.id, placed.mention.weighted, kind)
+        for report, groups in read
+        for group in groups
+        for placed in group.mentions[:3]
+        if not placed.mention.share_of and (kind := kind_of(group, report))
+    ]
+    folds.fit("amount_wording", examples, fewest_groups=4, strength=0.12)
+
+    described = []
+    for report, groups in read:
+        amounts.weigh_wording(groups, folds.unseen(report.id)("amount_wording"))
+        described += [(report, *pair) for pair in zip(groups, amounts.kind_features(groups), strict=True)]
+    examples = [(report.id, seen, kind) for report, group, seen in described if (kind := kind_of(group, report))]
+    folds.fit("amount_kind", examples, strength=0.08)
+    for report, group, seen in described:
+        group.odds = folds.unseen(report.id)("amount_kind").probabilities(seen)
+
+    examples = [
+        (report.id, seen, basis)
+        for report, groups in read
+        for group, seen in zip(groups, amounts.basis_features(groups, report.document, domain), strict=True)
+        if not group.shares and (basis := report.basis(values(group)))
+    ]
+    folds.fit("amount_basis", examples, fewest_groups=5, strength=0.5)
+
+    examples = [
+        (report.id, seen, "headline" if report.headline(values(group) | group.shares) else "other")
+        for report, groups in read
+        if "main" in report.row
+        for rivals in amounts.headline_features(groups, report.document, domain)
+        for group, seen in rivals
+    ]
+    folds.fit("amount_headline", examples, fewest_groups=6, strength=0.3)
+    return [
+        (each, amounts.judge(groups, each.document, domain, folds.unseen(each.id)))
+        for each, groups in read[: len(reports)]
+    ]
+
+
+def written_amounts():
+    """Model-written sentences, for kinds, currencies and wordings that the corpora seldom have."""
+    for number, row in enumerate(rows(DATA / "written_amounts.jsonl")):
+        kinds = defaultdict(list)
+        for figure, kind in zip(money_in(row["text"]), row["kinds"], strict=True):
+            kinds[kind].append(figure.value)
+        yield Labelled(row | {"external_id": f"written {number}", "kinds": kinds}, passage(row["text"]))
+
+
+def fit_samples(reports, domain):
+    """Returns each report's labels with its samples, as a model that has not seen it reads them."""
+    read, examples = [], []
+    for row, document in [*reports, *written_samples()]:
+        statements = read_statements(document, domain)
+        pairs = list(samples.pairs_in(document, statements, domain))
+        read.append((row, statements, pairs))
+        for pair in pairs:
+            size = pair.size.figure.value
+            label = next(
+                (each for each in ("failed", "passed") if [size, pair.failed(each)] in row["samples"]), "other"
+            )
+            if pair.size is pair.part and not pair.size.quantifier:
+                label = "other"
+            if label != "other" or not row.get("partial"):
+                examples.append((row["external_id"], pair.features, label))
+    folds = Folds(domain)
+    folds.fit("samples", examples, fewest_groups=3, strength=0.5)
+    return [
+        (row, samples.choose(pairs, statements, folds.unseen(row["external_id"])("samples")))
+        for row, statements, pairs in read[: len(reports)]
+    ]
+
+
+def written_samples():
+    for number, row in enumerate(rows(DATA / "written_samples.jsonl")):
+        yield row | {"external_id": f"written {number}"}, passage(row["text"])
+
+
+def score_samples(read):
+    main = [([[each.size, each.failed] for each in found if each.main], row["samples"]) for row, found in read]
+    share(
+        "main samples found", sum(bool(got) and got[0] in wanted for got, wanted in main), sum(bool(w) for _, w in main)
+    )
+    given = [
+        [each.size, each.failed] in row["samples"] for row, found in read if not row.get("partial") for each in found
+    ]
+    share("samples that are right", sum(given), len(given))
 
 
 def main():
-    domain, labelled, seen = load_domain(), rows(DATA / "tuned_amounts.jsonl"), []
-    for row in labelled:
-        text, start = passage(row)
-        found = next(each for each in read_sums(text, domain) if each.figure.start == start)
-        seen.append(signs(text, found, domain))
-    in_reports = {(sign, row["external_id"]) for row, shown in zip(labelled, seen, strict=True) for sign in shown}
-    common = {sign for sign, times in Counter(sign for sign, _ in in_reports).items() if times >= FEWEST_REPORTS}
-    labels = [row["kind"] for row in labelled]
-    _, weights = fit(seen, labels, common)
-    kinds, weights = fit(seen, labels, {sign for sign, each in weights.items() if max(map(abs, each)) >= LIGHTEST})
-    lines = [f"{json.dumps(sign)} = {[round(100 * weight) for weight in each]}\n" for sign, each in weights.items()]
-    path = domain.path("amount_weights")
-    path.write_text(f"{HEADER}kinds = {json.dumps(kinds)}\n\n[weights]\n{''.join(lines)}", encoding="utf-8")
-    print(f"{len(lines)} signs from {len(labelled)} figures: {path}")
+    scored = {row["external_id"] for row in rows(SHARED / "checks" / "register.jsonl")}
+    score(fit_money([each for each in labelled_reports("tuned") if each.id not in scored], load_domain()))
+    tested = labelled([row for row in rows(DATA / "tuned_samples.jsonl") if row["external_id"] not in scored])
+    score_samples(fit_samples(tested, load_domain()))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import tieout
-from benchmarks.amounts import DATA, reports, rows, share
+from benchmarks.labels import DATA, reports, rows, share
 from tests.support import write_jsonl
 from tieout.contracts.analysis import Analysis
 from tieout.contracts.corpus import Sources

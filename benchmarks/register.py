@@ -13,7 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import tieout
-from benchmarks.amounts import DATA, SHARED, reports, rows
+from benchmarks.labels import DATA, SHARED, reports, rows
 from tests.support import write_jsonl
 from tieout.contracts.register import words
 from tieout.contracts.settings import Settings

@@ -15,9 +15,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import tieout
-from benchmarks.amounts import SHARED, rows
 from benchmarks.filler import MAIN
 from benchmarks.ingest_speed import Cost, Figure, against_bm25s, at_scale, cost
+from benchmarks.labels import SHARED, rows
 from tests.assistant import assistant
 from tests.support import cli
 from tieout.run.folder import list_runs

@@ -51,9 +51,8 @@ def test_listed_amounts_must_be_as_their_evidence_has_them():
     reviewed, _ = listed = amounts_in(EVIDENCE["e4"], load_domain())
     assert faults(report(amounts=listed)) == []
     for change in (
-        {"kind": "confirmed"},
         {"value": 1},
-        {"basis": "federal_share"},
+        {"start": 1},
         {"report_id": 1},
         {"evidence": "x"},
     ):

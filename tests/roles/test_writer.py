@@ -5,31 +5,10 @@ from tests.support import write_jsonl
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.report import Amount
 from tieout.domain.folder import load_domain
-from tieout.register.samples import failures
 from tieout.roles.report_writer.pen import amount_phrase
 from tieout.roles.report_writer.revision import revise
 from tieout.run.job import Inputs
 from tieout.run.publish import final_report
-
-
-@pytest.mark.parametrize(
-    ("sentence", "result"),
-    [
-        ("Of the 120 claims in our sample, 90 complied with the rules, but 30 did not.", ("30", "120")),
-        ("Of the 1,200 sampled trips, 41 trips did not comply with the contract.", ("41", "1,200")),
-        ("We found that 12 of the 80 sampled invoices were unallowable.", ("12", "80")),
-        ("Of the 100 sampled claims, 20 did not comply, and 5 did not qualify.", None),
-        ("Of the 100 sampled claims, 94 did not contain errors.", None),
-        ("Of the 100 sampled claims, 12 percent did not comply.", None),
-        ("Of the $400 in sampled costs, $30 were unallowable.", None),
-        ("Of the claims that we sampled, 91 of 100 complied with requirements and the rest did not.", None),
-        ("98 of the 100 sampled claims were allowable but two were not.", None),
-        ("3 of the 12 counties did not comply with the sampling rules.", None),
-        ("Of the 40 offices, 9 did not comply.", None),
-    ],
-)
-def test_a_sample_result_is_stated_only_where_it_is_beyond_doubt(sentence, result):
-    assert failures(sentence) == result
 
 
 @pytest.mark.parametrize(

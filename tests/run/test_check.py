@@ -147,3 +147,44 @@ def test_a_file_that_cannot_be_checked_is_refused_with_the_cause(tmp_path, name,
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UsageError, match=cause):
         check_file(tmp_path / name, Settings())
+
+
+@pytest.fixture(scope="module")
+def audited(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("audited")
+    texts = {
+        "A-01-20-00011": "We estimated that the State improperly claimed $8.4 million ($5.6 million Federal share). "
+        "It was paid $31 million for the services that we reviewed. "
+        "We recommended that the State refund $5.6 million to the Federal Government. "
+        "The State disagreed with our findings but agreed that some procedures could be improved.",
+        "A-02-20-00022": "The State claimed $6.1 million for trips that did not comply with its contract. "
+        "We recommended that the State improve its oversight. The State concurred with our recommendations.",
+        "HC-118": "The trust made improper payments of £4.7 million to suppliers.",
+    }
+    rows = [{"external_id": number, "title": "Transport Claims", "summary": text} for number, text in texts.items()]
+    settings = Settings(db=str(folder / "corpus.duckdb"))
+    ingest([write_jsonl(folder / "reports.jsonl", rows)], settings)
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("claim", "problem"),
+    [
+        ("The auditors recommended that the State refund $5.6 million [A-01-20-00011].", None),
+        ("The State disagreed with the findings. [Report A-01-20-00011]", None),
+        ("The State agreed with the recommendations [A-02-20-00022].", None),
+        ("The trust made improper payments of 4.7 million pounds [HC-118].", None),
+        ("The State agreed with the findings [A-01-20-00011].", "The auditee (disagreed|agreed only in part)"),
+        ("The State rejected the recommendations [A-02-20-00022].", "The auditee agreed"),
+        ("The trust agreed with the findings [HC-118].", "records no agreement"),
+        ("The State must repay $31 million [A-01-20-00011].", r"\$31 million"),
+        ("The State must repay an estimated $8.4 million [A-01-20-00011].", r"did not ask for \$8.4 million"),
+        ("The auditors recommended that the State refund $6.1 million [A-02-20-00022].", "did not ask for"),
+        ("The trust made improper payments of €4.7 million [HC-118].", "€4.7 million is not in the cited evidence"),
+        ("The trust made improper payments of $4.7 million [HC-118].", "which has £4.7 million"),
+        ("The trust made improper payments [HC-118; HC-119].", r"\[HC-119\] is not in the corpus"),
+    ],
+)
+def test_a_claim_is_held_to_the_register_of_the_report_that_it_cites_by_number(audited, tmp_path, claim, problem):
+    (result,) = check_file(draft(tmp_path, claim), audited)
+    assert any(re.search(problem, each) for each in result.problems) if problem else result.problems == []

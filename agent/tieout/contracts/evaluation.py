@@ -3,6 +3,7 @@
 from typing import Literal
 
 from tieout.contracts.base import Record
+from tieout.contracts.register import Response, Sum
 
 Criterion = Literal["question_coverage", "grounding", "narrative_quality", "actionability", "residual_risk"]
 
@@ -43,6 +44,15 @@ class Gap(Record):
     """For a direct answer: the chapter of the part that was missed."""
 
 
+class Registered(Record):
+    """What the register says of a piece of evidence, and of its report."""
+
+    sums: list[Sum] = []
+    """Their offsets are into the quotation."""
+    response: Response = "none_recorded"
+    response_words: str | None = None
+
+
 class Evaluation(Record):
     cycle: int
     passed: bool
@@ -50,6 +60,8 @@ class Evaluation(Record):
     verdicts: list[Verdict] = []
     scores: list[Score] = []
     gaps: list[Gap] = []
+    registered: dict[str, Registered] = {}
+    """The reading against which the claims were checked, for each piece of evidence that they cite."""
 
 
 class Verification(Record):

@@ -1,21 +1,122 @@
-"""What kind of sum each dollar figure is. When unsure it is "unclassified": a false loss is the worst error."""
+"""The figures of money in a piece of evidence, as the register has them, and those in a claim."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
+from tieout.contracts.evaluation import Registered
 from tieout.contracts.evidence import Evidence
-from tieout.contracts.report import Amount
+from tieout.contracts.register import Document, Reading, Sum, words
+from tieout.contracts.report import Amount, AmountKind, Basis
 from tieout.domain.folder import Domain
-from tieout.register.amount_rules import Sum, read_sums
-from tieout.register.amount_weights import weigh
+from tieout.domain.weights import Classifier
+from tieout.register import builtin
+from tieout.register.amounts import RESULTS, likeliest
+from tieout.register.documents import passage
+from tieout.register.mentions import Mention, mentions_in
+from tieout.text.figures import Figure, money_in
+from tieout.text.sentences import split_sentences
+
+_PLAINLY = 0.6
+"""How likely a kind must be, for a claim to be held to it."""
+
+
+class Money(NamedTuple):
+    """A figure of money in any text, a claim's as well as a source's."""
+
+    figure: Figure
+    kind: AmountKind
+    basis: Basis = "total"
+    share_of: Figure | None = None
+    """Its total, where the same text gives both."""
+    refund: bool = False
+    """In evidence, the auditors asked for it back. In a claim, the words speak of paying it back."""
+
+
+def registered(evidence: Iterable[Evidence], readings: Mapping[int, tuple[Document, Reading]]) -> dict[str, Registered]:
+    """What the register says of each piece of evidence, by its id."""
+    return {item.id: _registered(item, *readings[item.report_id]) for item in evidence if item.report_id in readings}
+
+
+def _registered(item: Evidence, document: Document, reading: Reading) -> Registered:
+    shown = None if reading.response_statement is None else reading.statements[reading.response_statement]
+    return Registered(
+        sums=list(_sums_at(item.quote, (item.table, item.column, item.row_id), item.start, document, reading)),
+        response=reading.response,
+        response_words=words(document, shown) if shown else None,
+    )
+
+
+def _sums_at(quote: str, cell: tuple[str, str, int], start: int, document: Document, reading: Reading) -> Iterator[Sum]:
+    """Words that a report has twice are read once, so a figure may have its row at another place."""
+    for figure in money_in(quote):
+        alike = [each for each in reading.amounts if (each.value, each.currency) == (figure.value, figure.currency)]
+
+        def distance(amount: Sum, figure: Figure = figure) -> tuple[bool, bool]:
+            statement = reading.statements[amount.statement]
+            place = document.texts[statement.source][:3], statement.start + amount.start
+            return place != (cell, start + figure.start), words(document, statement) not in quote
+
+        if alike:
+            yield min(alike, key=distance).model_copy(update={"start": figure.start, "end": figure.end})
+
+
+def source_money(item: Evidence, known: Registered | None, domain: Domain) -> tuple[Money, ...]:
+    """Evidence that is in no register, such as one given with its claim, is read with the text around it."""
+    found = money_in(item.quote)
+    if not found:
+        return ()
+    sums = known.sums if known else []
+    if len(sums) < len(found):
+        sums = [*_read_alone(item.quote, item.context, domain), *sums]
+    read = {each.start: each for each in sums}
+    return tuple(
+        Money(figure, each.kind, each.basis, last if last and last.value == each.share_of else None, each.refund)
+        for last, figure in zip([None, *found], found, strict=False)
+        if (each := read.get(figure.start))
+    )
+
+
+@lru_cache(maxsize=4096)
+def _read_alone(quote: str, context: str, domain: Domain) -> tuple[Sum, ...]:
+    document = passage(context if quote in context else quote)
+    cell = document.texts[0]
+    return tuple(_sums_at(quote, cell[:3], cell.text.find(quote), document, builtin.read(document, domain)))
+
+
+@lru_cache(maxsize=4096)
+def claimed_money(claim: str, domain: Domain) -> tuple[Money, ...]:
+    """What a claim's own words make of each figure. Where they are not plain, it is unclassified."""
+    at = {figure.start: figure for figure in money_in(claim)}
+    return tuple(
+        Money(
+            at[start + mention.figure.start],
+            _claimed_kind(mention, domain),
+            "federal_share" if mention.share_of or mention.is_federal else "total",
+            at.get(start + mention.share_of.start) if mention.share_of else None,
+            mention.is_repaid,
+        )
+        for start, end in (split_sentences(claim) if at else ())
+        for mention in mentions_in(claim[start:end], domain)
+        if start + mention.figure.start in at
+    )
+
+
+def _claimed_kind(mention: Mention, domain: Domain) -> AmountKind:
+    odds = domain.weights("amount_wording", Classifier).probabilities(mention.weighted)
+    kind = mention.labelled or likeliest(odds)
+    if kind in RESULTS and "@described" not in mention.features:
+        return "unclassified"
+    likelihood = odds["confirmed"] + odds["estimated"] if kind in ("confirmed", "estimated") else odds[kind]
+    return kind if mention.labelled or likelihood >= _PLAINLY else "unclassified"
 
 
 def amounts_in(evidence: Evidence, domain: Domain) -> list[Amount]:
-    """Each dollar figure in the quotation, read with the text around it."""
     return [
         Amount(
             evidence=evidence.id,
             report_id=evidence.report_id,
-            text=evidence.quote[found.figure.start : found.figure.end],
+            text=found.figure.text,
             start=found.figure.start,
             value=found.figure.value,
             kind=found.kind,
@@ -23,21 +124,5 @@ def amounts_in(evidence: Evidence, domain: Domain) -> list[Amount]:
             hedge=found.figure.hedge,
             federal_share_of=found.share_of.text if found.share_of else None,
         )
-        for found in sums_in(evidence.quote, domain, evidence.context)
+        for found in source_money(evidence, None, domain)
     ]
-
-
-@lru_cache(maxsize=8192)
-def sums_in(text: str, domain: Domain, context: str = "") -> tuple[Sum, ...]:
-    if "$" not in text and "dollars" not in text:
-        return ()
-    offset = context.find(text)
-    whole, offset = (context, offset) if offset >= 0 else (text, 0)
-    return tuple(
-        found._replace(
-            figure=figure._replace(start=figure.start - offset, end=figure.end - offset),
-            kind=weigh(whole, found, domain),
-        )
-        for found in read_sums(whole, domain)
-        if offset <= (figure := found.figure).start and figure.end <= offset + len(text)
-    )

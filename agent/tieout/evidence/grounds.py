@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tieout.contracts.corpus import Source
+from tieout.contracts.evaluation import Registered
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim
 from tieout.domain.folder import Domain
+from tieout.evidence.amounts import Money, source_money
 from tieout.evidence.citations import CITATION
 from tieout.evidence.quotations import Quotation, quotations_in
 from tieout.evidence.titles import short_title
@@ -43,6 +45,7 @@ class Grounds:
     local_states: frozenset[str]
     """States that only the sources know."""
     place: Place
+    registered: Mapping[str, Registered]
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -130,6 +133,9 @@ class Grounds:
 
     def read(self, item: Evidence) -> tuple[Word, ...]:
         return words_in(item.quote, self.lexicon)
+
+    def money(self, item: Evidence) -> tuple[Money, ...]:
+        return source_money(item, self.registered.get(item.id), self.domain)
 
     def evidence_at(self, position: int) -> list[Evidence]:
         """The evidence of the reports that are cited for this part of the sentence."""

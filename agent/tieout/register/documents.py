@@ -18,6 +18,11 @@ def documents(corpus: Corpus, report_ids: Collection[int]) -> Iterator[Document]
         yield from _fetch(corpus, ordered[start : start + _BATCH])
 
 
+def passage(text: str) -> Document:
+    """Words that come with no report, as a report of one finding."""
+    return Document(0, "", "", None, None, None, [SourceText("findings", "text", 0, text)])
+
+
 def _fetch(corpus: Corpus, scope: list[int]) -> Iterator[Document]:
     texts: dict[tuple[int, str], list[SourceText]] = defaultdict(list)
     refs: dict[int, str | None] = {}

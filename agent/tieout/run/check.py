@@ -11,14 +11,15 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Claim, ClaimKind
 from tieout.contracts.settings import Settings
 from tieout.domain.folder import Domain, load_domain
+from tieout.evidence.amounts import registered
 from tieout.evidence.checks.claim import check_claim, local_states
 from tieout.evidence.checks.names import named_in
-from tieout.evidence.citations import cited, uncited
+from tieout.evidence.citations import canonical, cited, cited_numbers, uncited
 from tieout.evidence.grounds import Place
 from tieout.evidence.passages import best_passages
 from tieout.evidence.wording import lexicon, words_in
 from tieout.run.check_drafts import Unreadable, Written, read_claims
-from tieout.run.check_shelf import INLINE, LONGEST, Shelf, sentences_of, shelve
+from tieout.run.check_sources import INLINE, LONGEST, CitedReports, load_cited, sentences_of
 from tieout.text.figures import figures
 
 _READ_WHOLE = 40
@@ -48,11 +49,11 @@ def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | Non
         entries = [*stating]
     if not entries:
         raise UsageError(f"{path} holds no claims to check.")
-    shelf = shelve([entry for entry in entries if isinstance(entry, Written)], settings, tell)
-    states = local_states(shelf.sources.values(), domain) | shelf.local_states
-    cases = [_check(entry, number, shelf, domain, states) for number, entry in enumerate(entries, 1)]
+    reports = load_cited([entry for entry in entries if isinstance(entry, Written)], settings, tell)
+    states = local_states(reports.sources.values(), domain) | reports.local_states
+    cases = [_check(entry, number, reports, domain, states) for number, entry in enumerate(entries, 1)]
     if settings.model:
-        _judge(cases, shelf.sources, settings, tell)
+        _judge(cases, reports.sources, settings, tell)
     return [
         CheckedClaim(
             id=case.id,
@@ -70,7 +71,7 @@ def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | Non
 
 def _states_a_fact(sentence: str, domain: Domain) -> bool:
     known = lexicon(domain)
-    if cited(sentence) or len(sentence) > LONGEST:
+    if cited(sentence) or cited_numbers(sentence) or len(sentence) > LONGEST:
         return True
     if _kind(sentence, domain) == "suggestion" or known.cue("about_the_draft").search(sentence):
         return any(figure.kind == "money" for figure in figures(sentence))
@@ -89,14 +90,25 @@ def _kind(sentence: str, domain: Domain) -> ClaimKind:
     return "suggestion" if plain.endswith("?") or lexicon(domain).cue("steps").match(plain) else "fact"
 
 
-def _check(entry: Written | Unreadable, number: int, shelf: Shelf, domain: Domain, states: frozenset[str]) -> _Case:
+def _check(
+    entry: Written | Unreadable, number: int, reports: CitedReports, domain: Domain, states: frozenset[str]
+) -> _Case:
     if isinstance(entry, Unreadable):
         return _Case(entry.id, "", [entry.problem])
     case = _Case(entry.id, entry.claim)
     if len(entry.claim) > LONGEST:
         return _Case(entry.id, entry.claim, [f"It is over {LONGEST:,} characters long. Give one sentence at a time."])
     apart = entry.evidence is not None or entry.external_id is not None
-    text = uncited(entry.claim) if entry.evidence is not None else entry.claim
+    if entry.evidence is not None:
+        text = uncited(canonical(entry.claim, dict.fromkeys(cited_numbers(entry.claim), INLINE)))
+    elif unknown := [number for number in cited_numbers(entry.claim) if number not in reports.ids]:
+        return _Case(
+            entry.id,
+            entry.claim,
+            [reports.shared.get(number, f"[{number}] is not in the corpus, or is hidden.") for number in unknown],
+        )
+    else:
+        text = canonical(entry.claim, reports.ids)
     if entry.evidence is not None:
         texts = [entry.evidence] if isinstance(entry.evidence, str) else entry.evidence
         candidates = [
@@ -105,14 +117,14 @@ def _check(entry: Written | Unreadable, number: int, shelf: Shelf, domain: Domai
         case.evidence = candidates if len(candidates) <= _READ_WHOLE else _likeliest(text, candidates, domain)
         case.problems += [] if candidates else ["Its evidence is empty."]
     elif entry.external_id is not None:
-        candidates, case.problems = shelf.named(entry.external_id, entry.finding_index)
+        candidates, case.problems = reports.named(entry.external_id, entry.finding_index)
         whole = entry.finding_index is not None and len(candidates) <= _READ_WHOLE
         case.evidence = candidates if whole else _likeliest(text, candidates, domain)
     else:
         if not cited(text):
             case.problems.append("It states a fact and cites no report. Add [Report N].")
         for report_id in cited(text):
-            if sentences := shelf.sentences.get(report_id):
+            if sentences := reports.sentences.get(report_id):
                 case.evidence += _likeliest(uncited(text), sentences, domain)
             else:
                 case.problems.append(f"[Report {report_id}] is not in the corpus, or is hidden.")
@@ -122,7 +134,16 @@ def _check(entry: Written | Unreadable, number: int, shelf: Shelf, domain: Domai
     kind = "fact" if apart else _kind(text, domain)
     case.claim = Claim(id=f"c{number}", text=text, kind=kind, evidence=[item.id for item in case.evidence])
     pool = {item.id: item for item in case.evidence}
-    faults, _ = check_claim(case.claim, pool, {}, shelf.sources, domain, place=Place(cited=apart), states=states)
+    faults, _ = check_claim(
+        case.claim,
+        pool,
+        {},
+        reports.sources,
+        domain,
+        place=Place(cited=apart),
+        states=states,
+        registered=registered(case.evidence, reports.readings),
+    )
     case.problems = [fault.message for fault in faults]
     return case
 

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, StrictInt, ValidationError
 
 from tieout.contracts.base import Record, explain
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.evidence.citations import CITATION, cite, uncited
+from tieout.evidence.citations import BY_NUMBER, CITATION, cite, uncited
 from tieout.evidence.quotations import quotations_in
 from tieout.ingest.encodings import decode
 from tieout.text.figures import figures
@@ -23,7 +23,9 @@ _SOURCE_LIST = re.compile(r"(?:sources|references|bibliography)(?: cited)?:?", r
 _SEVERAL = re.compile(
     r"\[reports?\s+(\d{1,18}(?:(?:[,;]|,? and| &)\s*(?:report\s+)?\d{1,18})*)(?:, (?:pp?\.|pages?) ?[\d–-]+)?\]", re.I
 )
-_AFTER_THE_STOP = re.compile(rf"([.?!][”\"]?)((?:\s*{CITATION.pattern})+)(?=\s+[“\"A-Z0-9$]|\s*$)")
+_AFTER_THE_STOP = re.compile(
+    rf"([.?!][”\"]?)((?:\s*(?:{CITATION.pattern}|{BY_NUMBER.pattern}))+)(?=\s+[“\"A-Z0-9$]|\s*$)"
+)
 _LINKED = re.compile(
     r"\[(\[Reports? [^\[\]]{1,200}\])\]\([^()]*\)|(\[Reports? [^\[\]]{1,200}\])\((?:#|https?:)[^()]*\)", re.I
 )

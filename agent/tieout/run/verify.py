@@ -187,7 +187,8 @@ def _metrics(record: _Record) -> Iterator[str]:
 
 def _faults(record: _Record) -> list[Fault]:
     dossier = record.dossier
-    faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.domain)
+    read_as = dossier.evaluations[-1].registered if dossier.evaluations else {}
+    faults, _ = check_report(dossier.report, dossier.evidence, record.sources, record.domain, read_as)
     # What a failed report already declares about itself as a whole is no alteration.
     declared = dossier.evaluations[-1].faults if dossier.evaluations and dossier.report.status == "failed" else []
     return [fault for fault in faults if fault.claim_id or fault not in declared]

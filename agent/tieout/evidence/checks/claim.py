@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from tieout.contracts.corpus import Source
-from tieout.contracts.evaluation import Fault
+from tieout.contracts.evaluation import Fault, Registered
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim
@@ -14,6 +14,7 @@ from tieout.evidence.checks.hedges import hedges
 from tieout.evidence.checks.outcome import outcome
 from tieout.evidence.checks.periods import periods
 from tieout.evidence.checks.reach import reach
+from tieout.evidence.checks.responses import response
 from tieout.evidence.checks.support import support
 from tieout.evidence.checks.tying import tie_figures
 from tieout.evidence.grounds import Grounds, Place
@@ -31,6 +32,7 @@ def check_claim(
     *,
     place: Place | None = None,
     states: frozenset[str] | None = None,
+    registered: Mapping[str, Registered] | None = None,
 ) -> tuple[list[Fault], list[str]]:
     """The faults, and the names of the checks that applied and passed. `states` saves finding `local_states` again."""
     grounds = Grounds(
@@ -42,6 +44,7 @@ def check_claim(
         domain,
         local_states(sources.values(), domain) if states is None else states,
         place or Place(),
+        registered or {},
     )
     problems = [("citations", f"There is no evidence {name}.") for name in claim.evidence if name not in evidence]
     problems += [("metrics", f"There is no metric {name}.") for name in claim.metrics if name not in metrics]
@@ -83,6 +86,7 @@ def _checks(grounds: Grounds) -> Iterator[tuple[str, Check]]:
     if kind in ("fact", "inference") and grounds.evidence:
         yield "outcome", outcome
         yield "recommendation", done
+        yield "outcome", response
     if kind == "fact" and grounds.evidence:
         yield "hedges", hedges
         yield "periods", periods

@@ -7,7 +7,7 @@ from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import Word, senses
-from tieout.register.amount_rules import cues
+from tieout.register.mentions import amount_words
 from tieout.text.figures import figures
 from tieout.text.phrases import flat
 
@@ -20,7 +20,7 @@ def _cautious(grounds: Grounds, text: str) -> bool:
 
 def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]:
     """How the claim drops or turns the source's hedge on a figure."""
-    said, given, cue = claimed.figure, source.figure, cues(grounds.domain)
+    said, given, cue = claimed.figure, source.figure, amount_words(grounds.domain)
     if said.kind not in MEASURES:
         return
     if {said.bound, given.bound} in _OPPOSED and same(said.value, given.value):
@@ -28,6 +28,8 @@ def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]
     if cue["estimated"].search(grounds.beside) or source.duration:
         return
     kind = source.sum.kind if source.sum else None
+    if claimed.sum and claimed.sum.refund and source.sum and source.sum.refund:
+        kind = None  # An estimate, once it is asked back, is an exact sum.
     if kind == "estimated" or (
         kind in (None, "unclassified") and not source.whole and _estimated(source, cue["estimated"])
     ):
@@ -99,7 +101,7 @@ def _undecided(grounds: Grounds) -> str | None:
     """The auditors reached no conclusion, and the claim says that something was at fault."""
     if not any(word.tone == "adverse" for word in grounds.words) or grounds.quotations:
         return None
-    cue = cues(grounds.domain)["set_aside"]
+    cue = grounds.lexicon.cue("undetermined")
     if (
         not (left_open := cue.search(grounds.quoted))
         or cue.search(grounds.beside)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tieout.contracts.evidence import Evidence
-from tieout.evidence.amounts import sums_in
 from tieout.evidence.checks.opposites import reversed_word
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, tones, words_in
-from tieout.register.amount_rules import LOSSES
+from tieout.register.amounts import LOSSES
 from tieout.text.figures import Figure, figures
 from tieout.text.stems import stem
 
@@ -18,7 +17,7 @@ Clause = list[Word]
 
 def tones_of(grounds: Grounds, evidence: list[Evidence]) -> set[Tone]:
     found = {tone for item in evidence for tone in tones(grounds.read(item))}
-    sums = (each for item in evidence for each in sums_in(item.quote, grounds.domain, item.context))
+    sums = (each for item in evidence for each in grounds.money(item))
     if "adverse" not in found and any(each.kind in (*LOSSES, "set_aside") for each in sums):
         found.add("adverse")
     return found
@@ -54,7 +53,7 @@ def _turned(grounds: Grounds) -> str | None:
 
 def _not_cleared(grounds: Grounds) -> str | None:
     """A failure that a clean claim takes in: it names the matter that failed, or rests on "65 of 100 complied"."""
-    if grounds.lexicon.cue("limits").search(grounds.own) or re.search(r"\$|\d of (?:the )?\d", grounds.own):
+    if grounds.lexicon.cue("limits").search(grounds.own) or re.search(r"[$£€]|\d of (?:the )?\d", grounds.own):
         return None
     clauses = [(item, clause) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
     failed = [(item, clause) for item, clause in clauses if tones(clause) == {"adverse"}]

@@ -70,7 +70,7 @@ def dates_a_report(grounds: Grounds, year: Figure) -> bool:
 def is_same_length(grounds: Grounds, claimed: Stated) -> bool:
     """ "Two months" for 60 days."""
     days = claimed.figure.value * _DAYS.get(claimed.duration or "", 0)
-    stated = (each for item in grounds.evidence for each in stated_in(item.quote, grounds.domain, item.context))
+    stated = (each for item in grounds.evidence for each in stated_in(item.quote, grounds.domain, grounds.money(item)))
     return bool(days) and any(each.figure.value * _DAYS.get(each.duration or "", 0) == days for each in stated)
 
 

@@ -4,21 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from tieout.contracts.corpus import Source
-from tieout.contracts.evaluation import Fault, Verdict
+from tieout.contracts.evaluation import Fault, Registered, Verdict
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Report
 from tieout.domain.folder import Domain
-from tieout.evidence.amounts import amounts_in
 from tieout.evidence.checks.claim import check_claim, local_states
 from tieout.evidence.citations import cited, uncited
 from tieout.evidence.grounds import Place
 from tieout.evidence.quotations import comparable, quotations_in
+from tieout.text.figures import money_in
 
 SUMMARY_WORDS = 250
 
 
 def check_report(
-    report: Report, evidence: Mapping[str, Evidence], sources: Mapping[int, Source], domain: Domain
+    report: Report,
+    evidence: Mapping[str, Evidence],
+    sources: Mapping[int, Source],
+    domain: Domain,
+    registered: Mapping[str, Registered] | None = None,
 ) -> tuple[list[Fault], list[Verdict]]:
     """`sources` are all the reports in scope. There is a verdict for each statement without a fault."""
     metrics = {metric.id: metric for metric in report.metrics}
@@ -27,13 +31,15 @@ def check_report(
     verdicts = []
     for claim in report.statements():
         place = places.get(claim.id, plain)
-        found, passed = check_claim(claim, evidence, metrics, sources, domain, place=place, states=states)
+        found, passed = check_claim(
+            claim, evidence, metrics, sources, domain, place=place, states=states, registered=registered
+        )
         faults += found
         verdicts.append(Verdict(claim_id=claim.id, checks=passed))
     uses = Counter(verdict.claim_id for verdict in verdicts)
     faults += [_fault(name, "citations", f"{n} statements have the id {name}.") for name, n in uses.items() if n > 1]
     faults += _source_list(report, sources)
-    faults += _amounts(report, evidence, domain)
+    faults += _amounts(report, evidence)
     faults += _summary(report)
     faults += _repeats(report)
     at_fault = {fault.claim_id for fault in faults}
@@ -77,27 +83,13 @@ def _source_list(report: Report, sources: Mapping[int, Source]) -> Iterator[Faul
             yield _fault(None, "sources", f"{name} is in the list of sources more than once.")
 
 
-def _amounts(report: Report, evidence: Mapping[str, Evidence], domain: Domain) -> Iterator[Fault]:
-    """A model may settle a kind that code leaves unclassified, but may not overrule one."""
+def _amounts(report: Report, evidence: Mapping[str, Evidence]) -> Iterator[Fault]:
+    """Each amount is a figure of its evidence. Its kind and basis are the register's to say."""
     for amount in report.amounts:
         item = evidence.get(amount.evidence)
-        found = next((a for a in amounts_in(item, domain) if a.start == amount.start), None) if item else None
-        if found is None or (found.text, found.value, found.report_id) != (amount.text, amount.value, amount.report_id):
+        given = money_in(item.quote) if item and item.report_id == amount.report_id else []
+        if (amount.start, amount.text, amount.value) not in {(each.start, each.text, each.value) for each in given}:
             yield _fault(None, "amounts", f"The amount {amount.text} is not as its evidence {amount.evidence} has it.")
-        elif amount.kind not in (found.kind, "unclassified") and found.kind != "unclassified":
-            yield _fault(
-                None,
-                "amounts",
-                f"{amount.text} is listed as {amount.kind}, but {amount.evidence} makes it {found.kind}.",
-            )
-        elif (found.basis, found.hedge, found.federal_share_of) != (
-            amount.basis,
-            amount.hedge,
-            amount.federal_share_of,
-        ):
-            yield _fault(
-                None, "amounts", f"{amount.text} is listed with a basis or hedge that {amount.evidence} does not give."
-            )
 
 
 def _summary(report: Report) -> Iterator[Fault]:

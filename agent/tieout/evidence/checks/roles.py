@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from tieout.evidence.amounts import sums_in
+from tieout.evidence.amounts import Money, claimed_money
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, senses, tones, words_in
-from tieout.register.amount_rules import LOSSES, Sum, cues
+from tieout.register.amounts import LOSSES
+from tieout.register.mentions import amount_words
 
 _KINDS = {
     "confirmed": "an amount found improper",
     "estimated": "an estimate of what was improper",
     "set_aside": "an amount set aside as unresolved",
+    "at_risk": "an amount at risk, and no loss found",
     "savings": "a possible saving",
     "unclassified": "no loss",
     "volume": "an amount paid, claimed or reviewed, and no loss",
@@ -33,6 +35,7 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
     if claimed.sum and source.sum:
         yield from _basis(grounds, claimed.sum, source.sum, others)
         yield from _kind(grounds, claimed, claimed.sum, source, source.sum, others)
+        yield from _refund(grounds, claimed.sum, source, source.sum, others)
         yield from _rate(grounds, claimed)
     elif not claimed.duration:
         yield from _whole(grounds, claimed, source, others)
@@ -44,10 +47,10 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
         yield f"The source says that of {rival.figure.text}, not of {text}: “{rival.sentence}”"
 
 
-def _basis(grounds: Grounds, said: Sum, source: Sum, others: list[Stated]) -> Iterator[str]:
-    text, share = said.figure.text, cues(grounds.domain)["federal_share"]
+def _basis(grounds: Grounds, said: Money, source: Money, others: list[Stated]) -> Iterator[str]:
+    text, share = said.figure.text, amount_words(grounds.domain)["federal_share"]
     before, after = grounds.own[: said.figure.start], grounds.own[said.figure.end :].lstrip(" (")
-    divided = any(each.share_of == said.figure for each in sums_in(grounds.own, grounds.domain))
+    divided = any(each.share_of == said.figure for each in claimed_money(grounds.own, grounds.domain))
     if source.share_of:
         if divided or not (_FEDERAL.search(grounds.beside) or share.search(grounds.beside)):
             yield f"{text} is only the Federal share of {source.share_of.text}. Say so."
@@ -64,34 +67,32 @@ def _basis(grounds: Grounds, said: Sum, source: Sum, others: list[Stated]) -> It
 
 
 def _kind(
-    grounds: Grounds, claimed: Stated, said: Sum, stated: Stated, source: Sum, others: list[Stated]
+    grounds: Grounds, claimed: Stated, said: Money, stated: Stated, source: Money, others: list[Stated]
 ) -> Iterator[str]:
-    kind, cue, lexicon = said.kind, cues(grounds.domain), grounds.lexicon
+    kind, words, lexicon = said.kind, amount_words(grounds.domain), grounds.lexicon
     if kind == "unclassified" and grounds.place.row:
         kind = next((loss for loss in LOSSES if f"; {loss} ;" in f"; {grounds.place.row.lower()} ;"), kind)
-    doubted = lexicon.cue("doubts").search(grounds.own)
+    doubted = lexicon.cue("doubts").search(grounds.own) or words["at_risk"].search(grounds.own)
     if kind == "volume":
         wrong = source.kind in (*LOSSES, "set_aside") and claimed.tone == "clean" and stated.tone != "clean"
-    elif kind == "unclassified":
+    elif kind in ("unclassified", source.kind) or stated.sentence.rstrip(".") in grounds.own:
         wrong = False
     elif source.kind == "unclassified":
         wrong = (
-            kind in LOSSES and bool(cue["no_loss"].search(stated.sentence)) and not cue["loss"].search(grounds.quoted)
+            kind in LOSSES
+            and bool(words["no_loss"].search(stated.sentence))
+            and not words["loss"].search(grounds.quoted)
         )
     elif source.kind == "volume":
         wrong = _surely_no_loss(grounds, stated, others)
-    elif kind in LOSSES and source.kind == "set_aside":
-        wrong = not (doubted or cue["set_aside"].search(grounds.own))
+    elif kind in LOSSES and source.kind in ("set_aside", "at_risk"):
+        wrong = not (doubted or words["set_aside"].search(grounds.own))
     elif kind in LOSSES:
         wrong = source.kind == "savings" and not lexicon.cue("cautions").search(grounds.own)
     else:
         # "Potentially unallowable" for a confirmed amount errs on the side of caution.
-        wrong = (
-            source.kind in LOSSES
-            and not doubted
-            and not cue[kind].search(grounds.quoted)
-            and (kind == "set_aside" or not cue["recoverable"].search(grounds.quoted))
-        )
+        named = words[kind].search(grounds.own) and not words[kind].search(grounds.quoted)
+        wrong = source.kind in LOSSES and not doubted and bool(named)
     if wrong:
         yield f"In the source {said.figure.text} is {_KINDS[source.kind]}. The claim makes it {_KINDS[kind]}."
 
@@ -102,10 +103,28 @@ def _surely_no_loss(grounds: Grounds, volume: Stated, others: list[Stated]) -> b
         other.sum and other.sum.kind not in ("volume", "unclassified") and other.figure.value < volume.figure.value
         for other in others
     )
-    cue, before = cues(grounds.domain), volume.sentence.partition(volume.figure.text)
-    examined = cue["volume_before"].search(before[0]) or cue["volume_after"].match(before[2].strip())
+    before, _, after = volume.sentence.partition(volume.figure.text)
+    examined = amount_words(grounds.domain)["examined"].search(f"{before[-30:]} {after[:20]}")
     adverse = any("adverse" in tones(grounds.read(item)) for item in grounds.evidence)
-    return bool(smaller or examined or not adverse or volume.tone == "clean" or re.search(r"\b[Oo]f the $", before[0]))
+    return bool(smaller or examined or not adverse or volume.tone == "clean" or re.search(r"\b[Oo]f the $", before))
+
+
+def _refund(grounds: Grounds, said: Money, stated: Stated, source: Money, others: list[Stated]) -> Iterator[str]:
+    """A sum told as due for repayment, which the auditors did not ask to have repaid."""
+    if not said.refund or source.refund or not grounds.lexicon.cue("repayment_due").search(grounds.own):
+        return
+    if grounds.claim.kind != "fact" or any(word.negator and word.start < said.figure.start for word in grounds.words):
+        return
+    if not any(item.id in grounds.registered for item in grounds.evidence):
+        return  # The rest of its report is unknown.
+    if any(
+        each.refund and each.figure.value == source.figure.value
+        for each in claimed_money(stated.sentence, grounds.domain)
+    ):
+        return
+    asked = dict.fromkeys(other.figure.text for other in others if other.sum and other.sum.refund)
+    instead = f", but for {' and '.join(asked)}" if asked else ""
+    yield f"The auditors did not ask for {said.figure.text} to be repaid{instead}."
 
 
 def _rate(grounds: Grounds, claimed: Stated) -> Iterator[str]:
@@ -167,7 +186,12 @@ def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stat
 def adds_up(total: Stated, part: Stated, others: list[Stated]) -> bool:
     """A total may be described by its parts."""
     rest = total.figure.value - part.figure.value
-    alike = [each.figure for each in others if each.figure.kind == total.figure.kind and each not in (part, total)]
+    alike = [
+        each.figure
+        for each in others
+        if (each.figure.kind, each.figure.currency) == (total.figure.kind, total.figure.currency)
+        and each not in (part, total)
+    ]
     return rest > 0 and any(abs(each.value - rest) <= 0.01 * total.figure.value for each in alike)
 
 

@@ -11,7 +11,9 @@ def same(written: float, value: float) -> bool:
 
 
 def rounds(written: Figure, source: Figure) -> bool:
-    """Whether `written` is `source`, exactly or honestly rounded."""
+    """Whether `written` is `source`, exactly or honestly rounded, and in the same currency."""
+    if written.currency != source.currency:
+        return False
     if same(written.value, source.value):
         return True
     own_hedge = written.bound is not None and written.bound != source.bound and "estimated" not in (written.hedge or "")

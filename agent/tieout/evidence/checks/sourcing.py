@@ -7,7 +7,7 @@ from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.quotations import Quotation, comparable, locate
 from tieout.evidence.wording import CLAUSE_BREAK, senses, words_in
-from tieout.register.amount_rules import cues
+from tieout.register.mentions import amount_words
 from tieout.text.sentences import split_sentences
 
 _LOOSE_CITATION = re.compile(r"[\[(]\s*Reports?\b[^\])]{0,30}[\])]|\bReport #?\d+\b(?![-.]\w)\]?", re.I)
@@ -78,7 +78,7 @@ def _cut(grounds: Grounds, quotation: Quotation, source: str, spans: list[tuple[
     start, end = spans[0][0], spans[-1][1]
     if len(spans) == 1 and start == 0 and end >= len(source) - 1:
         return None
-    lexicon, estimated = grounds.lexicon, cues(grounds.domain)["estimated"]
+    lexicon, estimated = grounds.lexicon, amount_words(grounds.domain)["estimated"]
     opening = max((first for first, _ in split_sentences(source) if first <= start), default=0)
     # The quotation's first word is included so that a clause which begins with it is seen to begin.
     clause = max(

@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.domain.folder import Domain
-from tieout.evidence.amounts import sums_in
+from tieout.evidence.amounts import Money
 from tieout.evidence.wording import Lexicon, Tone, Word, lexicon, senses, tones, words_in
-from tieout.register.amount_rules import Sum, read_sums
 from tieout.text.figures import Figure, figures
 from tieout.text.phrases import flat
 from tieout.text.sentences import split_sentences
@@ -41,19 +40,17 @@ class Stated(NamedTuple):
     of: Figure | None
     duration: str | None
     """ "day" in "60 days"."""
-    sum: Sum | None
+    sum: Money | None
 
 
 @lru_cache(maxsize=8192)
-def stated_in(text: str, domain: Domain, context: str = "") -> tuple[Stated, ...]:
+def stated_in(text: str, domain: Domain, money: tuple[Money, ...]) -> tuple[Stated, ...]:
     found = figures(text)
     if not found:
         return ()
     known, plain = lexicon(domain), flat(text)
     words = words_in(text, known)
-    # A claim has no context. The weights were fitted to auditors' wording, so only the rules read it.
-    read = sums_in(text, domain, context) if context else read_sums(text, domain)
-    sums = {each.figure.start: each for each in read}
+    sums = {each.figure.start: each for each in money}
     shares = {start for start, each in sums.items() if each.share_of}
     sentences = split_sentences(text) or [(0, len(text))]
     stated = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tieout.contracts.evidence import Evidence
+from tieout.evidence.amounts import claimed_money
 from tieout.evidence.checks import counts
 from tieout.evidence.checks.attachment import Tie, exchanged
 from tieout.evidence.checks.hedges import unhedged
@@ -26,7 +27,9 @@ _RANGE = re.compile(r" ?(?:to|through|-|–) ?")
 
 
 def tie_figures(grounds: Grounds) -> Iterator[Problem]:
-    claimed = _with_ratios(grounds, list(stated_in(grounds.own, grounds.domain)))
+    claimed = _with_ratios(
+        grounds, list(stated_in(grounds.own, grounds.domain, claimed_money(grounds.own, grounds.domain)))
+    )
     measured = counts.measured(grounds, claimed)
     for place, each in enumerate(claimed):
         figure, last = each.figure, claimed[place - 1].figure if place else None
@@ -125,7 +128,7 @@ def _matches(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> lis
     figure = claimed.figure
     by_report: dict[int, list[Stated]] = {}
     for item in evidence:
-        by_report.setdefault(item.report_id, []).extend(stated_in(item.quote, grounds.domain, item.context))
+        by_report.setdefault(item.report_id, []).extend(stated_in(item.quote, grounds.domain, grounds.money(item)))
     found = [(each, stated) for stated in by_report.values() for each in stated if _agree(figure, each.figure)]
     if exact := [match for match in found if same(match[0].figure.value, figure.value)]:
         found = exact
@@ -159,7 +162,10 @@ def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
     sizes = [e for e in stated if e.figure.kind in ("count", "money") and e.duration in sampled and e.figure.value]
     for part in sizes:
         alike = [
-            each for each in sizes if each.figure.kind == part.figure.kind and each.figure.value > part.figure.value
+            each
+            for each in sizes
+            if (each.figure.kind, each.figure.currency) == (part.figure.kind, part.figure.currency)
+            and each.figure.value > part.figure.value
         ]
         wholes = [part.of] if part.of else [each.figure for each in alike if each.whole] or [e.figure for e in alike]
         if claimed.of:
@@ -218,7 +224,7 @@ def _is_the_rest(grounds: Grounds, claimed: Stated, item: Evidence) -> bool:
         part.of.value == claimed.of.value == part.figure.value + claimed.figure.value
         and {claimed.stance, *tones(words_in(part.sentence, grounds.lexicon))} == {"adverse", "clean"}
         and len(tones(words_in(part.sentence, grounds.lexicon))) == 1
-        for part in stated_in(item.quote, grounds.domain, item.context)
+        for part in stated_in(item.quote, grounds.domain, grounds.money(item))
         if part.of and claimed.of
     )
 

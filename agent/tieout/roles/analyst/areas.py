@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tieout.contracts.analysis import Reading
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.folder import Domain
-from tieout.register.amount_rules import LOSSES
+from tieout.register.amounts import LOSSES
 from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import Audit
 from tieout.roles.analyst.candidates import Candidate, Mention

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.register.amount_rules import cues, is_federal_money
+from tieout.register.mentions import amount_words
 from tieout.roles.analyst.audits import LOSSES, Audit, Statement
 from tieout.roles.analyst.excerpts import awkwardness, is_prose
 from tieout.text.phrases import flat
@@ -76,7 +76,7 @@ class _Sums:
     """Every mention of every sum in one report."""
 
     def __init__(self, audit: Audit, domain: Domain) -> None:
-        self._cue = cues(domain)
+        self._cue = amount_words(domain)
         self._in = {statement.evidence.id: statement for statement in audit.statements}
         self._mentions: dict[float, list[Amount]] = defaultdict(list)
         for statement in audit.statements:
@@ -93,7 +93,7 @@ class _Sums:
 
     def _is_asked_back(self, amount: Amount) -> bool:
         if amount.kind == "unclassified":
-            return bool(self._cue["repay_before"].search(self._around(amount)[0]))
+            return bool(self._cue["repay"].search(self._around(amount)[0]))
         return amount.kind in ("confirmed", "estimated")
 
     def _forms(self, amount: Amount) -> set[float]:
@@ -104,7 +104,7 @@ class _Sums:
     def _is_federal(self, amount: Amount) -> bool:
         if amount.basis == "federal_share":
             return True
-        return self._is_matched and is_federal_money(*self._around(amount), self._cue)
+        return self._is_matched and bool(self._cue["federal_money"].search(self._around(amount)[1][:40]))
 
     def settled(self, amount: Amount) -> Amount:
         """With the basis and kind that its other mentions give it."""
@@ -118,7 +118,7 @@ class _Sums:
         return amount
 
     def _is_left_open(self, amount: Amount) -> bool:
-        return amount.kind == "set_aside" and bool(self._cue["left_open"].search(self._in[amount.evidence].text))
+        return amount.kind == "set_aside" and bool(self._cue["set_aside"].search(self._in[amount.evidence].text))
 
     def is_rest_of_estimate(self, amount: Amount) -> bool:
         """ "Review the unsampled claims, with potential overpayments estimated at $5" adds nothing to the estimate."""
@@ -147,7 +147,7 @@ class _Sums:
 
     def is_further(self, amount: Amount) -> bool:
         """Whether it comes on top of the estimate."""
-        return bool(self._cue["further"].search(self._around(amount)[0]))
+        return bool(re.search(r"(?i)addition|further|we also", self._around(amount)[0]))
 
 
 def _told(amount: Amount, mention: Amount | None, **change: str) -> Amount:

@@ -7,6 +7,7 @@ from tieout.contracts.evaluation import Evaluation, Fault
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.contracts.report import Claim, Report
+from tieout.evidence.amounts import registered
 from tieout.evidence.checks import check_report
 from tieout.roles.desk import Desk
 from tieout.roles.evaluator.judge import Judgment, judge, needs_judging
@@ -23,8 +24,10 @@ def evaluate(
     cycle: int,
     previous: tuple[Report, Evaluation] | None = None,
 ) -> Evaluation:
-    faults, verdicts = check_report(report, evidence, sources, desk.domain)
     statements = list(report.statements())
+    cited = {name: evidence[name] for claim in statements for name in claim.evidence if name in evidence}.values()
+    read_as = registered(cited, desk.register.readings({item.report_id for item in cited}))
+    faults, verdicts = check_report(report, evidence, sources, desk.domain, read_as)
     appraisal, unjudged = None, None
     if model := desk.model:
         tied = {verdict.claim_id for verdict in verdicts}
@@ -55,6 +58,7 @@ def evaluate(
         passed=not faults,
         faults=faults,
         verdicts=verdicts,
+        registered=read_as,
         scores=scores(report, faults, verdicts, sources, unjudged, appraisal, previous[1].scores if previous else []),
         gaps=appraisal.material_gaps() if appraisal and previous is None else [],
     )

@@ -15,7 +15,8 @@ from tieout.evidence.checks import check_claim
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
 from tieout.evidence.titles import auditee, short_title
-from tieout.register.samples import failures
+from tieout.register import builtin
+from tieout.register.documents import passage
 from tieout.roles.report_writer.material import Material
 from tieout.text.words import words_of
 
@@ -138,7 +139,15 @@ class Pen:
         sample = reading.sample if reading else None
         if (
             sample
-            and (result := failures(sample.quote))
+            and (
+                result := next(
+                    (
+                        (f"{s.failed:,}", f"{s.size:,}")
+                        for s in builtin.read(passage(sample.quote), self.domain).samples
+                    ),
+                    None,
+                )
+            )
             and not re.search(rf"\b{result[1]}\b|^[Oo]f (?:the )?\d", excerpt.item or excerpt.quote)
         ):
             details.append((f"{result[0]} of {result[1]} sampled items failed", [sample.evidence]))

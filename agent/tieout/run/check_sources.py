@@ -9,8 +9,9 @@ from tieout.contracts.base import Value
 from tieout.contracts.corpus import Source
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.evidence import Evidence
+from tieout.contracts.register import Document, Reading
 from tieout.contracts.settings import Settings
-from tieout.evidence.citations import cited
+from tieout.evidence.citations import cited, cited_numbers
 from tieout.run.check_drafts import Written
 from tieout.text.sentences import split_sentences
 
@@ -38,7 +39,7 @@ _TEXTS = {
 
 
 @dataclass
-class Shelf:
+class CitedReports:
     sources: dict[int, Source] = field(
         default_factory=lambda: {INLINE: Source(report_id=INLINE, external_id="", title="")}
     )
@@ -47,6 +48,7 @@ class Shelf:
     """For a number that several reports have, the problem."""
     sentences: dict[int, list[Evidence]] = field(default_factory=dict)
     findings: dict[int, list[list[Evidence]]] = field(default_factory=dict)
+    readings: dict[int, tuple[Document, Reading]] = field(default_factory=dict)
     local_states: frozenset[str] = frozenset()
 
     def named(self, external_id: str, finding: int | None) -> tuple[list[Evidence], list[str]]:
@@ -61,32 +63,35 @@ class Shelf:
         return findings[finding], []
 
 
-def shelve(claims: list[Written], settings: Settings, tell: Callable[[str], None]) -> Shelf:
+def load_cited(claims: list[Written], settings: Settings, tell: Callable[[str], None]) -> CitedReports:
     """Opens no corpus when every claim brings its own evidence."""
-    shelf, citing = Shelf(), [claim for claim in claims if claim.evidence is None]
+    reports, citing = CitedReports(), [claim for claim in claims if claim.evidence is None]
     names = [claim.external_id for claim in citing if claim.external_id is not None]
+    names += [number for claim in citing for number in cited_numbers(claim.claim)]
     numbers = {report_id for claim in citing for report_id in cited(claim.claim)}
     if not names and not numbers:
-        return shelf
+        return reports
 
     from tieout.corpus.lookups import SOURCES_SQL, TAGS_SQL, resolve, sources_from
     from tieout.corpus.reader import open_corpus
     from tieout.ingest.locate import with_corpus
+    from tieout.register.store import Register
 
     with open_corpus(with_corpus(settings, tell)) as corpus:
-        shelf.ids = resolve(corpus, names, shelf.shared)
-        wanted = sorted(numbers | set(shelf.ids.values()))
+        reports.ids = resolve(corpus, names, reports.shared)
+        wanted = sorted(numbers | set(reports.ids.values()))
         for start in range(0, len(wanted), _REPORTS_AT_ONCE):
             scope = wanted[start : start + _REPORTS_AT_ONCE]
             sources = sources_from(_whole(corpus, SOURCES_SQL, scope), _whole(corpus, TAGS_SQL, scope))
-            shelf.sources |= {source.report_id: source for source in sources}
-            _read(corpus, scope, shelf)
+            reports.sources |= {source.report_id: source for source in sources}
+            _read(corpus, scope, reports)
+        reports.readings = Register(corpus).readings(wanted)
         given = corpus.query("SELECT DISTINCT value FROM report_tags WHERE kind = 'state'").rows
-        shelf.local_states = frozenset(str(row[0]) for row in given) - {s.name for s in corpus.domain.names.states}
-    return shelf
+        reports.local_states = frozenset(str(row[0]) for row in given) - {s.name for s in corpus.domain.names.states}
+    return reports
 
 
-def _read(corpus: "Corpus", scope: list[int], shelf: Shelf) -> None:
+def _read(corpus: "Corpus", scope: list[int], reports: CitedReports) -> None:
     seen: set[tuple[int, str]] = set()
     for table, sql in _TEXTS.items():
         for row in _whole(corpus, sql, scope).records():
@@ -95,8 +100,8 @@ def _read(corpus: "Corpus", scope: list[int], shelf: Shelf) -> None:
                 details = {"column": column, "page": row.get("page"), "status": row.get("status")}
                 sentences = list(sentences_of(str(row[column] or ""), report_id, table, int(str(row["id"])), details))
                 if table == "findings":
-                    shelf.findings.setdefault(report_id, []).append(sentences)
-                shelf.sentences.setdefault(report_id, []).extend(
+                    reports.findings.setdefault(report_id, []).append(sentences)
+                reports.sentences.setdefault(report_id, []).extend(
                     s for s in sentences if (report_id, s.quote) not in seen
                 )
                 seen |= {(report_id, sentence.quote) for sentence in sentences}

@@ -1,18 +1,20 @@
 import pytest
 
-from benchmarks.amounts import DATA, SHARED, passage, rows
+from benchmarks.labels import SHARED
+from benchmarks.register import load
 from tieout.contracts.errors import UsageError
-from tieout.contracts.evidence import Evidence
 from tieout.domain.folder import Domain, load_domain
-from tieout.evidence.amounts import amounts_in
-from tieout.register.amount_rules import LOSSES, read_sums
-from tieout.register.amount_weights import AmountWeights, signs
+from tieout.register import builtin
+from tieout.register.amounts import LOSSES
+from tieout.register.documents import passage
 
 
-def amounts(quote, before="", domain=None):
-    place = {"query_id": "q001", "table": "findings", "row_id": 1, "column": "text", "start": 0, "end": len(quote)}
-    evidence = Evidence(id="e1", report_id=1, quote=quote, context=before + quote, **place)
-    return amounts_in(evidence, domain or load_domain())
+def amounts(text, domain=None):
+    return builtin.read(passage(text), domain or load_domain()).amounts
+
+
+def headlines(sums):
+    return {(each.value, each.kind, each.basis) for each in sums if each.headline}
 
 
 @pytest.mark.parametrize(
@@ -92,17 +94,12 @@ def test_a_sum_that_is_no_loss_is_not_called_one(quote):
     assert amounts(quote)[0].kind not in LOSSES
 
 
-def test_claims_for_federal_reimbursement_are_federal_money():
-    (amount,) = amounts("Its claims for Federal reimbursement for rides, totaling $6 million, did not comply.")
-    assert (amount.kind, amount.basis) == ("confirmed", "federal_share")
-
-
 def test_a_federal_share_takes_the_kind_of_its_total_and_names_it():
     quote = "We estimate overpayments of at least $1.5 million (Federal share $900,000)."
     total, share = amounts(quote)
     assert (total.basis, total.hedge, total.value) == ("total", "at least", 1_500_000)
-    assert (share.kind, share.basis, share.federal_share_of) == ("estimated", "federal_share", "$1.5 million")
-    assert quote[share.start :].startswith(share.text)
+    assert (share.kind, share.basis, share.share_of) == ("estimated", "federal_share", 1_500_000)
+    assert quote[share.start : share.end] == "$900,000"
 
 
 @pytest.mark.parametrize(
@@ -121,55 +118,80 @@ def test_a_sum_is_the_federal_share_only_where_governments_share_the_cost(quote,
     assert amounts(quote)[-1].basis == basis
 
 
-def test_the_sentence_before_explains_a_part_of_its_sum():
-    quote = "Of this amount, $400 was for drugs."
-    assert [(a.kind, a.start) for a in amounts(quote, "It improperly claimed $900. ")] == [("confirmed", 16)]
-    assert amounts(quote, "It spent $900. ")[0].kind == "volume"
+def test_a_sum_at_risk_is_no_loss():
+    found = amounts("We found $9,100 in improper payments. Another $4.1 million was at high risk of being improper.")
+    assert [each.kind for each in found] == ["confirmed", "at_risk"]
 
 
-def with_weights(folder, weights):
-    text = f'kinds = ["confirmed", "volume"]\n[weights]\n{weights}'
-    (folder / "amount_weights.toml").write_text(text, encoding="utf-8")
-    return Domain(folder)
+def test_one_mention_of_the_whole_is_the_headline_and_its_parts_are_not():
+    found = amounts(
+        "The county claimed $912,000 in unallowable costs: $700,000 for rent and $212,000 for travel. "
+        "We recommend that the county refund the $912,000."
+    )
+    assert [(each.headline, each.refund) for each in found] == [(True, True), *[(False, False)] * 2, (False, True)]
 
 
-@pytest.mark.parametrize(
-    ("quote", "weight", "kind"),
-    [
-        ("It overpaid $500 to clinics.", 400, "confirmed"),
-        ("It overpaid $500 to clinics.", 100, "unclassified"),
-        ("It overpaid $500 to clinics.", -100, "volume"),
-        ("It paid $500 to clinics.", 200, "unclassified"),
-        ("It paid $500 to clinics.", 400, "confirmed"),
-        ("It may have overpaid $500 to clinics.", 900, "set_aside"),
-        ("We estimate that it overpaid $500 to clinics.", 900, "estimated"),
-    ],
-)
-def test_weights_need_more_to_make_a_loss_than_to_keep_one_and_drop_no_hedge(tmp_path, quote, weight, kind):
-    domain = with_weights(tmp_path, f'"near clinics" = [{weight}, 0]')
-    assert [amount.kind for amount in amounts(quote, domain=domain)] == [kind]
+def test_only_the_share_is_asked_back_where_the_recommendation_names_the_share():
+    found = amounts("The State overpaid $850,000 ($510,000 Federal share). We recommend that it refund $510,000.")
+    assert {each.value for each in found if each.refund} == {510_000}
+    assert headlines(found) == {(850_000, "confirmed", "total"), (510_000, "confirmed", "federal_share")}
 
 
-def test_our_weights_do_not_overrule_a_users_cues(tmp_path):
-    (tmp_path / "amounts.toml").write_text("loss = ['awarded']", encoding="utf-8")
-    assert amounts("The college was awarded $500.", domain=Domain(tmp_path))[0].kind == "confirmed"
+def test_a_refund_with_no_figure_means_the_main_loss():
+    loss = "The clinic received overpayments of $61,200. "
+    assert amounts(loss + "We recommend that it refund the overpayments.")[0].refund
+    assert not amounts(loss + "We recommend that it train its staff.")[0].refund
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared/data")
-def test_the_weights_are_of_signs_that_the_code_still_gives():
-    domain, given = load_domain(), set()
-    for text in {passage(row)[0] for row in rows(DATA / "tuned_amounts.jsonl")}:
-        given.update(*(signs(text, found, domain) for found in read_sums(text, domain)))
-    weighed = domain.load("amount_weights", AmountWeights).weights.keys()
-    assert weighed and weighed <= given, "run python -m benchmarks.fit_amounts"
+def test_an_earlier_audits_sum_is_retold_and_no_headline():
+    found = amounts("Our prior audit found overpayments of $7.3 million. This time the State overpaid $412,000.")
+    assert [(each.retold, each.headline) for each in found] == [(True, False), (False, True)]
 
 
-def test_with_no_vocabulary_every_figure_is_unclassified(tmp_path):
-    (tmp_path / "amounts.toml").write_text("", encoding="utf-8")
-    assert [a.kind for a in amounts("It overpaid $5.", domain=Domain(tmp_path))] == ["unclassified"]
+def test_a_finding_that_questions_nothing_has_no_headline_loss():
+    condition = "Condition: The grant was overdrawn by $46,200.\nQuestioned costs: "
+    assert headlines(amounts(condition + "None")) == set()
+    assert headlines(amounts(condition + "$46,200")) == {(46_200, "confirmed", "total")}
+
+
+def test_pounds_are_read_as_dollars_are_and_kept_apart_from_euros():
+    found = amounts("The trust made improper payments of £4.7 million. Its Irish branch was awarded €4.7 million.")
+    assert [(each.currency, each.kind, each.headline) for each in found] == [
+        ("GBP", "confirmed", True),
+        ("EUR", "volume", False),
+    ]
+
+
+def test_a_flattened_table_has_a_row_for_each_figure():
+    assert len(amounts(" ".join(f"${1000 + number:,}" for number in range(1500)))) == 1500
+
+
+def test_a_format_1_file_of_cues_loads_and_its_phrases_count(tmp_path):
+    (tmp_path / "amounts.toml").write_text("left_open = ['x']\nfederal_share = ['Commonwealth part']", encoding="utf-8")
+    assert amounts("It overpaid $500 ($300 Commonwealth part).", Domain(tmp_path))[1].share_of == 500
 
 
 def test_a_phrase_that_is_no_pattern_is_named(tmp_path):
     (tmp_path / "amounts.toml").write_text("loss = ['over(paid']", encoding="utf-8")
     with pytest.raises(UsageError, match=r"over\(paid"):
-        amounts("It overpaid $5.", domain=Domain(tmp_path))
+        amounts("It overpaid $5.", Domain(tmp_path))
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared/data")
+def test_real_reports_that_were_not_fitted_to():
+    documents = load("hhs_oig", {"A-04-15-04037", "A-03-07-00204", "A-02-14-01001", "OEI-02-10-00491"})
+    read = {number: builtin.read(document, load_domain()) for number, document in documents.items()}
+    carolina = read["A-04-15-04037"]
+    assert headlines(carolina.amounts) == {
+        (18_700_000, "estimated", "total"),
+        (12_000_000, "estimated", "federal_share"),
+        (3_100_000, "confirmed", "federal_share"),
+    }
+    assert {each.kind for each in carolina.amounts if each.value == 20_000_000} == {"volume"}
+    assert {each.value for each in carolina.amounts if each.refund} == {12_000_000, 3_100_000}
+    assert [(each.size, each.failed) for each in carolina.samples if each.main] == [(200, 118)]
+    assert (717_000, "set_aside", "total") in headlines(read["A-03-07-00204"].amounts)
+    jersey = read["A-02-14-01001"].amounts
+    assert headlines(jersey) == {(64_700_000, "estimated", "total"), (11_300_000, "set_aside", "total")}
+    assert not any(each.refund for each in jersey)
+    assert [each.value for each in read["OEI-02-10-00491"].amounts if each.headline] == [268_000_000]
