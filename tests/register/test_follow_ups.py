@@ -34,6 +34,9 @@ def follow_ups(*reports):
             [("implemented", 11), ("open", 7), ("partly_implemented", 4)],
         ),
         ("Our objective was to determine whether the Port had implemented our prior recommendations.", []),
+        ("The Port implemented all but one of our prior recommendations.", [("partly_implemented", None)]),
+        ("The Port had not corrected all of the weaknesses in our previous audit.", [("partly_implemented", None)]),
+        ("The Port had not corrected the prior finding on paying within 60 days.", [("open", None)]),
         ("The Port is implementing our prior recommendations.", []),
     ],
 )

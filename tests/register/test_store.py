@@ -126,7 +126,7 @@ def test_a_correction_outlasts_a_new_edition_an_export_and_a_models_reading():
     Path("out.jsonl").write_text("".join(manage.export(SETTINGS)), encoding="utf-8")
     tieout.ingest("out.jsonl", db="copy.duckdb")
     for db in ("c.duckdb", "copy.duckdb"):
-        assert rows("SELECT response, reader, corrected FROM register_reports", db) == [
+        assert rows("SELECT response, reader, corrected FROM register_reports ORDER BY report_id", db) == [
             ["partly_agreed", "scripted", True],
             ["none_recorded", "scripted", False],
         ]

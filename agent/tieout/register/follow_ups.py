@@ -10,7 +10,11 @@ from tieout.domain.folder import Domain
 from tieout.text.figures import figures
 from tieout.text.phrases import any_of, flat
 
-_CLAUSE = re.compile(r"[;:]|,? (?:but|however|although|while|and)\b|,(?!\d)")
+_CLAUSE = re.compile(r"[;:]|,? (?:(?<!all )but|however|although|while|and)\b|,(?!\d)")
+_DEFINITION = re.compile(r"[\w/ ]{1,24}: The ")
+"""Of a status, in a report's key to them."""
+_UNDONE = re.compile(r"\b(?:to|is|are|be|being)(?: \w+ly)? $", re.I)
+_TALLY = re.compile(r"(?:of|out of|was|were|ha(?:s|ve|d)|remains?)\b")
 _WHOLE = re.compile(r"\b(?:of|on) (?:the|our|its|these|those) (?:\w+ )?$")
 _FINDING_NUMBER = re.compile(r"\b(?:19|20)\d\d-\d{1,3}\b")
 _LONGEST = 1_200
@@ -31,6 +35,7 @@ class FollowUpWords(Record):
     partly_done: list[str] = []
     in_part: list[str] = []
     supposed: list[str] = []
+    persisting: list[str] = []
     repeats: list[str] = []
     numbers: list[str] = []
 
@@ -54,11 +59,16 @@ def _results(
     follows = bool(known["titles"].search(document.title))
     told: list[tuple[int, FollowUpStatus, int | None]] = []
     for place, (statement, text) in enumerate(zip(statements, texts, strict=True)):
-        marked = statement.element == "follow_up"
-        if statement.speaker == "auditor" and statement.element != "recommendation" and (follows or marked):
-            label = len(text.split()) <= _LABEL_WORDS
-            if label or known["earlier"].search(text) or (follows and known["matters"].search(text)):
-                told += [(place, status, count) for status, count in _statuses(text, known)]
+        if not (follows or statement.element == "follow_up") or not _is_reported(document, statement):
+            continue
+        if statement.lead_in is not None and known["supposed"].search(texts[statement.lead_in]):
+            continue
+        label = len(text.split()) <= _LABEL_WORDS
+        if label or known["earlier"].search(text) or (follows and known["matters"].search(text)):
+            told += [(place, status, count) for status, count in _statuses(text, known)]
+    if follows and not told:
+        conditions = (place for place, one in enumerate(statements) if one.element in ("condition", "follow_up"))
+        told = [(place, "repeated", None) for place in conditions if known["persisting"].search(texts[place])][:1]
     if not told:
         return []
     earlier = _earlier_number(document, texts, known)
@@ -72,20 +82,33 @@ def _results(
     return found
 
 
+def _is_reported(document: Document, statement: Statement) -> bool:
+    """By the auditors. A summary is all theirs. A full text also holds letters, and the recommendations again."""
+    if document.texts[statement.source].table != "passages":
+        return True
+    return statement.speaker == "auditor" and statement.element != "recommendation"
+
+
 def _statuses(text: str, known: dict[str, re.Pattern[str]]) -> Iterator[tuple[FollowUpStatus, int | None]]:
-    if known["supposed"].search(text):
+    if known["supposed"].search(text) or _DEFINITION.match(text):
         return
     for clause in _CLAUSE.split(text):
         if verb := known["still_open"].search(clause):
-            yield "open", _count(clause)
+            yield "open", _count(clause, known)
         elif verb := known["mending"].search(clause):
-            before, after = clause[: verb.start()], clause[verb.end() :].lstrip()
-            if known["partly_done"].search(before) or known["in_part"].match(after):
-                yield "partly_implemented", _count(clause)
-            elif known["not_done"].search(before) or known["not_done"].match(after):
-                yield "open", _count(clause)
-            elif not before.endswith("to ") and (verb[0].lower().endswith("ed") or _is_done(before, verb[0])):
-                yield "implemented", _count(clause)
+            if status := _status(clause[: verb.start()], verb[0], clause[verb.end() :].lstrip(), known):
+                yield status, _count(clause, known)
+
+
+def _status(before: str, verb: str, after: str, known: dict[str, re.Pattern[str]]) -> FollowUpStatus | None:
+    denied = known["not_done"].search(f"{before}{verb}") or known["not_done"].match(after)
+    if known["partly_done"].search(f"{before}{verb}") or (denied and after.startswith("all ")):
+        return "partly_implemented"
+    if denied:
+        return "open"
+    if _UNDONE.search(before) or not (verb.lower().endswith("ed") or _is_done(before, verb)):
+        return None
+    return "partly_implemented" if known["in_part"].match(after) else "implemented"
 
 
 def _is_done(before: str, verb: str) -> bool:
@@ -93,12 +116,14 @@ def _is_done(before: str, verb: str) -> bool:
     return before.lower().endswith(("did ", "fully ")) or " " in verb
 
 
-def _count(clause: str) -> int | None:
+def _count(clause: str, known: dict[str, re.Pattern[str]]) -> int | None:
     """The two in "two of the four", and nothing in "some of the four"."""
     for figure in figures(clause):
         before = clause[: figure.start]
         numbered = before.rstrip().lower().endswith(("#", "no.", "recommendation", "finding", "pg."))
-        if figure.kind == "count" and figure.value < 200 and not numbered:
+        after = clause[figure.end :].strip(" .")
+        tallies = not after or _TALLY.match(after) or known["matters"].search(" ".join(after.split()[:3]))
+        if figure.kind == "count" and tallies and not numbered and not before.endswith("all but "):
             whole = _WHOLE.search(before.lower()) and not re.search(r"\ball\b", before)
             return None if whole else int(figure.value)
     return None

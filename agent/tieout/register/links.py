@@ -13,7 +13,7 @@ from tieout.register.rows import Row
 from tieout.text.stems import stems
 
 _CANDIDATES = 25
-_ALIKE = 0.75
+_ALIKE = 0.7
 """The share of two titles' words that they must have in common."""
 _DETAILS = "SELECT id, external_id, title, auditor, auditee, published FROM reports"
 
@@ -58,14 +58,17 @@ def _by_title(report: Row, corpus: Corpus) -> int | None:
         return None
     title = titles.sub(" ", report["title"])
     own, states = set(stems(title)), states_in(title, corpus.domain)
+    if not own:
+        return None
     hits = [hit.report_id for hit in corpus.index.search(title, limit=_CANDIDATES)]
     likeness = {}
     for other in _before(report, corpus.records(_DETAILS, hits)):
         theirs = set(stems(other["title"] or ""))
         if other["auditor"] == report["auditor"] and states_in(other["title"] or "", corpus.domain) == states:
-            likeness[other["id"]] = 2 * len(own & theirs) / max(len(own) + len(theirs), 1)
-    best = max([_ALIKE, *likeness.values()])
-    return _only({"id": number} for number, alike in likeness.items() if alike == best)
+            # The earlier title often adds the agency's name, which within one state is no sign of another audit.
+            if len(own & theirs) >= _ALIKE * (len(own) if states else len(own | theirs)):
+                likeness[other["id"]] = len(own & theirs) / len(own | theirs)
+    return _only({"id": number} for number, alike in likeness.items() if alike == max(likeness.values()))
 
 
 def _before(report: Row, others: list[Row]) -> list[Row]:
