@@ -96,7 +96,8 @@ def _statuses(text: str, known: dict[str, re.Pattern[str]]) -> Iterator[tuple[Fo
         if verb := known["still_open"].search(clause):
             yield "open", _count(clause, known)
         elif verb := known["mending"].search(clause):
-            if status := _status(clause[: verb.start()], verb[0], clause[verb.end() :].lstrip(), known):
+            status = _status(clause[: verb.start()], verb[0], clause[verb.end() :].lstrip(), known)
+            if status:
                 yield status, _count(clause, known)
 
 

@@ -64,10 +64,10 @@ def _by_title(report: Row, corpus: Corpus) -> int | None:
     likeness = {}
     for other in _before(report, corpus.records(_DETAILS, hits)):
         theirs = set(stems(other["title"] or ""))
-        if other["auditor"] == report["auditor"] and states_in(other["title"] or "", corpus.domain) == states:
-            # The earlier title often adds the agency's name, which within one state is no sign of another audit.
-            if len(own & theirs) >= _ALIKE * (len(own) if states else len(own | theirs)):
-                likeness[other["id"]] = len(own & theirs) / len(own | theirs)
+        same_place = other["auditor"] == report["auditor"] and states_in(other["title"] or "", corpus.domain) == states
+        # The earlier title often adds the agency's name, which within one state is no sign of another audit.
+        if same_place and len(own & theirs) >= _ALIKE * (len(own) if states else len(own | theirs)):
+            likeness[other["id"]] = len(own & theirs) / len(own | theirs)
     return _only({"id": number} for number, alike in likeness.items() if alike == max(likeness.values()))
 
 
