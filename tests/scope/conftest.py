@@ -2,6 +2,8 @@
 from contextlib import ExitStack
 from datetime import date
 
+from functools import partial
+
 import pytest
 
 from tests.support import write_jsonl
@@ -12,6 +14,8 @@ from tieout.corpus.reader import open_corpus
 from tieout.ingest.load import ingest
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
+from tieout.roles.planner.frame_model import read_by_model
+from tieout.roles.planner.parts import read_question
 from tieout.roles.sql_agent.scope import find_scope
 from tieout.roles.sql_agent.scope.screening import ModelScreener
 
@@ -63,7 +67,8 @@ class Office:
         return Desk(self.corpus, self.corpus.domain, date(2017, 6, 15), model)
 
     def question(self, text, model=None, **filters):
-        return refine(text, Filters(**filters), self.desk(model))
+        read = partial(read_by_model, model) if model else read_question
+        return refine(text, Filters(**filters), self.desk(model), read)
 
     def scope(self, text, model=None, **filters):
         return find_scope(self.question(text, model, **filters), self.desk(model), model and ModelScreener(model))

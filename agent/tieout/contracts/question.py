@@ -134,6 +134,8 @@ class Question(Record):
     """What a narrow question asks, in turn. A question with none gets a survey of its topic."""
     within: dict[int, list[int]] | None = None
     """For a follow-up: the scope that it inherits, as `Earlier.scope` has it."""
+    narrowed: bool = False
+    """Of those, only the ones on the frame's topic count."""
     about: list[int] = []
     """For a follow-up whose first part `follows`: the audits that the earlier answer named."""
 

@@ -10,6 +10,7 @@ from tieout.contracts.errors import UsageError
 from tieout.contracts.question import Dimension, Shape
 from tieout.domain.folder import Domain
 from tieout.text.cues import Cues
+from tieout.text.templates import fill
 
 SURVEY = "survey"
 SAME = "same"
@@ -51,9 +52,12 @@ class Qualifier(Record):
     """The words that show it are also part of the subject."""
     by: Dimension | None = None
     reports: str | None = None
-    """For one that selects reports: SQL that gives the `report_id` of each."""
-    shown_by: str | None = None
-    """A condition on `register_statements s` for the words that show it."""
+    """For one that selects reports: SQL for the `report_id`, and any `finding` or `statement_id`, of each."""
+    is_of_findings: bool = False
+    """Its rows are findings."""
+    silent: str | None = None
+    """A condition on `register_reports` for those that do not say either way, of which `says_silent` is said."""
+    says_silent: str = ""
     says: str = ""
     """What is said of such reports: "were clean"."""
     amounts: str | None = None
@@ -81,7 +85,7 @@ class AnswerKinds(Record):
         return self.kinds[name]
 
     def phrase(self, name: str, **slots: object) -> str:
-        return self.phrases.get(name, "").format(**slots)
+        return fill(self.phrases.get(name, ""), **slots)
 
 
 def answer_kinds(domain: Domain) -> AnswerKinds:

@@ -5,17 +5,33 @@ from datetime import date
 from pydantic import BaseModel, ValidationError
 
 from tieout.contracts.base import explain
-from tieout.contracts.question import Dimension, Frame, Shape
+from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
 from tieout.corpus.search.terms import thesaurus
+from tieout.domain.answers import SAME, SURVEY, answer_kinds
 from tieout.domain.names import states_in
 from tieout.llm.model import Model
 from tieout.roles.planner.frame_labels import Labels
-from tieout.roles.planner.frame_reading import read_question
+from tieout.roles.planner.frame_reading import read_frame
 from tieout.roles.planner.frame_topic import ASKING, read_topic
+from tieout.roles.planner.parts import completed, years_in
+from tieout.roles.planner.wording import REPORT_NUMBER
 from tieout.text.stems import STOP_WORDS
 from tieout.text.words import words_of
 
 _SHOWN = 12
+
+
+class AskedPart(BaseModel):
+    kind: str
+    text: str
+    subject: str = ""
+    wanted: str = ""
+    names: list[str] = []
+    qualifiers: list[str] = []
+    top: int | None = None
+    states: list[str] = []
+    whole: str = ""
+    follows: bool = False
 
 
 class QuestionFrame(BaseModel):
@@ -28,26 +44,26 @@ class QuestionFrame(BaseModel):
     until: str | None = None
     exclusions: list[str] = []
     purpose: str | None = None
-    shape: Shape = "themes"
-    by: Dimension | None = None
+    parts: list[AskedPart] = []
     assumptions: list[str] = []
 
 
-def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
+def read_by_model(model: Model, text: str, labels: Labels, today: date, earlier: Earlier | None) -> Question:
     known = {state.name for state in labels.domain.names.states}
     tells = thesaurus(labels.domain).tells
-    subject = read_question(text, labels, today)[0].topic
+    subject = read_frame(text, labels, today)[0].topic
     doubted: list[str] = []
 
-    def is_hollow(frame: Frame) -> bool:
-        return tells(subject) and not tells(frame.topic)
+    def is_hollow(reply: QuestionFrame) -> bool:
+        return not reply.parts and tells(subject) and not tells(_frame(reply, labels).topic)
 
     def check(reply: QuestionFrame) -> None:
         """Each doubt is sent back once, as the model may be right: "New England" does mean six states."""
         frame, doubts = _frame(reply, labels), {}
+        _parts(reply, frame, labels, today, is_follow_up=earlier is not None)
         if unsaid := _unsaid(frame, text, labels):
             doubts["filters"] = f"The question does not name {', '.join(unsaid)}. Leave out what it does not mean."
-        if is_hollow(frame):
+        if is_hollow(reply):
             doubts["topic"] = f"topic: “{frame.topic}” fits any audit, yet the question speaks of “{subject}”."
         if new := [part for part in doubts if part not in doubted]:
             doubted.extend(new)
@@ -58,6 +74,8 @@ def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Fra
         QuestionFrame,
         check=check,
         question=text,
+        earlier=earlier,
+        declared=answer_kinds(labels.domain),
         today=today.isoformat(),
         programmes=[programme.name for programme in labels.domain.names.programmes],
         states=[state for state in labels.states if state not in known][:60],
@@ -68,9 +86,35 @@ def ask_model(model: Model, text: str, labels: Labels, today: date) -> tuple[Fra
     assumptions = [" ".join(line.split()) for line in reply.assumptions[:3] if line.strip()]
     if unsaid := _unsaid(frame, text, labels):
         assumptions.append(f"The question was taken to mean {', '.join(unsaid)}, though it does not say so.")
-    if is_hollow(frame):
+    if is_hollow(reply):
         assumptions.append(f"The words “{subject}” were taken not to narrow the study.")
-    return frame, assumptions
+    parts = _parts(reply, frame, labels, today, is_follow_up=earlier is not None)
+    return completed(Question(text=text, frame=frame, parts=parts, assumptions=assumptions), labels.domain)
+
+
+def _parts(
+    reply: QuestionFrame, frame: Frame, labels: Labels, today: date, *, is_follow_up: bool
+) -> list[QuestionPart]:
+    declared, parts = answer_kinds(labels.domain), []
+    for asked in (asked for asked in reply.parts if asked.kind != SURVEY):
+        if asked.kind not in declared.kinds and not (is_follow_up and asked.kind == SAME):
+            raise ValueError(f"parts: “{asked.kind}” is not one of the kinds.")
+        if unknown := [name for name in asked.qualifiers if name not in declared.qualifiers]:
+            raise ValueError(f"parts: “{unknown[0]}” is not one of the qualifiers.")
+        states = _once([found for name in asked.states for found in labels.state(name) or [name]])
+        parts.append(
+            QuestionPart(
+                **asked.model_dump(include={"kind", "subject", "wanted", "names", "qualifiers"}),
+                text=asked.text.strip() or asked.kind,
+                numbers=REPORT_NUMBER.findall(asked.text),
+                years=years_in(asked.subject),
+                top=asked.top if asked.top and asked.top > 0 else None,
+                frame=frame.model_copy(update={"states": states}) if states and states != frame.states else None,
+                among=read_frame(asked.whole, labels, today)[0] if asked.kind == "share" else None,
+                follows=asked.follows and bool(parts or is_follow_up),
+            )
+        )
+    return parts
 
 
 def _unsaid(frame: Frame, text: str, labels: Labels) -> list[str]:
@@ -109,8 +153,6 @@ def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
             until=reply.until or None,
             exclusions=_once(reply.exclusions),
             purpose=reply.purpose or None,
-            shape=reply.shape,
-            by=reply.by or ("year" if reply.shape == "trend" else None),
         )
     except ValidationError as error:
         raise ValueError(explain(error)) from None

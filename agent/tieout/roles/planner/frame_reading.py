@@ -1,9 +1,10 @@
-"""The built-in engine's reading of a question: each part is found and taken out, and what is left is the topic."""
+"""The frame of a question: each filter is found and taken out, and what is left is the topic."""
 
 import re
+from collections.abc import Collection
 from datetime import date
 
-from tieout.contracts.question import Dimension, Frame, Shape
+from tieout.contracts.question import Frame
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.names import mentions, state_name
 from tieout.roles.planner.frame_labels import Labels
@@ -30,38 +31,6 @@ _EXCLUSION = re.compile(
     r"(?P<what>(?:(?!\s(?:have|has|had|did|do|does|were|was|are|is|found|show|say|about|on|regarding)\b)[^.?!;:()])+)",
     re.IGNORECASE,
 )
-_DIMENSIONS: dict[Dimension, str] = {
-    "year": r"years?",
-    "state": r"states?",
-    "auditor": r"auditors?|audit\s+(?:offices?|organi[sz]ations?|firms?)",
-    "programme": r"program(?:me)?s?",
-    "report_type": r"(?:report\s+)?types?(?:\s+of\s+reports?)?",
-}
-_MOST = r"\b(?:most|least|fewest|top|highest|lowest|rank\w*)\b"
-_OVER_TIME = (
-    r"\b(?:(?:chang\w+|evolv\w+|var\w+|grown|risen|fallen)\s+)?(?:over\s+(?:time|the\s+years)|year\s+(?:on|over|to|by)\s+year)\b"
-    r"|\b(?:annually|yearly)\b|\btrend\b"
-    r"|(?:(?<=audits\s)|(?<=reports\s))(?:(?:in|de)creas\w+|declin\w+|ris(?:e|en|ing)|grown?|fall(?:en)?)\b"
-    r"|\b(?:gone\s+up|gone\s+down|(?:increas|decreas)(?:ed|ing)\s+or\s+\w+|(?:changed|increased|decreased|grown)(?=\s*(?:\?|$)))"
-)
-_EACH = r"\b(?:broken\s+down\s+|grouped\s+)?(?:(?:in\s+|for\s+|by\s+)?(?:each|every)|per|by)\s+"
-_WHICH = r"\b(?:which|what|how\s+many(?:\s+different)?|rank(?:\s+the)?|top(?:\s+\w+)?)\s+"
-_NO_NOUN_FOLLOWS = (
-    r"(?=\s*(?:[,.?!;]|$|(?:on|in|by|about|for|with|since|ha[sd]|have|were|was|are|is|did|do|does|got|saw"
-    r"|publish|issue|find|\w+ed)\b))"
-)
-_SHARE = r"what\s+(?:percent(?:age)?|share|proportion|fraction)\s+of(?=\s+(?:\w+\s+){0,3}?(?:audits|reports)\b)"
-_COUNTING = (
-    rf"\b(?:how\s+many|number\s+of|count(?:\s+of)?|{_SHARE})\s+(?:[\w'’-]+\s+){{0,6}}?"
-    rf"(?:{_REPORTS}|times|findings|recommendations)\b"
-    r"|\bhow\s+often\b.*\baudited\b"
-)
-_LISTING = (
-    r"^\W*(?:please\s+)?(?:which|list|show|find|name|give\s+me|(?:are|were|is)\s+there|ha(?:ve|s)\s+there\s+been)\s+"
-    r"(?:(?!(?:what|how|problems|issues|findings|weaknesses|summary|overview|have|has|do|did|an?\s+report)\b)"
-    rf"[\w'’-]+\s+){{0,6}}?{_REPORTS}\b(?!\s+findings)"
-    r"|^\W*what\s+(?:audits|reports)\s+(?:are|were|exist|cover\w*|look\w*|examin\w+|deal\w*|address\w*)\b"
-)
 _AUDITS = r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look)"
 _STATE_OF = re.compile(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
 _ITS_PROGRAMME = re.compile(
@@ -70,12 +39,12 @@ _ITS_PROGRAMME = re.compile(
 )
 
 
-def read_question(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
-    """The frame, and what was assumed on the way."""
+def read_frame(text: str, labels: Labels, today: date, asking: Collection[str] = ()) -> tuple[Frame, list[str]]:
+    """The frame, and what was assumed on the way. `asking` are words in lower case that are no part of the topic."""
     text, purpose = _purpose(text.replace(GAP, " "))
-    frame, remarks = _read(text, labels, today)
+    frame, remarks = _read(text, labels, today, asking)
     if purpose:  # "I am planning an audit of hospices. What should I test?"
-        planned, _ = _read(re.sub(r"^\w+|\bnext year(?:['’]s)?", "", purpose), labels, today)
+        planned, _ = _read(re.sub(r"^\w+|\bnext year(?:['’]s)?", "", purpose), labels, today, ())
         subject = re.search(rf"\b{_REPORTS}\b(?!\s+plan)", purpose, re.IGNORECASE)
         if subject and (not frame.topic or re.search(r"\b(?:should|do|can)\s+(?:i|we)\b", text, re.IGNORECASE)):
             frame = frame.model_copy(
@@ -84,15 +53,12 @@ def read_question(text: str, labels: Labels, today: date) -> tuple[Frame, list[s
     return frame.model_copy(update={"purpose": purpose}), remarks
 
 
-def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
+def _read(text: str, labels: Labels, today: date, asking: Collection[str]) -> tuple[Frame, list[str]]:
     since, until, text, remarks = read_period(text, today)
     text, exclusions = _exclusions(text, labels)
-    text, shape, by = _shape(text)
     text, auditors = _auditors(text, labels)
     text, report_types = _report_types(text, labels)
     text, states, programmes = _names(text, labels)
-    if not by and (shape == "comparison" or (shape == "count" and _has(r"\b(?:versus|vs|compared?)\b", text))):
-        by = "state" if len(states) > 1 else "programme" if len(programmes) > 1 else "auditor" if auditors[1:] else None
     text = re.sub(
         r"\b(?:should|do|can|could)\s+(?:i|we|auditors|an\s+auditor)\s+(?:test|check|ask)\b|\bin\s+recent\s+years\b"
         r"|\b(?:in|across)\s+the\s+(?:country|nation|united\s+states|u\.?s\.?a?)\b|\b(?:financial|dollar)\s+impact\b"
@@ -101,6 +67,7 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
         text,
         flags=re.IGNORECASE,
     )
+    text = re.sub(r"[^\W_]+", lambda word: "" if word[0].lower() in asking else word[0], text)
     topic = read_topic(text, labels.domain)
     frame = Frame(
         topic=topic,
@@ -111,8 +78,6 @@ def _read(text: str, labels: Labels, today: date) -> tuple[Frame, list[str]]:
         since=since,
         until=until,
         exclusions=exclusions,
-        shape="themes" if shape == "comparison" and not by else shape,
-        by=by,
     )
     return frame, remarks
 
@@ -162,39 +127,6 @@ def _excluded(phrase: str, labels: Labels) -> list[str]:
     if not read_topic(rest, labels.domain):
         return states + programmes
     return [read_topic(phrase, labels.domain)]
-
-
-def _shape(text: str) -> tuple[str, Shape, Dimension | None]:
-    text, by, is_ranked = _breakdown(text)
-    if over_time := _has(_OVER_TIME, text):
-        return _without(text, *over_time.span()), "trend", "year"
-    is_counted = _has(_COUNTING, text)
-    if not is_counted and _has(r"\b(?:compar(?:e|ed|es|ing|ison)|versus|vs|differ(?:s|ed|ences?)?)\b", text):
-        between = r"\b(?:across|between|among|do|compare)\s+(?:the\s+)?"
-        across = (dimension for dimension, nouns in _DIMENSIONS.items() if _has(rf"{between}(?:{nouns})\b", text))
-        return text, "comparison", by or next(across, None)
-    if is_counted or is_ranked or (by and not _has(r"\b(?:found|find|findings|problems|issues)\b", text)):
-        return re.sub(rf"(?i)\btimes\b|{_SHARE}", " ", text), "trend" if by == "year" and not is_ranked else "count", by
-    if by:
-        return text, "comparison", by
-    return text, "list" if _has(_LISTING, text) else "themes", None
-
-
-def _breakdown(text: str) -> tuple[str, Dimension | None, bool]:
-    """By what, and whether it asks for a ranking: "in each state" against "which states"."""
-    for dimension, nouns in _DIMENSIONS.items():
-        if each := _has(rf"{_EACH}(?:{nouns})\b{_NO_NOUN_FOLLOWS}", text):
-            return _without(text, *each.span()), dimension, False
-    for dimension, nouns in _DIMENSIONS.items():
-        which = _has(rf"{_WHICH}(?:{nouns})\b(?!\s+of\b){_NO_NOUN_FOLLOWS}", text)
-        # "Which states overbilled?" asks what was found; "which states were audited?" asks for a number.
-        if which and _has(rf"\baudited\b|{_MOST}|\bhow\s+many\b|\b(?:issued|published)\b", text):
-            return f"{text[: which.start()]} {text[which.end() :]}", dimension, True
-    return text, None, False
-
-
-def _has(pattern: str, text: str) -> re.Match[str] | None:
-    return re.compile(pattern, re.IGNORECASE).search(text)
 
 
 def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:

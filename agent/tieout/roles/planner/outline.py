@@ -1,6 +1,7 @@
-"""The outline follows the question: a count gets a number, "which audits" a list, a broad question every part."""
+"""The outline follows the question: a narrow one gets a chapter for each of its parts, and a broad one a survey."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 from pydantic import BaseModel, Field
 
@@ -8,8 +9,11 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.outline import Chapter, Outline, Part
 from tieout.contracts.question import Frame, Question, Shape
 from tieout.contracts.settings import Style
+from tieout.domain.answers import answer_kinds
+from tieout.domain.folder import Domain
 from tieout.evidence.titles import require_no_result
-from tieout.roles.desk import Desk
+from tieout.llm.model import Model
+from tieout.roles.planner.plan import check_outline
 
 _TITLES_SHOWN = 12
 
@@ -26,13 +30,9 @@ _CHAPTERS: dict[Part, tuple[str, str]] = {
     "questions": ("Questions for the agency", "What each main finding prompts an auditor to ask"),
     "reading": ("How to read this", "The scope, the coverage and the limits of the evidence"),
 }
-_BY_SHAPE: dict[Shape, tuple[Part, ...]] = {
-    "themes": ("background", "findings", "causes", "financial", "recommendations", "procedures", "questions"),
-    "list": ("list", "findings", "causes", "financial"),
-    "count": ("numbers",),
-    "trend": ("numbers",),
-    "comparison": ("numbers", "findings", "causes", "financial"),
-}
+_SURVEY: tuple[Part, ...] = (
+    "background", "findings", "causes", "financial", "recommendations", "procedures", "questions",
+)  # fmt: skip
 _BY_STYLE: dict[Style, tuple[Part, ...]] = {
     "brief": ("findings",),
     "programme": ("findings", "procedures", "questions"),
@@ -51,31 +51,47 @@ class PlannedOutline(BaseModel):
     chapters: list[PlannedChapter] = Field(max_length=14)
 
 
-def draw_outline(
-    question: Question, sources: Sequence[Source], style: Style, desk: Desk, check: Callable[[Outline], None]
-) -> Outline:
-    """`check` raises ValueError for an outline that cannot be planned, which sends a model's back."""
-    frame = question.frame
-    body = _BY_SHAPE[frame.shape]
-    if body != ("numbers",):
-        body = _BY_STYLE.get(style, body)
-    usual = [_chapter(part) for part in ("summary", *body, "reading")]
-    if desk.model is None:
-        return Outline(title=_title(frame, style), chapters=usual)
+class Outliner(Protocol):
+    def __call__(self, question: Question, sources: Sequence[Source], style: Style) -> Outline:
+        """The outline of a survey."""
+
+
+def direct_outline(question: Question, domain: Domain) -> Outline:
+    kinds = answer_kinds(domain)
+    chapters = [
+        Chapter(
+            id=f"part-{number}",
+            part="numbers" if kinds.kind(part.kind).needs == "metric" else "answer",
+            title=part.text,
+            covers=kinds.kind(part.kind).about,
+        )
+        for number, part in enumerate(question.parts, 1)
+    ]
+    return Outline(title=question.text, chapters=[*chapters, _chapter("reading")])
+
+
+def usual_outline(question: Question, sources: Sequence[Source], style: Style) -> Outline:
+    body = _BY_STYLE.get(style, _SURVEY)
+    chapters = [_chapter(part) for part in ("summary", *body, "reading")]
+    return Outline(title=_title(question.frame, style), chapters=chapters)
+
+
+def outline_by_model(model: Model, question: Question, sources: Sequence[Source], style: Style) -> Outline:
+    frame, body = question.frame, _BY_STYLE.get(style, _SURVEY)
 
     def acceptable(reply: PlannedOutline) -> None:
         outline = _outline(reply)
         for title in (outline.title, *(chapter.title for chapter in outline.chapters)):
             require_no_result(title, f"{question.text} {frame.since} {frame.until}")
-        check(outline)
+        check_outline(outline)
 
-    planned = desk.model.ask(
+    planned = model.ask(
         "planner/outline",
         PlannedOutline,
         check=acceptable,
         question=question,
         style=style,
-        usual=usual[1:-1],
+        usual=[_chapter(part) for part in body],
         others=[_chapter(part) for part in _CHAPTERS if part not in ("summary", *body, "reading")],
         studied=len(sources),
         titles=[source.title for source in sources[:: max(1, len(sources) // _TITLES_SHOWN)][:_TITLES_SHOWN]],
@@ -95,7 +111,7 @@ def _outline(planned: PlannedOutline) -> Outline:
         if chapter.part == "custom"
         else _chapter(chapter.part, chapter.look_for)
         for number, chapter in enumerate(planned.chapters, 2)
-        if chapter.part not in ("summary", "reading")
+        if chapter.part not in ("answer", "summary", "reading")
     ]
     return Outline(title=planned.title, chapters=[_chapter("summary"), *body, _chapter("reading")])
 
@@ -111,9 +127,6 @@ def _title(frame: Frame, style: Style) -> str:
         title = f"{title or 'Audits'}, {' to '.join(years)}"
     elif frame.since or frame.until:
         title = f"{title or 'Audits'} {'since' if frame.since else 'up to'} {(frame.since or frame.until or '')[:4]}"
-    if style == "programme":
-        aim = "an audit programme"
-    else:
-        aim = "the audits in numbers" if frame.shape in ("count", "trend") else "what audits have found"
+    aim = "an audit program" if style == "programme" else "what audits have found"
     title = f"{title}: {aim}" if title else aim
     return title[0].upper() + title[1:]

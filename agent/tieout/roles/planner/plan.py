@@ -26,18 +26,21 @@ class Planned(NamedTuple):
     chapter: str | None = None
     cycle: int | None = None
     faults: Sequence[Fault] = ()
+    direct: bool = False
 
 
 class _Tasks(list[Planned]):
     """New tasks, numbered on from those that exist."""
 
-    def __init__(self, existing: int, written_by: str | None) -> None:
+    def __init__(self, existing: int, written_by: str | None, *, direct: bool = False) -> None:
         super().__init__()
-        self._existing, self._written_by = existing, written_by
+        self._existing, self._written_by, self._direct = existing, written_by, direct
 
     def add(self, kind: Kind, title: str, description: str, after: Sequence[str], **fields: Any) -> str:
         task_id = f"task_{self._existing + len(self) + 1:03}"
-        self.append(Planned(task_id, kind, title, description, list(after), self._written_by, **fields))
+        self.append(
+            Planned(task_id, kind, title, description, list(after), self._written_by, direct=self._direct, **fields)
+        )
         return task_id
 
     def add_evaluation(self, cycle: int, after: str) -> None:
@@ -66,17 +69,20 @@ def check_outline(outline: Outline) -> None:
     for number, chapter in enumerate(outline.chapters):
         if chapter.id in seen:
             raise ValueError(f"chapters[{number}].id: {chapter.id} is used twice")
-        if chapter.part != "custom" and any(earlier.part == chapter.part for earlier in outline.chapters[:number]):
+        is_single = chapter.part != "custom" and chapter.answers is None
+        if is_single and any(earlier.part == chapter.part for earlier in outline.chapters[:number]):
             raise ValueError(f"chapters[{number}].part: only one chapter can be {chapter.part}; make this one custom")
         seen.add(chapter.id)
     parts = {chapter.part for chapter in outline.chapters}
-    if not parts & {"findings", "list", "custom", "numbers"}:
+    if not parts & {"findings", "list", "custom", "numbers", "answer"}:
         raise ValueError(
             "chapters: the plan retrieves nothing; keep a chapter of part findings, list, custom or numbers"
         )
 
 
 def plan(outline: Outline, existing: int, written_by: str) -> list[Planned]:
+    if any(chapter.answers is not None for chapter in outline.chapters):
+        return _direct_plan(outline, existing, written_by)
     tasks = _Tasks(existing, written_by)
     # The gate credits words to the first chapter that finds them, and findings are their best source.
     for chapter in sorted(outline.chapters, key=lambda chapter: chapter.part not in ("findings", "list")):
@@ -94,12 +100,26 @@ def plan(outline: Outline, existing: int, written_by: str) -> list[Planned]:
     return tasks
 
 
+def _direct_plan(outline: Outline, existing: int, written_by: str) -> list[Planned]:
+    """The parts are taken in turn, since one may be about the audits that the answer before it names."""
+    tasks = _Tasks(existing, written_by, direct=True)
+    research: list[str] = []
+    for chapter in outline.chapters:
+        if chapter.part != "reading":
+            _add_research(tasks, chapter, research[-1:], tasks[-1].task_id if tasks else written_by)
+            research.append(layout.research(chapter.id))
+    after = [task.task_id for task in tasks]
+    analysis = tasks.add("analysis", "Weigh the evidence", "Which parts does it answer?", after, inputs=research)
+    tasks.add_evaluation(1, tasks.add("report", "Write the answer", outline.title, [analysis], cycle=1))
+    return tasks
+
+
 def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool = False) -> list[Planned]:
     """A revision and its evaluation, to follow the last evaluation; before them one more retrieval, for a gap."""
     evaluated = [task for task in existing if task.kind == "evaluation"][-1]
     written = [task for task in existing if task.role == "report_writer"][-1]
     cycle = evaluated.cycle or 1
-    tasks = _Tasks(len(existing), evaluated.task_id)
+    tasks = _Tasks(len(existing), evaluated.task_id, direct=evaluated.direct)
     inputs = [name for name in written.inputs if not name.startswith(("drafts/", "evaluations/"))]
     inputs += [layout.draft(cycle), layout.evaluation(cycle)]
     if gap:

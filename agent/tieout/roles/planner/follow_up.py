@@ -1,0 +1,122 @@
+"""A follow-up, made whole from the question before it."""
+
+from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
+from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.answers import SAME, answer_kinds
+from tieout.roles.desk import Desk
+from tieout.roles.planner.parts import completed
+from tieout.text.stems import stems
+from tieout.text.words import words_of
+
+_FEW = 6
+"""A survey that a follow-up narrows to no more reports than this becomes a list of what each found."""
+_LISTS = ("states", "programmes", "auditors", "report_types")
+_PICKS = {"latest", "first", "largest"}
+
+
+def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
+    """`own` is what the follow-up's own words say."""
+    if _is_new(own, earlier, desk):
+        said = f"This was read as a new question, and takes only the auditor's decisions from “{earlier.question}”"
+        parts = [
+            part.model_copy(update={"follows": part.follows and place > 0}) for place, part in enumerate(own.parts)
+        ]
+        return own.model_copy(update={"parts": parts, "assumptions": [said, *own.assumptions]})
+    is_same = not own.parts or own.parts[0].kind == SAME
+    has_topic = thesaurus(desk.domain).tells(own.frame.topic)
+    is_across = is_same or answer_kinds(desk.domain).kind(own.parts[0].kind).reports == "topic"
+    frame = _merged(own, earlier.frame, topic=own.frame.topic if has_topic and is_across else earlier.frame.topic)
+    is_wider = _leaves(frame, earlier.frame) or (is_same and has_topic)
+    within = None if is_wider else earlier.scope
+    if is_same and (own.parts or earlier.parts):
+        parts = _repeated(own, earlier, frame, within, desk, is_new_topic=has_topic)
+    else:
+        parts = [*(_continued(part, own.frame, earlier, desk) for part in own.parts[:1]), *own.parts[1:]]
+    changes = {"frame": frame, "parts": parts, "within": within, "about": earlier.about}
+    changes["narrowed"] = within is not None and frame.topic != earlier.frame.topic
+    question = completed(own.model_copy(update=changes), desk.domain)
+    said = f"This follows “{earlier.question}”" + (", and keeps to the reports studied there." if within else "")
+    return question.model_copy(update={"assumptions": [said, *own.assumptions]})
+
+
+def _is_new(own: Question, earlier: Earlier, desk: Desk) -> bool:
+    """Whether it has a subject of its own, and no word that points back."""
+    first = own.parts[0] if own.parts else None
+    if first and (first.kind == SAME or first.follows):
+        return False
+    if first and first.numbers:
+        return True
+    known, before = thesaurus(desk.domain), set(stems(f"{earlier.question} {earlier.frame.subject}"))
+    subjects = [name for name in known.subjects_in(words_of(own.frame.topic)) if not set(stems(name)) & before]
+    is_other = known.tells(own.frame.topic) and not set(stems(own.frame.topic)) - known.generic & before
+    if first is None:
+        return is_other
+    has_names = bool(own.frame.states or first.names)
+    return is_other and has_names and (bool(subjects) or len(stems(first.subject)) > len(first.names) + 1)
+
+
+def _merged(own: Question, before: Frame, topic: str) -> Frame:
+    new = own.frame
+    changes: dict[str, object] = {name: values for name in _LISTS if (values := getattr(new, name))}
+    if own.parts and own.parts[0].kind == "comparison" and len(new.states) == 1:
+        changes["states"] = list(dict.fromkeys([*before.states, *new.states]))
+    if new.since or new.until:
+        changes |= {"since": new.since, "until": new.until}
+    exclusions = [name for name in (*before.exclusions, *new.exclusions) if name not in new.states + new.programmes]
+    return before.model_copy(update=changes | {"topic": topic, "exclusions": exclusions, "by": new.by})
+
+
+def _leaves(frame: Frame, before: Frame) -> bool:
+    """Whether the frame takes in reports that the earlier one left out."""
+    if any(getattr(before, name) and not set(getattr(frame, name)) <= set(getattr(before, name)) for name in _LISTS):
+        return True
+    earlier = before.since and (frame.since or "") < before.since
+    return bool(earlier or (before.until and (frame.until or "9999") > before.until))
+
+
+def _repeated(
+    own: Question,
+    earlier: Earlier,
+    frame: Frame,
+    within: dict[int, list[int]] | None,
+    desk: Desk,
+    *,
+    is_new_topic: bool,
+) -> list[QuestionPart]:
+    """The earlier parts again, for another state, period or topic."""
+    new = own.parts[0] if own.parts else QuestionPart(kind=SAME, text=own.text, subject=own.frame.topic)
+    if not earlier.parts:
+        sieve = Sieve(states=frame.states, since=frame.since, until=frame.until, within=within or [])
+        is_short = 0 < desk.corpus.index.count([], sieve) <= _FEW and "list" in answer_kinds(desk.domain).kinds
+        return [QuestionPart(kind="list", text=own.text, qualifiers=new.qualifiers)] if is_short else []
+    first, *rest = earlier.parts
+    changes: dict[str, object] = {"text": own.text, "follows": False, "numbers": [], "years": new.years}
+    changes["qualifiers"] = [*new.qualifiers, *first.qualifiers]
+    if is_new_topic or own.frame.states:
+        kept = [word for word in first.subject.split() if word not in first.names]
+        subject = " ".join([*kept, *new.names]) if new.subject.split() == new.names else new.subject
+        changes |= {"subject": subject, "wanted": subject, "names": new.names}
+    return [first.model_copy(update=changes), *(part.model_copy(update={"frame": None}) for part in rest)]
+
+
+def _continued(part: QuestionPart, own: Frame, earlier: Earlier, desk: Desk) -> QuestionPart:
+    """A new kind of question on the same subject."""
+    before = earlier.parts[0] if earlier.parts else QuestionPart(kind=SAME, text="")
+    if answer_kinds(desk.domain).kind(part.kind).reports == "topic":
+        selects = answer_kinds(desk.domain).qualifiers
+        kept = [
+            name for name in before.qualifiers if name in selects and (selects[name].reports or selects[name].amounts)
+        ]
+        has_own = any(selects[name].reports for name in part.qualifiers)
+        among = earlier.frame if part.among is not None else None
+        qualifiers = [*part.qualifiers, *([] if has_own else kept)]
+        return part.model_copy(update={"follows": False, "among": among, "qualifiers": qualifiers})
+    other_state = bool(own.states) and own.states != earlier.frame.states
+    picks = other_state or part.years or part.numbers or _PICKS & set(part.qualifiers)
+    inherited = before.subject or earlier.frame.subject
+    if other_state:
+        inherited = " ".join(word for word in inherited.split() if word not in before.names)
+    follows = bool(earlier.about) and not picks and (len(earlier.about) == 1 or not part.names)
+    changes = {"follows": follows, "subject": " ".join(dict.fromkeys(f"{inherited} {part.subject}".split()))}
+    return part.model_copy(update=changes)

@@ -1,0 +1,205 @@
+"""The built-in reading of a question: its parts, the kind of each, and what each is about."""
+
+import re
+from datetime import date
+
+from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
+from tieout.corpus.search.terms import thesaurus
+from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, question_cues
+from tieout.domain.folder import Domain
+from tieout.roles.planner.frame_labels import Labels
+from tieout.roles.planner.frame_reading import read_frame
+from tieout.roles.planner.wording import (
+    REPORT_NUMBER,
+    asking_places,
+    kinds_of,
+    name_places,
+    shapes,
+    spans_of,
+    word_classes,
+)
+from tieout.text import cues
+from tieout.text.figures import figures
+from tieout.text.stems import STOP_WORDS
+
+_SURE = 0.3
+"""A kind that is less likely than this gives way to the best passages."""
+_MOST_PARTS = 6
+_ASKS = r"(?:how|what|why|when|who|which|where|whether)\b"
+_HELPER = r"(?:did|does|do|was|were|is|are|has|have|had)"
+_OPENS = rf"(?:{_ASKS}|{_HELPER}\s+(?:it|its|they|the|that|this|those|there|any\w*|management|(?-i:[A-Z])\w*)\b)"
+_BREAK = re.compile(
+    rf"(?<=[?;])\s+|(?<=[a-z]{{3}}\.)\s+(?={_OPENS})|,?\s+(?:and|plus|also|but)\s+(?:if\s+so,?\s+)?(?={_OPENS}|by\s+how)"
+    rf"|,\s+(?={_OPENS})",
+    re.IGNORECASE,
+)
+_IS_QUESTION = re.compile(rf"\b(?:{_ASKS}|^\W*(?:{_HELPER}|list|show|give|tell|summari[sz]e|compare)\b)|\?", re.I)
+_OPEN_PERIOD = re.compile(r"\b(?:since|after|before|until|between|prior to|onwards?|past|last \w+ years)\b", re.I)
+_PREDICATE = re.compile(
+    r"\b(?:were|was|are|is|have|has|had|do|did|found|find|came|come|cover\w*|concern\w*|involv\w+|look\w*|deal\w*"
+    r"|focus\w*|took|relat\w+|(?:dis)?agreed?|reported)\b",
+    re.IGNORECASE,
+)
+
+
+def read_question(text: str, labels: Labels, today: date, earlier: Earlier | None) -> Question:
+    domain = labels.domain
+    pieces = _pieces(text)
+    kinds = [_kind(piece, domain, can_follow=bool(place or earlier)) for place, piece in enumerate(pieces)]
+    if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
+        kinds[0] = "digest"
+    if SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain)):
+        frame, assumptions = read_frame(text, labels, today)
+        return Question(text=text, frame=frame, assumptions=assumptions)
+    parts: list[QuestionPart] = []
+    frames, assumptions = [], []
+    for piece, kind in zip(pieces, kinds, strict=True):
+        kind = parts[-1].kind if parts and kind == SAME else FACT if kind == SURVEY else kind
+        part, frame, remarks = _part(piece, kind, labels, today)
+        frames.append(frame)
+        assumptions += remarks
+        parts.append(_after(parts[-1], part, frames[0], frame, domain) if parts else part)
+    return completed(Question(text=text, frame=frames[0], parts=parts, assumptions=assumptions), domain)
+
+
+def completed(question: Question, domain: Domain) -> Question:
+    """With the qualifiers and the breakdown that follow from each part's kind."""
+    declared, frame, parts = answer_kinds(domain), question.frame, []
+    for part in question.parts:
+        if kind := declared.kinds.get(part.kind):
+            heeded = [name for name in part.qualifiers if kind.lookup in declared.qualifiers[name].lookups]
+            own = part.frame or question.frame
+            by = next((by for name in heeded if (by := declared.qualifiers[name].by)), kind.by)
+            if kind.lookup == "comparison" and len(own.states) < 2:
+                by = "programme" if own.programmes[1:] else "auditor" if own.auditors[1:] else by
+            changes: dict[str, object] = {"qualifiers": list(dict.fromkeys([*kind.qualifiers, *heeded]))}
+            if not parts:
+                frame = frame.model_copy(update={"by": by})
+            elif by != frame.by and kind.reports == "topic":
+                changes["frame"] = own.model_copy(update={"by": by})
+            part = part.model_copy(update=changes)
+        parts.append(part)
+    return question.model_copy(update={"frame": frame, "parts": parts})
+
+
+def years_in(text: str) -> list[int]:
+    return [int(year) for year in re.findall(r"(?<![\d-])(?:19|20)\d\d(?!\d)", REPORT_NUMBER.sub("", text))]
+
+
+def _pieces(text: str) -> list[str]:
+    """Words that ask nothing set the scene for the question beside them."""
+    pieces: list[str] = []
+    start = 0
+    for end, resumes in [*(found.span() for found in _BREAK.finditer(text)), (len(text), len(text))]:
+        piece = text[start:end]
+        if _IS_QUESTION.search(piece) or (end == len(text) and not pieces):
+            pieces.append(piece)
+            start = resumes
+        elif end == len(text):
+            pieces[-1] += f" {piece}"
+    pieces = [piece for piece in pieces if spans_of(piece)] or [text]
+    return [*pieces[: _MOST_PARTS - 1], " ".join(pieces[_MOST_PARTS - 1 :])] if pieces[_MOST_PARTS:] else pieces
+
+
+def _kind(text: str, domain: Domain, *, can_follow: bool) -> str:
+    for cue in question_cues(domain).find(cues.words_of(text)):
+        if cue.name.startswith("kind:"):
+            return cue.name.removeprefix("kind:")
+    likely = kinds_of(text, domain)
+    if not can_follow:
+        likely[SURVEY] += likely.pop(SAME, 0)
+    kind = max(likely, key=likely.__getitem__)
+    return kind if likely[kind] >= _SURE and kind in (SURVEY, SAME, *answer_kinds(domain).kinds) else FACT
+
+
+def _is_specific(text: str, domain: Domain) -> bool:
+    words = shapes(text, domain)
+    return bool({"STATE", "ID"} & set(words)) or any(words[place] != "PROGRAM" for place in name_places(text))
+
+
+def _asks_of_one_audit(opening: str, later: list[str], domain: Domain) -> bool:
+    """ "What did auditors find on rebates in Ohio, and did the state agree?" """
+    declared = answer_kinds(domain).kinds
+    narrow = any(kind in declared and declared[kind].lookup in ("response", "follow_up", "amount") for kind in later)
+    return narrow and "digest" in declared and _is_specific(opening, domain)
+
+
+def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPart, Frame, list[str]]:
+    domain = labels.domain
+    declared = answer_kinds(domain).kinds.get(kind)
+    spans, words = spans_of(text), shapes(text, domain)
+    qualifiers, cued = _qualifiers(text, kind, domain)
+    typed = [text[start:end] for start, end in spans]
+    held = {place for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1 for place in range(a, b)}
+    asking = set() if kind == FACT else asking_places(text, kind, domain) - (held if _is_a_topic(held, kind) else set())
+    asking |= {place for place, (start, _) in enumerate(spans) if start in cued and not words[place].isupper()}
+    top = re.search(r"\b(?:top\s+(\w+)|(\w+)\s+(?:larg|bigg|high|small|low)est)\b", text, re.IGNORECASE)
+    counted = [one for one in figures(top[1] or top[2]) if one.kind == "count" and one.value >= 1] if top else []
+    asking |= {place for place, word in enumerate(typed) if counted and word == counted[0].text}
+
+    own = [place for place, word in enumerate(words) if word not in STOP_WORDS and word not in ("STATE", "ID", "YEAR")]
+    silent = {words[place] for place in asking} - {words[place] for place in own if place not in asking}
+    silent |= {counted[0].text} if counted else set()
+    frame, remarks = read_frame(REPORT_NUMBER.sub(" ", text), labels, today, silent)
+    is_one = declared is not None and declared.reports != "topic"
+    if is_one and not _OPEN_PERIOD.search(text):
+        frame = frame.model_copy(update={"since": None, "until": None})
+    by_auditor = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
+    own = [place for place in own if words[place] not in by_auditor and typed[place] not in ("d", "re", "ve", "ll")]
+    part = QuestionPart(
+        kind=kind,
+        text=text.strip(" ,;"),
+        subject=" ".join(typed[place] for place in own if place not in asking),
+        wanted=" ".join(typed[place] for place in own),
+        names=[typed[p] for p in name_places(text) if p in own and p not in asking and words[p] != "PROGRAM"],
+        numbers=REPORT_NUMBER.findall(text),
+        years=years_in(text) if is_one and not (frame.since or frame.until) else [],
+        qualifiers=qualifiers,
+        top=int(counted[0].value) if counted else None,
+        among=_whole(text, frame, labels, today, silent) if declared and declared.lookup == "share" else None,
+        follows="pronoun" in word_classes(text, domain),
+    )
+    return part, frame, [] if is_one else remarks
+
+
+def _is_a_topic(held: set[int], kind: str) -> bool:
+    return bool(held) and kind not in ("largest", "total", "typical")
+
+
+def _qualifiers(text: str, kind: str, domain: Domain) -> tuple[list[str], set[int]]:
+    """Those that the kind heeds, and the offsets of the words that show them."""
+    declared, sentence = answer_kinds(domain), cues.words_of(text)
+    lookup = declared.kinds[kind].lookup if kind in declared.kinds else None
+    found = [cue for cue in question_cues(domain).find(sentence) if cue.name in declared.qualifiers]
+    found = [cue for cue in found if lookup is None or lookup in declared.qualifiers[cue.name].lookups]
+    edges = {
+        sentence.starts[place]
+        for cue in found
+        if lookup and not declared.qualifiers[cue.name].keeps_words
+        for place in (cue.start, cue.end - 1)
+        if place
+    }
+    return [name for name in declared.qualifiers if any(cue.name == name for cue in found)], edges
+
+
+def _whole(text: str, frame: Frame, labels: Labels, today: date, asking: set[str]) -> Frame:
+    """What stands before the verb: "What share of | Medicaid audits | were in Texas?" """
+    start = found.end() if (found := re.search(r"\bof\b|\bhow\s+often\s+\w+", text, re.IGNORECASE)) else 0
+    if found and found[0].lower() != "of":
+        return frame
+    verb = _PREDICATE.search(text, start) or re.compile(r"\b(?:in|with|about|on)\b").search(text, start)
+    return read_frame(text[start : verb.start() if verb else None], labels, today, asking)[0]
+
+
+def _after(before: QuestionPart, part: QuestionPart, first: Frame, own: Frame, domain: Domain) -> QuestionPart:
+    """A later part is about the same audits, unless it names another state, auditee or report."""
+    declared = answer_kinds(domain).kinds
+    other_state = bool(own.states) and not set(own.states) <= set(first.states)
+    other_name = bool(set(part.names) - set(before.names)) and declared[part.kind].lookup != "response"
+    if not (other_state or part.numbers or (other_name and part.subject != " ".join(part.names))):
+        is_same_topic = declared[part.kind].reports == "topic"
+        return part.model_copy(update={"follows": not is_same_topic, "frame": before.frame})
+    has_topic = thesaurus(domain).tells(own.topic)
+    frame = own if has_topic else first.model_copy(update={"states": own.states})
+    subject = part.subject if has_topic else before.subject
+    return part.model_copy(update={"follows": False, "frame": frame, "subject": subject})

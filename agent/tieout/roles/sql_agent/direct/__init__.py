@@ -1,0 +1,76 @@
+"""Finding the answer to one part of a narrow question."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from tieout.contracts.corpus import Source
+from tieout.contracts.outline import Chapter
+from tieout.contracts.question import Answered, Question, QuestionPart
+from tieout.contracts.scope import Scope
+from tieout.domain.answers import FACT, Lookup
+from tieout.roles.desk import Desk
+from tieout.roles.sql_agent.direct import counts, one_audit, rankings
+from tieout.roles.sql_agent.direct.comparison import comparison
+from tieout.roles.sql_agent.direct.one_audit import each_audit
+from tieout.roles.sql_agent.direct.passages import passages
+from tieout.roles.sql_agent.direct.sheet import Sheet
+
+_LOOKUPS: dict[Lookup, Callable[[Sheet], Answered]] = {
+    "statements": each_audit(one_audit.statements),
+    "digest": each_audit(one_audit.digest),
+    "amount": each_audit(one_audit.amount),
+    "sample": each_audit(one_audit.sample),
+    "response": each_audit(one_audit.response),
+    "whether": each_audit(one_audit.whether),
+    "details": each_audit(one_audit.details),
+    "follow_up": one_audit.follow_up,
+    "passages": passages,
+    "largest": rankings.largest,
+    "dated": rankings.dated,
+    "total": rankings.total,
+    "typical": rankings.typical,
+    "count": counts.count,
+    "share": counts.share,
+    "list": counts.listing,
+    "comparison": comparison,
+}
+
+
+class PartAnswerer(Protocol):
+    def __call__(self, sheet: Sheet) -> Answered:
+        """Fills the sheet, and says how far that answers its part."""
+
+
+def look_up(sheet: Sheet) -> Answered:
+    return _LOOKUPS[sheet.kind.lookup](sheet) if sheet.reports or sheet.whole else "no"
+
+
+def part_of(chapter: Chapter, question: Question) -> QuestionPart:
+    """A chapter that the auditor added asks for a count, or else for the passages on what it covers."""
+    if chapter.answers is not None and chapter.answers < len(question.parts):
+        return question.parts[chapter.answers]
+    words = " ".join([chapter.covers or chapter.title, *chapter.look_for])
+    return QuestionPart(kind="count" if chapter.part == "numbers" else FACT, text=chapter.title, wanted=words)
+
+
+def sheet_for(
+    chapter: Chapter, question: Question, scope: Scope, sources: Sequence[Source], before: Sequence[int], desk: Desk
+) -> Sheet:
+    """`before` are the audits that the answer to the part before names. A report that the auditor added counts."""
+    part, number = part_of(chapter, question), str((chapter.answers or 0) + 1)
+    studied = {source.report_id: source for source in sources}
+    added = [entry.report_id for entry in scope.included if entry.reason == "Added by the auditor."]
+    own = list(before) if part.follows and before else scope.chosen.get(number, scope.chosen.get("1", list(studied)))
+    whole = scope.chosen.get(f"{number}/whole")
+    by_auditor = added or any("by the auditor" in entry.reason for entry in scope.near_misses)
+    return Sheet(
+        chapter.id,
+        part,
+        question.frame_of(part),
+        [one for one in dict.fromkeys([*own, *added]) if one in studied],
+        studied,
+        desk,
+        findings={entry.report_id: entry.findings for entry in scope.included if entry.findings},
+        whole=[one for one in dict.fromkeys([*whole, *added]) if one in studied] if whole else (),
+        is_steered=bool(by_auditor or question.within or question.filters.exclude),
+    )

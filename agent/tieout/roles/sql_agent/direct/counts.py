@@ -1,0 +1,252 @@
+"""Counts, shares, lists and breakdowns of reports, each figure a cell of a recorded query."""
+
+from collections.abc import Mapping, Sequence
+
+from tieout.contracts.query import Metric, Query
+from tieout.contracts.question import Answered, Dimension
+from tieout.contracts.report import Cell, Table
+from tieout.corpus.quoting import literal
+from tieout.domain.answers import Qualifier
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
+from tieout.roles.sql_agent.direct.statements import readings
+
+_TAGGED = ("state", "programme")
+_MOST_ROWS = 60
+_MOST_LISTED = 100
+_NAMED = 14
+_QUOTED = 5
+_RUNNERS_UP = 4
+_MOST_TIED = 6
+_LONGEST_TREND = 100
+
+
+def count_reports(sheet: Sheet, reports: Sequence[int] | None = None) -> dict[str, Metric]:
+    this_year = sheet.desk.today.year
+    sql = (
+        f"SELECT count(*) AS reports, min(year) AS first_year, max(CASE WHEN year <= {this_year} THEN year END) AS "
+        f"last_year FROM reports WHERE {sheet.within('id', reports=reports)}"
+    )
+    query = sheet.desk.query(sql, "The reports, and their years")
+    slots = {"reports": sheet.metric(query, "reports", "Reports", "reports")}
+    if query.rows[0][2] is not None:
+        slots["first_year"] = sheet.metric(query, "first_year", "First year", "year")
+        slots["last_year"] = sheet.metric(query, "last_year", "Last year", "year")
+    return slots
+
+
+def selected(sheet: Sheet) -> tuple[Qualifier, str] | None:
+    """The qualifier that selects reports, if the part has one, and SQL for its rows among the part's reports."""
+    having = next((one for one in sheet.qualifiers if one.reports), None)
+    return having and (having, f"SELECT * FROM ({having.reports}) q WHERE {sheet.within('report_id', 'finding')}")
+
+
+def names_by(sheet: Sheet, by: Dimension | None = None) -> str:
+    """SQL for each report's states, its year or whatever it is broken down by."""
+    by = by or sheet.frame.by or "year"
+    if by in _TAGGED:
+        return f"SELECT DISTINCT report_id, value AS name FROM report_tags WHERE kind = '{by}'"
+    possible = f" AND year <= {sheet.desk.today.year}" if by == "year" else ""
+    return f"SELECT id AS report_id, {by} AS name FROM reports WHERE {by} IS NOT NULL{possible}"
+
+
+def _counted(sheet: Sheet) -> str:
+    """A condition on `id` for the reports that are counted."""
+    having = selected(sheet)
+    return f"id IN (SELECT report_id FROM ({having[1]}) h)" if having else sheet.within("id")
+
+
+def _say_count(sheet: Sheet, place: str = "lead") -> int:
+    """Returns the count."""
+    where, totals, frame = "lead" if place == "lead" else "support", count_reports(sheet), sheet.frame
+    if not (having := selected(sheet)):
+        is_narrowed = frame.since or frame.until or frame.exclusions or frame.auditors or frame.report_types
+        holder = sheet.declared.phrase("covers" if is_narrowed or sheet.is_steered else "holds")
+        sheet.say("count", where, holder=holder, **totals)  # type: ignore[arg-type]
+        return len(sheet.reports)
+    query = sheet.desk.query(f"SELECT count(*) AS reports FROM reports WHERE {_counted(sheet)}", "Those that qualify")
+    number = sheet.metric(query, "reports", f"Reports that {having[0].says}", "reports")
+    sheet.say("count_having", where, having=number, reports=totals["reports"], says=having[0].says)  # type: ignore[arg-type]
+    return int(str(number.value))
+
+
+def _say_doubtful(sheet: Sheet) -> None:
+    """How many reports do not say, either way."""
+    if (having := selected(sheet)) and having[0].silent:
+        sql = (
+            f"SELECT count(*) AS reports FROM register_reports WHERE {having[0].silent} AND {sheet.within('report_id')}"
+        )
+        query = sheet.desk.query(sql, "The reports that do not say")
+        if query.rows[0][0]:
+            silent = sheet.metric(query, "reports", "Reports that do not say", "reports")
+            sheet.say("silent", "support", silent=silent, says=having[0].says_silent)
+
+
+def count(sheet: Sheet) -> Answered:
+    by = sheet.frame.by
+    if unit := next((name for name in ("states", "auditees", "findings", "recommendations") if sheet.has(name)), None):
+        _count_of(sheet, unit)
+    if sheet.has("ranked") and not _breakdown(sheet, by or "state", "lead"):
+        by = "auditee" if by == "state" else "state"
+        _breakdown(sheet, by, "lead")
+    number = _say_count(sheet, "support" if sheet.points else "lead")
+    _say_doubtful(sheet)
+    if number and selected(sheet) and not by:
+        _list_reports(sheet)
+    elif number and not sheet.has("ranked"):
+        _breakdown(sheet, by or "year", "support")
+    if 0 < number <= _NAMED and not selected(sheet):
+        sheet.say("names", "support", sheet.reports)
+        sheet.about = sheet.reports
+    return "yes"
+
+
+def _count_of(sheet: Sheet, unit: str) -> None:
+    having, counted = selected(sheet), f"report_id IN (SELECT id FROM reports WHERE {_counted(sheet)})"
+    if unit in ("states", "auditees"):
+        sql = f"SELECT count(DISTINCT name) AS {unit} FROM ({names_by(sheet)}) n WHERE {counted}"
+    elif having and having[0].is_of_findings:
+        sql = f"SELECT count(*) AS {unit} FROM ({having[1]}) h"
+    else:
+        sql = f"SELECT count(*) AS {unit} FROM {unit} WHERE {counted}"
+        sheet.limits.append(f"The {unit} are counted as the corpus divides them, and some reports have none cut out.")
+    query = sheet.desk.query(sql, f"The {unit}")
+    if query.rows[0][0] or unit != "auditees":
+        number = sheet.metric(query, unit, unit.title(), unit)
+        sheet.say("count_of", "lead", counted=number, noun=unit, says=having[0].says if having else None)
+
+
+def _breakdown(sheet: Sheet, by: Dimension, place: str) -> bool:
+    """Says which leads, and adds the table. A year with no reports is a row with a zero."""
+    counted, noun = _counted(sheet), sheet.declared.phrase(f"noun_{by}")
+    names = f"SELECT * FROM ({names_by(sheet, by)}) a WHERE report_id IN (SELECT id FROM reports WHERE {counted})"
+    years = [year for one in sheet.reports if (year := sheet.sources[one].year) and year <= sheet.desk.today.year]
+    rows = sheet.frame.states if by == "state" and sheet.frame.states[1:] else []
+    if by == "year" and years and max(years) - min(years) < _LONGEST_TREND:
+        rows = list(range(min(years), max(years) + 1))  # type: ignore[arg-type]
+    every = f"(VALUES {', '.join(f'({literal(row)})' for row in rows)}) v(name)"
+    source = f"{every} LEFT JOIN ({names}) n ON n.name = v.name" if rows else f"({names}) v"
+    order = "v.name" if by == "year" else "reports DESC, v.name"
+    sql = f"SELECT v.name AS name, count(report_id) AS reports FROM {source} GROUP BY v.name ORDER BY {order}"
+    query = sheet.desk.query(sql, f"Reports by {noun}")
+    counts = [row["reports"] for row in records(query)]
+    if not any(counts):
+        return False
+    # A ranking that has to be cut is cut between counts, never among equals.
+    cut = by != "year" and len(counts) > _MOST_ROWS
+    shown = max(sum(one > counts[_MOST_ROWS] for one in counts), 1) if cut else len(counts)
+    unit = "year" if by == "year" else "name"
+    pairs = {
+        row: (sheet.metric(query, "name", noun.capitalize(), unit, row), _reports_of(sheet, query, row))
+        for row in range(shown)
+    }
+    _say_leaders(sheet, pairs, by, place)
+    table = f"{sheet.chapter}-by-{by}"
+    cells = [[sheet.cell(table, row, column, one) for column, one in enumerate(pair)] for row, pair in pairs.items()]
+    sql = f"SELECT count(*) AS reports FROM reports WHERE {counted} AND id NOT IN (SELECT report_id FROM ({names}) n)"
+    if (without := sheet.desk.query(sql, f"Reports with no {noun}")).rows[0][0]:
+        unplaced = sheet.metric(without, "reports", f"Reports with no {noun}", "reports")
+        sheet.say("unplaced", "support", dimension=noun, unplaced=unplaced)
+        cells.append([Cell(text=f"No {noun}"), sheet.cell(table, len(cells), 1, unplaced)])
+    if by in _TAGGED and any(len(getattr(sheet.sources[one], f"{by}s")) > 1 for one in sheet.reports):
+        sheet.limits.append(f"A report that covers more than one {noun} counts for each.")
+    if cut:
+        sheet.limits.append(f"The table shows only the first {shown:,} rows; each of the others has fewer reports.")
+    title = "Reports by year of publication" if by == "year" else f"Reports by {noun}"
+    chart = ("columns" if by == "year" else "bars") if len(cells) > 1 else None
+    fields = {"id": table, "title": title, "columns": [noun.capitalize(), "Reports"], "rows": cells, "chart": chart}
+    sheet.tables.append(Table.model_validate(fields))
+    return True
+
+
+def _reports_of(sheet: Sheet, query: Query, row: int) -> Metric:
+    return sheet.metric(query, "reports", f"Reports: {query.rows[row][0]}", "reports", row)
+
+
+def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: Dimension, place: str) -> None:
+    is_lowest = sheet.has("lowest")
+    ranked = sorted(pairs.values(), key=lambda pair: int(str(pair[1].value)), reverse=not is_lowest)
+    leaders = [pair for pair in ranked if pair[1].value == ranked[0][1].value]
+    if len(leaders) > _MOST_TIED and place != "lead":
+        return
+    rest = [] if is_lowest else ranked[len(leaders) :]
+    cut = rest[_RUNNERS_UP][1].value if rest[_RUNNERS_UP:] else None
+    following = [pair for pair in rest[:_RUNNERS_UP] if pair[1].value != cut]
+    slots = {f"names.{number}": name for number, (name, _) in enumerate(leaders[: 3 * _MOST_TIED])}
+    for number, (name, reports) in enumerate(following):
+        slots |= {f"following.{number}": name, f"following.{number}.count": reports}
+    extreme, each = sheet.declared.phrase("fewest" if is_lowest else "most"), " each" if leaders[1:] else None
+    sentence = "leader_year" if by == "year" else "leader"
+    sheet.say(
+        sentence, "lead" if place == "lead" else "support", extreme=extreme, most=leaders[0][1], each=each, **slots
+    )
+    if is_lowest and by != "year":
+        sheet.limits.append("Only those with at least one report are ranked.")
+
+
+def share(sheet: Sheet) -> Answered:
+    whole, having = sheet.whole or sheet.reports, selected(sheet)
+    part = f"id IN (SELECT report_id FROM ({having[1]}) h)" if having else among("id", sheet.reports)
+    sql = (
+        f"SELECT count_if({part}) AS part, count(*) AS reports, round(100.0 * count_if({part}) / count(*), 1) AS percent "
+        f"FROM reports WHERE {sheet.within('id', reports=whole)}"
+    )
+    query = sheet.desk.query(sql, "The share")
+    if not having and set(whole) == set(sheet.reports):
+        sheet.limits.append("The question gives no property that some of these reports have and others lack.")
+        _say_count(sheet)
+        return "no"
+    sheet.say(
+        "share",
+        "lead",
+        percent=sheet.metric(query, "percent", "Share", "percent"),
+        having=sheet.metric(query, "part", "Reports in the part", "reports"),
+        reports=sheet.metric(query, "reports", "Reports in the whole", "reports"),
+        says=having[0].says if having else None,
+    )
+    _say_doubtful(sheet)
+    return "yes"
+
+
+def listing(sheet: Sheet) -> Answered:
+    if _say_count(sheet) or selected(sheet):
+        _list_reports(sheet)
+    _say_doubtful(sheet)
+    return "yes"
+
+
+def _list_reports(sheet: Sheet) -> None:
+    """The names, the words of the first few, and a table of them all."""
+    having, shown_by = selected(sheet), dict[int, list[Row]]()
+    if having:
+        sql = f"{having[1]} ORDER BY report_id, finding, statement_id"
+        for row in records(sheet.desk.query(sql, "The reports that qualify, and where they say so")):
+            shown_by.setdefault(row["report_id"], []).append(row)
+    reports = [number for number in sheet.reports if not having or number in shown_by]
+    if not reports:
+        return
+    sheet.say("names", "lead", reports[: 3 * _NAMED] if len(reports) <= 3 * _NAMED else reports[:_NAMED],
+              some=sheet.declared.phrase("some" if reports[3 * _NAMED :] else "all"))  # fmt: skip
+    for rows in main_results(sheet, reports[:_QUOTED], shown_by).values():
+        sheet.say("listed_with_words", "bullet", rows)
+    for number in reports[:_MOST_LISTED] if reports[_QUOTED:] else ():
+        sheet.say("listed_row", "row", [number])
+    if reports[_MOST_LISTED:]:
+        sheet.limits.append(f"The table has the first {_MOST_LISTED} of {len(reports):,}. The trace has them all.")
+    sheet.about = reports[:_QUOTED]
+
+
+def main_results(
+    sheet: Sheet, reports: Sequence[int], shown_by: Mapping[int, Sequence[Row]] | None = None
+) -> dict[int, list[Row]]:
+    """For each report that has one: the statement that shows why it is listed, or else its main result."""
+    sql = "SELECT statement_id FROM register_amounts WHERE headline UNION SELECT -report_id FROM register_reports WHERE outcome = 'clean'"
+    marks, found = {row["statement_id"] for row in sheet.peek(sql, reports)}, {}
+    for audit in readings(sheet, reports):
+        where = (shown_by or {}).get(audit.report_id, [])
+        pointed = [audit.statements[row["statement_id"]] for row in where if row["statement_id"] in audit.statements]
+        findings = {row["finding"] for row in where} - {None} or set(sheet.findings.get(audit.report_id, ()))
+        results = audit.of(["clean"] if -audit.report_id in marks else ["condition", "effect"])
+        results = [row for row in results if row["finding"] in findings] or results
+        if best := audit.best(pointed or [row for row in results if row["id"] in marks] or results, 1):
+            found[audit.report_id] = audit.whole(best[0], with_siblings=False)
+    return found

@@ -1,0 +1,139 @@
+"""Finding the one audit that a question describes. A fitted model says how well each candidate fits."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from tieout.contracts.question import Frame, QuestionPart
+from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.domain.folder import Domain
+from tieout.domain.names import states_in
+from tieout.domain.weights import Classifier
+from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, share, terms_of, weight_of
+from tieout.text.stems import stems, tokens
+
+_CANDIDATES = 25
+_RELATIVE = ("title", "head", "gist", "anywhere", "wanted", "pairs")
+
+
+class Candidate(NamedTuple):
+    card: Card
+    fit: float
+    """The probability that it is the one meant."""
+    lacks: str | None
+    """Something that the question names and the report is not about."""
+
+
+def candidates(
+    part: QuestionPart, frame: Frame, index: Index, domain: Domain, within: Collection[int] | None = None
+) -> list[Candidate]:
+    """The best first. Those that lack a state, a name or a year are there too, to be shown as the nearest."""
+    model = domain.weights("described_audit", Classifier)
+    found = [
+        Candidate(card, model.probabilities(features)["meant"], lacks)
+        for card, features, lacks in described(part, frame, index, domain, within)
+    ]
+    return sorted(found, key=lambda one: (-round(one.fit, 4), one.card.report_id))
+
+
+def described(
+    part: QuestionPart, frame: Frame, index: Index, domain: Domain, within: Collection[int] | None = None
+) -> list[tuple[Card, dict[str, float], str | None]]:
+    """Each candidate with its features, and what it lacks."""
+    terms = terms_of(part.subject, index, domain, part.names)
+    wanted = terms_of(part.wanted, index, domain, part.names)
+    ranks = _searched(terms, frame, index, within)
+    cards = [card for card, _ in ranks.values()]
+    among = Sieve(within=list(ranks))
+    holders = {term.word: set(index.ids([term.wordings], among, ["body", "text"], len(ranks))) for term in terms}
+    rows = []
+    for card in cards:
+        absent = [t for t in terms if card.report_id not in holders[t.word] and not t.within(prepared(_head(card)))]
+        row = _words(card, terms, absent, index) | _labels(card, part, frame, domain)
+        row |= {"wanted": share(wanted, card.gist), "rank": 1 / (1 + ranks[card.report_id][1])}
+        rows.append((card, row, _lacks(row, part, frame, absent)))
+    for name in _RELATIVE:
+        best = max((row[name] for _, row, lacks in rows if not lacks), default=0.0)
+        for _, row, _ in rows:
+            row[f"{name} behind"] = max(0.0, best - row[name])
+    return rows
+
+
+def _searched(
+    terms: Sequence[Term], frame: Frame, index: Index, within: Collection[int] | None
+) -> dict[int, tuple[Card, int]]:
+    """With its best place in a search. A report's state may be only in its words, or only among its labels."""
+    some = [term.wordings for term in terms]
+    loose = replace(Sieve.of(frame), states=(), programmes=(), within=within)
+    searches = [index.cards([], some + [[tuple(tokens(state))] for state in frame.states], loose, _CANDIDATES)]
+    if frame.states:
+        searches.append(index.cards([], some, replace(loose, states=frame.states), _CANDIDATES // 2))
+    if names := [term.wordings for term in terms if term.is_name]:
+        searches.append(index.cards(names, some, loose, _CANDIDATES // 2))
+    ranks: dict[int, tuple[Card, int]] = {}
+    for place, card in sorted(((place, c) for cards in searches for place, c in enumerate(cards)), key=lambda p: p[0]):
+        ranks.setdefault(card.report_id, (card, place))
+    return ranks
+
+
+def _head(card: Card) -> str:
+    """An auditee may be filed as "Revenue, Department of", and goes by the initials of the other order."""
+    auditee = card.auditee or ""
+    return f"{card.title} . {' '.join(reversed(auditee.split(', ', 1)))} . {' '.join(card.states)} {auditee}"
+
+
+def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Index) -> dict[str, float]:
+    head, names = _head(card), [term for term in terms if term.is_name]
+    front = f"{head} . {card.aim} . {' . '.join(card.keywords)}"
+    titled = [term for term in terms if term.within(prepared(head))]
+    opened = [term for term in terms if term in titled or term.within(prepared(f"{front} . {card.gist}"))]
+    whole, heaviest = weight_of(terms) or 1.0, max((term.weight for term in terms), default=1.0)
+    rarities = {one: math.log((index.size + 2) / (index.frequency(one, "title") + 1)) for one in stems(card.title)}
+    asked = {one for term in terms for wording in term.wordings for one in wording} | set(stems(" ".join(card.states)))
+    return {
+        "title": weight_of(titled) / whole,
+        "head": weight_of(term for term in terms if term in titled or term.within(prepared(front))) / whole,
+        "gist": weight_of(opened) / whole,
+        "anywhere": 1 - weight_of(absent) / whole,
+        "title weight": min(weight_of(titled), 2.5),
+        "heaviest absent": max((term.weight for term in absent), default=0.0) / heaviest,
+        "heaviest buried": max((term.weight for term in terms if term not in opened), default=0.0) / heaviest,
+        "names untitled": sum(term not in titled for term in names) / len(names) if names else 0.0,
+        "title asked": sum(rarity for one, rarity in rarities.items() if one in asked) / (sum(rarities.values()) or 1),
+        "title pairs": pair_share(terms, card.title),
+        "pairs": pair_share(terms, f"{card.title} . {card.gist}"),
+        "no words": not terms,
+    }
+
+
+def _labels(card: Card, part: QuestionPart, frame: Frame, domain: Domain) -> dict[str, float]:
+    states, year = set(frame.states), int(card.published[:4]) if (card.published or "")[:4].isdecimal() else None  # type: ignore[index]
+    is_titled = bool(states) and bool(states & {*states_in(card.title, domain)} or any(s in card.title for s in states))
+    is_placed = is_titled or bool(states & set(card.states))
+    is_mentioned = any(state in f"{card.auditor} {card.gist}" for state in states)
+    programmes = set(frame.programmes)
+    in_title = any(str(one) in card.title for one in part.years)
+    in_gist = any(str(one) in card.gist for one in part.years)
+    is_near = bool(year) and any(0 <= (year or 0) - one <= 4 for one in part.years)
+    return {
+        "state titled": is_titled,
+        "state mentioned": not is_placed and is_mentioned,
+        "state other": bool(states) and not (is_placed or is_mentioned),
+        "state unasked": not states and bool(states_in(card.title, domain)),
+        "program other": bool(programmes and card.programmes) and not programmes & set(card.programmes),
+        "year published": year in part.years,
+        "year titled": in_title,
+        "year near": bool(part.years) and not (year in part.years or in_title) and (in_gist or is_near),
+        "year other": bool(part.years) and not (in_title or in_gist or is_near),
+        "follow-up unasked": " follow up " in prepared(card.title).stems and part.kind != "follow_up",
+    }
+
+
+def _lacks(row: dict[str, float], part: QuestionPart, frame: Frame, absent: Sequence[Term]) -> str | None:
+    if row["state other"]:
+        return " or ".join(frame.states)
+    names = [term for term in absent if term.is_name]
+    if names and 2 * len(names) >= len(part.names):
+        return f"“{' '.join(term.word for term in names)}”"
+    return " or ".join(map(str, part.years)) if row["year other"] else None

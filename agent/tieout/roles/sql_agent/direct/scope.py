@@ -1,0 +1,215 @@
+"""The scope of a narrow question: for each part, the audit that it describes or the reports on its topic."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from tieout.contracts.question import Frame, Question, QuestionPart
+from tieout.contracts.scope import Scope, ScopeEntry, Search
+from tieout.corpus.lookups import resolve
+from tieout.corpus.search.index import Card, Sieve
+from tieout.domain.answers import answer_kinds
+from tieout.roles.desk import Desk
+from tieout.roles.sql_agent.direct.describe import Candidate, candidates
+from tieout.roles.sql_agent.direct.terms import share, terms_of
+from tieout.roles.sql_agent.scope import as_directed, find_scope
+from tieout.text.templates import listed
+
+_FITS = 0.08
+"""An audit less likely than this is no answer."""
+_RIVAL = 0.55
+"""Of the best fit: another that fits this well may be the one meant."""
+_FEW = 3
+_SEARCHED = 6
+"""Reports in which passages are sought."""
+_NEAR_MISSES = 5
+NEXT_STEP = "Ask again without that condition, or add the report with `tieout ingest`."
+
+
+class AuditChooser(Protocol):
+    def __call__(self, part: QuestionPart, frame: Frame, found: Sequence[Candidate]) -> list[Candidate]:
+        """Those that the part may be about, the likeliest first. None, if it is about no audit here."""
+
+
+def likeliest(part: QuestionPart, frame: Frame, found: Sequence[Candidate]) -> list[Candidate]:
+    fitting = [one for one in found if not one.lacks and one.fit >= _FITS]
+    is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
+    return [one for one in fitting if one.fit >= fitting[0].fit * (_RIVAL / 2 if is_series else _RIVAL)]
+
+
+def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeliest) -> Scope:
+    """A part that follows another has no reports of its own."""
+    scopes: dict[str, Scope] = {}
+    for number, part in enumerate(question.parts, 1):
+        frame = question.frame_of(part)
+        if part.follows and (number > 1 or question.about):
+            named = _named(question.about, "The earlier answer names it.", desk) if number == 1 else None
+            scopes |= {"1": named} if named else {}
+        elif answer_kinds(desk.domain).kind(part.kind).reports != "topic":
+            scopes[str(number)] = _described(part, frame, question, desk, choose)
+        elif number == 1 or part.frame not in (None, question.frame.model_copy(update={"by": frame.by})):
+            scopes[str(number)] = _on_topic(frame, question, desk)
+        if part.among:
+            scopes[f"{number}/whole"] = _on_topic(part.among, question, desk)
+    scope = _joined(scopes)
+    if wanted := [number for number, part in enumerate(question.parts, 1) if part.kind == "follow_up"]:
+        scope = _with_later_reports(scope, wanted, desk)
+    return as_directed(scope, question.filters, desk)
+
+
+def inherited_scope(question: Question, desk: Desk) -> Scope:
+    """The earlier question's reports that meet this one's filters."""
+    within = question.within or {}
+    sieve = replace(Sieve.of(question.frame), programmes=(), within=list(within))
+    cards = {card.report_id: card for card in desk.corpus.index.cards([], [], sieve, len(within))}
+    programmes, left_out = set(question.frame.programmes), set(question.frame.exclusions)
+    kept = [
+        _entry(card, "It was studied for the earlier question.", findings)
+        for number, findings in within.items()
+        if (card := cards.get(number))
+        and not (programmes and card.programmes and not programmes & set(card.programmes))
+        and not left_out & {*card.states, *card.programmes[:1]}
+    ]
+    missing = f"None of the {len(within):,} reports of the earlier question meets this one's terms."
+    rule = "The reports of the earlier question that meet this one's terms."
+    return as_directed(Scope(rule=rule, included=kept, unmatched=None if kept else missing), question.filters, desk)
+
+
+def _on_topic(frame: Frame, question: Question, desk: Desk) -> Scope:
+    """The ranker decides with either engine: a model's screening of a topic would cost more than the whole answer."""
+    asked = question.model_copy(update={"frame": frame})
+    if question.within is None:
+        return find_scope(asked, replace(desk, model=None))
+    scope = inherited_scope(asked, desk)
+    if question.narrowed and frame.topic:
+        on_topic = find_scope(asked, replace(desk, model=None))
+        kept = [entry for entry in on_topic.included if entry.report_id in scope.report_ids]
+        missing = None if kept else f"None of the earlier question's reports is about {frame.topic}."
+        return on_topic.model_copy(update={"included": kept, "unmatched": missing})
+    return scope
+
+
+def _named(report_ids: Sequence[int], reason: str, desk: Desk) -> Scope:
+    cards = {one.report_id: one for one in desk.corpus.index.cards([], [], Sieve(within=report_ids), len(report_ids))}
+    entries = [_entry(cards[number], reason) for number in report_ids if number in cards]
+    return Scope(rule="The audits that are named.", included=entries)
+
+
+def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk, choose: AuditChooser) -> Scope:
+    if numbered := _numbered(part, desk):
+        return numbered
+    index, is_fact = desk.corpus.index, answer_kinds(desk.domain).kind(part.kind).reports == "any"
+    rule = "The reports whose words best match the question." if is_fact else "The audit that the question describes."
+    if not (part.subject or frame.states or question.within or index.size == 1):
+        unsaid = "The question does not say which audit it means. Name the auditee, the subject or the report's number."
+        return Scope(rule=rule, included=[], unmatched=unsaid)
+    chosen, found = [], []
+    for within in dict.fromkeys([question.within and frozenset(question.within), None]):
+        found = candidates(part, frame, index, desk.domain, within)
+        chosen = [one for one in found if not one.lacks][:_SEARCHED] if is_fact else choose(part, frame, found)
+        if chosen:
+            break
+    ordered = _picked(chosen, part, desk)
+    kept = ordered if is_fact else ordered[:_FEW]
+    limits = []
+    if ordered[1:] and not is_fact:
+        shown = "each is answered for" if ordered == kept else f"the best {len(kept)} are answered for"
+        limits = [f"{len(ordered)} audits fit the description, and {shown}. Give a year or a report number to choose."]
+    return Scope(
+        rule=rule,
+        included=[_entry(one.card, "It fits the question's description.", fit=one.fit) for one in kept],
+        near_misses=[_entry(one.card, _why_not(one), fit=one.fit) for one in found if one not in kept][:_NEAR_MISSES],
+        searches=[Search(text=" ".join([*frame.states, part.subject, *map(str, part.years)]), hits=len(found))],
+        unmatched=None if kept else _unmatched(part, frame, found, desk),
+        limits=limits,
+    )
+
+
+def _numbered(part: QuestionPart, desk: Desk) -> Scope | None:
+    """A number may be the end of the corpus's own: 2023-25 for OR-SOS-2023-25. Other codes are only words."""
+    ids = list(resolve(desk.corpus, part.numbers).values()) if part.numbers else []
+    if part.numbers and not ids:
+        rows = desk.corpus.query("SELECT id, external_id FROM reports", whole=True).rows
+        ends = tuple(f"-{number.lower()}" for number in part.numbers)
+        ids = [int(str(number)) for number, name in rows if str(name).lower().endswith(ends)]
+    if ids:
+        return _named(ids[:_FEW], "The question gives its number.", desk)
+    if unknown := [number for number in part.numbers if number.count("-") > 1 or not part.subject]:
+        missing = f"The corpus has no report numbered {listed(unknown, 'or')}. Describe the audit in words instead."
+        return Scope(rule="The audits that are named.", included=[], unmatched=missing)
+    return None
+
+
+def _picked(chosen: list[Candidate], part: QuestionPart, desk: Desk) -> list[Candidate]:
+    """Of several that fit, the one that the question picks out."""
+    dated = sorted((one for one in chosen if one.card.published), key=lambda one: one.card.published or "")
+    if dated and {"latest", "first"} & set(part.qualifiers):
+        return dated[-1:] if "latest" in part.qualifiers else dated[:1]
+    if chosen and "largest" in part.qualifiers:
+        sql = "SELECT report_id FROM register_amounts WHERE headline ORDER BY value DESC, report_id LIMIT 1"
+        rows = desk.register.query(sql, scope=[one.card.report_id for one in chosen]).rows
+        return [one for one in chosen if [one.card.report_id] in rows] or chosen
+    return chosen
+
+
+def _with_later_reports(scope: Scope, parts: Collection[int], desk: Desk) -> Scope:
+    """What became of an audit is told by a later one: one that cites its number, or is on the same auditee and subject."""
+    index, known = desk.corpus.index, {entry.report_id: entry for entry in scope.included}
+    audits = [one for number in parts for one in scope.chosen.get(str(number), scope.chosen.get("1", []))[:_FEW]]
+    for audit in index.cards([], [], Sieve(within=audits), len(audits)):
+        terms = terms_of(audit.title, index, desk.domain)
+        sieve = Sieve(states=audit.states, since=(audit.published or "")[:4] or None)
+        alike = index.cards([], [term.wordings for term in terms], sieve, _SEARCHED) if terms else []
+        for card in alike:
+            if card.report_id not in known and card.auditee == audit.auditee and share(terms, card.title) > 0.5:
+                known[card.report_id] = _entry(card, f"It may say what became of {audit.external_id}.")
+    return scope.model_copy(update={"included": list(known.values())})
+
+
+def _joined(scopes: dict[str, Scope]) -> Scope:
+    entries: dict[int, ScopeEntry] = {}
+    for entry in (entry for scope in scopes.values() for entry in scope.included):
+        entries.setdefault(entry.report_id, entry)
+    first = next(iter(scopes.values()))
+    missing = [scope.unmatched for scope in scopes.values() if scope.unmatched]
+    return first.model_copy(
+        update={
+            "included": list(entries.values()),
+            "near_misses": [entry for entry in first.near_misses if entry.report_id not in entries],
+            "searches": [search for scope in scopes.values() for search in scope.searches],
+            "unmatched": None if entries else _with_next_step(missing[0] if missing else "No report fits.", first),
+            "limits": list(dict.fromkeys([*(one for scope in scopes.values() for one in scope.limits), *missing])),
+            "chosen": {name: [entry.report_id for entry in scope.included] for name, scope in scopes.items()},
+        }
+    )
+
+
+def _with_next_step(missing: str, scope: Scope) -> str:
+    if not scope.near_misses:
+        return missing if missing.count(". ") else f"{missing} {NEXT_STEP}"
+    nearest = scope.near_misses[0]
+    return f"{missing} The nearest, which is no answer, is {nearest.external_id}, “{nearest.title}”. {NEXT_STEP}"
+
+
+def _unmatched(part: QuestionPart, frame: Frame, found: Sequence[Candidate], desk: Desk) -> str:
+    about = f" on “{part.subject}”" if part.subject else ""
+    if found and found[0].lacks and not found[0].lacks.startswith("“"):
+        return f"The corpus has no audit{about} for {found[0].lacks}."
+    where = f" in {listed(frame.states, 'or')}" if frame.states else ""
+    by = f" by {listed(frame.auditors, 'or')}" if frame.auditors else ""
+    return f"The corpus has no audit{by}{about}{where}."
+
+
+def _why_not(one: Candidate) -> str:
+    return f"It is not about {one.lacks}." if one.lacks else "It fits the description less well."
+
+
+def _entry(card: Card, reason: str, findings: Sequence[int] = (), fit: float | None = None) -> ScopeEntry:
+    return ScopeEntry(
+        report_id=card.report_id,
+        external_id=card.external_id,
+        title=card.title,
+        reason=reason,
+        findings=list(findings),
+        probability=fit and round(fit, 3),
+    )

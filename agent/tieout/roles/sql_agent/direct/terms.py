@@ -1,0 +1,89 @@
+"""The words of a question, each weighed by its rarity, and how much of them a text has."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from tieout.corpus.search.index import Index
+from tieout.corpus.search.terms import Stems, thesaurus
+from tieout.domain.folder import Domain
+from tieout.text.stems import STOP_WORDS, stop_stems, tokens
+from tieout.text.words import words_of
+
+_MOST = 30
+_PREFIX = 5
+"""Letters from which a stem also matches a longer one: "admin", "administration"."""
+
+
+class Text(NamedTuple):
+    stems: str
+    """With a space on each side of each."""
+    initials: str
+
+
+class Term(NamedTuple):
+    word: str
+    wordings: tuple[Stems, ...]
+    """Its own stem first."""
+    weight: float
+    is_name: bool = False
+
+    def within(self, text: Text) -> bool:
+        own, *others = (" ".join(wording) for wording in self.wordings)
+        if f" {own}{' ' * (len(own) < _PREFIX)}" in text.stems or any(f" {one} " in text.stems for one in others):
+            return True
+        is_acronym = 2 < len(self.word) < 7 and (self.word.isupper() or self.is_name)
+        return is_acronym and self.word.lower() in text.initials
+
+
+@lru_cache(maxsize=4096)
+def prepared(text: str) -> Text:
+    """Initials stand for an acronym only in a short text: a long one has any three letters."""
+    stemmed = tokens(text)
+    runs = [[one for one in stemmed if one not in stop_stems()], stemmed] if len(stemmed) < 45 else []
+    return Text(f" {' '.join(stemmed)} ", " ".join("".join(one[0] for one in run) for run in runs))
+
+
+def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = ()) -> list[Term]:
+    known, words = thesaurus(domain), words_of(text)[:_MOST]
+    others: list[list[Stems]] = [[] for _ in words]
+    for start, end, name in known.find(words, asked=True):
+        for place in range(start, end):
+            others[place] += [tuple(tokens(one)) for one in known.same(name) if not one.isupper() or len(one) > 2]
+    for place, pair in enumerate(pairwise(words)):  # "non emergency" and "nonemergency"
+        if (joined := tuple(tokens("".join(pair)))) and index.frequency(joined[0]):
+            others[place].append(joined)
+            others[place + 1].append(joined)
+    terms: dict[Stems, Term] = {}
+    for word, wordings in zip(words, others, strict=True):
+        if word.lower() in STOP_WORDS or not (own := tuple(tokens(word))):
+            continue
+        if word.lower().startswith("non") and len(word) > 6:
+            wordings.append(tuple(tokens(f"non {word[3:]}")))
+        using = max(index.frequency(own[0], field) for field in ("title", "body", "keywords"))
+        weight = math.log((index.size + 2) / (using + 1)) / math.log(index.size + 2)
+        if word not in names and not word.isupper():
+            is_unused = not (using or wordings or index.frequency(own[0], "text"))
+            weight *= 0.5 if own[0] in known.generic or known.is_ordinary(word) or is_unused else 1
+        wordings = [one for one in dict.fromkeys([own, *wordings]) if one and not set(one) <= stop_stems()] or [own]
+        terms.setdefault(own, Term(word, tuple(wordings), max(weight, 0.03), word in names))
+    return list(terms.values())
+
+
+def share(terms: Sequence[Term], text: str) -> float:
+    """How much of their weight the text has, from 0 to 1."""
+    held = prepared(text)
+    return weight_of(term for term in terms if term.within(held)) / weight_of(terms) if terms else 0.0
+
+
+def weight_of(terms: Iterable[Term]) -> float:
+    return sum(term.weight for term in terms)
+
+
+def pair_share(terms: Sequence[Term], text: str) -> float:
+    """Of the question's neighboring words, how many are neighbors in the text."""
+    held = f" {' '.join(one for one in prepared(text).stems.split() if one not in stop_stems())} "
+    pairs = [f" {one.wordings[0][0]} {other.wordings[0][0]} " for one, other in pairwise(terms)]
+    return sum(pair in held for pair in pairs) / len(pairs) if pairs else 0.0
