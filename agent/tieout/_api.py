@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tieout.contracts.scope import Scope
     from tieout.contracts.settings import Settings
     from tieout.contracts.trace import Trace
+    from tieout.run.folder import RunFolder
 
 
 class _Options(TypedDict, total=False):
@@ -47,23 +48,36 @@ class Answer:
     """report.md, where one was written. report.html and report.json are beside it."""
     reason: str | None
     """Why the status is not `passed`."""
+    answered: Literal["yes", "partly", "no"] | None = None
+    """None only for a run that stopped."""
+    text: str | None = None
+    """A narrow question's answer, as plain text with its citations."""
 
 
 def ask(
-    question: str, *, style: Literal["full", "brief", "programme"] | None = None, **options: Unpack[_Question]
+    question: str,
+    *,
+    style: Literal["full", "brief", "programme"] | None = None,
+    after: Answer | str | Path | None = None,
+    **options: Unpack[_Question],
 ) -> Answer:
-    """A whole run, with no checkpoints. How it ended is its status: only bad input raises."""
+    """A whole run, with no checkpoints. How it ended is its status: only bad input raises.
+
+    `after` makes it a follow-up to that run, whose corpus and model it uses unless others are given.
+    """
     from tieout.contracts import layout
     from tieout.corpus.reader import open_corpus
     from tieout.run.driver import advance, start
+    from tieout.run.follow_up import answer_text
 
-    filters, settings = _framed({**options, "style": style})
+    earlier = after.run if isinstance(after, Answer) else after
+    filters, settings, parent = _framed({**options, "style": style}, earlier)
     with open_corpus(settings) as corpus:
-        folder = start(question, settings, filters, corpus=corpus)
+        folder = start(question, settings, filters, corpus=corpus, after=parent)
         run = advance(folder, settings, corpus=corpus)
     assert run.status != "running"
     report = folder.path / layout.MARKDOWN if run.finished and folder.has(layout.MARKDOWN) else None
-    return Answer(folder.path, run.status, report, run.reason)
+    return Answer(folder.path, run.status, report, run.reason, run.answered, answer_text(folder))
 
 
 def scope(question: str, **options: Unpack[_Question]) -> Scope:
@@ -71,7 +85,7 @@ def scope(question: str, **options: Unpack[_Question]) -> Scope:
     from tieout.corpus.reader import open_corpus
     from tieout.run.scoping import scope_of
 
-    filters, settings = _framed({**options})
+    filters, settings, _ = _framed({**options})
     with open_corpus(settings) as corpus:
         return scope_of(question, filters, settings, corpus)
 
@@ -118,10 +132,14 @@ def check(file: str | Path, **options: Unpack[_Options]) -> list[CheckedClaim]:
     return check_file(Path(file), load_settings(**options))
 
 
-def _framed(options: dict[str, object]) -> tuple[Filters, Settings]:
+def _framed(options: dict[str, object], after: str | Path | None = None) -> tuple[Filters, Settings, RunFolder | None]:
     from tieout.contracts.question import Filters, make_filters
     from tieout.contracts.settings import load_settings
     from tieout.ingest.locate import with_corpus
+    from tieout.run.stored_settings import reopened
 
     filters = make_filters(**{name: options.pop(name, None) for name in Filters.model_fields})
-    return filters, with_corpus(load_settings(**options))
+    if after is None:
+        return filters, with_corpus(load_settings(**options)), None
+    parent, settings = reopened(after, options, afresh=True)
+    return filters, settings, parent

@@ -1,7 +1,6 @@
 # ruff: noqa: E501
 from contextlib import ExitStack
 from datetime import date
-
 from functools import partial
 
 import pytest

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tieout.corpus.reader import Corpus
     from tieout.run.folder import RunFolder
 
+_SOURCES = 8
 _FILTERS = ("include", "exclude", "states", "auditors", "report_types", "since", "until")
 
 filter_options = options(
@@ -48,21 +49,47 @@ _stop_option = click.option(
 
 @click.command()
 @click.argument("question")
+@click.option("--after", metavar="RUN", help="Ask a follow-up, which inherits that run's subject, scope and decisions.")
+@click.option("--steer", is_flag=True, help="At a terminal, stop at the checkpoints even for a narrow question.")
 @options(
     filter_options, style_option, _stop_option, corpus_options, runs_option, model_options, yes_option, json_option
 )
-def ask(question: str, stop_after: "Checkpoint | None", as_json: bool, **given: Any) -> int:
-    """Answer QUESTION in a cited report."""
+def ask(
+    question: str, after: str | None, steer: bool, stop_after: "Checkpoint | None", as_json: bool, **given: Any
+) -> int:
+    """Answer QUESTION: a narrow one directly, and a broad one in a cited report."""
     from tieout.contracts.settings import load_settings
     from tieout.corpus.reader import open_corpus
     from tieout.ingest.locate import with_corpus
     from tieout.run.driver import start
+    from tieout.run.follow_up import answer_text
+    from tieout.run.stored_settings import reopened
 
     filters = _filters(given)
-    settings = with_corpus(load_settings(**given), tell)
+    parent, settings = (
+        reopened(after, given, afresh=True) if after else (None, with_corpus(load_settings(**given), tell))
+    )
+    pauses = _pauses(settings, stop_after)
+    narrow = pauses if steer else [one for one in pauses if one == stop_after]
     with open_corpus(settings) as corpus:
-        folder = start(question, settings, filters, pause_at=_pauses(settings, stop_after), corpus=corpus)
-        return _report(folder, _carry_on(folder, settings, corpus, stop_after), as_json)
+        while True:
+            folder = start(
+                question, settings, filters, pause_at=pauses, pause_narrow_at=narrow, after=parent, corpus=corpus
+            )
+            code = _report(folder, _carry_on(folder, settings, corpus, stop_after), as_json)
+            is_conversation = parent is not None or answer_text(folder) is not None
+            if as_json or not (is_conversation and _attended(settings) and folder.run().finished):
+                return code
+            if not (question := _next_question()):
+                return code
+            parent, filters = folder, type(filters)()
+
+
+def _next_question() -> str:
+    try:
+        return str(click.prompt("\nFollow-up (Enter to finish)", default="", show_default=False, err=True)).strip()
+    except click.Abort:
+        return ""
 
 
 @click.command()
@@ -98,9 +125,9 @@ def resume(run: str, stop_after: "Checkpoint | None", as_json: bool, **given: An
     from tieout.run import steering
     from tieout.run.derive import follow
     from tieout.run.folder import find_run
-    from tieout.run.stored_settings import require_same_engine
+    from tieout.run.stored_settings import reopened, require_same_engine
 
-    folder, settings = _reopen(run, given)
+    folder, settings = reopened(run, given)
     if (state := folder.run()).finished:
         tell(f"The run has already ended: {state.status}.")
         return _report(folder, state, as_json)
@@ -112,7 +139,7 @@ def resume(run: str, stop_after: "Checkpoint | None", as_json: bool, **given: An
             parent = find_run(str(state.parent), settings.runs)
             return _report(folder, follow(folder, parent, settings, corpus, tell), as_json)
         with folder.locked():
-            folder.update(pause_at=_pauses(settings, stop_after))
+            folder.update(pause_at=_pauses(settings, stop_after), pause_narrow_at=None)
         if state.waiting_at and not _attended(settings):
             steering.approve(folder, corpus)
         return _report(folder, _carry_on(folder, settings, corpus, stop_after), as_json)
@@ -125,8 +152,9 @@ def refresh(run: str, as_json: bool, **given: Any) -> int:
     """Repeat RUN on today's corpus, and say what is new, gone and changed."""
     from tieout.corpus.reader import open_corpus
     from tieout.run.derive import compare, follow, repeat
+    from tieout.run.stored_settings import reopened
 
-    parent, settings = _reopen(run, given, afresh=True)
+    parent, settings = reopened(run, given, afresh=True)
     with open_corpus(settings) as corpus:
         folder = repeat(parent, settings, corpus)
         state = follow(folder, parent, settings, corpus, tell)
@@ -152,8 +180,9 @@ def replay(run: str, as_json: bool, **given: Any) -> int:
     from tieout.contracts import layout
     from tieout.corpus.reader import open_corpus
     from tieout.run.derive import follow, repeat
+    from tieout.run.stored_settings import reopened
 
-    parent, settings = _reopen(run, given)
+    parent, settings = reopened(run, given)
     with open_corpus(settings) as corpus:
         folder = repeat(parent, settings, corpus, replay=True)
         state = follow(folder, parent, settings, corpus, tell)
@@ -170,18 +199,6 @@ def _filters(given: dict[str, Any]) -> "Filters":
     for name in ("include", "exclude"):
         values[name] = [one.strip() for value in values[name] for one in value.split(",") if one.strip()]
     return make_filters(**values)
-
-
-def _reopen(run: str, given: dict[str, Any], *, afresh: bool = False) -> tuple["RunFolder", "Settings"]:
-    from tieout.contracts.settings import load_settings
-    from tieout.run.folder import find_run
-    from tieout.run.stored_settings import settings_of
-
-    now = load_settings(**given)
-    folder = find_run(run, now.runs)
-    if "runs" not in now.model_fields_set:
-        now = now.model_copy(update={"runs": folder.path.resolve().parent})
-    return folder, settings_of(folder.run(), now, db=given["db"], afresh=afresh)
 
 
 def _attended(settings: "Settings") -> bool:
@@ -216,16 +233,34 @@ def _searches(found: "Scope") -> list[str]:
     return ["Searches tried:", *(f"  {search.text}  ({search.hits:,} found)" for search in found.searches)]
 
 
+def _answer_lines(folder: "RunFolder", answer: str) -> list[str]:
+    """The answer, how the question was read, and the sources."""
+    from tieout.contracts import layout
+    from tieout.contracts.report import Report
+    from tieout.render.text import one_line
+
+    report = folder.read(layout.REPORT, Report)
+    sources = [f"[Report {one.report_id}] {one.external_id}  {one.title}" for one in report.sources]
+    more = [f"… and {len(sources) - _SOURCES} more, in the report."] if sources[_SOURCES:] else []
+    notes = [one_line(line) for line in (*report.sections[-1].notes, *sources[:_SOURCES], *more)]
+    return [*map(one_line, report.notices), "", answer, "", *notes, ""]
+
+
 def _report(folder: "RunFolder", run: "Run", as_json: bool, **more: object) -> int:
     from tieout.contracts import layout
     from tieout.contracts.run import EXIT_CODES
     from tieout.contracts.scope import Scope
     from tieout.run.edits import CHECKPOINT_FILES
+    from tieout.run.follow_up import answer_text
 
     for role, usage in run.usage.items():
         cost = "" if usage.cost is None else f", cost {usage.cost:.4f}"
         tell(f"{role}: {usage.calls} calls, {usage.input_tokens:,} tokens read, {usage.output_tokens:,} written{cost}")
+    answer = answer_text(folder) if run.finished else None
     lines = [f"{run.status}: {run.reason}" if run.reason else run.status]
+    lines += [f"answered: {run.answered}"] if run.answered else []
+    if answer is not None:
+        lines[:0] = _answer_lines(folder, answer)
     report = folder.path / layout.MARKDOWN if run.finished and folder.has(layout.MARKDOWN) else None
     if run.status == "no_evidence":
         lines += _searches(folder.read(layout.SCOPE, Scope))
@@ -236,7 +271,8 @@ def _report(folder: "RunFolder", run: "Run", as_json: bool, **more: object) -> i
     lines += [str(report), str(folder.path / layout.HTML)] if report else [f"Run: {folder.path}"] * run.finished
     if as_json:
         tell("\n".join(lines))
-        show_json({"run": str(folder.path), "status": run.status, "report": report and str(report), **more})
+        outcome = {"status": run.status, "answered": run.answered, "report": report and str(report)}
+        show_json({"run": str(folder.path), **outcome, "answer": answer, "reason": run.reason, **more})
     else:
         show("\n".join(lines))
     return EXIT_CODES[run.status]

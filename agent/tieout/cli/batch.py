@@ -67,6 +67,7 @@ def batch(
                 "question": one.item.question,
                 "run": str(run) if run.is_dir() else None,
                 "status": one.status,
+                "answered": one.answered,
                 "reason": one.reason,
             }
             for one in entries
@@ -75,5 +76,7 @@ def batch(
         show_json({"index": str(place / INDEX), "csv": str(place / TABLE), "runs": runs})
     else:
         show(", ".join(f"{count} {status}" for status, count in counts.most_common()))
+        if short := sum(entry.answered in ("partly", "no") for entry in entries):
+            show(f"Not answered, or only in part: {short}")
         show(f"{place / INDEX}\n{place / TABLE}")
     return EXIT_CODES["stopped" if counts["stopped"] else "failed" if counts["failed"] else "passed"]

@@ -26,15 +26,21 @@ def runs(as_json: bool, **given: Any) -> None:
     for folder in list_runs(load_settings(**given).runs):
         try:
             run = folder.run()
-            row = {"status": folder.status(), "started": run.started, "question": run.question}
+            row = {
+                "status": folder.status(),
+                "answered": run.answered,
+                "started": run.started,
+                "question": run.question,
+            }
         except BadFile as error:
-            row = {"status": "unreadable", "started": "", "question": str(error)}
+            row = {"status": "unreadable", "answered": None, "started": "", "question": str(error)}
         listed.append({"run": str(folder.path), **row})
     if as_json:
         show_json(listed)
         return
     for row in listed:
-        show(f"{row['status']:12}{row['run']}\n{'':12}{row['question'][:_WIDTH]}")
+        answered = f"  (answered: {row['answered']})" if row["answered"] else ""
+        show(f"{row['status']:12}{row['run']}\n{'':12}{str(row['question'])[:_WIDTH]}{answered}")
     if not listed:
         show("No runs yet. Start one with `tieout ask`.")
 

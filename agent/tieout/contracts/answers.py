@@ -3,6 +3,7 @@
 from typing import Literal
 
 from tieout.contracts.base import Record
+from tieout.contracts.evaluation import Registered
 from tieout.contracts.query import Metric
 from tieout.contracts.question import Answered
 from tieout.contracts.report import Table
@@ -38,11 +39,15 @@ class PartAnswer(Record):
     points: list[Point] = []
     about: list[int] = []
     """The audits that the answer names."""
+    is_retry: bool = False
+    """It was sought again, after the evaluator found the part missed."""
 
 
 class Answers(Record):
     parts: list[PartAnswer]
     metrics: list[Metric] = []
     tables: list[Table] = []
+    registered: dict[str, Registered] = {}
+    """What the register says of each piece of evidence."""
     limits: list[str] = []
     """Sentences for the reader."""

@@ -35,6 +35,8 @@ class CorpusStamp(Record):
     """Its path, or its URL without the password."""
     fingerprint: str
     sample: bool = False
+    newest: str | None = None
+    """The date of its latest report."""
 
 
 class Run(Record):
@@ -53,6 +55,8 @@ class Run(Record):
     answered: Answered | None = None
     """Whether the question got its answer. None until the run has finished."""
     pause_at: list[Checkpoint] = []
+    pause_narrow_at: list[Checkpoint] | None = None
+    """Those of `pause_at` at which a narrow question stops too. None: all."""
     waiting_at: Checkpoint | None = None
     cleared: list[Checkpoint] = []
     decisions: list[Decision] = []

@@ -20,7 +20,7 @@ FACT = "fact"
 
 Lookup = Literal[
     "statements", "digest", "amount", "sample", "response", "follow_up", "whether", "details", "passages",
-    "largest", "dated", "total", "typical", "count", "share", "comparison", "list",
+    "largest", "dated", "total", "typical", "count", "share", "comparison", "list", "query",
 ]  # fmt: skip
 
 
@@ -48,6 +48,8 @@ class Qualifier(Record):
     cues: list[str]
     lookups: list[Lookup]
     """Those that heed it."""
+    is_told: bool = True
+    """The reader is told that the question was read so."""
     keeps_words: bool = False
     """The words that show it are also part of the subject."""
     by: Dimension | None = None

@@ -75,7 +75,7 @@ class Pool:
     """The evidence of a run. The same words in one report are one piece, whichever table they came from."""
 
     def __init__(self, evidence: Iterable[Evidence], first_number: int = 1) -> None:
-        self._by_words = {_words(piece.report_id, piece.quote): piece for piece in evidence}
+        self._by_words = {same_words(piece.report_id, piece.quote): piece for piece in evidence}
         self._next = max([first_number, *(int(piece.id[1:]) + 1 for piece in self._by_words.values())])
 
     @property
@@ -94,7 +94,7 @@ class Pool:
             if reason or cell is None:
                 refused.append((span, reason or ""))
                 continue
-            key = _words(cell.report_id, span.quote)
+            key = same_words(cell.report_id, span.quote)
             if key in self._by_words:
                 refused.append((span, f"duplicate of {self._by_words[key].id}"))
             else:
@@ -104,5 +104,5 @@ class Pool:
         return list(found), refused
 
 
-def _words(report_id: int, quote: str) -> tuple[int, str]:
+def same_words(report_id: int, quote: str) -> tuple[int, str]:
     return report_id, " ".join(quote.casefold().split()).strip(".;, ")

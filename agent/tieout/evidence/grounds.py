@@ -17,6 +17,7 @@ from tieout.evidence.citations import CITATION
 from tieout.evidence.quotations import Quotation, quotations_in
 from tieout.evidence.titles import short_title
 from tieout.evidence.wording import Lexicon, Word, lexicon, words_in
+from tieout.text.dates import long_date
 from tieout.text.phrases import flat
 
 _CITATIONS = re.compile(rf"{CITATION.pattern}(?:[,;]? ?(?:and )?{CITATION.pattern})*")
@@ -91,7 +92,8 @@ class Grounds:
             text = _blank(text, start, end)
         if text.strip():
             for source in self.sources:
-                for copied in (source.title, short_title(source.title), source.auditor):
+                dated = source.published and f"published {long_date(source.published)}"
+                for copied in (source.title, short_title(source.title), source.auditor, dated):
                     if copied and " " in copied and (start := text.find(flat(copied))) >= 0:
                         text = _blank(text, start, start + len(copied))
         return text

@@ -18,7 +18,8 @@ from tieout.corpus.reader import open_corpus
 from tieout.register.store import Register
 from tieout.run.check import check_file
 from tieout.run.driver import advance, start
-from tieout.run.folder import list_runs
+from tieout.run.folder import RunFolder, list_runs
+from tieout.run.follow_up import answer_text
 from tieout.run.trace import trace as follow
 
 _MOST_ROWS = 200
@@ -58,28 +59,39 @@ def make_server(settings: Settings) -> MCPServer:
         states: list[str] | None = None,
         since: str | None = None,
         until: str | None = None,
+        after: str | None = None,
     ) -> dict[str, Any]:
-        """Research a question, and return a report in Markdown whose every sentence is tied to its source.
+        """Answer a question, in Markdown whose every sentence is tied to its source.
 
-        `since` and `until` are dates of publication, such as 2011 or 2011-06. Status `no_evidence` means that nothing
-        in the corpus answers the question.
+        A narrow question gets a direct `answer`, and a broad one a report. `answered` is yes, partly or no. For a
+        follow-up, give the earlier `run` as `after`. `since` and `until` are dates of publication, such as 2011 or
+        2011-06. Status `no_evidence` means that nothing in the corpus answers the question.
         """
-        styled = settings.model_copy(update={"style": style})
+        styled, filters = (
+            settings.model_copy(update={"style": style}),
+            {"states": states, "since": since, "until": until},
+        )
         with _explained(), open_corpus(styled) as corpus:
-            folder = start(question, styled, make_filters(states=states, since=since, until=until), corpus=corpus)
+            folder = start(
+                question, styled, make_filters(**filters), corpus=corpus, after=named(after) if after else None
+            )
             run = advance(folder, styled, corpus=corpus)
             report = folder.text(layout.MARKDOWN) if folder.has(layout.MARKDOWN) else None
-        return {"run": folder.name, "status": run.status, "reason": run.reason, "report": report}
+        outcome = run.model_dump(include={"status", "reason", "answered"})
+        return {"run": folder.name, **outcome, "answer": answer_text(folder), "report": report}
 
     @server.tool()
     def trace(run: str, claim: str) -> dict[str, Any]:
         """Follow a sentence to its quotation, row and SQL. `run` is as `ask` returned it; `claim` is words from it."""
         with _explained():
-            # By name only: an assistant reads nothing outside the runs folder.
-            folder = next((folder for folder in list_runs(settings.runs) if folder.name == run), None)
-            if folder is None:
-                raise ToolError(f"There is no run named {run!r}.")
-            return follow(folder, claim).model_dump(mode="json", exclude={"links": {"__all__": {"executed_sql"}}})
+            return follow(named(run), claim).model_dump(mode="json", exclude={"links": {"__all__": {"executed_sql"}}})
+
+    def named(run: str) -> RunFolder:
+        """By name only: an assistant reads nothing outside the runs folder."""
+        for folder in list_runs(settings.runs):
+            if folder.name == run:
+                return folder
+        raise ToolError(f"There is no run named {run!r}.")
 
     @server.tool()
     def check(draft: str) -> dict[str, Any]:

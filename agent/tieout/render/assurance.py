@@ -87,4 +87,5 @@ def particulars(dossier: Dossier) -> list[tuple[str, str]]:
         ("Scope", counted(len(dossier.scope.included), "report") + cited),
         ("Engine", "Built-in, no model" if report.engine == "built-in" else report.engine),
         ("Evaluation", sentence_case(report.status)),
+        *([("Answered", sentence_case(report.answered))] if report.answered else []),
     ]

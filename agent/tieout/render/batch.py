@@ -42,6 +42,7 @@ def to_index_csv(batch: Batch) -> str:
             "run",
             "reason",
             "probably_left_out",
+            "answered",
         ]
     )
     for one in batch.entries:
@@ -56,6 +57,7 @@ def to_index_csv(batch: Batch) -> str:
             one.run,
             one.reason,
             one.probably_missed or None,
+            one.answered,
         ]
         writer.writerow(map(inert, row))
     return "\ufeff" + text.getvalue()

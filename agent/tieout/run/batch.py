@@ -53,7 +53,8 @@ def run_batch(
                 entries[number] = entry
                 unsettled.remove(number)
                 done = len(entries) - len(unsettled)
-                tell(f"[{done}/{len(entries)}] {entry.status}{again}: {entry.item.question[:90]}")
+                answered = f", answered: {entry.answered}" if entry.answered else ""
+                tell(f"[{done}/{len(entries)}] {entry.status}{answered}{again}: {entry.item.question[:90]}")
                 save()
         for number in unsettled:
             entries[number] = entries[number].model_copy(update={"status": "stopped", "reason": INTERRUPTED})

@@ -87,6 +87,7 @@ def _summed_up(entry: Entry, folder: RunFolder, run: Run) -> Entry:
         run=folder.name,
         status=run.status,
         reason=run.reason,
+        answered=run.answered,
         has_report=report is not None,
         scope=len(scope.included) if scope else 0,
         probably_missed=scope.many_missed if scope else 0,

@@ -42,6 +42,7 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
     fresh: dict[str, object] = {
         "status": "running",
         "reason": None,
+        "answered": None,
         "usage": {},
         "hashes": {},
         "parent": parent.name,
@@ -69,7 +70,14 @@ def repeat(parent: RunFolder, settings: Settings, corpus: Corpus, *, replay: boo
     if replay and any(decision.checkpoint == "review" for decision in run.decisions):
         raise UsageError(f"{parent.name} only revised its parent. Replay that one: {run.parent}.")
     folder = start(
-        run.question, settings, run.filters, pause_at=run.cleared, parent=parent.name, corpus=corpus, offline=replay
+        run.question,
+        settings,
+        run.filters,
+        pause_at=run.cleared,
+        parent=parent.name,
+        after=run.after,
+        corpus=corpus,
+        offline=replay,
     )
     if replay and (parent.path / layout.CALLS).is_dir():
         shutil.copytree(parent.path / layout.CALLS, folder.path / layout.CALLS)
@@ -151,6 +159,6 @@ def _quotations(folder: RunFolder) -> dict[int, set[tuple[str, str | None]]]:
 
 
 def _themes(folder: RunFolder) -> dict[str, int]:
-    if not folder.has(layout.REPORT):
+    if not (folder.has(layout.REPORT) and folder.has(layout.ANALYSIS)):
         return {}
     return {theme.heading: len(theme.excerpts) for theme in folder.read(layout.ANALYSIS, Analysis).themes}

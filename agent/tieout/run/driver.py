@@ -13,7 +13,8 @@ from tieout.contracts import layout
 from tieout.contracts.corpus import Sources
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.errors import Stopped, UsageError
-from tieout.contracts.question import Filters
+from tieout.contracts.question import Answered, Earlier, Filters
+from tieout.contracts.report import Report
 from tieout.contracts.run import Checkpoint, CorpusStamp, Run, Status
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
@@ -29,6 +30,7 @@ from tieout.roles.planner.plan import opening_tasks
 from tieout.run.edits import CHECKPOINT_FILES
 from tieout.run.engine import builtin_engine, model_engine
 from tieout.run.folder import RunFolder
+from tieout.run.follow_up import inheritance
 from tieout.run.kinds import as_task
 from tieout.run.ledger import SETTLED, Ledger
 from tieout.run.names import slug
@@ -50,19 +52,26 @@ def start(
     filters: Filters | None = None,
     *,
     pause_at: Collection[Checkpoint] = (),
+    pause_narrow_at: Collection[Checkpoint] | None = None,
     parent: str | None = None,
+    after: RunFolder | Earlier | None = None,
     corpus: Corpus | None = None,
     name: str | None = None,
     offline: bool = False,
 ) -> RunFolder:
-    """A new run folder with its opening tasks. `settings.db` is set. Wrong usage raises, and leaves no folder."""
+    """A new run folder with its opening tasks. `settings.db` is set. Wrong usage raises, and leaves no folder.
+
+    `after` is the run that the question follows, or what was inherited from it.
+    """
     question, filters = clean_question(question), filters or Filters()
     if not offline:
         require_usable(settings)
     with nullcontext(corpus) if corpus else open_corpus(settings) as opened:
         now = datetime.now(UTC)
+        if isinstance(after, RunFolder):
+            parent, (after, filters) = after.name, inheritance(after, filters, opened)
         # The built-in planner is quick, and refuses an empty question or an unknown filter before there is a folder.
-        refine(question, filters, Desk(opened, load_domain(settings.vocabulary), now.date()))
+        refine(question, filters, Desk(opened, load_domain(settings.vocabulary), now.date()), earlier=after)
         run = Run(
             producer=producer(settings.vocabulary),
             question=question,
@@ -71,7 +80,9 @@ def start(
             settings=stored(settings, opened.label),
             corpus=_stamp(opened),
             pause_at=list(pause_at),
+            pause_narrow_at=None if pause_narrow_at is None else list(pause_narrow_at),
             parent=parent,
+            after=after,
         )
 
     def fill(folder: RunFolder) -> None:
@@ -135,7 +146,8 @@ def advance(
         desk = Desk(corpus, load_domain(settings.vocabulary), date.fromisoformat(run.started[:10]), client)
         engine = model_engine(client) if client else builtin_engine()
         pause_at = set(run.pause_at) - set(run.cleared)
-        scheduler = Scheduler(ledger, settings, desk, engine, pause_at, tell, cancel, budget)
+        narrow = pause_at if run.pause_narrow_at is None else set(run.pause_narrow_at)
+        scheduler = Scheduler(ledger, settings, desk, engine, pause_at, narrow, tell, cancel, budget)
         try:
             folder.update(status="running", reason=None, settings=stored(settings, corpus.label))
             return _finish(ledger, client, *_work(scheduler))
@@ -193,10 +205,15 @@ def _finish(
     return folder.update(
         status=status,
         reason=reason,
+        answered=None if status == "stopped" else _answered(folder),
         waiting_at=waiting_at,
         usage=client.usage() if client else {},
         hashes={} if status == "stopped" else folder.hashes(),
     )
+
+
+def _answered(folder: RunFolder) -> Answered | None:
+    return folder.read(layout.REPORT, Report).answered if folder.has(layout.REPORT) else "no"
 
 
 def _client(
@@ -240,4 +257,7 @@ def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
 
 
 def _stamp(corpus: Corpus) -> CorpusStamp:
-    return CorpusStamp(label=corpus.label, fingerprint=corpus.fingerprint, sample=corpus.is_sample)
+    sql = f"SELECT max(published) FROM reports WHERE published <= '{date.today()}'"  # a later date is a misprint
+    newest = corpus.query(sql).rows[0][0]
+    fields = {"label": corpus.label, "fingerprint": corpus.fingerprint, "sample": corpus.is_sample, "newest": newest}
+    return CorpusStamp.model_validate(fields)

@@ -9,7 +9,7 @@ from tieout.contracts.analysis import Analysis
 from tieout.contracts.base import Record
 from tieout.contracts.corpus import Source, Sources
 from tieout.contracts.evidence import Evidence, Research, Span
-from tieout.contracts.outline import Outline
+from tieout.contracts.outline import Chapter, Outline
 from tieout.contracts.question import Question
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
@@ -42,6 +42,12 @@ class Inputs(NamedTuple):
 
     def sources(self) -> list[Source]:
         return self.read(layout.SOURCES, Sources).sources
+
+    def chapter(self) -> Chapter:
+        for chapter in self.read(layout.OUTLINE, Outline).chapters:
+            if chapter.id == self.task.chapter:
+                return chapter
+        raise BadFile(f"{layout.task(self.task.task_id)}: chapter {self.task.chapter} is not in {layout.OUTLINE}.")
 
     def material(self) -> Material:
         sought = [self.read(name, Research) for name in self.task.inputs if name.startswith("research/")]

@@ -7,7 +7,7 @@ from tieout.contracts import layout
 from tieout.contracts.run import Checkpoint
 from tieout.contracts.task import Kind, Role, Task
 from tieout.roles.planner.plan import Planned
-from tieout.run import steps
+from tieout.run import direct, steps
 from tieout.run.job import Job, Outcome
 
 
@@ -111,8 +111,25 @@ _DETAILS = TaskKind(
 )
 """The retrieval that serves no chapter."""
 
+_LOOKUP = _KINDS["evidence_retrieval"]._replace(do=direct.answer_part, inputs=[layout.SCOPE, *_FRAMED])
+_ANSWERS = [layout.RUN, layout.SCOPE, *_FRAMED, layout.EVIDENCE, layout.ANSWERS]
+_DIRECT: dict[Kind, TaskKind] = {
+    "evidence_retrieval": _LOOKUP,
+    "metric": _LOOKUP._replace(instructions=_KINDS["metric"].instructions),
+    "analysis": _KINDS["analysis"]._replace(
+        do=direct.weigh_evidence,
+        outputs=[layout.ANSWERS],
+        instructions="Tie each point to evidence that passed the gate, and say how far each part is answered.",
+    ),
+    "report": _KINDS["report"]._replace(do=direct.write, inputs=_ANSWERS),
+    "report_revision": _KINDS["report_revision"]._replace(do=direct.revise, inputs=_ANSWERS),
+}
+"""How the same kinds differ for a direct answer."""
+
 
 def kind_of(task: Task | Planned) -> TaskKind:
+    if task.direct and task.kind in _DIRECT:
+        return _DIRECT[task.kind]
     return _DETAILS if task.kind == "evidence_retrieval" and task.chapter is None else _KINDS[task.kind]
 
 

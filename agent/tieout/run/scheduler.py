@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from tieout.contracts import layout
 from tieout.contracts.errors import BadReply, QueryRefused, Stopped, UsageError
 from tieout.contracts.evidence import Research
+from tieout.contracts.question import Question
 from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
@@ -37,6 +38,8 @@ class Scheduler:
     """Each task gets a copy."""
     engine: Engine
     pause_at: set[Checkpoint]
+    pause_narrow_at: set[Checkpoint]
+    """For a narrow question, in place of `pause_at`."""
     tell: Callable[[str], None]
     cancel: threading.Event
     budget: Budget
@@ -44,7 +47,7 @@ class Scheduler:
     def work(self) -> Checkpoint | None:
         while wave := self._next_wave():
             scope = self._scope(wave[0])
-            if (checkpoint := kind_of(wave[0]).checkpoint) in self.pause_at:
+            if (checkpoint := kind_of(wave[0]).checkpoint) and self._pauses_at(checkpoint):
                 return checkpoint
             if self.cancel.is_set():
                 raise Stopped(INTERRUPTED)
@@ -56,6 +59,11 @@ class Scheduler:
                 self.ledger.commit(job.task, job.desk, outcome, failure)
                 self.ledger.folder.log("failed" if failure else "done", failure or job.task.title, job.task.task_id)
         return None
+
+    def _pauses_at(self, checkpoint: Checkpoint) -> bool:
+        if checkpoint not in self.pause_at:
+            return False
+        return checkpoint in self.pause_narrow_at or not self.ledger.folder.read(layout.QUESTION, Question).parts
 
     def _next_wave(self) -> list[Task]:
         """The first task that is ready and, if it is a chapter's retrieval, all the others that are."""
@@ -85,13 +93,19 @@ class Scheduler:
             raise NoEvidence(scope.unmatched or "No report in the corpus matches the question.")
         if task.kind == "analysis" and not self.ledger.pool.evidence:
             sought = [other for other in self.ledger.tasks.values() if other.chapter]
-            if not any(other.kind == "metric" and other.status == "done" for other in sought):
+            if not any(other.status == "done" and self._computed(other) for other in sought):
                 if failed := [other for other in sought if other.status == "failed"]:
                     raise TaskFailed(f"{failed[0].title} ({failed[0].task_id}) failed. {failed[0].outcome}")
+                nearest = scope.included[0]
                 raise NoEvidence(
                     f"The reports in scope ({len(scope.included)}) hold no text that answers the question."
+                    f" The nearest is {nearest.external_id}, “{nearest.title}”."
+                    " Ask in other words, or add reports with `tieout ingest`."
                 )
         return scope.report_ids
+
+    def _computed(self, task: Task) -> bool:
+        return bool(self.ledger.folder.read(task.outputs[0], Research).metrics)
 
     def _begin(self, task: Task, scope: frozenset[int] | None) -> Job:
         folder = self.ledger.folder

@@ -11,9 +11,9 @@ from tieout.corpus.reader import Corpus
 from tieout.domain.folder import load_domain
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
-from tieout.roles.sql_agent.scope import find_scope
 from tieout.run.driver import clean_question
 from tieout.run.engine import builtin_engine, model_engine
+from tieout.run.steps import scope_for
 
 
 def scope_of(
@@ -21,9 +21,10 @@ def scope_of(
 ) -> Scope:
     with ExitStack() as stack:
         desk = Desk(corpus, load_domain(settings.vocabulary), datetime.now(UTC).date(), note=tell)
+        engine = builtin_engine()
         if settings.model:
             from tieout.llm.client import connect
 
             desk.model = stack.enter_context(connect(settings, None, note=tell))
-        engine = model_engine(desk.model) if desk.model else builtin_engine()
-        return find_scope(refine(clean_question(question), filters, desk), desk, engine.screener)
+            engine = model_engine(desk.model)
+        return scope_for(refine(clean_question(question), filters, desk, engine.read_question), desk, engine)

@@ -5,29 +5,40 @@ from tieout.contracts.corpus import Sources
 from tieout.contracts.errors import UsageError
 from tieout.contracts.evaluation import REVIEWER, Evaluation
 from tieout.contracts.outline import Chapter, Outline, Subsection
+from tieout.contracts.question import Question
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.corpus.lookups import SOURCES_SQL, TAGS_SQL, sources_from
 from tieout.roles.analyst import analyse
+from tieout.roles.desk import Desk
 from tieout.roles.evaluator import evaluate
 from tieout.roles.planner.frame import refine
-from tieout.roles.planner.outline import draw_outline
-from tieout.roles.planner.plan import check_outline, plan, revision_tasks
+from tieout.roles.planner.outline import direct_outline
+from tieout.roles.planner.plan import plan, revision_tasks
 from tieout.roles.report_writer import write
+from tieout.roles.sql_agent.direct import look_up, part_of
+from tieout.roles.sql_agent.direct.scope import inherited_scope, scope_of_parts
+from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.research import research
 from tieout.roles.sql_agent.scope import find_scope
-from tieout.run.folder import BadFile
+from tieout.run.engine import Engine
 from tieout.run.job import Job, Outcome
 
 
 def read_question(job: Job) -> Outcome:
     run = job.inputs.read(layout.RUN, Run)
-    return Outcome(refine(run.question, run.filters, job.desk))
+    return Outcome(refine(run.question, run.filters, job.desk, job.engine.read_question, run.after))
+
+
+def scope_for(question: Question, desk: Desk, engine: Engine) -> Scope:
+    if question.parts:
+        return scope_of_parts(question, desk, engine.choose_audit)
+    return find_scope(question, desk, engine.screener) if question.within is None else inherited_scope(question, desk)
 
 
 def choose_scope(job: Job) -> Outcome:
-    scope = find_scope(job.inputs.question(), job.desk, job.engine.screener)
+    scope = scope_for(job.inputs.question(), job.desk, job.engine)
     job.desk.note(f"Reports in scope: {len(scope.included)}. Near misses: {len(scope.near_misses)}.")
     return Outcome(scope)
 
@@ -48,8 +59,10 @@ def retrieve_details(job: Job) -> Outcome:
 
 
 def draft_outline(job: Job) -> Outcome:
-    outline = draw_outline(job.inputs.question(), job.inputs.sources(), job.settings.style, job.desk, check_outline)
-    return Outcome(outline)
+    question = job.inputs.question()
+    if question.parts:
+        return Outcome(direct_outline(question, job.desk.domain))
+    return Outcome(job.engine.outline(question, job.inputs.sources(), job.settings.style))
 
 
 def write_tasks(job: Job) -> Outcome:
@@ -62,10 +75,7 @@ def _chapter(job: Job) -> Chapter:
         subsections = [Subsection(title=gap.missing, look_for=gap.look_for) for gap in gaps]
         covers = " ".join(gap.missing for gap in gaps)
         return Chapter.model_construct(id=layout.GAP, title="Further evidence", covers=covers, subsections=subsections)
-    for chapter in job.inputs.read(layout.OUTLINE, Outline).chapters:
-        if chapter.id == job.task.chapter:
-            return chapter
-    raise BadFile(f"{layout.task(job.task.task_id)}: chapter {job.task.chapter} is not in {layout.OUTLINE}.")
+    return job.inputs.chapter()
 
 
 def retrieve_evidence(job: Job) -> Outcome:
@@ -74,9 +84,11 @@ def retrieve_evidence(job: Job) -> Outcome:
 
 
 def compute_metrics(job: Job) -> Outcome:
-    from tieout.roles.sql_agent.numbers import measure
-
-    return Outcome(measure(job.inputs.question(), _chapter(job), job.inputs.sources(), job.desk))
+    """For a chapter of numbers in a survey: the reports in scope, counted."""
+    question, sources = job.inputs.question(), {source.report_id: source for source in job.inputs.sources()}
+    chapter = _chapter(job)
+    sheet = Sheet(chapter.id, part_of(chapter, question), question.frame, list(sources), sources, job.desk)
+    return Outcome(sheet.close(look_up(sheet))[0])
 
 
 def analyze_evidence(job: Job) -> Outcome:
@@ -106,7 +118,14 @@ def evaluate_draft(job: Job) -> Outcome:
     sources = {source.report_id: source for source in inputs.sources()}
     draft = inputs.read(layout.draft(cycle), Report)
     evaluation = evaluate(
-        inputs.question(), draft, inputs.evidence(), sources, job.desk, cycle=cycle, previous=previous
+        inputs.question(),
+        draft,
+        inputs.evidence(),
+        sources,
+        job.desk,
+        job.engine.referee,
+        cycle=cycle,
+        previous=previous,
     )
     job.desk.note(f"Statements checked: {sum(1 for _ in draft.statements())}. Faults: {len(evaluation.faults)}.")
     # A reviewer's challenge starts the count of cycles afresh.

@@ -1,6 +1,8 @@
 """The settings that run.json keeps, and taking them up again."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
 from pydantic import ValidationError
@@ -8,9 +10,10 @@ from pydantic import ValidationError
 from tieout.contracts.base import Value, explain
 from tieout.contracts.errors import UsageError
 from tieout.contracts.run import Run
-from tieout.contracts.settings import Settings
+from tieout.contracts.settings import Settings, load_settings
 from tieout.ingest.locate import with_corpus
 from tieout.llm.endpoint import public_url
+from tieout.run.folder import RunFolder, find_run
 
 _OF_THE_MOMENT = {"runs", "yes", "max_tokens", "max_cost", "max_seconds"}
 """A cap belongs to one command: `resume` would otherwise stop at once where the run stopped."""
@@ -68,3 +71,12 @@ def _corpus_of(run: Run, default: str | None) -> str | None:
 def _bare(address: str) -> str:
     url = urlsplit(address)
     return urlunsplit((url.scheme, url.netloc.rpartition("@")[2], url.path, "", ""))
+
+
+def reopened(run: str | Path, given: Mapping[str, Any], *, afresh: bool = False) -> tuple[RunFolder, Settings]:
+    """A run, and its settings with the options that are `given` now. New runs go beside it, unless told otherwise."""
+    now = load_settings(**given)
+    folder = find_run(run, now.runs)
+    if "runs" not in now.model_fields_set:
+        now = now.model_copy(update={"runs": folder.path.resolve().parent})
+    return folder, settings_of(folder.run(), now, db=now.db if given.get("db") else None, afresh=afresh)

@@ -14,9 +14,11 @@ from tieout.contracts.corpus import Source, Sources
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.contracts.evaluation import Fault, Verification
+from tieout.contracts.outline import Outline
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.settings import Settings
+from tieout.contracts.task import Task
 from tieout.corpus.lookups import sources_from
 from tieout.corpus.reader import Corpus, open_corpus
 from tieout.domain.folder import Domain, load_domain
@@ -26,6 +28,9 @@ from tieout.evidence.gate import Returned, as_evidence, refusal
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
 from tieout.roles.report_writer import notes_of, write
+from tieout.roles.report_writer.direct import write_answer
+from tieout.roles.report_writer.direct.notes import answer_notes
+from tieout.run.direct import material_of
 from tieout.run.folder import BadFile, RunFolder
 from tieout.run.job import Inputs
 from tieout.run.ledger import stored_cells
@@ -201,6 +206,8 @@ def _drafts(record: _Record) -> Iterator[str]:
         raise BadFile("drafts/ and evaluations/ do not hold one of each for every cycle.")
     if report.status != record.run.status:
         yield f"{layout.REPORT} says {report.status}, and {layout.RUN} says {record.run.status}."
+    if report.answered != record.run.answered:
+        yield f"{layout.REPORT} and {layout.RUN} differ on whether the question was answered."
     yield from _unlike(report, drafts[-1], "the last draft", {removed.id for removed in report.removed})
     for task in record.folder.tasks():
         if task.kind == "report_revision" and task.cycle and 1 < task.cycle <= len(drafts):
@@ -229,18 +236,15 @@ def _remade(record: _Record) -> Iterator[str]:
     if not writing:
         raise BadFile("tasks/ holds no task of the report writer.")
     try:
-        material = Inputs(folder, writing[-1]).material()
-        if {section.id: section.notes for section in drafts[-1].sections if section.notes} != notes_of(
-            drafts[-1], material
-        ):
+        notes, outline, again = _written_again(record, drafts[-1], writing[0], writing[-1])
+        if {section.id: section.notes for section in drafts[-1].sections if section.notes} != notes:
             yield "the report's notes are not what the run's files say."
-        if (drafts[-1].title, drafts[-1].question) != (material.outline.title, record.run.question):
+        if (drafts[-1].title, drafts[-1].question) != (outline.title, record.run.question):
             yield "the report's title or question is not the run's."
-        again = write(Inputs(folder, writing[0]).material(), record.domain, None)
         if record.run.settings.get("model") is None and _without_notes(drafts[0]) != _without_notes(again):
             yield from _unlike(drafts[0], again, f"the built-in writer, given {layout.ANALYSIS},", set())
             yield "the first draft is not what the built-in writer makes of the analysis."
-        for text in sorted(_uncited(drafts[-1]) - _uncited(again) - {one.title for one in material.outline.chapters}):
+        for text in sorted(_uncited(drafts[-1]) - _uncited(again) - {one.title for one in outline.chapters}):
             if re.search(r"[\d$]", text) and text not in record.run.question and not _about_a_gap(text, dossier):
                 yield f"“{text}” is not a title or label that the run's files give."
         if (drafts[-1].notices, drafts[-1].date) != (again.notices, again.date):
@@ -251,6 +255,18 @@ def _remade(record: _Record) -> Iterator[str]:
     for name, page in pages.items():
         if folder.text(name) != page:
             yield f"{name} is not what {layout.REPORT} gives."
+
+
+def _written_again(
+    record: _Record, draft: Report, first: Task, last: Task
+) -> tuple[dict[str, list[str]], Outline, Report]:
+    """The last draft's notes, the outline, and the first draft as the built-in writer makes it."""
+    opening, closing = Inputs(record.folder, first), Inputs(record.folder, last)
+    if first.direct:
+        answer = material_of(closing, record.domain)
+        return answer_notes(draft, answer), answer.outline, write_answer(material_of(opening, record.domain))
+    material = closing.material()
+    return notes_of(draft, material), material.outline, write(opening.material(), record.domain, None)
 
 
 def _without_notes(draft: Report) -> object:

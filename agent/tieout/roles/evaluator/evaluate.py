@@ -1,17 +1,47 @@
 """One cycle's evaluation."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from tieout.contracts.corpus import Source
-from tieout.contracts.evaluation import Evaluation, Fault
+from tieout.contracts.evaluation import Evaluation, Fault, Gap
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.contracts.report import Claim, Report
 from tieout.evidence.amounts import registered
 from tieout.evidence.checks import check_report
 from tieout.roles.desk import Desk
-from tieout.roles.evaluator.judge import Judgment, judge, needs_judging
-from tieout.roles.evaluator.scores import Appraisal, appraise, scores
+from tieout.roles.evaluator.coverage import misses
+from tieout.roles.evaluator.scores import Appraisal, scores
+
+
+class Brief(NamedTuple):
+    question: Question
+    report: Report
+    claims: Sequence[Claim]
+    """The sentences and headings that passed the exact checks."""
+    evidence: Mapping[str, Evidence]
+    sources: Mapping[int, Source]
+    previous: tuple[Report, Evaluation] | None
+
+
+class Opinion(NamedTuple):
+    read: Collection[str] = ()
+    """The claims that were judged, for or against."""
+    faults: Sequence[Fault] = ()
+    gaps: Sequence[Gap] = ()
+    unjudged: int | None = None
+    """How many should have been judged and were not. None: none was to be."""
+    appraisal: Appraisal | None = None
+
+
+class Referee(Protocol):
+    def __call__(self, brief: Brief) -> Opinion:
+        """What reading for meaning adds to the exact checks."""
+
+
+def exact_checks_only(brief: Brief) -> Opinion:
+    return Opinion()
 
 
 def evaluate(
@@ -20,64 +50,34 @@ def evaluate(
     evidence: Mapping[str, Evidence],
     sources: Mapping[int, Source],
     desk: Desk,
+    referee: Referee = exact_checks_only,
     *,
     cycle: int,
     previous: tuple[Report, Evaluation] | None = None,
 ) -> Evaluation:
-    statements = list(report.statements())
-    cited = {name: evidence[name] for claim in statements for name in claim.evidence if name in evidence}.values()
-    read_as = registered(cited, desk.register.readings({item.report_id for item in cited}))
+    cited = {name: evidence[name] for claim in report.statements() for name in claim.evidence if name in evidence}
+    read_as = registered(cited.values(), desk.register.readings({item.report_id for item in cited.values()}))
     faults, verdicts = check_report(report, evidence, sources, desk.domain, read_as)
-    appraisal, unjudged = None, None
-    if model := desk.model:
-        tied = {verdict.claim_id for verdict in verdicts}
-        cells = {cell.id for table in report.tables for row in table.rows for cell in row}
-        due = [claim for claim in statements if claim.id in tied and claim.id not in cells and needs_judging(claim)]
-        kept = _carried_over(due, previous)
-        fresh = [claim for claim in due if claim.id not in kept.read]
-        metrics = {metric.id: metric for metric in report.metrics}
-        # A revision changes a few sentences, so the whole is appraised again only if that failed before.
-        appraised = previous is not None and any(
-            score.criterion == "narrative_quality" and score.score for score in previous[1].scores
-        )
-        jobs: list[Callable[[], Judgment | Appraisal | None]] = [
-            lambda: judge(fresh, evidence, metrics, sources, model),
-            lambda: None if appraised else appraise(question, report, len(sources), model, gaps=previous is None),
-        ]
-        judgment, second = model.each(lambda job: job(), jobs)
-        assert isinstance(judgment, Judgment)
-        appraisal = second if isinstance(second, Appraisal) else None
-        added = [*kept.faults, *judgment.faults]
-        read, at_fault = kept.read | judgment.read, {fault.claim_id for fault in added}
-        faults += added
-        verdicts = [v.model_copy(update={"judged": v.claim_id in read}) for v in verdicts if v.claim_id not in at_fault]
-        if unjudged := len(due) - len(read):
-            desk.note(f"The model gave no usable judgment of {unjudged} claims. They passed the exact checks only.")
+    cells = {cell.id for table in report.tables for row in table.rows for cell in row}
+    tied = {verdict.claim_id for verdict in verdicts} - cells
+    claims = [claim for claim in report.statements() if claim.id in tied]
+    opinion = referee(Brief(question, report, claims, evidence, sources, previous))
+    faults += opinion.faults
+    at_fault = {fault.claim_id for fault in opinion.faults}
+    verdicts = [
+        v.model_copy(update={"judged": v.claim_id in opinion.read}) for v in verdicts if v.claim_id not in at_fault
+    ]
+    if opinion.unjudged:
+        desk.note(f"The model gave no usable judgment of {opinion.unjudged} claims. They passed the exact checks only.")
+    missed = misses(question, report, tied - at_fault, evidence, sources, desk.domain)
+    gaps = list({gap.chapter or gap.missing: gap for gap in (*opinion.gaps, *missed)}.values())
+    earlier = previous[1].scores if previous else []
     return Evaluation(
         cycle=cycle,
         passed=not faults,
         faults=faults,
         verdicts=verdicts,
         registered=read_as,
-        scores=scores(report, faults, verdicts, sources, unjudged, appraisal, previous[1].scores if previous else []),
-        gaps=appraisal.material_gaps() if appraisal and previous is None else [],
+        scores=scores(report, faults, verdicts, sources, opinion.unjudged, opinion.appraisal, earlier, gaps),
+        gaps=gaps,
     )
-
-
-def _carried_over(claims: list[Claim], previous: tuple[Report, Evaluation] | None) -> Judgment:
-    """What the model said last cycle of the claims that have not changed since, for or against."""
-    if previous is None:
-        return Judgment(set(), [])
-    report, evaluation = previous
-    before = {_substance(claim): claim.id for claim in report.statements()}
-    passed = {verdict.claim_id for verdict in evaluation.verdicts if verdict.judged}
-    failed = {fault.claim_id: fault.message for fault in evaluation.faults if fault.check == "judgment"}
-    old = {claim.id: before.get(_substance(claim), "") for claim in claims}
-    return Judgment(
-        {name for name, was in old.items() if was in passed or was in failed},
-        [Fault(claim_id=name, check="judgment", message=failed[was]) for name, was in old.items() if was in failed],
-    )
-
-
-def _substance(claim: Claim) -> tuple[object, ...]:
-    return claim.text, claim.kind, tuple(claim.evidence), tuple(claim.metrics)

@@ -1,7 +1,7 @@
 """A model reads claims against their evidence."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
-from tieout.contracts.report import Claim
+from tieout.contracts.report import Claim, Coverage
 from tieout.evidence.citations import uncited
 from tieout.llm.model import Model
 
@@ -27,12 +27,15 @@ class Ruling(BaseModel):
 
 class Rulings(BaseModel):
     rulings: list[Ruling]
+    unanswered: list[str] = []
 
 
 class Judgment(NamedTuple):
     read: set[str]
     """The claims that the model ruled on, for or against."""
     faults: list[Fault]
+    unanswered: Collection[str] = ()
+    """The chapters of the parts whose claims, true or not, are no answer."""
 
 
 class Case(NamedTuple):
@@ -53,6 +56,7 @@ def judge(
     metrics: Mapping[str, Metric],
     sources: Mapping[int, Source],
     model: Model,
+    parts: Sequence[Coverage] = (),
 ) -> Judgment:
     """For claims that passed the exact checks. One in a batch that got no usable reply is not in `read`."""
     judgment = Judgment(set(), [])
@@ -60,13 +64,15 @@ def judge(
         return judgment
     cases = [_case(claim, evidence, metrics) for claim in claims]
     even = math.ceil(len(cases) / math.ceil(len(cases) / _BATCH))
-    batches = model.ask_batches("evaluator/judge", Rulings, cases, most=even, check=_complete, sources=sources)
+    batches = model.ask_batches(
+        "evaluator/judge", Rulings, cases, most=even, check=_complete, sources=sources, parts=parts
+    )
     for _, reply in batches:
         for ruling in reply.rulings if reply else []:
             judgment.read.add(ruling.id)
             if not ruling.supported:
                 judgment.faults.append(Fault(claim_id=ruling.id, check="judgment", message=ruling.problem.strip()))
-    return judgment
+    return judgment._replace(unanswered={name for _, reply in batches if reply for name in reply.unanswered})
 
 
 def _case(claim: Claim, evidence: Mapping[str, Evidence], metrics: Mapping[str, Metric]) -> Case:

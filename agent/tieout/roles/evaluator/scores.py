@@ -108,9 +108,13 @@ def scores(
     unjudged: int | None,
     appraisal: Appraisal | None,
     earlier: list[Score],
+    gaps: list[Gap],
 ) -> list[Score]:
     """`unjudged` is None when there is no model."""
     given = {"grounding": _grounding(report, faults, verdicts, unjudged)}
+    if report.parts:
+        given |= {"question_coverage": _coverage(report, gaps)}
+        return [Score(criterion=name, score=score, reason=reason) for name, (score, reason) in given.items()]  # type: ignore[arg-type]
     if appraisal:
         marks = {criterion: getattr(appraisal, criterion) for criterion in _BY_MODEL}
         given |= {name: (mark.score, mark.reason.strip()) for name, mark in marks.items()}
@@ -129,6 +133,14 @@ def scores(
             "residual_risk": _residual_risk(report, sources),
         }
     return [Score(criterion=name, score=given[name][0], reason=given[name][1]) for name in get_args(Criterion)]
+
+
+def _coverage(report: Report, gaps: list[Gap]) -> tuple[int | None, str]:
+    missed = {gap.chapter for gap in gaps}
+    outcomes = ["no" if part.chapter in missed else part.answered for part in report.parts]
+    whole, some = outcomes.count("yes"), outcomes.count("partly")
+    reason = f"Parts of the question: {len(outcomes)}. Answered: {whole}. Answered in part: {some}."
+    return 1 + round(4 * (whole + some / 2) / len(outcomes)), reason
 
 
 def _grounding(

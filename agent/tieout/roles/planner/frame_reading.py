@@ -32,6 +32,10 @@ _EXCLUSION = re.compile(
     re.IGNORECASE,
 )
 _AUDITS = r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look)"
+_BEFORE_A_CODE = ("in", "and", "or", "from", "versus", "vs", "with", "did", "for", "about")
+_PLAIN_CODES = frozenset(("NY", "NJ", "NC", "NH", "NM", "NV", "TX", "FL", "AZ", "KY", "TN", "WV", "WY", "VT", "CA"))
+"""Postal codes that are no word and no common acronym, and so name their state in any case and place."""
+_ACRONYMS = ("VA", "MA", "ID", "OR", "CT", "MS")
 _STATE_OF = re.compile(r"\b(?:(?:state|commonwealth)\s+of|state)\s+$", re.IGNORECASE)
 _ITS_PROGRAMME = re.compile(
     r"^(?:\s+state\b)?(?:['’]s\b|-\w+ed\b)?(?:\s+(?:program(?:me)?s?\b(?!\s+integrity)|agenc(?:y|ies)\b))?",
@@ -172,10 +176,11 @@ def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
     for start, end, name in own.find(words):  # a corpus's own "New Washington" is not Washington
         found = [other for other in found if other[1] <= start or other[0] >= end] + [(start, end, "state", name)]
     for place, word in enumerate(words):
-        after_link = place > 0 and words[place - 1].lower() in ("in", "and", "or", "from", "versus", "vs", "with")
+        before, after = (" ".join(words[at : at + 1]).lower() for at in (place - 1, place + 1))
         if place in taken or text.isupper():
             continue
-        if len(word) == 2 and word.isupper() and after_link and word not in ("VA", "MA", "ID", "OR", "CT", "MS"):
+        is_linked = before in _BEFORE_A_CODE or after in ("and", "or", "versus", "vs")
+        if word.upper() in _PLAIN_CODES or (word.isupper() and len(word) == 2 and is_linked and word not in _ACRONYMS):
             found += [(place, place + 1, "state", name) for name in labels.state(word)]
         elif len(word) > 2 and word.islower():
             found += [(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from tieout.contracts.corpus import Source
 from tieout.contracts.outline import Chapter, Outline, Part
-from tieout.contracts.question import Frame, Question, Shape
+from tieout.contracts.question import Frame, Question
 from tieout.contracts.settings import Style
 from tieout.domain.answers import answer_kinds
 from tieout.domain.folder import Domain

@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
+from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, question_cues
 from tieout.domain.folder import Domain
@@ -43,9 +44,15 @@ _PREDICATE = re.compile(
 
 
 def read_question(text: str, labels: Labels, today: date, earlier: Earlier | None) -> Question:
+    mended, corrections = respelt(text, labels.index, labels.domain)
+    question = _read(mended, labels, today, is_follow_up=earlier is not None)
+    return question.model_copy(update={"text": text, "assumptions": [*question.assumptions, *remarks_on(corrections)]})
+
+
+def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Question:
     domain = labels.domain
     pieces = _pieces(text)
-    kinds = [_kind(piece, domain, can_follow=bool(place or earlier)) for place, piece in enumerate(pieces)]
+    kinds = [_kind(piece, domain, can_follow=bool(place) or is_follow_up) for place, piece in enumerate(pieces)]
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
         kinds[0] = "digest"
     if SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain)):

@@ -33,6 +33,7 @@ _LOOKUPS: dict[Lookup, Callable[[Sheet], Answered]] = {
     "share": counts.share,
     "list": counts.listing,
     "comparison": comparison,
+    "query": counts.in_place_of_a_query,
 }
 
 

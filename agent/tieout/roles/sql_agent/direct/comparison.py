@@ -16,10 +16,11 @@ def comparison(sheet: Sheet) -> Answered:
     frame = sheet.frame
     sides = {"state": frame.states, "programme": frame.programmes, "auditor": frame.auditors}.get(frame.by or "", [])
     names = f"SELECT * FROM ({names_by(sheet)}) a WHERE {sheet.within('report_id')}"
-    every = f"SELECT * FROM (VALUES {', '.join(f'({literal(one)})' for one in sides)}) s(name)"
+    asked = f"SELECT * FROM (VALUES {', '.join(f'({literal(one)})' for one in sides)}) s(name)"
+    every = asked if sides[1:] else f"SELECT DISTINCT name FROM ({names}) d"
     sql = (
         "SELECT v.name, count(n.report_id) AS reports, count(CASE WHEN g.outcome = 'adverse' THEN 1 END) AS adverse "
-        f"FROM ({every if sides[1:] else f'SELECT DISTINCT name FROM ({names}) d'}) v LEFT JOIN ({names}) n ON n.name = v.name "
+        f"FROM ({every}) v LEFT JOIN ({names}) n ON n.name = v.name "
         "LEFT JOIN register_reports g ON g.report_id = n.report_id "
         f"GROUP BY v.name ORDER BY reports DESC, v.name LIMIT {_MOST_SIDES}"
     )

@@ -100,6 +100,13 @@ def count(sheet: Sheet) -> Answered:
     return "yes"
 
 
+def in_place_of_a_query(sheet: Sheet) -> Answered:
+    """Only a model writes SQL of its own."""
+    count(sheet)
+    sheet.limits.append("This is the standard count of reports, which may not be what was asked.")
+    return "no"
+
+
 def _count_of(sheet: Sheet, unit: str) -> None:
     having, counted = selected(sheet), f"report_id IN (SELECT id FROM reports WHERE {_counted(sheet)})"
     if unit in ("states", "auditees"):
@@ -186,10 +193,9 @@ def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: D
 def share(sheet: Sheet) -> Answered:
     whole, having = sheet.whole or sheet.reports, selected(sheet)
     part = f"id IN (SELECT report_id FROM ({having[1]}) h)" if having else among("id", sheet.reports)
-    sql = (
-        f"SELECT count_if({part}) AS part, count(*) AS reports, round(100.0 * count_if({part}) / count(*), 1) AS percent "
-        f"FROM reports WHERE {sheet.within('id', reports=whole)}"
-    )
+    within = sheet.within("id", reports=whole)
+    counts = f"SELECT count_if({part}) AS part, count(*) AS reports FROM reports WHERE {within}"
+    sql = f"SELECT part, reports, round(100.0 * part / reports, 1) AS percent FROM ({counts}) c"
     query = sheet.desk.query(sql, "The share")
     if not having and set(whole) == set(sheet.reports):
         sheet.limits.append("The question gives no property that some of these reports have and others lack.")
@@ -239,13 +245,14 @@ def main_results(
     sheet: Sheet, reports: Sequence[int], shown_by: Mapping[int, Sequence[Row]] | None = None
 ) -> dict[int, list[Row]]:
     """For each report that has one: the statement that shows why it is listed, or else its main result."""
-    sql = "SELECT statement_id FROM register_amounts WHERE headline UNION SELECT -report_id FROM register_reports WHERE outcome = 'clean'"
-    marks, found = {row["statement_id"] for row in sheet.peek(sql, reports)}, {}
+    headlines = sheet.peek("SELECT statement_id FROM register_amounts WHERE headline", reports)
+    outcomes = sheet.peek("SELECT report_id FROM register_reports WHERE outcome = 'clean'", reports)
+    marks, clean, found = {row["statement_id"] for row in headlines}, {row["report_id"] for row in outcomes}, {}
     for audit in readings(sheet, reports):
         where = (shown_by or {}).get(audit.report_id, [])
         pointed = [audit.statements[row["statement_id"]] for row in where if row["statement_id"] in audit.statements]
         findings = {row["finding"] for row in where} - {None} or set(sheet.findings.get(audit.report_id, ()))
-        results = audit.of(["clean"] if -audit.report_id in marks else ["condition", "effect"])
+        results = audit.of(["clean"] if audit.report_id in clean else ["condition", "effect"])
         results = [row for row in results if row["finding"] in findings] or results
         if best := audit.best(pointed or [row for row in results if row["id"] in marks] or results, 1):
             found[audit.report_id] = audit.whole(best[0], with_siblings=False)

@@ -70,7 +70,7 @@ def digest(sheet: Sheet, audit: Reading) -> Answered:
     by_finding: dict[int | None, list[Row]] = {}
     for row in results:
         by_finding.setdefault(row["finding"], []).append(row)
-    if len(by_finding) > 2 or len(results) > 4 * _MOST_FINDINGS or None not in by_finding and len(by_finding) > 1:
+    if len(by_finding) > 2 or len(results) > 4 * _MOST_FINDINGS or (None not in by_finding and len(by_finding) > 1):
         each = max(1, _MOST_SAID // len(by_finding))
         told = [row for rows in by_finding.values() for row in audit.best(_adverse_first(rows), each)]
     else:

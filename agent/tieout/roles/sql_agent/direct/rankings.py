@@ -33,7 +33,8 @@ def main_amounts(sheet: Sheet, *per: str, kinds: str = _LOSSES) -> str:
         "SELECT * FROM (SELECT a.report_id, a.statement_id, a.value, a.currency, a.text, a.hedge, a.kind, a.basis, "
         f"row_number() OVER (PARTITION BY {', '.join(f'a.{name}' for name in ('report_id', *per))} "
         f"ORDER BY a.value DESC, a.statement_id, a.start_at) AS place FROM register_amounts a{joined} "
-        f"WHERE {' AND '.join(conditions)} AND NOT a.retold AND a.value > 0 AND {currency} AND {within}) t WHERE place = 1"
+        f"WHERE {' AND '.join(conditions)} AND NOT a.retold AND a.value > 0 AND {currency} AND {within}) t "
+        "WHERE place = 1"
     )
 
 
@@ -103,8 +104,8 @@ def total(sheet: Sheet) -> Answered:
     """One total for each kind and basis. A sum that two reports state alike is one audit told twice."""
     each = main_amounts(sheet, "kind", "basis", kinds="a.kind IN ('confirmed', 'estimated', 'set_aside')")
     terms = (
-        "SELECT * FROM (SELECT m.*, row_number() OVER (PARTITION BY m.kind, m.basis, m.value, r.title ORDER BY m.report_id)"
-        f" AS telling FROM ({each}) m JOIN reports r ON r.id = m.report_id) u WHERE telling = 1"
+        "SELECT * FROM (SELECT m.*, row_number() OVER (PARTITION BY m.kind, m.basis, m.value, r.title "
+        f"ORDER BY m.report_id) AS telling FROM ({each}) m JOIN reports r ON r.id = m.report_id) u WHERE telling = 1"
     )
     sql = (
         f"SELECT kind, basis, currency, sum(value) AS total, count(*) AS reports FROM ({terms}) v "
@@ -164,10 +165,10 @@ def _terms(sheet: Sheet, rows: Sequence[Row]) -> None:
 def typical(sheet: Sheet) -> Answered:
     is_rate = sheet.has("rate")
     rows_sql = _RATES.format(within=sheet.within("report_id")) if is_rate else main_amounts(sheet)
-    column, unit = ("rate", "percent") if is_rate else ("value", "dollars")
+    column, unit, currency = ("rate", "percent", "") if is_rate else ("value", "dollars", ", min(currency) AS currency")
     sql = (
         f"SELECT round(median({column}), 1) AS median, round(avg({column}), 1) AS mean, min({column}) AS lowest, "
-        f"max({column}) AS highest, count(*) AS ranked{'' if is_rate else ', min(currency) AS currency'} FROM ({rows_sql}) r"
+        f"max({column}) AS highest, count(*) AS ranked{currency} FROM ({rows_sql}) r"
     )
     query = sheet.desk.query(sql, "The median, the mean and the range")
     summary = records(query)[0]

@@ -1,11 +1,12 @@
 """The scope of a narrow question: for each part, the audit that it describes or the reports on its topic."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from tieout.contracts.question import Frame, Question, QuestionPart
-from tieout.contracts.scope import Scope, ScopeEntry, Search
+from tieout.contracts.scope import Scope, ScopeEntry
+from tieout.contracts.scope import Search as Tried
 from tieout.corpus.lookups import resolve
 from tieout.corpus.search.index import Card, Sieve
 from tieout.domain.answers import answer_kinds
@@ -26,12 +27,21 @@ _NEAR_MISSES = 5
 NEXT_STEP = "Ask again without that condition, or add the report with `tieout ingest`."
 
 
+Search = Callable[[str], list[Candidate]]
+
+
 class AuditChooser(Protocol):
-    def __call__(self, part: QuestionPart, frame: Frame, found: Sequence[Candidate]) -> list[Candidate]:
-        """Those that the part may be about, the likeliest first. None, if it is about no audit here."""
+    def __call__(
+        self, part: QuestionPart, frame: Frame, found: Sequence[Candidate], search: Search, *, is_fact: bool
+    ) -> list[Candidate]:
+        """Those that the part may be about, or that may state its fact, the likeliest first."""
 
 
-def likeliest(part: QuestionPart, frame: Frame, found: Sequence[Candidate]) -> list[Candidate]:
+def likeliest(
+    part: QuestionPart, frame: Frame, found: Sequence[Candidate], search: Search, *, is_fact: bool
+) -> list[Candidate]:
+    if is_fact:
+        return [one for one in found if not one.lacks][:_SEARCHED]
     fitting = [one for one in found if not one.lacks and one.fit >= _FITS]
     is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
     return [one for one in fitting if one.fit >= fitting[0].fit * (_RIVAL / 2 if is_series else _RIVAL)]
@@ -79,10 +89,10 @@ def _on_topic(frame: Frame, question: Question, desk: Desk) -> Scope:
     """The ranker decides with either engine: a model's screening of a topic would cost more than the whole answer."""
     asked = question.model_copy(update={"frame": frame})
     if question.within is None:
-        return find_scope(asked, replace(desk, model=None))
+        return find_scope(asked, desk)
     scope = inherited_scope(asked, desk)
     if question.narrowed and frame.topic:
-        on_topic = find_scope(asked, replace(desk, model=None))
+        on_topic = find_scope(asked, desk)
         kept = [entry for entry in on_topic.included if entry.report_id in scope.report_ids]
         missing = None if kept else f"None of the earlier question's reports is about {frame.topic}."
         return on_topic.model_copy(update={"included": kept, "unmatched": missing})
@@ -103,10 +113,14 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
     if not (part.subject or frame.states or question.within or index.size == 1):
         unsaid = "The question does not say which audit it means. Name the auditee, the subject or the report's number."
         return Scope(rule=rule, included=[], unmatched=unsaid)
+
+    def search(words: str) -> list[Candidate]:
+        return candidates(part.model_copy(update={"subject": words, "names": []}), frame, index, desk.domain)
+
     chosen, found = [], []
     for within in dict.fromkeys([question.within and frozenset(question.within), None]):
         found = candidates(part, frame, index, desk.domain, within)
-        chosen = [one for one in found if not one.lacks][:_SEARCHED] if is_fact else choose(part, frame, found)
+        chosen = choose(part, frame, found, search, is_fact=is_fact)
         if chosen:
             break
     ordered = _picked(chosen, part, desk)
@@ -119,7 +133,7 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
         rule=rule,
         included=[_entry(one.card, "It fits the question's description.", fit=one.fit) for one in kept],
         near_misses=[_entry(one.card, _why_not(one), fit=one.fit) for one in found if one not in kept][:_NEAR_MISSES],
-        searches=[Search(text=" ".join([*frame.states, part.subject, *map(str, part.years)]), hits=len(found))],
+        searches=[Tried(text=" ".join([*frame.states, part.subject, *map(str, part.years)]), hits=len(found))],
         unmatched=None if kept else _unmatched(part, frame, found, desk),
         limits=limits,
     )
@@ -153,7 +167,7 @@ def _picked(chosen: list[Candidate], part: QuestionPart, desk: Desk) -> list[Can
 
 
 def _with_later_reports(scope: Scope, parts: Collection[int], desk: Desk) -> Scope:
-    """What became of an audit is told by a later one: one that cites its number, or is on the same auditee and subject."""
+    """What became of an audit is told by a later one, on the same auditee and subject."""
     index, known = desk.corpus.index, {entry.report_id: entry for entry in scope.included}
     audits = [one for number in parts for one in scope.chosen.get(str(number), scope.chosen.get("1", []))[:_FEW]]
     for audit in index.cards([], [], Sieve(within=audits), len(audits)):
@@ -210,6 +224,6 @@ def _entry(card: Card, reason: str, findings: Sequence[int] = (), fit: float | N
         external_id=card.external_id,
         title=card.title,
         reason=reason,
-        findings=list(findings),
+        findings=list(findings) or None,
         probability=fit and round(fit, 3),
     )

@@ -40,7 +40,7 @@ def find_scope(question: Question, desk: Desk, screener: Screener | None = None)
     else:
         shortlist = _shortlist(question, desk)
         scope = _scope((screener or BuiltinScreener()).screen(question, shortlist, desk), desk)
-    return _as_directed(scope, question.filters, desk)
+    return as_directed(scope, question.filters, desk)
 
 
 def reranked(question: Question, scope: Scope, ticks: Mapping[int, bool], desk: Desk) -> Scope:
@@ -114,7 +114,7 @@ def _scope(shortlist: Shortlist, desk: Desk) -> Scope:
     )
 
 
-def _as_directed(scope: Scope, filters: Filters, desk: Desk) -> Scope:
+def as_directed(scope: Scope, filters: Filters, desk: Desk) -> Scope:
     """With the reports that the auditor put in or took out."""
     if not (filters.include or filters.exclude):
         return scope

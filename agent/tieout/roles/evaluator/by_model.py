@@ -1,0 +1,55 @@
+"""A model reads the claims that passed the exact checks, and the report as a whole."""
+
+from collections.abc import Callable
+
+from tieout.contracts.evaluation import Evaluation, Fault, Gap
+from tieout.contracts.report import Claim, Report
+from tieout.llm.model import Model
+from tieout.roles.evaluator.evaluate import Brief, Opinion
+from tieout.roles.evaluator.judge import Judgment, judge, needs_judging
+from tieout.roles.evaluator.scores import Appraisal, appraise
+
+_ONE_CALL = 30
+
+
+def referee_by_model(model: Model, brief: Brief) -> Opinion:
+    """A direct answer is not appraised: the same call that judges its claims says which parts they leave unanswered."""
+    report, previous = brief.report, brief.previous
+    due = [claim for claim in brief.claims if needs_judging(claim)]
+    kept = _carried_over(due, previous)
+    fresh = [claim for claim in due if claim.id not in kept.read]
+    metrics = {metric.id: metric for metric in report.metrics}
+    parts = [part for part in report.parts if part.answered == "yes" and previous is None and len(due) <= _ONE_CALL]
+    parts = [part for part in parts if set(part.claims) <= {claim.id for claim in fresh}]
+    # A revision changes a few sentences, so the whole is appraised again only if that failed before.
+    appraised = previous is not None and any(s.criterion == "narrative_quality" and s.score for s in previous[1].scores)
+    studied, is_first = len(brief.sources), previous is None
+    jobs: list[Callable[[], Judgment | Appraisal | None]] = [
+        lambda: judge(fresh, brief.evidence, metrics, brief.sources, model, parts),
+        lambda: None if appraised or report.parts else appraise(brief.question, report, studied, model, gaps=is_first),
+    ]
+    judgment, second = model.each(lambda job: job(), jobs)
+    assert isinstance(judgment, Judgment)
+    appraisal, read = second if isinstance(second, Appraisal) else None, kept.read | judgment.read
+    gaps = [Gap(missing=part.text, chapter=part.chapter) for part in parts if part.chapter in judgment.unanswered]
+    gaps += appraisal.material_gaps() if appraisal and is_first else []
+    return Opinion(read, [*kept.faults, *judgment.faults], gaps, len(due) - len(read), appraisal)
+
+
+def _carried_over(claims: list[Claim], previous: tuple[Report, Evaluation] | None) -> Judgment:
+    """What the model said last cycle of the claims that have not changed since, for or against."""
+    if previous is None:
+        return Judgment(set(), [])
+    report, evaluation = previous
+    before = {_substance(claim): claim.id for claim in report.statements()}
+    passed = {verdict.claim_id for verdict in evaluation.verdicts if verdict.judged}
+    failed = {fault.claim_id: fault.message for fault in evaluation.faults if fault.check == "judgment"}
+    old = {claim.id: before.get(_substance(claim), "") for claim in claims}
+    return Judgment(
+        {name for name, was in old.items() if was in passed or was in failed},
+        [Fault(claim_id=name, check="judgment", message=failed[was]) for name, was in old.items() if was in failed],
+    )
+
+
+def _substance(claim: Claim) -> tuple[object, ...]:
+    return claim.text, claim.kind, tuple(claim.evidence), tuple(claim.metrics)
