@@ -99,7 +99,7 @@ def test_a_ranking_names_the_leader_and_a_comparison_speaks_of_each_state():
     answer = report_of(tieout.ask("Which states were audited most?")).sections[0].claims[0].text
     assert first in answer.partition("the most")[0] and f"{most} reports" in answer
     summary = report_of(tieout.ask(f"Compare the findings in {first} and {second}")).sections[0].claims
-    assert {claim.text.split(",")[0] for claim in summary} >= {f"In {first}", f"In {second}"}
+    assert {claim.text.split(" has ")[0] for claim in summary} >= {first, second}
 
 
 def test_which_audits_gets_a_list_of_them():

@@ -54,7 +54,8 @@ def retrieve_details(job: Job) -> Outcome:
         )
     by_id = {source.report_id: source for source in sources_from(reports, tags)}
     sources = [by_id[entry.report_id] for entry in scope.included if entry.report_id in by_id]
-    job.engine.reader.read(job.desk.register, [source.report_id for source in sources], job.desk.note)
+    if not scope.chosen:  # for a narrow question, a model reads only what bears on it
+        job.engine.reader.read(job.desk.register, [source.report_id for source in sources], job.desk.note)
     return Outcome(Sources(sources=sources, queries=[reports.id, tags.id]))
 
 

@@ -182,9 +182,16 @@ def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: D
     for number, (name, reports) in enumerate(following):
         slots |= {f"following.{number}": name, f"following.{number}.count": reports}
     extreme, each = sheet.declared.phrase("fewest" if is_lowest else "most"), " each" if leaders[1:] else None
+    have = "have" if leaders[1:] else "has"
     sentence = "leader_year" if by == "year" else "leader"
     sheet.say(
-        sentence, "lead" if place == "lead" else "support", extreme=extreme, most=leaders[0][1], each=each, **slots
+        sentence,
+        "lead" if place == "lead" else "support",
+        extreme=extreme,
+        most=leaders[0][1],
+        each=each,
+        have=have,
+        **slots,
     )
     if is_lowest and by != "year":
         sheet.limits.append("Only those with at least one report are ranked.")
