@@ -23,6 +23,7 @@ class _Options(TypedDict, total=False):
     db: str | Path | None
     catalog: str | Path | None
     domain: str | Path | None
+    vocabulary: str | Path | None
     runs: str | Path | None
     model: str | None
     base_url: str | None

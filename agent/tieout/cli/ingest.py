@@ -34,6 +34,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, given: str | No
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
 @click.option("--db", metavar="PATH_OR_URL", help="A DuckDB file or a PostgreSQL URL.  [default: tieout.duckdb]")
+@click.option("--domain", metavar="NAME_OR_FOLDER", help="What a new corpus is about. The corpus remembers it.")
 @click.option("--vocabulary", metavar="DIR", help="A folder of vocabulary files that replace the built-in ones.")
 @click.option("--dry-run", is_flag=True, help="Show how the files would be read, and write nothing.")
 @click.option("--map", "columns", multiple=True, metavar="COLUMN=FIELD", callback=_pairs, help="What a column holds.")

@@ -35,7 +35,7 @@ def read(reports: tuple[str, ...], as_json: bool, **given: Any) -> int:
             from tieout.register.by_model import read_with_model, unread_by_model
 
             due = [document.report_id for document in unread_by_model(register, ids)]
-            with connect(settings, None, note=tell) as model:
+            with connect(settings, None, domain=register.corpus.domain, note=tell) as model:
                 failed = read_with_model(register, due, model, _progress(len(due)))
                 usage = model.usage().values()
             tokens = sum(one.input_tokens + one.output_tokens for one in usage)

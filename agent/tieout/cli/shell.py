@@ -33,6 +33,7 @@ yes_option = click.option("--yes", "-y", is_flag=True, default=None, help="Ask n
 corpus_options = options(
     click.option("--db", metavar="PATH_OR_URL", help="The corpus: a DuckDB file or a database URL."),
     click.option("--catalog", metavar="FILE", help="The catalog of a connected database."),
+    click.option("--domain", metavar="NAME_OR_FOLDER", help="For a connected database, or a folder that has moved."),
     click.option("--vocabulary", metavar="DIR", help="A folder of vocabulary files that replace the built-in ones."),
 )
 model_options = options(

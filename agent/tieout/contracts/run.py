@@ -37,6 +37,8 @@ class CorpusStamp(Record):
     sample: bool = False
     newest: str | None = None
     """The date of its latest report."""
+    domain: str | None = None
+    """Its name, or its folder. None: the default."""
 
 
 class Run(Record):

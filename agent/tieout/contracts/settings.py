@@ -20,8 +20,10 @@ class Settings(Record):
     """A DuckDB file or a database URL. None: the user's own corpus if there is one, else the sample."""
     catalog: Path | None = None
     """The catalog that maps a connected database onto Tieout's tables."""
+    domain: str | None = None
+    """A name or a folder, for a new corpus or a connected database. A corpus remembers its own."""
     vocabulary: Path | None = None
-    """A folder whose files replace those of the same name in schema/domains/audit."""
+    """A folder whose files replace those of the same name in the domain."""
     runs: Path = Path("runs")
     yes: bool = False
     style: Style = "full"
@@ -59,8 +61,9 @@ def load_settings(**given: object) -> Settings:
         if variable := os.environ.get(f"TIEOUT_{name.upper()}"):
             values[name] = variable
     values |= {name: value for name, value in given.items() if value is not None}
-    if isinstance(values.get("db"), Path):
-        values["db"] = str(values["db"])
+    for name in ("db", "domain"):
+        if isinstance(values.get(name), Path):
+            values[name] = str(values[name])
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

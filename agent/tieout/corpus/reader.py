@@ -24,7 +24,7 @@ from tieout.corpus.guard.rewrite import Guard, Guarded
 from tieout.corpus.guard.views import Layout, Wanted, own_layout
 from tieout.corpus.local import RegisterTables, load
 from tieout.corpus.store_layout import index_folder, register_path
-from tieout.domain.folder import load_domain
+from tieout.domain.folder import recorded_domain
 
 if TYPE_CHECKING:
     from tieout.corpus.search.index import Index
@@ -46,7 +46,7 @@ class Corpus:
         self.catalog_path = connection.catalog_path
         """The file that maps a connected database. None for Tieout's own store."""
         self.is_sample = connection.meta.get("sample") == "true"
-        self.domain = load_domain(settings.vocabulary)
+        self.domain = recorded_domain(connection.meta, settings)
         self._connection = connection
         self._layout = connection.layout
         if connection.catalog_path:

@@ -1,10 +1,11 @@
-"""Knowledge of a domain, as TOML files that a user can replace."""
+"""A domain: a folder of data that a user can copy, and that need hold only what differs from another."""
 
 import hashlib
 import tomllib
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -12,6 +13,7 @@ from tieout.contracts.base import Record, explain
 from tieout.contracts.cache import read_toml
 from tieout.contracts.errors import UsageError
 from tieout.contracts.resources import resource
+from tieout.contracts.settings import Settings
 
 R = TypeVar("R", bound=Record)
 
@@ -48,38 +50,49 @@ class Names(Record):
     """Words after which a state is someone's address, not what was audited."""
 
 
-class Domain:
-    """Reads each file once, from the user's folder if it is there. An empty file means no knowledge."""
+class Manifest(Record):
+    """domain.toml. It is the one file that is not inherited."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        if folder is not None and not folder.is_dir():
-            raise UsageError(f"The vocabulary folder {folder} does not exist.")
-        self.name = "audit"
-        self.folder = folder
+    description: str = ""
+    extends: str | None = None
+    """The domain that gives the files which this one lacks: a name, or a folder relative to this one."""
+
+
+class _Shipped(Record):
+    default: str
+
+
+class Domain:
+    """Reads each file once: from the user's vocabulary, else the domain's folder, else those that it extends.
+
+    A file replaces the one beneath it whole, unless it says `extend = true`. An empty file means no knowledge.
+    """
+
+    def __init__(self, vocabulary: Path | None = None, source: str | None = None) -> None:
+        if vocabulary is not None and not vocabulary.is_dir():
+            raise UsageError(f"The vocabulary folder {vocabulary} does not exist.")
+        own = folder_of(source or default_name())
+        self.name = own.name
+        self.source = own.name if own.parent == _shipped() else str(own)
+        """What `load_domain` is given to find it again, from any folder."""
+        self.vocabulary = vocabulary
+        self.folders = (*filter(None, [vocabulary]), *_lineage(own))
+        """In order of precedence."""
         self._loaded: dict[tuple[str, type[Record]], Record] = {}
 
-    def is_replaced(self, name: str) -> bool:
-        return bool(self.folder and (self.folder / f"{name}.toml").is_file())
-
     def path(self, name: str) -> Path:
-        if self.folder and self.is_replaced(name):
-            return self.folder / f"{name}.toml"
-        return resource("schema") / "domains" / "audit" / f"{name}.toml"
+        return self._first(f"{name}.toml")
+
+    def has(self, name: str) -> bool:
+        return self.path(name).is_file()
 
     def load(self, name: str, model: type[R]) -> R:
         if (name, model) not in self._loaded:
-            path = self.path(name)
-            try:
-                self._loaded[name, model] = model.model_validate(read_toml(path))
-            except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-                raise UsageError(f"{path} is not valid TOML: {error}") from None
-            except ValidationError as error:
-                raise UsageError(f"{path}: {explain(error)}") from None
+            self._loaded[name, model] = _validated(self._content(name), model, self.path(name))
         return cast(R, self._loaded[name, model])
 
     def weights_path(self, name: str) -> Path:
-        own = self.folder / "weights" / f"{name}.json" if self.folder else None
-        return own if own and own.is_file() else resource("schema") / "domains" / "audit" / "weights" / f"{name}.json"
+        return self._first(f"weights/{name}.json")
 
     def weights(self, name: str, model: type[R]) -> R:
         """A fitted model, from the folder `weights`."""
@@ -91,25 +104,116 @@ class Domain:
                 raise UsageError(f"{path}: {explain(error)}") from None
         return cast(R, self._loaded[f"weights/{name}", model])
 
+    @property
+    def prompt_folders(self) -> tuple[Path, ...]:
+        """A template in one of these replaces the one of the same path in prompts/."""
+        return tuple(folder / "prompts" for folder in self.folders if (folder / "prompts").is_dir())
+
     @cached_property
     def digest(self) -> str:
         """Changes with any of its files."""
         digest = hashlib.sha256()
-        for folder in filter(None, (resource("schema") / "domains" / self.name, self.folder)):
+        for folder in reversed(self.folders):
             for path in sorted([*folder.glob("*.toml"), *folder.glob("weights/*.json")]):
                 digest.update(path.name.encode() + path.read_bytes())
         return digest.hexdigest()[:16]
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process loads its own, once."""
-        return load_domain, (self.folder,)
+        return load_domain, (self.vocabulary, self.source)
 
     @property
     def names(self) -> Names:
         return self.load("names", Names)
 
+    def _first(self, file: str) -> Path:
+        paths = [folder / file for folder in self.folders]
+        return next((path for path in paths if path.is_file()), paths[-1])
+
+    def _content(self, name: str) -> dict[str, Any]:
+        content: dict[str, Any] = {}
+        for path in (folder / f"{name}.toml" for folder in self.folders):
+            if path.is_file():
+                beneath = _read(path)
+                extends = beneath.pop("extend", False)
+                content = _merged(beneath, content)
+                if not extends:
+                    break
+        return content
+
+
+def load_domain(vocabulary: Path | None = None, source: str | None = None) -> Domain:
+    """One object for a domain, so that whatever is compiled from it can be cached on its identity."""
+    return _kept(vocabulary, folder_of(source or default_name()))
+
+
+def recorded_domain(meta: Mapping[str, str], settings: Settings) -> Domain:
+    """The domain of a corpus, by its `tieout_meta`. The setting serves a new corpus, or a folder that has moved."""
+    recorded = meta.get("domain", default_name()) if meta else None
+    if settings.domain and (not recorded or Path(recorded).name == folder_of(settings.domain).name):
+        return load_domain(settings.vocabulary, settings.domain)
+    if recorded and Path(recorded).is_absolute() and not Path(recorded).is_dir():
+        raise UsageError(f"The corpus's domain was the folder {recorded}, which is gone. Name it with --domain.")
+    return load_domain(settings.vocabulary, recorded)
+
+
+def folder_of(source: str, beside: Path = Path()) -> Path:
+    """A name of ours comes before a folder of that name, which ./ reaches."""
+    names = sorted(path.name for path in _shipped().iterdir() if path.is_dir())
+    if source in names:
+        return _shipped() / source
+    folder = (beside / Path(source).expanduser()).resolve()
+    if not folder.is_dir():
+        raise UsageError(f"There is no domain {source}. Give {', '.join(names)} or a folder of your own.")
+    if not any(folder.glob("*.toml")):
+        raise UsageError(f"{source} is not a domain: it holds no .toml file.")
+    return folder
+
 
 @cache
-def load_domain(folder: Path | None = None) -> Domain:
-    """One object for a folder, so that whatever is compiled from it can be cached on its identity."""
-    return Domain(folder)
+def default_name() -> str:
+    return _Shipped.model_validate(read_toml(_shipped() / "domains.toml")).default
+
+
+@cache
+def _kept(vocabulary: Path | None, folder: Path) -> Domain:
+    return Domain(vocabulary, str(folder))
+
+
+def _shipped() -> Path:
+    return resource("schema") / "domains"
+
+
+def _lineage(folder: Path) -> list[Path]:
+    """The folder, and each that it extends. All end in the default domain."""
+    found = [folder]
+    while folder != _shipped() / default_name():
+        path = folder / "domain.toml"
+        manifest = _validated(_read(path), Manifest, path) if path.is_file() else Manifest()
+        folder = folder_of(manifest.extends or default_name(), folder)
+        if folder in found:
+            raise UsageError(f"{path}: the domains extend one another in a circle.")
+        found.append(folder)
+    return found
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(read_toml(path))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+
+
+def _validated(content: dict[str, Any], model: type[R], path: Path) -> R:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise UsageError(f"{path}: {explain(error)}") from None
+
+
+def _merged(beneath: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    """Tables are merged key by key. Any other value above replaces the one beneath."""
+    return beneath | {
+        key: _merged(beneath[key], value) if isinstance(value, dict) and isinstance(beneath.get(key), dict) else value
+        for key, value in above.items()
+    }

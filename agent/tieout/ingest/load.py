@@ -11,7 +11,7 @@ from tieout.contracts.corpus import Ingested, Refusal
 from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import SETTINGS_FILE, Settings
 from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file, register_path
-from tieout.domain.folder import load_domain
+from tieout.domain.folder import folder_of, recorded_domain
 from tieout.ingest.files import Archives, find_files
 from tieout.ingest.holdings import rehearsing
 from tieout.ingest.originals import DocumentReader
@@ -49,7 +49,7 @@ def ingest(
     if settings.catalog:
         raise UsageError("A database that is read through a catalog is never written to. Ingest without --catalog.")
     progress = progress or silent
-    domain = load_domain(settings.vocabulary)
+    named = folder_of(settings.domain).name if settings.domain else None
     ours = {
         index_root(db),
         local_file(db) or index_root(db),
@@ -61,9 +61,15 @@ def ingest(
     refusals, warnings = [], []
     told = time.monotonic()
     with (
-        rehearsing(db) if dry_run else changing(db, domain, progress) as holdings,
+        rehearsing(db) if dry_run else changing(db, settings, progress) as holdings,
         closing(Archives()) as archives,
     ):
+        domain = recorded_domain(holdings.store.meta, settings)
+        if named and named != domain.name:
+            raise UsageError(
+                f"{holdings.store.label} is a corpus of the domain {domain.name}, and a corpus has one domain."
+                f" Give --db another file for {named}."
+            )
         documents = DocumentReader(holdings, domain, model, ocr=ocr, again=again)
         reader = Reader(hints or Hints(), domain, documents, progress)
         for item in Reconciler(holdings, domain).settle(reader.read(find_files(map(Path, paths), ours, archives))):

@@ -14,7 +14,6 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.numbers import SET_APART, report_numbered
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import DEFAULT_DB, register_path
-from tieout.domain.folder import load_domain
 from tieout.ingest.change import NotOurs
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
@@ -235,7 +234,7 @@ def _amend(
         raise UsageError("A database that is read through a catalog is never written to. Change the report there.")
     with reading(db) as store:
         numbers = list(dict.fromkeys(_number(store.rows, store.label, report) for report in reports))
-    with changing(db, load_domain(settings.vocabulary), progress) as writer:
+    with changing(db, settings, progress) as writer:
         for entry in entries(writer.store, numbers):
             if (corrections := amended(entry)) != entry.corrections:
                 writer.replace(entry._replace(corrections=corrections))

@@ -17,10 +17,11 @@ from pydantic_core import to_json
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.files import put_in_place
+from tieout.contracts.settings import Settings
 from tieout.corpus.search.writer import IndexWriter, is_whole
 from tieout.corpus.store_layout import FORMAT_VERSION, UPGRADED, index_folder
 from tieout.corpus.tags import derive_tags
-from tieout.domain.folder import Domain
+from tieout.domain.folder import Domain, recorded_domain
 from tieout.domain.names import state_name
 from tieout.ingest.change import Change
 from tieout.ingest.holdings import BATCH, Entry, Holdings, as_line, content_hash, entries
@@ -47,6 +48,7 @@ class Writer(Holdings):
         self._domain = domain
         self._progress = progress
         self._meta = dict(store.meta) or {"vocabulary": vocabulary_digest(domain)}
+        self._meta["domain"] = domain.source
         self._ids = Ids(store)
         self._files: dict[str, BinaryIO] = {}
         self._longest = 0
@@ -90,7 +92,8 @@ class Writer(Holdings):
         if self.origins.changed:
             self._write("tieout_files", list(map(to_json, self.origins.rows())))
         index_lost = bool(self.store.meta) and self._last_index is None
-        if not self._files and not index_lost:
+        moved = self.store.meta.get("domain", self._domain.source) != self._domain.source
+        if not self._files and not index_lost and not moved:
             return
         index = self._index_writer()
         if index_lost:
@@ -99,7 +102,7 @@ class Writer(Holdings):
                 report = self._usable(entry.corrected)
                 index.add(entry.report_id, report, derive_tags(report, self._domain))
         fingerprint = f"{self._sum % (1 << 128):032x}"
-        changed = bool(self._files)
+        changed = bool(self._files) or moved
         if changed:
             self._progress("Saving the corpus")
             self._meta |= {"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint, UPGRADED: "true", **meta}
@@ -225,10 +228,10 @@ def _share(source: str, target: str) -> None:
 
 
 @contextmanager
-def changing(db: str, domain: Domain, progress: Progress) -> Iterator[Writer]:
+def changing(db: str, settings: Settings, progress: Progress) -> Iterator[Writer]:
     """Nothing changes unless `commit` is called and returns."""
     with writing(db, progress) as (store, scratch):
-        writer = Writer(db, store, scratch, domain, progress)
+        writer = Writer(db, store, scratch, recorded_domain(store.meta, settings), progress)
         try:
             yield writer
         except OSError as error:

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from tieout.contracts.errors import BadReply, Stopped, UsageError
 from tieout.contracts.run import Usage
 from tieout.contracts.settings import Settings
+from tieout.domain.folder import Domain
 from tieout.llm.budget import Budget
 from tieout.llm.call_log import Call, CallLog, key_of
 from tieout.llm.caller import WAITS, Caller, Request
@@ -37,6 +38,7 @@ def connect(
     settings: Settings,
     calls: Path | None,
     *,
+    domain: Domain | None = None,
     budget: Budget | None = None,
     note: Callable[[str], None] | None = None,
     cancel: threading.Event | None = None,
@@ -54,7 +56,7 @@ def connect(
     if endpoint.unusable and log.empty and not offline:
         raise UsageError(endpoint.unusable)
     caller = Caller(settings, endpoint, budget, log, note, cancel, waits)
-    return Client(settings, caller, log, note, cancel, offline)
+    return Client(settings, caller, log, note, cancel, offline, domain.prompt_folders if domain else ())
 
 
 class Client:
@@ -68,7 +70,9 @@ class Client:
         note: Callable[[str], None],
         cancel: threading.Event,
         offline: bool,
+        prompt_folders: tuple[Path, ...] = (),
     ) -> None:
+        self._prompt_folders = prompt_folders
         self.name = settings.model or ""
         # Sizes follow from the settings alone, so that batches fall the same way on resume and replay.
         prompt_tokens = settings.context_tokens - min(first_format(settings).limit, settings.context_tokens // 3)
@@ -169,7 +173,7 @@ class Client:
         return [results[index] for index in range(len(items))]
 
     def _request(self, prompt: str, reply: type[BaseModel], variables: dict[str, object]) -> Request:
-        system, user = render(prompt, variables)
+        system, user = render(prompt, variables, self._prompt_folders)
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         schema = schema_of(reply)
         return Request(key_of(self.name, prompt, messages, schema), prompt, reply.__name__, schema, messages)

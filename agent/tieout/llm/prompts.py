@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -20,15 +21,18 @@ class Prompt(NamedTuple):
     user: str
 
 
-def render(name: str, variables: Mapping[str, object]) -> Prompt:
-    """The prompt, with the rules that every prompt shares at the end of its system part."""
-    system, _, user = fragment(name, variables).rpartition(_BOUNDARY)
+def render(name: str, variables: Mapping[str, object], folders: tuple[Path, ...] = ()) -> Prompt:
+    """The prompt, with the rules that every prompt shares at the end of its system part.
+
+    `folders` are a domain's, whose templates replace ours.
+    """
+    system, _, user = fragment(name, variables, folders).rpartition(_BOUNDARY)
     rules = fragment("_rules", {"fenced": "<data>" in system + user})
     return Prompt(f"{system.strip()}\n\n{rules}".strip(), user.strip())
 
 
-def fragment(name: str, variables: Mapping[str, object]) -> str:
-    text = _environment().get_template(f"{name}.jinja").render(variables)
+def fragment(name: str, variables: Mapping[str, object], folders: tuple[Path, ...] = ()) -> str:
+    text = _environment(folders).get_template(f"{name}.jinja").render(variables)
     return text.encode("utf-8", "replace").decode("utf-8").strip()
 
 
@@ -56,9 +60,9 @@ def _printed(value: object) -> object:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(folders: tuple[Path, ...]) -> Environment:
     environment = Environment(
-        loader=_Loader(resource("prompts"), encoding="utf-8"),
+        loader=_Loader([*folders, resource("prompts")], encoding="utf-8"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -40,7 +40,7 @@ class _Case:
 def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | None = None) -> list[CheckedClaim]:
     """One result for each claim, in order. A draft's sentences that state no fact and cite nothing have none."""
     tell = tell or (lambda message: None)
-    domain = load_domain(settings.vocabulary)
+    domain = load_domain(settings.vocabulary, settings.domain)
     entries, is_draft = read_claims(path)
     if is_draft:
         stating = [entry for entry in entries if isinstance(entry, Written) and _states_a_fact(entry.claim, domain)]
@@ -50,10 +50,11 @@ def check_file(path: Path, settings: Settings, tell: Callable[[str], None] | Non
     if not entries:
         raise UsageError(f"{path} holds no claims to check.")
     reports = load_cited([entry for entry in entries if isinstance(entry, Written)], settings, tell)
+    domain = reports.domain or domain
     states = local_states(reports.sources.values(), domain) | reports.local_states
     cases = [_check(entry, number, reports, domain, states) for number, entry in enumerate(entries, 1)]
     if settings.model:
-        _judge(cases, reports.sources, settings, tell)
+        _judge(cases, reports.sources, settings, domain, tell)
     return [
         CheckedClaim(
             id=case.id,
@@ -159,13 +160,15 @@ def _likeliest(claim: str, sentences: list[Evidence], domain: Domain) -> list[Ev
     return [item for item in sentences if item in best or item in around]
 
 
-def _judge(cases: list[_Case], sources: dict[int, Source], settings: Settings, tell: Callable[[str], None]) -> None:
+def _judge(
+    cases: list[_Case], sources: dict[int, Source], settings: Settings, domain: Domain, tell: Callable[[str], None]
+) -> None:
     from tieout.llm.client import connect
     from tieout.roles.evaluator.judge import judge, needs_judging
 
     due = {case.claim.id: case for case in cases if case.claim and not case.problems and needs_judging(case.claim)}
     evidence = {item.id: item for case in due.values() for item in case.evidence}
-    with connect(settings, None, note=tell) as model:
+    with connect(settings, None, domain=domain, note=tell) as model:
         judgment = judge([case.claim for case in due.values() if case.claim], evidence, {}, sources, model)
     for name in judgment.read:
         due[name].judged = True

@@ -11,6 +11,7 @@ from tieout.contracts.errors import TieoutError
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.register import Document, Reading
 from tieout.contracts.settings import Settings
+from tieout.domain.folder import Domain
 from tieout.evidence.citations import cited, cited_numbers
 from tieout.run.check_drafts import Written
 from tieout.text.sentences import split_sentences
@@ -40,6 +41,8 @@ _TEXTS = {
 
 @dataclass
 class CitedReports:
+    domain: Domain | None = None
+    """The corpus's, if one was opened."""
     sources: dict[int, Source] = field(
         default_factory=lambda: {INLINE: Source(report_id=INLINE, external_id="", title="")}
     )
@@ -78,6 +81,7 @@ def load_cited(claims: list[Written], settings: Settings, tell: Callable[[str], 
     from tieout.register.store import Register
 
     with open_corpus(with_corpus(settings, tell)) as corpus:
+        reports.domain = corpus.domain
         reports.ids = resolve(corpus, names, reports.shared)
         wanted = sorted(numbers | set(reports.ids.values()))
         for start in range(0, len(wanted), _REPORTS_AT_ONCE):

@@ -22,6 +22,7 @@ from tieout.run.driver import Tell, advance, create, start
 from tieout.run.folder import RunFolder
 from tieout.run.kinds import as_task
 from tieout.run.producer import producer
+from tieout.run.stored_settings import domain_of
 
 _NOT_INHERITED = (layout.REPORT, layout.MARKDOWN, layout.HTML, layout.EVENTS)
 
@@ -49,7 +50,7 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
         "repeats": None,
     }
     # The child goes on from drafts that the parent's version wrote, so it has a producer only if they are one.
-    made_by = run.producer if run.producer == producer(settings.vocabulary) else "mixed"
+    made_by = run.producer if run.producer == producer(domain_of(run, settings)) else "mixed"
     child = run.model_copy(update=fresh | {"producer": made_by, "decisions": [*run.decisions, decision]})
 
     def fill(folder: RunFolder) -> None:

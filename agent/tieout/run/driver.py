@@ -19,7 +19,6 @@ from tieout.contracts.run import Checkpoint, CorpusStamp, Run, Status
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus, open_corpus
-from tieout.domain.folder import load_domain
 from tieout.llm.budget import Budget
 from tieout.llm.transport import INTERRUPTED
 from tieout.render.html import to_html
@@ -71,9 +70,9 @@ def start(
         if isinstance(after, RunFolder):
             parent, (after, filters) = after.name, inheritance(after, filters, opened)
         # The built-in planner is quick, and refuses an empty question or an unknown filter before there is a folder.
-        refine(question, filters, Desk(opened, load_domain(settings.vocabulary), now.date()), earlier=after)
+        refine(question, filters, Desk(opened, opened.domain, now.date()), earlier=after)
         run = Run(
-            producer=producer(settings.vocabulary),
+            producer=producer(opened.domain),
             question=question,
             filters=filters,
             started=now.isoformat(timespec="seconds"),
@@ -142,8 +141,8 @@ def advance(
         ledger = Ledger(folder)
         _require_same_evidence(run, ledger, corpus)
         cancel, budget = cancel or threading.Event(), budget or Budget(settings)
-        client = _client(folder, settings, tell, cancel, budget, offline) if settings.model else None
-        desk = Desk(corpus, load_domain(settings.vocabulary), date.fromisoformat(run.started[:10]), client)
+        client = _client(folder, settings, corpus, tell, cancel, budget, offline) if settings.model else None
+        desk = Desk(corpus, corpus.domain, date.fromisoformat(run.started[:10]), client)
         engine = model_engine(client) if client else builtin_engine()
         pause_at = set(run.pause_at) - set(run.cleared)
         narrow = pause_at if run.pause_narrow_at is None else set(run.pause_narrow_at)
@@ -219,6 +218,7 @@ def _answered(folder: RunFolder) -> Answered | None:
 def _client(
     folder: RunFolder,
     settings: Settings,
+    corpus: Corpus,
     tell: Tell,
     cancel: threading.Event,
     budget: Budget,
@@ -230,7 +230,8 @@ def _client(
         folder.log("model", message)
         tell(f"  {message}")
 
-    return connect(settings, folder.path / layout.CALLS, budget=budget, note=note, cancel=cancel, offline=offline)
+    calls = folder.path / layout.CALLS
+    return connect(settings, calls, domain=corpus.domain, budget=budget, note=note, cancel=cancel, offline=offline)
 
 
 def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
@@ -260,4 +261,4 @@ def _stamp(corpus: Corpus) -> CorpusStamp:
     sql = f"SELECT max(published) FROM reports WHERE published <= '{date.today()}'"  # a later date is a misprint
     newest = corpus.query(sql).rows[0][0]
     fields = {"label": corpus.label, "fingerprint": corpus.fingerprint, "sample": corpus.is_sample, "newest": newest}
-    return CorpusStamp.model_validate(fields)
+    return CorpusStamp.model_validate(fields | {"domain": corpus.domain.source})

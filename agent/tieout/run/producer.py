@@ -1,13 +1,11 @@
 """What words and lays out a report. `verify` makes a report again only if the same producer wrote it."""
 
-from pathlib import Path
-
-from tieout.domain.folder import load_domain
+from tieout.domain.folder import Domain
 from tieout.register import VERSION
 
 EDITION = 2
 """Raised whenever code would write the same analysis differently. A test on the sample's report holds it to that."""
 
 
-def producer(vocabulary: Path | None) -> str:
-    return f"{EDITION}.{VERSION}-{load_domain(vocabulary).digest}"
+def producer(domain: Domain) -> str:
+    return f"{EDITION}.{VERSION}-{domain.digest}"

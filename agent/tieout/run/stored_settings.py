@@ -11,6 +11,7 @@ from tieout.contracts.base import Value, explain
 from tieout.contracts.errors import UsageError
 from tieout.contracts.run import Run
 from tieout.contracts.settings import Settings, load_settings
+from tieout.domain.folder import Domain, default_name, load_domain, recorded_domain
 from tieout.ingest.locate import with_corpus
 from tieout.llm.endpoint import public_url
 from tieout.run.folder import RunFolder, find_run
@@ -27,6 +28,8 @@ def stored(settings: Settings, label: str) -> dict[str, Value]:
     for name in ("catalog", "vocabulary"):
         if path := getattr(settings, name):
             values[name] = str(path.resolve())
+    if settings.domain:
+        values["domain"] = load_domain(source=settings.domain).source
     if settings.base_url:
         values["base_url"] = public_url(settings.base_url)
     return values
@@ -50,6 +53,11 @@ def settings_of(run: Run, given: Settings, *, db: str | None = None, afresh: boo
     except ValidationError as error:
         raise UsageError(f"run.json: settings.{explain(error)}") from None
     return settings if settings.db else with_corpus(settings, sample=True)
+
+
+def domain_of(run: Run, settings: Settings) -> Domain:
+    """The domain that a run was made in, without its corpus."""
+    return recorded_domain({"domain": run.corpus.domain or default_name()}, settings)
 
 
 def require_same_engine(run: Run, model: str | None) -> None:

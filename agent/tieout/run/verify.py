@@ -21,7 +21,7 @@ from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
 from tieout.corpus.lookups import sources_from
 from tieout.corpus.reader import Corpus, open_corpus
-from tieout.domain.folder import Domain, load_domain
+from tieout.domain.folder import Domain
 from tieout.evidence.checks import check_report
 from tieout.evidence.citations import uncited
 from tieout.evidence.gate import Returned, as_evidence, refusal
@@ -37,7 +37,7 @@ from tieout.run.ledger import stored_cells
 from tieout.run.producer import producer
 from tieout.run.publish import final_report
 from tieout.run.requery import Difference, differences
-from tieout.run.stored_settings import settings_of
+from tieout.run.stored_settings import domain_of, settings_of
 
 ALTERED = "The run was altered: "
 CHANGED = "The corpus has changed since the run: "
@@ -89,8 +89,8 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         if not folder.has(layout.REPORT):
             raise BadFile(f"{layout.REPORT} is missing.")
         sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
-        record = _Record(folder, run, folder.dossier(), sources, load_domain(settings.vocabulary))
-        same_producer = run.producer == producer(settings.vocabulary)
+        record = _Record(folder, run, folder.dossier(), sources, domain_of(run, settings))
+        same_producer = run.producer == producer(record.domain)
         faults = _faults(record)
         doubts = [fault for fault in faults if not same_producer and fault.check in _MATTERS_OF_READING]
         untied = (f"{f.claim_id or 'the report'} does not tie: {f.message}" for f in faults if f not in doubts)

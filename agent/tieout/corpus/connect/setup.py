@@ -42,7 +42,7 @@ def set_up(db: str, settings: Settings, *, redraft: bool = False) -> Connected:
         if store_meta(database) is None:
             path = (settings.catalog or known_catalog(db)).resolve()
             if drafted := redraft or not path.exists():
-                draft = draft_catalog(database, label, load_domain(settings.vocabulary))
+                draft = draft_catalog(database, label, load_domain(settings.vocabulary, settings.domain))
                 notes = draft.notes + _set_aside(path)
                 write_atomically(path, draft.text)
                 if not draft.is_whole:
