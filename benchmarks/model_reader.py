@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import tieout
-from benchmarks.amounts import reports, rows
+from benchmarks.labels import reports, rows
 from benchmarks.register import SETS, score
 from tests.support import write_jsonl
 from tieout.contracts.settings import load_settings

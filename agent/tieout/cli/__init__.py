@@ -12,6 +12,7 @@ from tieout.cli.check import check
 from tieout.cli.connect import connect
 from tieout.cli.corpus import corpus
 from tieout.cli.export import export
+from tieout.cli.fetch import fetch
 from tieout.cli.ingest import ingest
 from tieout.cli.mcp import mcp
 from tieout.cli.register import read, register
@@ -41,6 +42,7 @@ for command in (
     mcp,
     check,
     ingest,
+    fetch,
     read,
     register,
     corpus,

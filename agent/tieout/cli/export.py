@@ -15,7 +15,7 @@ from tieout.render.formats import FORMATS
 @runs_option
 @json_option
 def export(run: str, to: str, out: Path | None, runs: str | None, as_json: bool) -> None:
-    """Write a run as Word, an Excel tie-out workbook, CSV of evidence, or a zip."""
+    """Write a run as Word, an Excel tie-out workbook, CSV of evidence, RIS of sources, or a zip."""
     from tieout.contracts.errors import UsageError
     from tieout.contracts.settings import load_settings
     from tieout.run.bundle import save_export

@@ -48,7 +48,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, given: str | No
 def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, again: bool, as_json: bool, **given: Any) -> None:
     """Add reports from files, folders and zip archives.
 
-    Reads JSON Lines, PDF, Word, HTML, Markdown, text, CSV, TSV, Excel and JSON.
+    Reads JSON Lines, PDF, Word, HTML, Markdown, text, CSV, TSV, Excel, JSON, PubMed XML, MEDLINE and RIS.
     """
     from tieout.contracts.settings import load_settings
     from tieout.ingest import load
@@ -65,7 +65,7 @@ def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, again: bool, as_j
     result = load.ingest(
         paths, settings, progress=tell, model=model, ocr=not no_ocr, again=again, hints=hints, dry_run=preview
     )
-    _list_problems(result.warnings, result.refusals)
+    list_problems(result.warnings, result.refusals)
     counts = {name: getattr(result, name) for name in ("added", "updated", "unchanged", "rejected")}
     if as_json:
         show_json(counts)
@@ -77,7 +77,7 @@ def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, again: bool, as_j
         raise SystemExit(1)
 
 
-def _list_problems(warnings: "Sequence[Refusal]", refusals: "Sequence[Refusal]") -> None:
+def list_problems(warnings: "Sequence[Refusal]", refusals: "Sequence[Refusal]") -> None:
     for warning in warnings:
         tell(f"Warning: {warning.where}: {warning.reason.rstrip('.')}.")
     for refusal in refusals:

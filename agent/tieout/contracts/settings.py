@@ -46,6 +46,13 @@ class Settings(Record):
     parallel_calls: int = Field(default=12, ge=1)
     calls_per_minute: float | None = Field(default=None, gt=0)
 
+    fac_url: str = "https://api.fac.gov"
+    fac_api_key: SecretStr | None = Field(default=None, exclude=True)
+    pubmed_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    pubmed_api_key: SecretStr | None = Field(default=None, exclude=True)
+    email: str | None = None
+    """Sent to PubMed, which asks for it."""
+
     max_tokens: int | None = Field(default=None, ge=0)
     max_cost: float | None = Field(default=None, ge=0)
     max_seconds: float | None = Field(default=None, ge=0)

@@ -105,7 +105,7 @@ class Corpus:
             return None
         database, readings = load(guarded.reads, layout.catalog, partial(self.records, scope=scope), register)
         with closing(database), _time_limit(self._settings.query_seconds) as seconds:
-            return guarded, _rows(database, guarded, seconds), readings
+            return guarded, _rows(database, guarded, seconds, most), readings
 
     @cached_property
     def _with_register(self) -> tuple[Guard, Layout]:
@@ -122,10 +122,12 @@ class Corpus:
         with _time_limit(self._settings.query_seconds) as seconds:
             deadline = monotonic() + seconds
             try:
-                return guarded, _rows(self._connection.database, guarded, seconds)
+                return guarded, _rows(self._connection.database, guarded, seconds, most)
             except QueryRefused:
                 guarded = rewrite(fenced=True)
-                return guarded, _rows(self._connection.database, guarded, max(deadline - monotonic(), seconds / 2))
+                return guarded, _rows(
+                    self._connection.database, guarded, max(deadline - monotonic(), seconds / 2), most
+                )
 
     @property
     def fingerprint(self) -> str:
@@ -191,8 +193,9 @@ def open_corpus(settings: Settings) -> Corpus:
     return Corpus(connect(settings), settings)
 
 
-def _rows(database: Database, guarded: Guarded, seconds: float) -> list[tuple[Any, ...]]:
-    return (database.rows_apart if guarded.is_costly else database.rows)(guarded.sql, seconds)
+def _rows(database: Database, guarded: Guarded, seconds: float, most: int) -> list[tuple[Any, ...]]:
+    """A query of our own needs no process apart."""
+    return (database.rows_apart if guarded.is_costly and most != _EVERY_ROW else database.rows)(guarded.sql, seconds)
 
 
 @contextmanager

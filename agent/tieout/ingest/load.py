@@ -85,7 +85,7 @@ def ingest(
                     Kept(register_path(db)).add(item.register.readings, item.register.corrections)
                 if time.monotonic() - told > _PROGRESS_SECONDS:
                     told = time.monotonic()
-                    progress(f"{counts.total():,} reports read")
+                    progress(f"Reports read: {counts.total():,}")
         if isinstance(holdings, Writer):
             holdings.follow_vocabulary()
             holdings.commit(**({"sample": "true"} if sample else {}))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import Stopped, TieoutError, UsageError
 from tieout.domain.folder import Domain
+from tieout.ingest.citations import CitationReader
 from tieout.ingest.files import UNREADABLE, Found, cause
 from tieout.ingest.lines import keys_in, objects, read_lines
 from tieout.ingest.originals import DocumentReader
@@ -42,6 +43,7 @@ class Reader:
         self._domain = domain
         self._documents = documents
         self._progress = progress
+        self._citations = CitationReader(hints)
 
     @cached_property
     def _tables(self) -> "TableReader":
@@ -58,7 +60,10 @@ class Reader:
                 yield file
                 continue
             with _refusing(file) as refused:
-                if (yield from self._is_table(file)):
+                if parser := self._citations.parser_for(file):
+                    self._progress(f"Reading {file.name}")
+                    yield from self._citations.add(file, parser)
+                elif (yield from self._is_table(file)):
                     any_table = True
                     self._progress(f"Reading {file.name}")
                     yield from self._tables.add(file, json=file.suffix in _JSON)
@@ -67,6 +72,7 @@ class Reader:
             yield from refused
         if any_table:
             yield from self._tables.parts()
+        yield from self._citations.parts()
         yield from self._read_whole_reports(others)
 
     def _read_whole_reports(self, files: list[File]) -> Iterator[Item]:

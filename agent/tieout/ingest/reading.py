@@ -112,8 +112,6 @@ class Part(NamedTuple):
     """Its id is known to be unique, and it adds to findings of the same `ref`."""
     also: tuple[str, ...] = ()
     """The paths of other files that gave some of it."""
-    register: Carried | None = None
-    """What an export carried of its register."""
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -29,6 +29,10 @@ def export(folder: RunFolder, to: str) -> bytes:
             from tieout.render.evidence_csv import to_csv
 
             return to_csv(folder.dossier())
+        case "ris":
+            from tieout.render.ris import to_ris
+
+            return to_ris(folder.dossier().report.sources)
         case "md":
             from tieout.render.markdown import to_markdown
 

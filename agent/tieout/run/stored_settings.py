@@ -18,12 +18,13 @@ from tieout.run.folder import RunFolder, find_run
 
 _OF_THE_MOMENT = {"runs", "yes", "max_tokens", "max_cost", "max_seconds"}
 """A cap belongs to one command: `resume` would otherwise stop at once where the run stopped."""
+_OF_FETCHING = {"fac_url", "pubmed_url", "email"}
 _OF_THE_RUN = ("model", "style", "max_rows")
 
 
 def stored(settings: Settings, label: str) -> dict[str, Value]:
     """With no secret, and with paths that hold from any folder."""
-    values: dict[str, Value] = settings.model_dump(mode="json")
+    values: dict[str, Value] = settings.model_dump(mode="json", exclude=_OF_FETCHING)
     values["db"] = label if "://" in label else str(Path(label).resolve())
     for name in ("catalog", "vocabulary"):
         if path := getattr(settings, name):

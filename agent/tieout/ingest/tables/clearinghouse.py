@@ -262,6 +262,12 @@ def _text_column(table: Table) -> str:
     )
 
 
+def external_id_of(report_id: str, year: object) -> str:
+    return (
+        _identify({"report_id": report_id} | ({"audit_year": str(year)} if year else {}), census=False)[0] or report_id
+    )
+
+
 def _identify(row: Cells, *, census: bool) -> tuple[str | None, str | None]:
     """The report's external id and its audit year."""
     year = row.get("audit_year")

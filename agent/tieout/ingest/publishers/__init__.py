@@ -1,0 +1,1 @@
+"""Fetching reports from those who publish them. Only `tieout fetch` does."""
