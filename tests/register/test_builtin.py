@@ -201,3 +201,9 @@ def test_a_domain_may_know_no_layout(tmp_path):
     (tmp_path / "sections.toml").write_text("", encoding="utf-8")
     reading = read(single_audit(), Domain(tmp_path))
     assert (reading.outcome, reading.findings[0].repeat) == ("adverse", None)
+
+
+def test_the_labels_of_a_format_1_vocabulary_still_count(tmp_path):
+    (tmp_path / "elements.toml").write_text('[labels]\ncause = ["why it happened"]', encoding="utf-8")
+    reading = read(report(finding("Why it happened: The clerk retired.")), Domain(tmp_path))
+    assert [each.element for each in reading.statements] == ["cause"]

@@ -6,6 +6,7 @@ from typing import Literal
 
 from tieout.contracts.base import Record
 from tieout.domain.folder import Domain
+from tieout.register.wording import Elements
 from tieout.text.phrases import any_of
 
 _BEFORE_LABEL = r"(?:(?<![^\n])[ \t#*]*|(?<=[.)] ) *)(?-i:(?=[A-Z]))"
@@ -66,4 +67,10 @@ class Sections:
 
 @cache
 def sections_of(domain: Domain) -> Sections:
-    return Sections(domain.load("sections", SectionsFile))
+    known = domain.load("sections", SectionsFile)
+    headings = {name: list(listed) for name, listed in known.headings.items()}
+    if domain.is_replaced("elements"):  # where a folder of format 1 has its labels
+        named = any_of(each for listed in headings.values() for each in listed)
+        for element, labels in domain.load("elements", Elements).labels.items():
+            headings.setdefault(element, []).extend(re.escape(label) for label in labels if not named.fullmatch(label))
+    return Sections(known.model_copy(update={"headings": headings}))
