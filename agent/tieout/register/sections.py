@@ -69,8 +69,7 @@ class Sections:
 def sections_of(domain: Domain) -> Sections:
     known = domain.load("sections", SectionsFile)
     headings = {name: list(listed) for name, listed in known.headings.items()}
-    if domain.is_replaced("elements"):  # where a folder of format 1 has its labels
-        named = any_of(each for listed in headings.values() for each in listed)
-        for element, labels in domain.load("elements", Elements).labels.items():
-            headings.setdefault(element, []).extend(re.escape(label) for label in labels if not named.fullmatch(label))
+    named = any_of(each for listed in headings.values() for each in listed)
+    for element, labels in domain.load("elements", Elements).labels.items():  # where a folder of format 1 has them
+        headings.setdefault(element, []).extend(re.escape(label) for label in labels if not named.fullmatch(label))
     return Sections(known.model_copy(update={"headings": headings}))
