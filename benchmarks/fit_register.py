@@ -9,7 +9,7 @@ import zlib
 from collections import defaultdict
 
 from benchmarks import fitting
-from benchmarks.amounts import DATA, reports, rows, share
+from benchmarks.labels import DATA, reports, rows, share
 from benchmarks.register import PDFS, SETS, load
 from tieout.domain.folder import Domain
 from tieout.register import elements, outcomes
