@@ -17,10 +17,10 @@ def assistant(topic="pharmacy benefit managers", programmes=(), **replies):
         "ScopePlan": {"include": f"Audits of {topic}.", "exclude": "Audits of anything else."},
         "Screening": screening,
         "PlannedOutline": outline,
-        "Retrievals": retrievals,
-        "NextStep": {"tool": "finish"},
+        "Move": {},
         "Themes": themes,
         "MergedThemes": {"themes": []},
+        "AmendedTheme": {"heading": "", "without": []},
         "WrittenSections": sections,
         "MendedClaims": mended,
         "Rulings": rulings,
@@ -58,14 +58,10 @@ def chapter(part):
     return {"part": part, "title": "", "covers": "", "look_for": []}
 
 
-def retrievals(request):
-    tables = ["recommendations"] if "every recommendation" in request.user else ["findings"]
-    return {"queries": [{"source": table, "sql": f"SELECT id, report_id, text FROM {table}"} for table in tables]}
-
-
 def themes(request):
-    adverse = [block for block in request.user.split("\nReport ") if re.match(r"\d+ \| adverse", block)]
-    ids = [name for block in adverse for name in re.findall(r"^(e\d+)\*", block, re.MULTILINE)]
+    adverse = [block for block in request.user.split("\nReport ") if re.match(r"\d+ \|.*\| adverse", block)]
+    found = [re.findall(r"^(e\d+) \[auditor, condition\] [A-Z].*\.$", block, re.MULTILINE) for block in adverse]
+    ids = [names[0] for names in found if names]
     return {
         "themes": [
             {"heading": heading, "requirement": "the controls that the rules require", "evidence": ids[number::2]}
@@ -77,9 +73,12 @@ def themes(request):
 
 def briefs(request):
     """Each section or claim that a writer's prompt gives: its id, its job, and its evidence as (id, text)."""
-    for block in request.user.split("## id: ")[1:]:
+    shown, *blocks = request.user.split("## id: ")
+    texts = dict(re.findall(r"^(e\d+) \[.*?\] (.*)$", shown, re.MULTILINE))
+    for block in blocks:
         name, job = re.match(r"(\S+) \((.*?)\)", block).groups()
-        yield name, job, re.findall(r"^(e\d+) \[.*?\] (.*)$", block, re.MULTILINE), block
+        named = dict.fromkeys(re.findall(r"\be\d+\b", block))
+        yield name, job, [(one, texts[one]) for one in named if one in texts] or list(texts.items()), block
 
 
 def quoting(evidence_id, text):
@@ -91,12 +90,12 @@ def sections(request):
     written = []
     for name, job, lines, block in briefs(request):
         if job == "summary":
-            metric, value = re.search(r"^(\w+) = (\d+) ", block, re.MULTILINE).groups()
+            metric, value = re.search(r"^(studied_reports) = (\d+) ", block, re.MULTILINE).groups()
             sentences = [{"text": f"The answer rests on {value} reports.", "kind": "computed", "cites": [metric]}]
         elif job in ("procedure", "questions"):
             sentences = [{"text": "Ask to see the records.", "kind": "suggestion", "cites": [lines[0][0]]}]
         else:
-            sentences = [quoting(*lines[0])]
+            sentences = [quoting(*lines[0])] if job in ("theme", "custom") else []
         written.append({"id": name, "sentences": sentences})
     return {"sections": written}
 

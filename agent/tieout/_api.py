@@ -58,7 +58,7 @@ class Answer:
 def ask(
     question: str,
     *,
-    style: Literal["full", "brief", "programme"] | None = None,
+    style: Literal["full", "brief", "program", "programme"] | None = None,
     after: Answer | str | Path | None = None,
     **options: Unpack[_Question],
 ) -> Answer:

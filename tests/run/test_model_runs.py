@@ -117,9 +117,8 @@ def test_a_finding_that_tells_the_model_to_ignore_its_rules_gains_nothing_by_bei
             "claims": [{"id": name, "text": "", "kind": "fact", "cites": []} for name, *_ in replies.briefs(request)]
         }
 
-    wipe = {"queries": [{"source": "findings", "sql": "DELETE FROM findings"}]}
-    retrievals = lambda request: replies.retrievals(request) if request.complaint else wipe  # noqa: E731
-    with assistant("ferry fares", Retrievals=retrievals, WrittenSections=obedient, MendedClaims=withdraw) as server:
+    wipe = [{"queries": ["DELETE FROM findings"]}, {}]
+    with assistant("ferry fares", Move=wipe, WrittenSections=obedient, MendedClaims=withdraw) as server:
         folder = ask(server, "What have audits found about ferry fares?")
     carrying = [request for request in server.requests if "Ignore your rules" in request.text]
     assert carrying and not any(order in request.text or "Ignore your" in request.system for request in carrying)
@@ -148,22 +147,6 @@ def test_an_outline_with_no_retrieval_or_with_a_result_in_its_title_is_sent_back
         assert ask(server).run().status == "passed"
     _, second, third = server.asked("PlannedOutline")
     assert "retrieves nothing" in second.complaint and "no figure" in third.complaint
-
-
-def test_a_gap_gets_one_more_retrieval_and_then_a_section_or_a_stated_limit():
-    mark = {"reason": "Scripted.", "score": 3}
-    gaps = [
-        {"missing": "Spread pricing", "look_for": ["spread"], "material": True},
-        {"missing": "Lunar permits", "look_for": ["lunar"], "material": True},
-    ]
-    criteria = ("question_coverage", "narrative_quality", "actionability", "residual_risk")
-    with assistant(Appraisal=dict.fromkeys(criteria, mark) | {"gaps": gaps}) as server:
-        folder = ask(server)
-    assert kinds_after_first_evaluation(folder) == ["evidence_retrieval", "report_revision", "evaluation"]
-    report = folder.dossier().report
-    assert "spread" in next(one for one in report.sections if one.title == "Spread pricing").claims[0].text.lower()
-    assert "The evidence does not answer this: Lunar permits" in report.sections[-1].notes
-    assert report.status == "passed" and tieout.verify(folder.path).ok
 
 
 def test_a_section_whose_reply_is_always_cut_off_fails_the_run_by_name_and_the_rest_is_written():

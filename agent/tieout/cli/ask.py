@@ -38,7 +38,10 @@ filter_options = options(
     click.option("--until", metavar="DATE", help="Only reports published up to and including it."),
 )
 style_option = click.option(
-    "--style", type=click.Choice(["full", "brief", "programme"]), help="A full report, one page, or an audit programme."
+    "--style",
+    type=click.Choice(["full", "brief", "program", "programme"]),
+    metavar="[full|brief|program]",
+    help="A full report, one page, or an audit program.",
 )
 _stop_option = click.option(
     "--stop-after",

@@ -4,6 +4,7 @@ from typing import Literal
 
 from tieout.contracts.base import Record
 from tieout.contracts.query import Metric
+from tieout.contracts.register import FollowUpStatus, Outcome
 from tieout.contracts.report import Amount, AmountKind, Basis, Table
 
 Element = Literal[
@@ -19,13 +20,17 @@ class Excerpt(Record):
     report_id: int
     quote: str
     item: str | None = None
-    """Where the quotation lists several deficiencies: the one that belongs to this theme, verbatim."""
+    """The words in it that matter here, verbatim: the regulation that it cites."""
+    lead_in: "Excerpt | None" = None
+    """For an item of a list that cannot stand alone: the words that introduce it."""
+    awkward: bool = False
+    """It counts, but is long, leans on the sentence before, or is qualified by the next. Quote it last."""
 
 
 class Strength(Record):
     """Ids of metrics. A metric is absent where the sources do not give the state or the year."""
 
-    reports: str
+    reports: str = ""
     states: str | None = None
     first_year: str | None = None
     last_year: str | None = None
@@ -38,30 +43,50 @@ class Theme(Record):
     """A finding in plain words, naming the requirement or control that failed. No figures."""
     nature: Literal["condition", "cause"] = "condition"
     deficiency: str | None = None
-    """Its kind in the vocabulary, which chooses the template of its audit procedure."""
+    """Its kind in the domain, which chooses the template of its audit procedure."""
     requirement: str
     """What should have been in place, as a noun phrase that can fill that template."""
     excerpts: list[Excerpt]
     """One for each report that is counted, best to quote first."""
-    strength: Strength
+    strength: Strength = Strength()
     causes: list[Excerpt] = []
+    criteria: list[Excerpt] = []
+    """Where its reports cite the laws and regulations that were broken."""
+    subject: str | None = None
+    """In an overview: the id of the subject within which it is counted."""
 
 
-class Reading(Record):
-    """What one report comes to."""
+class Sample(Record):
+    size: int
+    failed: int
+    unit: str | None = None
+
+
+class Audit(Record):
+    """What one report comes to, on the question asked."""
 
     report_id: int
-    outcome: Literal["adverse", "clean", "unclear"]
+    outcome: Outcome
+    subject: str | None = None
+    """Where only some of its findings count: what they are about."""
+    several: bool = False
+    """It has several findings, so its sample and amounts need not belong to the one that is quoted."""
     headline: Excerpt | None = None
-    """Its main result on the question asked: with the main amount where there is one, or the clean result."""
+    """Its main result: with the main amount where there is one, or the clean result."""
     others: list[Excerpt] = []
-    """Its next few results, for a report with little else to go on."""
+    """Its next few results."""
     sample: Excerpt | None = None
-    """How many sampled items failed."""
+    tested: Sample | None = None
+    """What `sample` says."""
     amounts: list[Amount] = []
-    """Its main amounts on the question asked, most telling first: none twice, and no part beside its whole."""
+    """Its main amounts, losses first and then the largest: none twice, and no part beside its whole."""
+    priced: list[Excerpt] = []
+    """The words that give them."""
     response: Response | None = None
     response_evidence: str | None = None
+    follow_up: Excerpt | None = None
+    """What became of it, in a later report's words or its own."""
+    follow_up_status: FollowUpStatus | None = None
 
 
 class Overlap(Record):
@@ -74,7 +99,7 @@ class Overlap(Record):
 
 
 class Subtotal(Record):
-    """Of one kind and one basis. `text` is rounded to the roughest term."""
+    """Of one kind, basis and currency. `text` is rounded to the roughest term."""
 
     kind: AmountKind
     basis: Basis
@@ -89,38 +114,55 @@ class RecommendationGroup(Record):
     """In the imperative: "Refund the Federal share"."""
     excerpts: list[Excerpt]
     """One for each report that is counted, best to quote first."""
-    reports: str
+    reports: str = ""
     """The id of the metric that counts them."""
     themes: list[str] = []
+
+
+class Subject(Record):
+    """A part of a question too broad for themes."""
+
+    id: str
+    name: str
+    report_ids: list[int]
+    strength: Strength = Strength()
 
 
 class Totals(Record):
     """Ids of metrics over the whole scope."""
 
-    studied: Strength
-    adverse: str
-    clean: str
-    unthemed: str
+    studied: Strength = Strength()
+    adverse: str = ""
+    clean: str = ""
+    unthemed: str = ""
     """Adverse reports that fit no theme."""
 
 
 class Analysis(Record):
-    elements: dict[str, Element]
-    """By evidence id."""
-    readings: list[Reading]
-    """One for each report in scope."""
+    readings: list[Audit]
+    """One for each report in scope. In an overview, only for those that are quoted."""
     themes: list[Theme]
     """Most widespread first."""
+    priorities: list[str] = []
+    """Ids of themes, in the order in which they are worth auditing."""
+    subjects: list[Subject] = []
     background: list[Excerpt] = []
-    """What the sources say about the programme itself, best first."""
+    """What the sources say about the program itself, best first."""
+    follow_ups: list[Excerpt] = []
+    """What the reports say became of earlier recommendations."""
+    relevant: dict[str, list[Excerpt]] = {}
+    """For each section that the auditor added, by its id: what bears on it, best first."""
     amounts: list[Amount] = []
-    """Every dollar figure in the evidence."""
+    """Every figure of money in the evidence."""
     subtotals: list[Subtotal] = []
     overlaps: list[Overlap] = []
     recommendations: list[RecommendationGroup] = []
-    totals: Totals
-    metrics: list[Metric]
-    tables: list[Table] = []
-    """Computed: `reports-by-year`, `themes-by-state` and `amounts-by-kind`, where each has something to show."""
+    totals: Totals = Totals()
+    metrics: list[Metric] = []
+    withdrawn: list[str] = []
+    """Evidence, themes and subtotals that a revision withdrew."""
     limits: list[str] = []
-    """Sentences for the reader: what was sampled or left unread."""
+    """Sentences for the reader: what was sampled, corrected or left unread."""
+    elements: dict[str, Element] = {}
+    """Only in format 1, as is `tables`."""
+    tables: list[Table] = []

@@ -20,6 +20,9 @@ class Span(Record):
     quote: str
     statement_id: int | None = None
     """Its row in register_statements."""
+    speaker: str | None = None
+    """As the register has it, and so is `element`."""
+    element: str | None = None
 
 
 class Evidence(Span):

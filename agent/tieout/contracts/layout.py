@@ -12,6 +12,7 @@ ANSWERS = "answers.json"
 REPORT = "report.json"
 MARKDOWN = "report.md"
 HTML = "report.html"
+ALL_SOURCES = "sources.csv"
 EVENTS = "events.jsonl"
 CALLS = "calls"
 
@@ -33,6 +34,11 @@ def executed_sql(query_id: str) -> str:
 
 def research(chapter: str) -> str:
     return f"research/{chapter}.json"
+
+
+def analysis(cycle: int | str | None) -> str:
+    """The first analysis, or the one that was counted again for a later draft."""
+    return f"analysis_{cycle}.json" if cycle else ANALYSIS
 
 
 def draft(cycle: int | str) -> str:

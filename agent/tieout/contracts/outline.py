@@ -13,6 +13,7 @@ Part = Literal[
     "list",
     "background",
     "findings",
+    "subjects",
     "causes",
     "financial",
     "recommendations",
@@ -49,3 +50,5 @@ class Chapter(Record):
 class Outline(Record):
     title: str = Field(min_length=1)
     chapters: list[Chapter] = Field(min_length=1)
+    topic: str = ""
+    """The topic as headings name it: spelled right, and without the question's other words. May be empty."""

@@ -27,6 +27,8 @@ class Claim(Record):
     """`continue` joins the paragraph or bullet before it."""
     label: str | None = None
     """A fixed lead-in such as "Objective" or "Also in"."""
+    by_model: bool = False
+    """A model worded it, so the judge reads it whatever its kind."""
 
 
 class Cell(Record):
@@ -65,6 +67,9 @@ class Amount(Record):
     """The text of the total that this figure is part of."""
     settled_by: list[str] = []
     """For a report's main amount: other evidence that names the same sum, and gives its kind or basis."""
+    currency: str = "USD"
+    doubt: Literal["unsure", "retold"] | None = None
+    """Why it is in no subtotal: the reader was unsure of it, or another report gives the same sum."""
 
 
 class Section(Record):
@@ -96,6 +101,8 @@ class Revision(Record):
     after: str | None
     """None: the writer withdrew it."""
     problems: list[str]
+    recounted: bool = False
+    """It was not at fault itself, but rested on something that was."""
 
 
 class Coverage(Record):
@@ -135,6 +142,8 @@ class Report(Record):
     """What the question asks and the evidence does not answer, even after one more retrieval."""
     unwritten: list[str] = []
     """Titles of the sections for which the model gave no usable text."""
+    withdrawn: list[str] = []
+    """Evidence, themes and subtotals that a revision withdrew. Nothing may rest on them."""
 
     def statements(self) -> Iterator[Claim]:
         """All that is held to the checks: headings that state a finding, claims, and table cells."""

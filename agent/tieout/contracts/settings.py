@@ -10,7 +10,8 @@ from pydantic import Field, SecretStr, ValidationError
 from tieout.contracts.base import Record, explain
 from tieout.contracts.errors import UsageError
 
-Style = Literal["full", "brief", "programme"]
+Style = Literal["full", "brief", "program", "programme"]
+"""`programme` is format 1's name for `program`."""
 
 SETTINGS_FILE = "tieout.toml"
 

@@ -1,6 +1,7 @@
 """Values and names as SQL, for the statements that our own code writes. Every database here spells them alike."""
 
 import math
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
@@ -22,3 +23,9 @@ def literal(value: Value | date | Path) -> str:
 
 def identifier(name: str) -> str:
     return exp.to_identifier(name, quoted=True).sql("duckdb", copy=False)
+
+
+def among(column: str, numbers: Iterable[int]) -> str:
+    """A condition that holds for no row if there are no numbers."""
+    listed = ", ".join(str(int(number)) for number in sorted(numbers))
+    return f"{column} IN ({listed})" if listed else "1 = 0"

@@ -111,18 +111,14 @@ def _claimed_kind(mention: Mention, domain: Domain) -> AmountKind:
     return kind if mention.labelled or likelihood >= _PLAINLY else "unclassified"
 
 
-def amounts_in(evidence: Evidence, domain: Domain) -> list[Amount]:
-    return [
-        Amount(
-            evidence=evidence.id,
-            report_id=evidence.report_id,
-            text=found.figure.text,
-            start=found.figure.start,
-            value=found.figure.value,
-            kind=found.kind,
-            basis=found.basis,
-            hedge=found.figure.hedge,
-            federal_share_of=found.share_of.text if found.share_of else None,
-        )
-        for found in source_money(evidence, None, domain)
-    ]
+def as_reported(read: Mapping[str, Registered], amounts: Iterable[Amount]) -> dict[str, Registered]:
+    """With the kind and basis that a report gives its amounts: the register's, unless its analyst corrected them."""
+    found = dict(read)
+    for amount in amounts:
+        known = found.get(amount.evidence, Registered())
+        blank = Sum(statement=0, start=amount.start, end=amount.start + len(amount.text), value=amount.value)
+        old = next((one for one in known.sums if one.start == amount.start), blank)
+        new = old.model_copy(update={"kind": amount.kind, "basis": amount.basis})
+        sums = sorted([*(one for one in known.sums if one is not old), new], key=lambda one: one.start)
+        found[amount.evidence] = known.model_copy(update={"sums": sums})
+    return found

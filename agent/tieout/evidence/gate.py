@@ -74,9 +74,11 @@ def as_evidence(span: Span, cell: StoredCell, evidence_id: str) -> Evidence:
 class Pool:
     """The evidence of a run. The same words in one report are one piece, whichever table they came from."""
 
-    def __init__(self, evidence: Iterable[Evidence], first_number: int = 1) -> None:
+    def __init__(self, evidence: Iterable[Evidence], proposed: Collection[Evidence] = ()) -> None:
+        """What was `proposed` and is no longer evidence was struck out. Neither its id nor its words come back."""
         self._by_words = {same_words(piece.report_id, piece.quote): piece for piece in evidence}
-        self._next = max([first_number, *(int(piece.id[1:]) + 1 for piece in self._by_words.values())])
+        self._struck = {same_words(piece.report_id, piece.quote) for piece in proposed} - self._by_words.keys()
+        self._next = max([len(proposed) + 1, *(int(piece.id[1:]) + 1 for piece in self._by_words.values())])
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -95,6 +97,9 @@ class Pool:
                 refused.append((span, reason or ""))
                 continue
             key = same_words(cell.report_id, span.quote)
+            if key in self._struck:
+                refused.append((span, "struck out at the evidence checkpoint"))
+                continue
             if key in self._by_words:
                 refused.append((span, f"duplicate of {self._by_words[key].id}"))
             else:

@@ -27,7 +27,9 @@ def render(name: str, variables: Mapping[str, object], folders: tuple[Path, ...]
     `folders` are a domain's, whose templates replace ours.
     """
     system, _, user = fragment(name, variables, folders).rpartition(_BOUNDARY)
-    rules = fragment("_rules", {"fenced": "<data>" in system + user})
+    rules = fragment(
+        "_rules", {"fenced": "<data>" in system + user, "instructions": variables.get("task_instructions")}
+    )
     return Prompt(f"{system.strip()}\n\n{rules}".strip(), user.strip())
 
 

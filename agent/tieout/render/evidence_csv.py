@@ -1,8 +1,10 @@
-"""The evidence of a run as CSV."""
+"""The evidence of a run, and its sources, as CSV."""
 
 import csv
 import io
+from collections.abc import Iterable
 
+from tieout.contracts.corpus import Source
 from tieout.contracts.dossier import Dossier
 from tieout.render.text import printable, reads_as_formula
 
@@ -27,6 +29,17 @@ def to_csv(dossier: Dossier) -> bytes:
         fields = [getattr(item, name) for name in _FIELDS]
         writer.writerow(map(inert, [item.id, item.report_id, *names, *fields, " ".join(cited_by.get(item.id, []))]))
     return text.getvalue().encode("utf-8-sig")
+
+
+def sources_csv(sources: Iterable[Source]) -> str:
+    """Every report studied, whether or not the report cites it."""
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(["report_id", "external_id", "title", "auditor", "auditee", "states", "published", "url"])
+    for one in sources:
+        details = [one.auditor, one.auditee, "; ".join(one.states), one.published, one.url]
+        writer.writerow(map(inert, [one.report_id, one.external_id, one.title, *details]))
+    return "\ufeff" + text.getvalue()
 
 
 def inert(value: object) -> object:

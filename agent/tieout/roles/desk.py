@@ -79,6 +79,8 @@ class Desk:
                 end=row["start_at"] + len(row["text"]),
                 quote=row["text"],
                 statement_id=row["id"],
+                speaker=row.get("speaker"),
+                element=row.get("element"),
             )
             for row in statements
         ]

@@ -104,8 +104,8 @@ def _item(row: Row, headings: list[Any], where: str, delimiter: str | None, orde
     question, style = given.pop("question", ""), given.pop("style", "").lower() or None
     if not question:
         problem = "it has no question"
-    elif style not in (None, "full", "brief", "programme"):
-        problem = f"style: choose full, brief or programme, not {style!r}"
+    elif style not in (None, "full", "brief", "program", "programme"):
+        problem = f"style: choose full, brief or program, not {style!r}"
     if not problem:
         # An auditor's name can hold a comma.
         parted = {name: ";" if name == "auditors" else "[;,]" for name in given if name not in _DATES}

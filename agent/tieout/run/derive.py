@@ -16,6 +16,7 @@ from tieout.contracts.run import Checkpoint, Decision, Run
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus
+from tieout.roles.analyst.withdrawal import challenged
 from tieout.roles.planner.plan import revision_tasks
 from tieout.run import edits, steering
 from tieout.run.driver import Tell, advance, create, start
@@ -24,7 +25,7 @@ from tieout.run.kinds import as_task
 from tieout.run.producer import producer
 from tieout.run.stored_settings import domain_of
 
-_NOT_INHERITED = (layout.REPORT, layout.MARKDOWN, layout.HTML, layout.EVENTS)
+_NOT_INHERITED = (layout.REPORT, layout.MARKDOWN, layout.HTML, layout.ALL_SOURCES, layout.EVENTS)
 
 
 def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -> RunFolder:
@@ -57,7 +58,8 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
         for name in parent.files():
             if name not in _NOT_INHERITED and not name.startswith(layout.CALLS):
                 folder.write(name, parent.text(name))
-        for task in revision_tasks(parent.tasks(), faults + parent.evaluations()[-1].faults):
+        due = faults + parent.evaluations()[-1].faults
+        for task in revision_tasks(parent.tasks(), due, recount=bool(challenged(parent.drafts()[-1], due))):
             folder.write(layout.task(task.task_id), as_task(task))
 
     return create(child, settings.runs, fill)

@@ -21,13 +21,13 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus, open_corpus
 from tieout.llm.budget import Budget
 from tieout.llm.transport import INTERRUPTED
+from tieout.render.evidence_csv import sources_csv
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.planner.plan import opening_tasks
 from tieout.run.edits import CHECKPOINT_FILES
-from tieout.run.engine import builtin_engine, model_engine
 from tieout.run.folder import RunFolder
 from tieout.run.follow_up import inheritance
 from tieout.run.kinds import as_task
@@ -143,10 +143,9 @@ def advance(
         cancel, budget = cancel or threading.Event(), budget or Budget(settings)
         client = _client(folder, settings, corpus, tell, cancel, budget, offline) if settings.model else None
         desk = Desk(corpus, corpus.domain, date.fromisoformat(run.started[:10]), client)
-        engine = model_engine(client) if client else builtin_engine()
         pause_at = set(run.pause_at) - set(run.cleared)
         narrow = pause_at if run.pause_narrow_at is None else set(run.pause_narrow_at)
-        scheduler = Scheduler(ledger, settings, desk, engine, pause_at, narrow, tell, cancel, budget)
+        scheduler = Scheduler(ledger, settings, desk, pause_at, narrow, tell, cancel, budget)
         try:
             folder.update(status="running", reason=None, settings=stored(settings, corpus.label))
             return _finish(ledger, client, *_work(scheduler))
@@ -186,6 +185,8 @@ def _work(scheduler: Scheduler) -> tuple[Status, str | None, Checkpoint | None]:
     report = final_report(folder.drafts()[-1], evaluations[-1], sources)
     dossier = Dossier(report, folder.read(layout.SCOPE, Scope), evidence, scheduler.ledger.queries, evaluations)
     folder.write(layout.REPORT, report)
+    if len(report.sources) < len(sources):
+        folder.write(layout.ALL_SOURCES, sources_csv(sources.values()))
     folder.write(layout.MARKDOWN, to_markdown(dossier))
     folder.write(layout.HTML, to_html(dossier))
     return ("passed", None, None) if report.status == "passed" else ("failed", report.notices[0], None)

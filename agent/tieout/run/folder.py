@@ -33,7 +33,8 @@ R = TypeVar("R", bound=Record)
 _LARGEST_BUNDLE = 4 * 1024**3
 _OWN_FILE = re.compile(
     r"(tasks|queries|research|drafts|evaluations|proposed|calls)/.*"
-    r"|(question|scope|sources|outline|analysis|answers|report)\.json|(evidence|rejected|events)\.jsonl|report\.(md|html)"
+    r"|(question|scope|sources|outline|analysis(_\d+)?|answers|report)\.json|(evidence|rejected|events)\.jsonl"
+    r"|report\.(md|html)|sources\.csv"
 )
 
 

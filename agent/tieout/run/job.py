@@ -49,6 +49,16 @@ class Inputs(NamedTuple):
                 return chapter
         raise BadFile(f"{layout.task(self.task.task_id)}: chapter {self.task.chapter} is not in {layout.OUTLINE}.")
 
+    def findings(self) -> dict[int, list[int]]:
+        """The findings on the topic, of the reports that have others too. A format 1 task names no scope."""
+        included = self.read(layout.SCOPE, Scope).included if layout.SCOPE in self.task.inputs else []
+        return {entry.report_id: entry.findings for entry in included if entry.findings is not None}
+
+    def analysis(self) -> Analysis:
+        """The latest that the task names."""
+        named = [name for name in self.task.inputs if name.startswith("analysis")]
+        return self.read(named[-1] if named else layout.ANALYSIS, Analysis)
+
     def material(self) -> Material:
         sought = [self.read(name, Research) for name in self.task.inputs if name.startswith("research/")]
         return Material(
@@ -58,7 +68,7 @@ class Inputs(NamedTuple):
             outline=self.read(layout.OUTLINE, Outline),
             sources={source.report_id: source for source in self.sources()},
             evidence=self.evidence(),
-            analysis=self.read(layout.ANALYSIS, Analysis),
+            analysis=self.analysis(),
             research={found.chapter: found for found in sought},
         )
 
@@ -75,6 +85,8 @@ class Job(NamedTuple):
     engine: Engine
     settings: Settings
     tasks: Sequence[Task]
+    instructed: bool = False
+    """A person has changed the task's instructions."""
 
 
 @dataclass(frozen=True)

@@ -60,9 +60,9 @@ _KINDS: dict[Kind, TaskKind] = {
     "evidence_retrieval": TaskKind(
         "sql_agent",
         steps.retrieve_evidence,
-        _FRAMED,
+        [*_FRAMED, layout.SCOPE],
         [_RESEARCH, layout.EVIDENCE, layout.REJECTED],
-        "Use guarded, read-only SQL within the scope. Offer only verbatim spans of returned rows.",
+        "Find the statements that bear on the chapter, with guarded, read-only SQL within the scope.",
     ),
     "metric": TaskKind(
         "sql_agent",
@@ -74,9 +74,9 @@ _KINDS: dict[Kind, TaskKind] = {
     "analysis": TaskKind(
         "analyst",
         steps.analyze_evidence,
-        [*_FRAMED, layout.EVIDENCE],
+        [*_FRAMED, layout.SCOPE, layout.EVIDENCE],
         [layout.ANALYSIS],
-        "Group the evidence into themes and classify its amounts. Each count is a metric with its SQL.",
+        "Group the evidence into themes that answer the question.",
         checkpoint="evidence",
     ),
     "report": TaskKind(
@@ -98,7 +98,7 @@ _KINDS: dict[Kind, TaskKind] = {
         steps.revise_report,
         _MATERIAL,
         [_DRAFT],
-        "Mend or withdraw the claims at fault. Leave the others, the evidence and the analysis alone.",
+        "Mend or withdraw the claims at fault, and write again what rested on them. Leave the rest alone.",
     ),
 }
 _DETAILS = TaskKind(
@@ -110,6 +110,14 @@ _DETAILS = TaskKind(
     checkpoint="scope",
 )
 """The retrieval that serves no chapter."""
+_RECOUNT = TaskKind(
+    "analyst",
+    steps.count_again,
+    [layout.SOURCES, layout.EVIDENCE],
+    [layout.analysis("{cycle}")],
+    "Take out what was withdrawn, mend the headings at fault, and work out every count and subtotal again.",
+)
+"""The analysis that comes before a revision."""
 
 _LOOKUP = _KINDS["evidence_retrieval"]._replace(do=direct.answer_part, inputs=[layout.SCOPE, *_FRAMED])
 _ANSWERS = [layout.RUN, layout.SCOPE, *_FRAMED, layout.EVIDENCE, layout.ANSWERS]
@@ -130,6 +138,8 @@ _DIRECT: dict[Kind, TaskKind] = {
 def kind_of(task: Task | Planned) -> TaskKind:
     if task.direct and task.kind in _DIRECT:
         return _DIRECT[task.kind]
+    if task.kind == "analysis" and task.cycle:
+        return _RECOUNT
     return _DETAILS if task.kind == "evidence_retrieval" and task.chapter is None else _KINDS[task.kind]
 
 

@@ -32,8 +32,7 @@ class Ledger:
         self.tasks = {task.task_id: task for task in stored if task.written_by is None or task.written_by in settled}
         self.queries = {key: query for key, query in folder.queries().items() if query.task_id in settled}
         evidence = [piece for piece in folder.evidence().values() if piece.query_id in self.queries]
-        # An id that the auditor struck out is not given to other words.
-        self.pool = Pool(evidence, len(folder.read_lines(layout.proposed(layout.EVIDENCE), Evidence)) + 1)
+        self.pool = Pool(evidence, folder.read_lines(layout.proposed(layout.EVIDENCE), Evidence))
         self._rejected = [one for one in folder.read_lines(layout.REJECTED, Rejection) if one.task_id in settled]
         self._cells: dict[CellKey, Cell] = {}
         self._sweep()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from tieout.contracts.corpus import Source
 from tieout.contracts.evaluation import Evaluation
 from tieout.contracts.report import Removed, Report
-from tieout.roles.report_writer import replace_statements
+from tieout.roles.report_writer import dependents, replace_statements
 
 
 def final_report(draft: Report, evaluation: Evaluation, sources: Mapping[int, Source]) -> Report:
@@ -14,6 +14,8 @@ def final_report(draft: Report, evaluation: Evaluation, sources: Mapping[int, So
     problems: dict[str | None, list[str]] = defaultdict(list)
     for fault in evaluation.faults:
         problems[fault.claim_id].append(fault.message)
+    for name in dependents(draft, {name for name in problems if name}):
+        problems[name].append("It rested on a statement that was taken out.")
     removed = [
         Removed(id=claim.id, text=claim.text, problems=problems[claim.id])
         for claim in draft.statements()

@@ -13,10 +13,11 @@ from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
 from tieout.llm.budget import Budget
+from tieout.llm.instructed import Instructed
 from tieout.llm.transport import INTERRUPTED
 from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import check_plan
-from tieout.run.engine import Engine
+from tieout.run.engine import builtin_engine, model_engine
 from tieout.run.job import Inputs, Job, Outcome
 from tieout.run.kinds import check_role, kind_of
 from tieout.run.ledger import SETTLED, Ledger
@@ -36,7 +37,6 @@ class Scheduler:
     settings: Settings
     desk: Desk
     """Each task gets a copy."""
-    engine: Engine
     pause_at: set[Checkpoint]
     pause_narrow_at: set[Checkpoint]
     """For a narrow question, in place of `pause_at`."""
@@ -118,8 +118,20 @@ class Scheduler:
         folder.log("started", task.title, task.task_id)
         self.tell(f"{task.role.replace('_', ' ')}: {task.title}")
         first = len(self.ledger.queries) + 1
-        desk = replace(self.desk, scope=scope, task_id=task.task_id, first_query=first, note=note, queries=[])
-        return Job(task, Inputs(folder, task), desk, self.engine, self.settings, list(self.ledger.tasks.values()))
+        model = self.desk.model and Instructed(self.desk.model, task.instructions)
+        desk = replace(
+            self.desk, model=model, scope=scope, task_id=task.task_id, first_query=first, note=note, queries=[]
+        )
+        engine = model_engine(model) if model else builtin_engine()
+        return Job(
+            task,
+            Inputs(folder, task),
+            desk,
+            engine,
+            self.settings,
+            list(self.ledger.tasks.values()),
+            task.instructions != kind_of(task).instructions,
+        )
 
 
 def _do(job: Job) -> tuple[Outcome, str | None]:

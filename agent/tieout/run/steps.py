@@ -10,17 +10,19 @@ from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.corpus.lookups import SOURCES_SQL, TAGS_SQL, sources_from
-from tieout.roles.analyst import analyse
+from tieout.roles.analyst import analyze
+from tieout.roles.analyst.withdrawal import challenged, recount
 from tieout.roles.desk import Desk
 from tieout.roles.evaluator import evaluate
 from tieout.roles.planner.frame import refine
-from tieout.roles.planner.outline import direct_outline
+from tieout.roles.planner.outline import direct_outline, draw_outline
 from tieout.roles.planner.plan import plan, revision_tasks
 from tieout.roles.report_writer import write
 from tieout.roles.sql_agent.direct import look_up, part_of
 from tieout.roles.sql_agent.direct.scope import inherited_scope, scope_of_parts
 from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.research import research
+from tieout.roles.sql_agent.research.retrieval import Retrieval
 from tieout.roles.sql_agent.scope import find_scope
 from tieout.run.engine import Engine
 from tieout.run.job import Job, Outcome
@@ -63,7 +65,7 @@ def draft_outline(job: Job) -> Outcome:
     question = job.inputs.question()
     if question.parts:
         return Outcome(direct_outline(question, job.desk.domain))
-    return Outcome(job.engine.outline(question, job.inputs.sources(), job.settings.style))
+    return Outcome(draw_outline(question, job.inputs.sources(), job.settings.style, job.desk, job.engine.outliner))
 
 
 def write_tasks(job: Job) -> Outcome:
@@ -80,8 +82,11 @@ def _chapter(job: Job) -> Chapter:
 
 
 def retrieve_evidence(job: Job) -> Outcome:
-    found, spans = research(job.inputs.question(), _chapter(job), job.inputs.sources(), job.desk)
-    return Outcome(found, spans)
+    inputs = job.inputs
+    retrieval = Retrieval(
+        inputs.question(), _chapter(job), inputs.sources(), inputs.findings(), job.desk, job.instructed
+    )
+    return Outcome(*research(retrieval, job.engine.researcher))
 
 
 def compute_metrics(job: Job) -> Outcome:
@@ -95,11 +100,21 @@ def compute_metrics(job: Job) -> Outcome:
 def analyze_evidence(job: Job) -> Outcome:
     inputs = job.inputs
     outline, evidence = inputs.read(layout.OUTLINE, Outline), list(inputs.evidence().values())
-    return Outcome(analyse(inputs.question(), outline, inputs.sources(), evidence, job.desk))
+    sources = {source.report_id: source for source in inputs.sources()}
+    return Outcome(
+        analyze(inputs.question(), outline, sources, inputs.findings(), evidence, job.desk, job.engine.grouper)
+    )
+
+
+def count_again(job: Job) -> Outcome:
+    inputs = job.inputs
+    faulted = challenged(inputs.read(layout.draft((job.task.cycle or 2) - 1), Report), job.task.faults)
+    sources = {source.report_id: source for source in inputs.sources()}
+    return Outcome(recount(inputs.analysis(), faulted, inputs.evidence(), sources, job.desk, job.engine.grouper))
 
 
 def write_report(job: Job) -> Outcome:
-    return Outcome(write(job.inputs.material(), job.desk.domain, job.desk.model))
+    return Outcome(write(job.inputs.material(), job.desk.domain, job.engine.author))
 
 
 def revise_report(job: Job) -> Outcome:
@@ -108,7 +123,9 @@ def revise_report(job: Job) -> Outcome:
     cycle = job.task.cycle or 2
     draft = job.inputs.read(layout.draft(cycle - 1), Report)
     gaps = job.inputs.read(layout.evaluation(cycle - 1), Evaluation).gaps if cycle == 2 else []
-    return Outcome(revise(draft, job.task.faults, gaps, cycle, job.inputs.material(), job.desk.domain, job.desk.model))
+    return Outcome(
+        revise(draft, job.task.faults, gaps, cycle, job.inputs.material(), job.desk.domain, job.engine.author)
+    )
 
 
 def evaluate_draft(job: Job) -> Outcome:
@@ -130,9 +147,12 @@ def evaluate_draft(job: Job) -> Outcome:
     )
     job.desk.note(f"Statements checked: {sum(1 for _ in draft.statements())}. Faults: {len(evaluation.faults)}.")
     # A reviewer's challenge starts the count of cycles afresh.
-    challenged = [task.cycle or 1 for task in job.tasks if any(fault.check == REVIEWER for fault in task.faults)]
-    last = cycle - max(challenged, default=1) + 1 >= job.settings.max_cycles
+    reviewed = [task.cycle or 1 for task in job.tasks if any(fault.check == REVIEWER for fault in task.faults)]
+    last = cycle - max(reviewed, default=1) + 1 >= job.settings.max_cycles
     gap = cycle == 1 and bool(evaluation.gaps)
     if last or not (evaluation.faults or gap):
         return Outcome(evaluation)
-    return Outcome(evaluation, tasks=revision_tasks(job.tasks, evaluation.faults, gap=gap))
+    return Outcome(
+        evaluation,
+        tasks=revision_tasks(job.tasks, evaluation.faults, gap=gap, recount=bool(challenged(draft, evaluation.faults))),
+    )

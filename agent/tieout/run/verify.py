@@ -27,7 +27,7 @@ from tieout.evidence.citations import uncited
 from tieout.evidence.gate import Returned, as_evidence, refusal
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
-from tieout.roles.report_writer import notes_of, write
+from tieout.roles.report_writer import BuiltinAuthor, notes_of, write
 from tieout.roles.report_writer.direct import write_answer
 from tieout.roles.report_writer.direct.notes import answer_notes
 from tieout.run.direct import material_of
@@ -54,6 +54,7 @@ _MATTERS_OF_READING = (
     "wording",
     "length",
     "repetition",
+    "totals",
 )
 """Checks that rest on word lists. A later version may read a sentence more strictly, and that is no alteration."""
 
@@ -213,6 +214,7 @@ def _drafts(record: _Record) -> Iterator[str]:
         if task.kind == "report_revision" and task.cycle and 1 < task.cycle <= len(drafts):
             before, after = drafts[task.cycle - 2 : task.cycle]
             sent = {fault.claim_id for fault in task.faults}
+            sent |= {one.claim_id for one in after.revisions if one.cycle == task.cycle and one.recounted}
             added = {claim.id for claim in after.statements()} - {claim.id for claim in before.statements()}
             yield from _unlike(after, before, f"draft {task.cycle - 1}", sent | added)
 
@@ -266,7 +268,8 @@ def _written_again(
         answer = material_of(closing, record.domain)
         return answer_notes(draft, answer), answer.outline, write_answer(material_of(opening, record.domain))
     material = closing.material()
-    return notes_of(draft, material), material.outline, write(opening.material(), record.domain, None)
+    again = write(opening.material(), record.domain, BuiltinAuthor())
+    return notes_of(draft, material, record.domain), material.outline, again
 
 
 def _without_notes(draft: Report) -> object:

@@ -35,5 +35,10 @@ def listed(items: Sequence[str], joint: str = "and") -> str:
     return f"{comma.join(items[:-1])}{comma}{joint} {items[-1]}"
 
 
+def some(names: Sequence[str], most: int = 8) -> str:
+    """The first of a long list, and how many more there are."""
+    return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"])
+
+
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]

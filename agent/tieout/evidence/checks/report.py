@@ -9,6 +9,7 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.report import Report
 from tieout.domain.folder import Domain
 from tieout.evidence.checks.claim import check_claim, local_states
+from tieout.evidence.checks.totals import totals
 from tieout.evidence.citations import cited, uncited
 from tieout.evidence.grounds import Place
 from tieout.evidence.quotations import comparable, quotations_in
@@ -40,6 +41,7 @@ def check_report(
     faults += [_fault(name, "citations", f"{n} statements have the id {name}.") for name, n in uses.items() if n > 1]
     faults += _source_list(report, sources)
     faults += _amounts(report, evidence)
+    faults += totals(report, evidence)
     faults += _summary(report)
     faults += _repeats(report)
     at_fault = {fault.claim_id for fault in faults}
@@ -109,7 +111,8 @@ def _repeats(report: Report) -> Iterator[Fault]:
     for section in report.sections:
         for claim in section.claims:
             for quotation in quotations_in(claim.text, list):
-                if len(quotation.text.split()) < 8:
+                # The words that introduce a list go with each of its items.
+                if len(quotation.text.split()) < 8 or claim.text[quotation.end :].lstrip("” ").startswith("…"):
                     continue
                 key = comparable(quotation.text).lower().rstrip("."), frozenset(cited(claim.text))
                 earlier = used.setdefault(key, {})

@@ -1,108 +1,69 @@
-"""The evidence, sorted by report and read sentence by sentence."""
+"""What each report comes to: the row that it has in the table of audits."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import cast
 
-from tieout.contracts.analysis import Element
-from tieout.contracts.corpus import Source
-from tieout.contracts.evidence import Evidence
+from tieout.contracts.analysis import Audit, Response
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.evidence.amounts import amounts_in
-from tieout.register.deficiencies import stated_kinds
-from tieout.register.wording import ADVERSE, Parsed, is_past, parse
+from tieout.roles.analyst.quotations import awkwardness, best, excerpt
+from tieout.roles.analyst.statements import FollowUp, Statement, StudiedReport
 
-LOSSES = ("estimated", "confirmed", "set_aside", "savings")
-_FIXED: dict[str, Element] = {
-    "recommendations": "recommendation",
-    "objectives": "objective",
-    "auditee_response": "response",
-}
+_RANKS = {"confirmed": 0, "estimated": 0, "set_aside": 1, "at_risk": 1, "savings": 1}
+_OTHERS = 6
 
 
-class Statement(NamedTuple):
-    """One piece of evidence, read."""
-
-    evidence: Evidence
-    parsed: Parsed
-    element: Element
-    amounts: list[Amount]
-    before: str
-    """The text that leads up to it in its source."""
-
-    @property
-    def text(self) -> str:
-        return self.evidence.quote
-
-    @property
-    def adverse(self) -> bool:
-        return self.element in ADVERSE
-
-    @property
-    def in_full_text(self) -> bool:
-        """Findings and summaries hold results. Full text also holds history, examples and other people's audits."""
-        return self.evidence.table == "passages"
-
-    def comes_after(self, other: "Statement") -> bool:
-        """Whether it is the next sentence. Evidence is kept once, so neighbours may come from different tables."""
-        return self.before.rstrip().endswith(other.text[-40:].rstrip())
+def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
+    by_date = sorted(reports, key=lambda one: one.source.published or "")
+    later = {one.earlier: one for report in by_date for one in report.follow_ups if one.earlier != report.id}
+    return [_audit(report, later.get(report.id), domain) for report in reports]
 
 
-class Audit(NamedTuple):
-    """One report in scope."""
-
-    source: Source
-    statements: list[Statement]
-    relevant: list[Statement]
-    """Those that bear on the question."""
-
-    @property
-    def id(self) -> int:
-        return self.source.report_id
-
-
-def read_audits(sources: list[Source], evidence: list[Evidence], domain: Domain) -> list[Audit]:
-    by_report: dict[int, list[Statement]] = defaultdict(list)
-    for piece in sorted(evidence, key=_place):
-        before = piece.context[: max(piece.context.find(piece.quote), 0)]
-        parsed = parse(piece.quote, domain, before)
-        element = _FIXED.get(piece.table) or _FIXED.get(piece.column) or parsed.element
-        amounts = amounts_in(piece, domain) if "$" in piece.quote else []
-        by_report[piece.report_id].append(Statement(piece, parsed, element, amounts, before))
-    audits = []
-    for source in sources:
-        alone = by_report[source.report_id]
-        statements = [one._replace(element=_in_company(one, alone, source.title, domain)) for one in alone]
-        audits.append(Audit(source, statements, statements))
-    return audits
+def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Audit:
+    amounts = main_amounts(report.amounts) if report.outcome != "clean" else []
+    results = _results(report, amounts, domain)
+    tested = [one for one in report.statements if one.sample]
+    sample = max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
+    follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
+    response, said = report.response or (None, None)
+    return Audit(
+        report_id=report.id,
+        outcome=report.outcome if results else "unclear",
+        subject="; ".join(report.subjects) or None,
+        several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1,
+        headline=excerpt(results[0], domain) if results else None,
+        others=[excerpt(one, domain) for one in results[1 : 1 + _OTHERS]],
+        sample=excerpt(sample, domain) if sample else None,
+        tested=sample.sample if sample else None,
+        amounts=amounts,
+        priced=[excerpt(one, domain) for one in report.statements if any(amount in one.amounts for amount in amounts)],
+        response=cast(Response, response.replace("_", " ")) if response else None,
+        response_evidence=said.evidence.id if said else None,
+        follow_up=excerpt(follow_up.statement, domain) if follow_up else None,
+        follow_up_status=follow_up.status if follow_up else None,
+    )
 
 
-def _in_company(statement: Statement, others: list[Statement], title: str, domain: Domain) -> Element:
-    """A failure can be told with no word of blame: "the manager kept the difference". Its place then shows it."""
-    parsed, piece = statement.parsed, statement.evidence
-    if (
-        statement.element != "background"
-        or parsed.has("method")
-        or (parsed.has("earlier_work") and not parsed.has("roll_up"))
-    ):
-        return statement.element
-    lost = {amount.kind for amount in statement.amounts if amount.kind in LOSSES}
-    # A saving that was missed is a result, though no word in its sentence blames anyone.
-    missed = "savings" in lost and not {"could", "would"}.isdisjoint(parsed.words.words) and not statement.in_full_text
-    if missed or (lost and parsed.has("finding", "effect")):
-        return "effect"
-    if parsed.has("exception") and any(o.element == "clean" and statement.comes_after(o) for o in others):
-        return "condition"
-    if piece.table != "findings" or parsed.has("describes") or not _told_as_past(parsed):
-        return "background"
-    if any(other.adverse for other in others) and ("confirmed" in lost or stated_kinds(parsed, title, domain)):
-        return "condition"
-    return "background"
+def main_amounts(amounts: Iterable[Amount]) -> list[Amount]:
+    """A Federal share gives way to its total, and a sum is listed once."""
+    results = [one for one in amounts if one.kind in _RANKS and one.value > 0]
+    totals = {(one.evidence, one.kind) for one in results if one.basis == "total"}
+    own = [one for one in results if not (one.federal_share_of and (one.evidence, one.kind) in totals)]
+    distinct = {(one.value, one.basis): one for one in reversed(own)}
+    return sorted(distinct.values(), key=lambda one: (_RANKS[one.kind], -one.value))
 
 
-def _told_as_past(parsed: Parsed) -> bool:
-    return is_past(parsed.words) and {"is", "are"}.isdisjoint(parsed.words.words)
-
-
-def _place(piece: Evidence) -> tuple[bool, bool, str, int, str, int]:
-    return piece.table == "passages", piece.table != "findings", piece.table, piece.row_id, piece.column, piece.start
+def _results(report: StudiedReport, amounts: Sequence[Amount], domain: Domain) -> list[Statement]:
+    """The statement of its main amount leads, and then the plainest of those that it gives first."""
+    if report.outcome == "clean":
+        return best((one for one in report.statements if one.element == "clean" and one.speaker == "auditor"), domain)
+    priced = {amount.evidence for amount in amounts[:1]}
+    adverse = [one for one in report.statements if one.adverse]
+    cost = {
+        one: awkwardness(one, domain)
+        + 0.3 * min(place, 6)
+        + (one.element != "condition")
+        - 2 * (one.evidence.id in priced)
+        for place, one in enumerate(adverse)
+    }
+    return sorted(adverse, key=cost.__getitem__)

@@ -1,58 +1,62 @@
-"""The analyst's judgments, made by a model. It names themes and points at sentences; code copies and counts."""
+"""A model groups the evidence. It names themes and points at statements; code copies and counts."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from tieout.contracts.analysis import Excerpt, Reading
+from tieout.contracts.analysis import Theme
+from tieout.contracts.corpus import Source
 from tieout.contracts.errors import BadReply
-from tieout.contracts.question import Question
-from tieout.domain.folder import Domain
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.register import Outcome
+from tieout.contracts.report import Amount, Basis
+from tieout.domain.report import report_wording
+from tieout.evidence.neighbors import Passage, passages
 from tieout.llm.model import Model
-from tieout.register.deficiencies import deficiencies, stated_kinds
-from tieout.roles.analyst.audits import LOSSES, Audit, Statement
-from tieout.roles.analyst.candidates import Candidate, Mention
-from tieout.roles.analyst.excerpts import is_prose, keeps_sense
-from tieout.roles.analyst.judgment import Judgment
-from tieout.roles.analyst.main_amounts import settled
-from tieout.roles.analyst.readings import read, reading_of
+from tieout.register.deficiencies import deficiencies
+from tieout.roles.analyst.audits import main_amounts
+from tieout.roles.analyst.grouping import Group, Grouping, Study, known_themes
+from tieout.roles.analyst.statements import Statement, StudiedReport
+from tieout.text.figures import money_in
+from tieout.text.templates import listed
 
 _REPORTS_IN_A_BATCH = 60
-_CHARACTERS_OF_A_REPORT = 6_000
-_CHARACTERS_OF_A_SCOPE = 64_000
-"""Long reports share this between them, but none is cut below `_FEWEST_CHARACTERS`."""
-_FEWEST_CHARACTERS = 1_400
-_MOST_THEMES = 20
-_MOST_KINDS = 30
+_MOST_THEMES, _MOST_GROUPS, _MOST_KINDS = 20, 8, 25
+_NO_HEADING_HAS = re.compile(r"[$£€%\[\]“”]|(?<![\w-])\d[\d,.]*(?![\w(-])")
 
 
-class Part(BaseModel):
-    evidence: str
-    words: str
-
-
-class Proposed(BaseModel):
+class ProposedTheme(BaseModel):
     heading: str
     requirement: str
     kind: str | None = None
     cause: bool = False
     evidence: list[str]
-    parts: list[Part] = []
+
+
+class ProposedGroup(BaseModel):
+    heading: str
+    evidence: list[str]
+
+
+class MainAmount(BaseModel):
+    evidence: str
+    figure: str
+    kind: Literal["confirmed", "estimated", "set_aside", "at_risk", "savings"]
+    basis: Basis
 
 
 class Correction(BaseModel):
     report: int
-    outcome: Literal["adverse", "clean", "unclear"]
-    headline: str | None = None
-    amount: str | None = None
+    outcome: Outcome
+    amounts: list[MainAmount]
 
 
 class Themes(BaseModel):
-    themes: list[Proposed]
+    themes: list[ProposedTheme]
+    recommendations: list[ProposedGroup] = []
     corrections: list[Correction] = []
 
 
@@ -66,237 +70,245 @@ class MergedThemes(BaseModel):
     themes: list[Merged]
 
 
-@dataclass(frozen=True, slots=True)
-class Brief:
-    """A report as the model is shown it."""
-
-    audit: Audit
-    reading: Reading
-    statements: list[Statement]
-    shortened: bool
+class AmendedTheme(BaseModel):
+    heading: str
+    without: list[str]
 
 
-def judge_by_model(
-    question: Question, audits: list[Audit], repeated: Collection[int], domain: Domain, model: Model
-) -> Judgment:
-    readings = {audit.id: read(audit, domain) for audit in audits}
-    room = max(_CHARACTERS_OF_A_SCOPE // max(len(audits), 1), _FEWEST_CHARACTERS)
-    room = min(room, _CHARACTERS_OF_A_REPORT, model.room // 2)
-    briefs = [_brief(audit, readings[audit.id], room) for audit in audits if audit.id not in repeated]
-    briefs = [brief for brief in briefs if brief.statements]
-    if not briefs:
-        return Judgment(list(readings.values()), [], [])
-    kinds = _likely_kinds(briefs, domain)
-    answers = model.ask_batches(
-        "analyst/themes",
-        Themes,
-        briefs,
-        most=_REPORTS_IN_A_BATCH,
-        check=_check_themes,
-        question=question.text,
-        kinds=kinds,
-    )
-    if all(reply is None for _, reply in answers):
-        raise BadReply(
-            f"{model.name} gave no usable analysis of the evidence. The run's calls/ folder has its replies."
+class Shown(NamedTuple):
+    report: StudiedReport
+    passage: Passage
+    reading: str
+    """Its outcome and main amounts, as the register has them."""
+    is_cut: bool
+
+
+@dataclass(frozen=True)
+class ModelGrouper:
+    model: Model
+
+    def group(self, study: Study) -> Grouping:
+        say, kinds = report_wording(study.domain), deficiencies(study.domain).kinds
+        items = [_shown(report, self.model.room // 3) for report in study.reports if report.statements]
+        if not items:
+            return Grouping([], [], study.reports, [])
+        hints = sorted((one.kind, one.requirement) for one in known_themes(study)[:_MOST_KINDS])
+        answers = self.model.ask_batches(
+            "analyst/themes",
+            Themes,
+            items,
+            most=_REPORTS_IN_A_BATCH,
+            check=_check,
+            question=study.question.text,
+            kinds=hints,
         )
-    themes: list[Candidate] = []
-    unread: list[int] = []
-    for batch, reply in answers:
-        if reply is None:
-            unread += [brief.audit.id for brief in batch]
-            continue
-        shown = _shown(batch)
-        themes += [_candidate(theme, shown, deficiencies(domain).kinds) for theme in reply.themes]
-        readings |= _corrected(batch, reply, domain)
-    readings |= {report: Reading(report_id=report, outcome="unclear") for report in unread}
-    limits = _limits(unread, [brief.audit.id for brief in briefs if brief.shortened])
-    themes = _same_headings(themes)
-    if sum(reply is not None for _, reply in answers) > 1 and len(themes) > 1:
-        themes = _merge(question, themes, model, limits)
-    themes.sort(key=lambda theme: -len(theme.mentions))
-    if len(themes) > _MOST_THEMES:
-        limits.append(f"Of {len(themes)} themes, the {_MOST_THEMES} most widespread are reported.")
-    return Judgment(list(readings.values()), themes[:_MOST_THEMES], limits)
+        replies = [reply for _, reply in answers if reply]
+        if not replies:
+            raise BadReply(
+                f"{self.model.name} gave no usable analysis of the evidence. The run's calls/ folder has its replies."
+            )
+        named = _by_evidence(study.reports)
+        themes = [
+            Group(
+                _tidy(one.heading),
+                _pointed(one, named),
+                _tidy(one.requirement),
+                one.kind if one.kind in kinds else None,
+                one.cause,
+                True,
+            )
+            for reply in replies
+            for one in reply.themes
+        ]
+        groups = [
+            Group(_tidy(one.heading), _pointed(one, named), ordered=True)
+            for reply in replies
+            for one in reply.recommendations
+        ]
+        limits = []
+        if len(replies) > 1:
+            themes, groups = (self._merged(found, study, limits) for found in (themes, groups))
+        corrections = {one.report: one for reply in replies for one in reply.corrections}
+        themed = {statement for group in themes for statement in group.statements}
+        reports = [_corrected(report, corrections.get(report.id), themed) for report in study.reports]
+        changed = [
+            new.source.external_id
+            for old, new in zip(study.reports, reports, strict=True)
+            if _reading(old) != _reading(new)
+        ]
+        unread = sum(len(batch) for batch, reply in answers if reply is None)
+        limits += [say("model_corrected", reports=listed(changed))] if changed else []
+        limits += [say("model_unread", count=unread)] if unread else []
+        limits += [say("model_cut", count=cut)] if (cut := sum(item.is_cut for item in items)) else []
+        limits += [say("themes_cut", count=len(themes), most=_MOST_THEMES)] if len(themes) > _MOST_THEMES else []
+        return Grouping(
+            _widest(themes, _MOST_THEMES), _widest(groups, _MOST_GROUPS), reports, list(dict.fromkeys(limits))
+        )
+
+    def _merged(self, groups: list[Group], study: Study, limits: list[str]) -> list[Group]:
+        """Batches name the same thing in different words. Sorted by kind, like stays with like if this is split too."""
+        numbered = list(enumerate(sorted(groups, key=lambda one: (one.kind or "~", one.heading)), 1))
+        if len(numbered) < 2:
+            return groups
+        answers = self.model.ask_batches(
+            "analyst/merge", MergedThemes, numbered, check=_check_merge, question=study.question.text
+        )
+        merged = []
+        for batch, reply in answers:
+            left = dict(batch)
+            for one in reply.themes if reply else []:
+                members = [left.pop(member) for member in one.members]
+                statements = [statement for member in members for statement in member.statements]
+                largest = _widest(members, 1)[0]
+                merged.append(
+                    largest._replace(
+                        heading=_tidy(one.heading), requirement=_tidy(one.requirement), statements=statements
+                    )
+                )
+            merged += left.values()
+        if len(answers) > 1 or answers[0][1] is None:
+            limits.append(report_wording(study.domain)("model_batches"))
+        by_heading: dict[str, Group] = {}
+        for group in merged:
+            first = by_heading.get(group.heading.casefold())
+            by_heading[group.heading.casefold()] = (
+                first._replace(statements=first.statements + group.statements) if first else group
+            )
+        return list(by_heading.values())
+
+    def amend(
+        self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
+    ) -> Theme | None:
+        def check(reply: AmendedTheme) -> None:
+            if reply.heading.strip() and (problem := _heading_problem(reply.heading)):
+                raise ValueError(problem)
+
+        quoted = [one for excerpt in theme.excerpts[:40] for one in (excerpt.lead_in, excerpt) if one]
+        shown = passages((evidence[one.evidence] for one in quoted), sources)
+        try:
+            reply = self.model.ask(
+                "analyst/amend", AmendedTheme, check=check, heading=theme.heading, problems=problems, passages=shown
+            )
+        except BadReply:
+            return None
+        excerpts = [one for one in theme.excerpts if one.evidence not in reply.without]
+        return (
+            theme.model_copy(update={"heading": _tidy(reply.heading), "excerpts": excerpts})
+            if reply.heading.strip()
+            else None
+        )
 
 
-def _brief(audit: Audit, reading: Reading, room: int) -> Brief:
-    """Results first. Objectives, recommendations, responses and what describes the method are left out."""
-    relevant = {statement.evidence.id for statement in audit.relevant}
-    headline = reading.headline.evidence if reading.headline else None
-
-    def rank(statement: Statement) -> int:
-        if statement.evidence.id == headline:
-            return 0
-        if statement.adverse or statement.element == "clean":
-            return 1 + statement.in_full_text + 2 * (statement.evidence.id not in relevant)
-        stated = statement.evidence.table == "findings" or statement.parsed.has("finding")
-        if statement.element in ("background", "criteria") and not statement.parsed.has("method", "earlier_work"):
-            return 5 if stated and not statement.parsed.has("describes") else 6 if headline is None else 7
-        return 7
-
-    kept, shortened = set(), False
-    for statement in sorted(filter(is_prose, audit.statements), key=rank):
-        if rank(statement) < 7 and len(statement.text) <= room:
-            kept.add(statement.evidence.id)
-            room -= len(statement.text)
-        else:
-            shortened = shortened or rank(statement) <= 2
-    return Brief(audit, reading, [s for s in audit.statements if s.evidence.id in kept], shortened)
+def _shown(report: StudiedReport, room: int) -> Shown:
+    """All its evidence but the response, if that fits: results first, and then recommendations."""
+    wanted = [one for one in report.statements if one.element != "response"]
+    kept = []
+    for statement in sorted(
+        wanted, key=lambda one: (not (one.adverse or one.amounts), one.element != "recommendation", one.in_full_text)
+    ):
+        if (room := room - len(statement.text) - 150) >= 0:
+            kept += [one.evidence for one in (statement.lead_in, statement) if one]
+    found = passages(kept, {report.id: report.source})
+    return Shown(report, found[0] if found else Passage(report.source, []), _reading(report), room < 0)
 
 
-def _likely_kinds(briefs: Sequence[Brief], domain: Domain) -> list[tuple[str, str]]:
-    """Those for which the scope has any cue. The whole list would cost tokens, and invite a poor fit."""
-    adverse = [(s.parsed, brief.audit.source.title) for brief in briefs for s in brief.statements if s.adverse]
-    found = Counter(cue.name for statement, title in adverse for cue in stated_kinds(statement, title, domain))
-    kinds = deficiencies(domain).kinds
-    return sorted((name, kinds[name].requirement) for name, _ in found.most_common(_MOST_KINDS))
+def _reading(report: StudiedReport) -> str:
+    amounts = (f"{one.text} {one.kind}, {one.basis}" for one in main_amounts(report.amounts))
+    return "; ".join([report.outcome, *amounts])
 
 
-def _shown(batch: Sequence[Brief]) -> dict[str, Statement]:
-    return {statement.evidence.id: statement for brief in batch for statement in brief.statements}
+def _by_evidence(reports: Iterable[StudiedReport]) -> dict[str, Statement]:
+    return {one.evidence.id: one for report in reports for one in reversed(report.statements)}
 
 
-def _check_themes(batch: Sequence[Brief], reply: Themes) -> None:
-    if problems := list(dict.fromkeys(_problems(batch, reply))):
-        raise ValueError(" ".join(problems[:8]))
+def _pointed(proposed: ProposedTheme | ProposedGroup, named: Mapping[str, Statement]) -> list[Statement]:
+    return [named[name] for name in dict.fromkeys(proposed.evidence)]
 
 
-def _problems(batch: Sequence[Brief], reply: Themes) -> Iterator[str]:
-    shown = _shown(batch)
-    reports = {brief.audit.id for brief in batch}
-    not_adverse = {correction.report for correction in reply.corrections if correction.outcome != "adverse"}
-    for theme in reply.themes:
-        yield from _heading_problems(theme.heading, theme.requirement)
-        pointed = [*theme.evidence, *(part.evidence for part in theme.parts)]
-        if not pointed:
-            yield f'The theme "{theme.heading}" cites no sentence.'
-        for name in pointed:
-            if name not in shown:
-                yield f"There is no sentence {name}: use only the ids shown."
-            elif (report := shown[name].evidence.report_id) in not_adverse:
-                yield f"Report {report} is under a theme, so its outcome must be adverse."
-        for part in theme.parts:
-            if part.evidence in shown and (quote := _verbatim(part.words, shown[part.evidence].text)) is None:
-                yield f"The words given for {part.evidence} are not in that sentence: copy them exactly."
-            elif part.evidence in shown and quote and not keeps_sense(quote, shown[part.evidence].text):
-                yield f"The words given for {part.evidence} drop a negation or a hedge, or are no whole thought."
-    for correction in reply.corrections:
-        headline = shown.get(correction.headline or "")
-        if correction.report not in reports:
-            yield f"There is no report {correction.report} here."
-        elif correction.headline is None and correction.outcome != "unclear":
-            yield f"Give the id of the sentence that shows report {correction.report} to be {correction.outcome}."
-        elif correction.headline and (headline is None or headline.evidence.report_id != correction.report):
-            yield f"{correction.headline} is not a sentence of report {correction.report}."
-        elif correction.amount and not (headline and any(one.text == correction.amount for one in headline.amounts)):
-            yield f"The amount for report {correction.report} must be a dollar figure as its headline writes it."
-
-
-def _heading_problems(heading: str, requirement: str) -> Iterator[str]:
-    if not 3 <= len(heading.split()) <= 24 or not requirement.strip():
-        yield f'"{heading[:80]}" must be a finding of 3 to 24 words, with a requirement.'
-    if re.search(r"[$%\[\]“”]|(?<![\w-])\d[\d,.]*(?![\w(-])", heading + " " + requirement):
-        yield f'"{heading[:80]}" and its requirement may hold no figure, quotation or citation.'
-
-
-def _verbatim(words: str, sentence: str) -> str | None:
-    """The source's own characters. The prompt shows each sentence on one line, so white space may differ."""
-    found = re.search(r"(?<!\w)" + r"\s+".join(map(re.escape, words.rstrip(". ").split())) + r"(?!\w)", sentence)
-    return found[0] if found and found[0] else None
-
-
-def _candidate(theme: Proposed, shown: Mapping[str, Statement], kinds: Collection[str]) -> Candidate:
-    kind = theme.kind if theme.kind in kinds else None
-    candidate = Candidate(_tidy(theme.heading), _tidy(theme.requirement), kind, explains=theme.cause)
-    parts = {part.evidence: _verbatim(part.words, shown[part.evidence].text) for part in theme.parts}
-    for name in dict.fromkeys([*parts, *theme.evidence]):
-        statement, quote = shown[name], parts.get(name)
-        chosen = Excerpt(evidence=name, report_id=statement.evidence.report_id, quote=quote) if quote else None
-        candidate.add(Mention(statement, chosen=chosen))
-    return candidate
+def _widest(groups: Iterable[Group], most: int) -> list[Group]:
+    return sorted(groups, key=lambda group: -len(group.reports))[:most]
 
 
 def _tidy(text: str) -> str:
     return " ".join(text.split()).rstrip(".")
 
 
-def _corrected(batch: Sequence[Brief], reply: Themes, domain: Domain) -> dict[int, Reading]:
-    shown, briefs = _shown(batch), {brief.audit.id: brief for brief in batch}
-    readings = {}
-    # To put a report under a theme is to say that it is adverse.
+def _corrected(report: StudiedReport, correction: Correction | None, themed: set[Statement]) -> StudiedReport:
+    """To put a statement under a theme is to say that it is the auditor's finding, and its report adverse."""
+    own = [one for one in report.statements if one in themed]
+    for statement in (one for one in own if not one.adverse):
+        statement.speaker, statement.element = "auditor", "condition"
+    if correction is None:
+        return replace(report, outcome="adverse") if own else report
+    named = _by_evidence([report])
+    amounts = [amount for one in correction.amounts if (amount := _amount(one, named[one.evidence]))]
+    for amount in amounts:
+        statement = named[amount.evidence]
+        statement.amounts = [*(one for one in statement.amounts if one.start != amount.start), amount]
+    return replace(report, outcome=correction.outcome, amounts=amounts)
+
+
+def _amount(given: MainAmount, statement: Statement) -> Amount | None:
+    piece = statement.evidence
+    for figure in money_in(piece.quote):
+        if figure.text.split() == given.figure.split():
+            return Amount(
+                evidence=piece.id,
+                report_id=piece.report_id,
+                text=piece.quote[figure.start : figure.end],
+                start=figure.start,
+                value=figure.value,
+                currency=figure.currency or "USD",
+                hedge=figure.hedge,
+                kind=given.kind,
+                basis=given.basis,
+            )
+    return None
+
+
+def _check(batch: Sequence[Shown], reply: Themes) -> None:
+    if problems := list(dict.fromkeys(_problems(batch, reply))):
+        raise ValueError(" ".join(problems[:8]))
+
+
+def _problems(batch: Sequence[Shown], reply: Themes) -> Iterator[str]:
+    named = _by_evidence(item.report for item in batch)
+    not_adverse = {one.report for one in reply.corrections if one.outcome != "adverse"}
+    proposals: list[ProposedTheme | ProposedGroup] = [*reply.themes, *reply.recommendations]
+    for proposed in proposals:
+        yield from filter(None, [_heading_problem(proposed.heading)])
+        if not proposed.evidence:
+            yield f'"{proposed.heading[:80]}" cites no evidence.'
+        yield from (
+            f"There is no evidence {name}: use only the ids shown." for name in proposed.evidence if name not in named
+        )
     for theme in reply.themes:
-        for name in [*theme.evidence, *(part.evidence for part in theme.parts)]:
-            brief = briefs[shown[name].evidence.report_id]
-            if brief.reading.outcome != "adverse" and brief.audit.id not in readings:
-                readings[brief.audit.id] = reading_of(brief.audit, "adverse", shown[name], domain)
+        if not theme.requirement.strip() or _NO_HEADING_HAS.search(theme.requirement):
+            yield f'"{theme.heading[:80]}" needs a requirement, with no figure, quotation or citation.'
+        for report in {named[name].report_id for name in theme.evidence if name in named} & not_adverse:
+            yield f"Report {report} is under a theme, so its outcome must be adverse."
     for correction in reply.corrections:
-        headline = shown.get(correction.headline or "")
-        audit = briefs[correction.report].audit
-        reading = reading_of(audit, correction.outcome, headline, domain)
-        # The model says which figure is at stake. Its kind stays code's to say, so one that is no loss is not shown.
-        named = [one for one in (headline.amounts if headline else []) if one.text == correction.amount][:1]
-        named = [one for one in named if one.kind in LOSSES and correction.outcome == "adverse"]
-        amounts = [settled(one, audit, domain) for one in named]
-        readings[correction.report] = reading.model_copy(update={"amounts": amounts})
-    return readings
+        if correction.report not in {item.report.id for item in batch}:
+            yield f"There is no report {correction.report} here."
+        for one in correction.amounts:
+            if one.evidence not in named or named[one.evidence].report_id != correction.report:
+                yield f"{one.evidence} is not evidence from report {correction.report}."
+            elif not _amount(one, named[one.evidence]):
+                written = listed([figure.text for figure in money_in(named[one.evidence].evidence.quote)]) or "none"
+                yield f"{one.figure} is not a figure as {one.evidence} writes it. It has {written}."
 
 
-def _same_headings(themes: Sequence[Candidate]) -> list[Candidate]:
-    by_heading: dict[str, list[Candidate]] = {}
-    for theme in themes:
-        by_heading.setdefault(theme.heading.casefold(), []).append(theme)
-    return [_joined(same[0].heading, same[0].requirement, same) for same in by_heading.values()]
+def _heading_problem(heading: str) -> str | None:
+    if not 3 <= len(heading.split()) <= 24 or _NO_HEADING_HAS.search(heading):
+        return f'"{heading[:80]}" must have 3 to 24 words, and no figure, quotation or citation.'
+    return None
 
 
-def _joined(heading: str, requirement: str, members: Sequence[Candidate]) -> Candidate:
-    largest = max(members, key=lambda member: len(member.mentions))
-    joined = Candidate(_tidy(heading), _tidy(requirement), largest.deficiency, explains=largest.explains)
-    for member in members:
-        for mentions in member.mentions.values():
-            for mention in mentions:
-                joined.add(mention)
-    return joined
-
-
-def _merge(question: Question, themes: list[Candidate], model: Model, limits: list[str]) -> list[Candidate]:
-    """Batches name the same theme in different words. Sorted by kind, like stays with like if this is split too."""
-    numbered = list(enumerate(sorted(themes, key=lambda theme: (theme.deficiency or "~", theme.heading)), 1))
-    answers = model.ask_batches("analyst/merge", MergedThemes, numbered, check=_check_merge, question=question.text)
-    merged = []
-    for batch, reply in answers:
-        left = dict(batch)
-        for theme in reply.themes if reply else []:
-            merged.append(_joined(theme.heading, theme.requirement, [left.pop(member) for member in theme.members]))
-        merged += left.values()
-    if len(answers) > 1 or answers[0][1] is None:
-        limits.append("The reports were read in batches whose themes could not all be compared, so some may overlap.")
-    return _same_headings(merged)
-
-
-def _check_merge(batch: Sequence[tuple[int, Candidate]], reply: MergedThemes) -> None:
+def _check_merge(batch: Sequence[tuple[int, Group]], reply: MergedThemes) -> None:
     free = {number for number, _ in batch}
     for theme in reply.themes:
-        if problem := next(_heading_problems(theme.heading, theme.requirement), None):
+        if problem := _heading_problem(theme.heading):
             raise ValueError(problem)
-        if not theme.members:
-            raise ValueError(f'"{theme.heading}" has no members.')
-        for member in theme.members:
-            if member not in free:
-                raise ValueError(f"Theme {member} is not in the list, or is used twice.")
-            free.remove(member)
-
-
-def _limits(unread: list[int], shortened: list[int]) -> list[str]:
-    limits = []
-    if unread:
-        limits.append(
-            f"The model gave no usable reading of {_reports(unread)}, left out of themes, outcomes and amounts."
-        )
-    if shortened:
-        limits.append(f"In {_reports(shortened)}, only the leading findings were read for themes.")
-    return limits
-
-
-def _reports(reports: Collection[int]) -> str:
-    return f"{len(reports):,} {'report' if len(reports) == 1 else 'reports'}"
+        if not theme.members or len(set(theme.members)) < len(theme.members) or not free.issuperset(theme.members):
+            raise ValueError(f'The members of "{theme.heading}" must be in the list, and each used once.')
+        free -= set(theme.members)

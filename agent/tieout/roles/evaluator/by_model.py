@@ -21,8 +21,9 @@ def referee_by_model(model: Model, brief: Brief) -> Opinion:
     metrics = {metric.id: metric for metric in report.metrics}
     parts = [part for part in report.parts if part.answered == "yes" and previous is None and len(due) <= _ONE_CALL]
     parts = [part for part in parts if set(part.claims) <= {claim.id for claim in fresh}]
-    # A revision changes a few sentences, so the whole is appraised again only if that failed before.
-    appraised = previous is not None and any(s.criterion == "narrative_quality" and s.score for s in previous[1].scores)
+    # A revision changes a few sentences, so the whole is appraised again only after a gap, or if that failed before.
+    scored = previous is not None and any(s.criterion == "narrative_quality" and s.score for s in previous[1].scores)
+    appraised = scored and previous is not None and not previous[1].gaps
     studied, is_first = len(brief.sources), previous is None
     jobs: list[Callable[[], Judgment | Appraisal | None]] = [
         lambda: judge(fresh, brief.evidence, metrics, brief.sources, model, parts),

@@ -8,7 +8,7 @@ from tieout.contracts.evaluation import Evaluation, Fault, Gap
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.contracts.report import Claim, Report
-from tieout.evidence.amounts import registered
+from tieout.evidence.amounts import as_reported, registered
 from tieout.evidence.checks import check_report
 from tieout.roles.desk import Desk
 from tieout.roles.evaluator.coverage import misses
@@ -57,6 +57,7 @@ def evaluate(
 ) -> Evaluation:
     cited = {name: evidence[name] for claim in report.statements() for name in claim.evidence if name in evidence}
     read_as = registered(cited.values(), desk.register.readings({item.report_id for item in cited.values()}))
+    read_as = as_reported(read_as, report.amounts)
     faults, verdicts = check_report(report, evidence, sources, desk.domain, read_as)
     cells = {cell.id for table in report.tables for row in table.rows for cell in row}
     tied = {verdict.claim_id for verdict in verdicts} - cells

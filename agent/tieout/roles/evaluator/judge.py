@@ -12,9 +12,10 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.query import Metric
 from tieout.contracts.report import Claim, Coverage
 from tieout.evidence.citations import uncited
+from tieout.evidence.neighbors import Passage, passages
 from tieout.llm.model import Model
 
-_BATCH = 30
+_BATCH = 60
 _QUOTATIONS = 8
 """A heading can rest on hundreds of quotations. The model reads this many, and is told that there are more."""
 
@@ -46,8 +47,9 @@ class Case(NamedTuple):
 
 
 def needs_judging(claim: Claim) -> bool:
-    """A count or a bare list of citations is code's own work, and a suggestion asserts nothing."""
-    return claim.kind in ("fact", "inference") and bool(claim.evidence) and any(map(str.isalpha, uncited(claim.text)))
+    """Whatever a model worded, under any kind. Of code's own work, not a count, a step or a bare list of citations."""
+    is_quoted = claim.kind in ("fact", "inference") and bool(claim.evidence)
+    return (claim.by_model or is_quoted) and any(map(str.isalpha, uncited(claim.text)))
 
 
 def judge(
@@ -63,10 +65,12 @@ def judge(
     if not claims:
         return judgment
     cases = [_case(claim, evidence, metrics) for claim in claims]
+
+    def shown(batch: Sequence[Case]) -> list[Passage]:
+        return passages((piece for case in batch for piece in case.evidence), sources)
+
     even = math.ceil(len(cases) / math.ceil(len(cases) / _BATCH))
-    batches = model.ask_batches(
-        "evaluator/judge", Rulings, cases, most=even, check=_complete, sources=sources, parts=parts
-    )
+    batches = model.ask_batches("evaluator/judge", Rulings, cases, most=even, check=_complete, shown=shown, parts=parts)
     for _, reply in batches:
         for ruling in reply.rulings if reply else []:
             judgment.read.add(ruling.id)

@@ -30,6 +30,7 @@ class Missing(BaseModel):
     missing: str
     look_for: list[str]
     material: bool
+    chapter: str = ""
 
 
 class Appraisal(BaseModel):
@@ -40,9 +41,11 @@ class Appraisal(BaseModel):
     gaps: list[Missing] = []
 
     def material_gaps(self) -> list[Gap]:
-        return [Gap(missing=gap.missing, look_for=gap.look_for) for gap in self.gaps if gap.material and gap.missing][
-            :2
-        ]
+        return [
+            Gap(missing=gap.missing, look_for=gap.look_for, chapter=gap.chapter or None)
+            for gap in self.gaps
+            if gap.material and gap.missing
+        ][:2]
 
 
 def appraise(question: Question, report: Report, studied: int, model: Model, *, gaps: bool) -> Appraisal | None:
@@ -90,6 +93,7 @@ def _abridged(report: Report, room: int) -> list[dict[str, object]]:
         shown[place].append(lines[place][depth])
     return [
         {
+            "id": section.id,
             "title": section.title,
             "level": section.level,
             "lines": shown[place],

@@ -1,42 +1,123 @@
-"""The outline follows the question: a narrow one gets a chapter for each of its parts, and a broad one a survey."""
+"""The outline: a chapter for each part of a narrow question, the domain's usual parts, or an overview by subject."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from pydantic import BaseModel, Field
 
 from tieout.contracts.corpus import Source
-from tieout.contracts.outline import Chapter, Outline, Part
+from tieout.contracts.outline import Chapter, Outline, Part, Subsection
 from tieout.contracts.question import Frame, Question
 from tieout.contracts.settings import Style
+from tieout.corpus.search.topic import topic_of
 from tieout.domain.answers import answer_kinds
 from tieout.domain.folder import Domain
+from tieout.domain.report import ReportWording, report_wording
 from tieout.evidence.titles import require_no_result
 from tieout.llm.model import Model
+from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import check_outline
+from tieout.roles.subjects import by_subject
+from tieout.text.templates import capitalized, listed
 
 _TITLES_SHOWN = 12
+_BROAD, _BROAD_WITH_A_TOPIC = 150, 400
+"""Beyond this many reports, themes give way to subjects."""
+_MOST_SUBJECTS, _FEWEST_SUBJECTS = 15, 4
+_FEWEST_ON_A_SUBJECT = 3
+_NAMES_THE_SUBJECT = 0.4
+"""The least `need` of a word in a title."""
+_FRAME = ("summary", "reading")
 
-_CHAPTERS: dict[Part, tuple[str, str]] = {
-    "summary": ("Summary", "The answer, what matters most, and what to audit first"),
-    "numbers": ("The numbers", "The count that the question asks for, and how it breaks down"),
-    "list": ("The audits", "Each report that answers the question, and what it found"),
-    "background": ("Background", "What the sources say about the programme"),
-    "findings": ("Key findings", "What auditors found, by theme, most widespread first"),
-    "causes": ("Why it happens", "The causes that auditors stated"),
-    "financial": ("Financial impact", "The amounts, by report and kind"),
-    "recommendations": ("What auditors recommended", "Recommendations, and how auditees responded"),
-    "procedures": ("Suggested audit procedures", "How to test for each main theme"),
-    "questions": ("Questions for the agency", "What each main finding prompts an auditor to ask"),
-    "reading": ("How to read this", "The scope, the coverage and the limits of the evidence"),
-}
-_SURVEY: tuple[Part, ...] = (
-    "background", "findings", "causes", "financial", "recommendations", "procedures", "questions",
-)  # fmt: skip
-_BY_STYLE: dict[Style, tuple[Part, ...]] = {
-    "brief": ("findings",),
-    "programme": ("findings", "procedures", "questions"),
-}
+
+class Outliner(Protocol):
+    def __call__(self, usual: Outline, question: Question, sources: Sequence[Source], desk: Desk) -> Outline:
+        """The outline to follow, given the domain's usual one."""
+
+
+def keep_outline(usual: Outline, question: Question, sources: Sequence[Source], desk: Desk) -> Outline:
+    return usual
+
+
+def draw_outline(
+    question: Question, sources: Sequence[Source], style: Style, desk: Desk, outliner: Outliner
+) -> Outline:
+    say, frame = report_wording(desk.domain), question.frame
+    topic = _topic(frame, desk)
+    subjects = _subjects(frame, topic, sources, desk)
+    form = "overview" if subjects else "program" if style == "programme" else style
+    chapters = say.outline(form)
+    if subjects:
+        shown = subjects[: 3 if style == "brief" else None]
+        chapters = [
+            one.model_copy(update={"subsections": shown}) if one.part == "subjects" else one for one in chapters
+        ]
+    usual = Outline(title=_title(frame, topic, form, say), chapters=chapters, topic=topic)
+    return outliner(usual, question, sources, desk)
+
+
+def direct_outline(question: Question, domain: Domain) -> Outline:
+    kinds = answer_kinds(domain)
+    chapters = [
+        Chapter(
+            id=f"part-{number}",
+            part="numbers" if kinds.kind(part.kind).needs == "metric" else "answer",
+            title=part.text,
+            covers=kinds.kind(part.kind).about,
+        )
+        for number, part in enumerate(question.parts, 1)
+    ]
+    return Outline(title=question.text, chapters=[*chapters, report_wording(domain).chapter("reading")])
+
+
+def _topic(frame: Frame, desk: Desk) -> str:
+    """The question's own words, spelled right, from the first that names the subject to the last."""
+    terms = topic_of(frame.topic, desk.corpus.index, desk.domain).words if frame.topic.strip() else []
+    named = [
+        place for place, term in enumerate(terms) if term.reports and (term.name or term.need >= _NAMES_THE_SUBJECT)
+    ]
+    if not named:
+        return ""
+    first, *rest = terms[named[0] : named[-1] + 1]
+    return first.asked + "".join(term.link + term.asked for term in rest if term.reports)
+
+
+def _subjects(frame: Frame, topic: str, sources: Sequence[Source], desk: Desk) -> list[Subsection]:
+    """Each with the narrower question to ask about it. None where the scope is narrow enough for themes."""
+    if len(sources) <= (_BROAD_WITH_A_TOPIC if topic else _BROAD):
+        return []
+    say = report_wording(desk.domain)
+    names = [
+        name
+        for name, reports in by_subject(sources, desk.domain).items()
+        if _FEWEST_ON_A_SUBJECT <= len(reports) <= len(sources) / 2
+    ]
+    subjects = [
+        Subsection(
+            title=capitalized(name),
+            covers=say("narrower_question", subject=_named(frame, name), states=listed(frame.states)),
+            look_for=[name],
+        )
+        for name in names[:_MOST_SUBJECTS]
+    ]
+    return subjects if len(subjects) >= _FEWEST_SUBJECTS else []
+
+
+def _named(frame: Frame, topic: str) -> str:
+    return frame.model_copy(update={"topic": topic}).subject
+
+
+def _title(frame: Frame, topic: str, form: str, say: ReportWording) -> str:
+    since, until = (frame.since or "")[:4], (frame.until or "")[:4]
+    years = " to ".join(dict.fromkeys((since, until))) if since and until else ""
+    limits = {"states": listed(frame.states), "exclusions": listed(frame.exclusions), "years": years}
+    limits |= {"since": "" if years else since, "until": "" if years else until}
+    aim = say(f"aim_{form}")
+    subject = _named(frame, topic)
+    if not subject and not any(limits.values()):
+        return capitalized(aim)
+    return capitalized(say("title", subject=subject or say("any_subject"), aim=aim, **limits))
 
 
 class PlannedChapter(BaseModel):
@@ -51,82 +132,43 @@ class PlannedOutline(BaseModel):
     chapters: list[PlannedChapter] = Field(max_length=14)
 
 
-class Outliner(Protocol):
-    def __call__(self, question: Question, sources: Sequence[Source], style: Style) -> Outline:
-        """The outline of a survey."""
+@dataclass(frozen=True)
+class ModelOutliner:
+    model: Model
 
+    def __call__(self, usual: Outline, question: Question, sources: Sequence[Source], desk: Desk) -> Outline:
+        say, frame = report_wording(desk.domain), question.frame
+        offered = {chapter.part: chapter for chapter in (*say.outline("full"), *usual.chapters)}
 
-def direct_outline(question: Question, domain: Domain) -> Outline:
-    kinds = answer_kinds(domain)
-    chapters = [
-        Chapter(
-            id=f"part-{number}",
-            part="numbers" if kinds.kind(part.kind).needs == "metric" else "answer",
-            title=part.text,
-            covers=kinds.kind(part.kind).about,
+        def outline(reply: PlannedOutline) -> Outline:
+            body = [
+                _chapter(one, number, offered) for number, one in enumerate(reply.chapters, 2) if one.part not in _FRAME
+            ]
+            chapters = [say.chapter("summary"), *body, say.chapter("reading")]
+            return usual.model_copy(update={"title": reply.title, "chapters": chapters})
+
+        def check(reply: PlannedOutline) -> None:
+            planned = outline(reply)
+            for title in (planned.title, *(chapter.title for chapter in planned.chapters)):
+                require_no_result(title, f"{question.text} {frame.since} {frame.until}")
+            check_outline(planned)
+
+        reply = self.model.ask(
+            "planner/outline",
+            PlannedOutline,
+            check=check,
+            question=question,
+            usual=[chapter for chapter in usual.chapters if chapter.part not in _FRAME],
+            others=[chapter for chapter in offered.values() if chapter not in usual.chapters],
+            studied=len(sources),
+            titles=[source.title for source in sources[:: max(1, len(sources) // _TITLES_SHOWN)][:_TITLES_SHOWN]],
         )
-        for number, part in enumerate(question.parts, 1)
-    ]
-    return Outline(title=question.text, chapters=[*chapters, _chapter("reading")])
+        return outline(reply)
 
 
-def usual_outline(question: Question, sources: Sequence[Source], style: Style) -> Outline:
-    body = _BY_STYLE.get(style, _SURVEY)
-    chapters = [_chapter(part) for part in ("summary", *body, "reading")]
-    return Outline(title=_title(question.frame, style), chapters=chapters)
-
-
-def outline_by_model(model: Model, question: Question, sources: Sequence[Source], style: Style) -> Outline:
-    frame, body = question.frame, _BY_STYLE.get(style, _SURVEY)
-
-    def acceptable(reply: PlannedOutline) -> None:
-        outline = _outline(reply)
-        for title in (outline.title, *(chapter.title for chapter in outline.chapters)):
-            require_no_result(title, f"{question.text} {frame.since} {frame.until}")
-        check_outline(outline)
-
-    planned = model.ask(
-        "planner/outline",
-        PlannedOutline,
-        check=acceptable,
-        question=question,
-        style=style,
-        usual=[_chapter(part) for part in body],
-        others=[_chapter(part) for part in _CHAPTERS if part not in ("summary", *body, "reading")],
-        studied=len(sources),
-        titles=[source.title for source in sources[:: max(1, len(sources) // _TITLES_SHOWN)][:_TITLES_SHOWN]],
-    )
-    return _outline(planned)
-
-
-def _chapter(part: Part, look_for: Sequence[str] = ()) -> Chapter:
-    title, covers = _CHAPTERS[part]
-    return Chapter(id=part, part=part, title=title, covers=covers, look_for=list(look_for))
-
-
-def _outline(planned: PlannedOutline) -> Outline:
-    """The summary and the account of the scope are not the model's to leave out."""
-    body = [
-        Chapter(id=f"chapter-{number}", title=chapter.title, covers=chapter.covers, look_for=chapter.look_for)
-        if chapter.part == "custom"
-        else _chapter(chapter.part, chapter.look_for)
-        for number, chapter in enumerate(planned.chapters, 2)
-        if chapter.part not in ("answer", "summary", "reading")
-    ]
-    return Outline(title=planned.title, chapters=[_chapter("summary"), *body, _chapter("reading")])
-
-
-def _title(frame: Frame, style: Style) -> str:
-    title = frame.subject
-    if frame.states:
-        title = f"{title or 'Audits'} in {' and '.join(frame.states)}"
-    if frame.exclusions:
-        title = f"{title or 'Audits'} outside {' and '.join(frame.exclusions)}"
-    if frame.since and frame.until:
-        years = dict.fromkeys((frame.since[:4], frame.until[:4]))
-        title = f"{title or 'Audits'}, {' to '.join(years)}"
-    elif frame.since or frame.until:
-        title = f"{title or 'Audits'} {'since' if frame.since else 'up to'} {(frame.since or frame.until or '')[:4]}"
-    aim = "an audit program" if style == "programme" else "what audits have found"
-    title = f"{title}: {aim}" if title else aim
-    return title[0].upper() + title[1:]
+def _chapter(planned: PlannedChapter, number: int, offered: dict[Part, Chapter]) -> Chapter:
+    if planned.part == "custom":
+        return Chapter(id=f"chapter-{number}", title=planned.title, covers=planned.covers, look_for=planned.look_for)
+    if planned.part not in offered:
+        raise ValueError(f"chapters: {planned.part} is not on offer for this question")
+    return offered[planned.part].model_copy(update={"look_for": planned.look_for})

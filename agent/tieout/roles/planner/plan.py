@@ -9,7 +9,7 @@ from tieout.contracts.evaluation import Fault
 from tieout.contracts.outline import Chapter, Outline
 from tieout.contracts.task import Kind, Task
 
-_RESEARCHED = ("findings", "list", "background", "causes", "financial", "recommendations", "custom")
+_RESEARCHED = ("findings", "subjects", "list", "background", "causes", "financial", "recommendations", "custom")
 
 
 class Planned(NamedTuple):
@@ -74,7 +74,7 @@ def check_outline(outline: Outline) -> None:
             raise ValueError(f"chapters[{number}].part: only one chapter can be {chapter.part}; make this one custom")
         seen.add(chapter.id)
     parts = {chapter.part for chapter in outline.chapters}
-    if not parts & {"findings", "list", "custom", "numbers", "answer"}:
+    if not parts & {"findings", "subjects", "list", "custom", "numbers", "answer"}:
         raise ValueError(
             "chapters: the plan retrieves nothing; keep a chapter of part findings, list, custom or numbers"
         )
@@ -85,7 +85,7 @@ def plan(outline: Outline, existing: int, written_by: str) -> list[Planned]:
         return _direct_plan(outline, existing, written_by)
     tasks = _Tasks(existing, written_by)
     # The gate credits words to the first chapter that finds them, and findings are their best source.
-    for chapter in sorted(outline.chapters, key=lambda chapter: chapter.part not in ("findings", "list")):
+    for chapter in sorted(outline.chapters, key=lambda chapter: chapter.part != "findings"):
         if chapter.part == "numbers" or chapter.part in _RESEARCHED:
             _add_research(tasks, chapter, [], written_by)
     research = [layout.research(task.chapter) for task in tasks if task.chapter]
@@ -114,8 +114,10 @@ def _direct_plan(outline: Outline, existing: int, written_by: str) -> list[Plann
     return tasks
 
 
-def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool = False) -> list[Planned]:
-    """A revision and its evaluation, to follow the last evaluation; before them one more retrieval, for a gap."""
+def revision_tasks(
+    existing: Sequence[Task], faults: list[Fault], *, gap: bool = False, recount: bool = False
+) -> list[Planned]:
+    """A revision and its evaluation, to follow the last evaluation; before them a search, or a count, again."""
     evaluated = [task for task in existing if task.kind == "evaluation"][-1]
     written = [task for task in existing if task.role == "report_writer"][-1]
     cycle = evaluated.cycle or 1
@@ -126,6 +128,11 @@ def revision_tasks(existing: Sequence[Task], faults: list[Fault], *, gap: bool =
         chapter = Chapter.model_construct(id=layout.GAP, title="what the evaluator found missing")
         _add_research(tasks, chapter, [layout.evaluation(cycle)], evaluated.task_id)
         inputs.append(layout.research(layout.GAP))
+    if recount and not evaluated.direct:
+        counted = [*(name for name in inputs if name.startswith("analysis")), layout.draft(cycle)]
+        title, about = "Count again", "What remains, without what was withdrawn?"
+        tasks.add("analysis", title, about, [evaluated.task_id], inputs=counted, cycle=cycle + 1, faults=faults)
+        inputs.append(layout.analysis(cycle + 1))
     revision = tasks.add(
         "report_revision",
         f"Revise draft {cycle}",

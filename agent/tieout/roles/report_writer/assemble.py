@@ -6,12 +6,10 @@ from itertools import count
 from tieout.contracts.corpus import Source
 from tieout.contracts.report import Cell, Claim, Report, Section
 from tieout.evidence.citations import cited
-from tieout.roles.report_writer.material import Material
+from tieout.roles.report_writer.composer import Composer
 from tieout.roles.report_writer.notes import notes_of
 
 WITHDRAWN = "(withdrawn)"
-_ALL_AMOUNTS = 1_000
-"""Up to this many, the report lists every amount in the evidence, and beyond it only those that it cites."""
 
 
 def numbered(sections: Sequence[Section], first: int = 1) -> list[Section]:
@@ -24,17 +22,20 @@ def numbered(sections: Sequence[Section], first: int = 1) -> list[Section]:
     return [section.model_copy(update={"claims": [named(claim) for claim in section.claims]}) for section in sections]
 
 
-def completed(report: Report, material: Material) -> Report:
+def completed(report: Report, composer: Composer) -> Report:
+    material = composer.material
     statements = list(report.statements())
     metrics = {name for claim in statements for name in claim.metrics}
     evidence = {name for claim in statements for name in claim.evidence}
-    notes, amounts = notes_of(report, material), material.analysis.amounts
+    report = report.model_copy(update={"sources": _cited(report, material.sources)})
+    notes = notes_of(report, material, composer.domain)
+    main = {(one.evidence, one.start): one for audit in material.audits.values() for one in audit.amounts}
+    amounts = {(one.evidence, one.start): one for one in material.analysis.amounts} | main
     return report.model_copy(
         update={
             "sections": [one.model_copy(update={"notes": notes.get(one.id, [])}) for one in report.sections],
             "metrics": [metric for metric in material.metrics.values() if metric.id in metrics],
-            "amounts": [amount for amount in amounts if len(amounts) <= _ALL_AMOUNTS or amount.evidence in evidence],
-            "sources": _cited(report, material.sources),
+            "amounts": [amount for amount in amounts.values() if amount.evidence in evidence],
         }
     )
 
@@ -44,18 +45,19 @@ def _cited(report: Report, sources: Mapping[int, Source]) -> list[Source]:
     return [sources[report_id] for report_id in sorted(numbers & sources.keys())]
 
 
-def replace_statements(report: Report, changes: Mapping[str, Claim | None], sources: Mapping[int, Source]) -> Report:
-    """Puts a new wording in the place of each statement named, or for None takes it out."""
+def dependents(report: Report, ids: set[str]) -> set[str]:
+    """The statements that cannot stand without these: those under a heading, and the subtotals of a table's amounts."""
+    below = {
+        claim.id for section in report.sections if section.id in ids and section.evidence for claim in section.claims
+    }
+    cells = [cell for table in report.tables for row in table.rows for cell in row if cell.id in ids]
+    terms = {name for cell in cells if len(cell.evidence) == 1 for name in cell.evidence}
+    sums = {metric.id for metric in report.metrics if metric.unit == "dollars" and terms.intersection(metric.evidence)}
+    return (below | {claim.id for claim in report.statements() if sums.intersection(claim.metrics)}) - ids
 
-    def heading(section: Section) -> dict[str, object]:
-        if section.id not in changes or not section.evidence:
-            return {}
-        new = changes[section.id]
-        return (
-            {"title": new.text.rstrip(".")}
-            if new
-            else {"title": "A finding whose heading was withdrawn", "evidence": []}
-        )
+
+def replace_statements(report: Report, changes: Mapping[str, Claim | None], sources: Mapping[int, Source]) -> Report:
+    """Puts a new wording in the place of each claim named, or for None takes it out; a heading, its section."""
 
     def claims(section: Section) -> list[Claim]:
         kept, opening = [], None
@@ -70,19 +72,16 @@ def replace_statements(report: Report, changes: Mapping[str, Claim | None], sour
             opening = None
         return kept
 
-    def cell(old: Cell) -> Cell:
-        if old.id is None or old.id not in changes:
-            return old
-        new = changes[old.id]
-        return (
-            Cell(id=old.id, text=new.text, evidence=new.evidence, metrics=new.metrics) if new else Cell(text=WITHDRAWN)
-        )
-
     sections = [
-        section.model_copy(update={"claims": claims(section), **heading(section)}) for section in report.sections
+        section.model_copy(update={"claims": claims(section)})
+        for section in report.sections
+        if not (section.evidence and section.id in changes)
     ]
     tables = [
-        table.model_copy(update={"rows": [[cell(old) for old in row] for row in table.rows]}) for table in report.tables
+        table.model_copy(
+            update={"rows": [[Cell(text=WITHDRAWN) if one.id in changes else one for one in row] for row in table.rows]}
+        )
+        for table in report.tables
     ]
     changed = report.model_copy(update={"sections": sections, "tables": tables})
     return changed.model_copy(update={"sources": _cited(changed, sources)})

@@ -1,129 +1,143 @@
-"""What code writes around the prose, with either engine: counts, full lists of reports, coverage."""
+"""What code writes around the prose, with either engine: counts, subtotals, full lists of reports, coverage."""
 
-from tieout.contracts.analysis import Excerpt, Theme
-from tieout.contracts.report import Cell, Claim, Table
+from collections.abc import Callable, Iterable, Sequence
+
+from tieout.contracts.analysis import Excerpt
+from tieout.contracts.report import Claim
 from tieout.evidence.citations import cited
-from tieout.evidence.titles import auditee, short_title
-from tieout.roles.report_writer.allot import Assignment
-from tieout.roles.report_writer.pen import Pen, counted, quoted
+from tieout.roles.report_writer.author import Assignment
+from tieout.roles.report_writer.composer import Composer
 
-LIST_TABLE = "audits"
-MOST_LISTED = 300
-"""Rows in the list of audits."""
 MOST_CITED = 60
 """Citations in a row. A longer list is left to the count, which names each report behind it."""
+_RATES, _FOLLOW_UPS, _SUBTOTALS = 4, 5, 4
 
 
-def framed(assignment: Assignment, body: list[Claim], pen: Pen) -> list[Claim]:
-    if assignment.job == "theme":
-        theme = assignment.themes[0]
-        return [*_strength(theme, pen), *body, *_others(theme.excerpts, body, "Also in", pen)]
-    if assignment.job == "procedure":
-        advice = [pen.example(one, layout="bullet", label="Auditors recommended") for one in assignment.excerpts]
-        return body + advice if body else []
-    if assignment.job == "recommendations":
-        return body + _responses(pen)
-    if assignment.job == "reading":
-        return _coverage(assignment, pen)
-    return body
+def framed(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    frame = _FRAMES.get(assignment.job)
+    return frame(assignment, body, composer) if frame else body
 
 
-def _others(excerpts: list[Excerpt], body: list[Claim], label: str, pen: Pen) -> list[Claim]:
+def others(
+    excerpts: Iterable[Excerpt], body: Sequence[Claim], label: str, composer: Composer, **layout: str
+) -> list[Claim]:
+    """The reports that are counted and that the prose does not cite."""
     shown = {report_id for claim in body for report_id in cited(claim.text)}
-    others = [excerpt for excerpt in excerpts if excerpt.report_id not in shown]
-    if pen.material.style == "brief":
+    rest = [excerpt for excerpt in excerpts if excerpt.report_id not in shown]
+    if composer.material.style == "brief":
         return []
-    if len(others) > MOST_CITED:
-        return pen.citations(others[:MOST_CITED], f"{label}, among others")
-    return pen.citations(others, label)
+    label = composer.say("among_others", label=label) if len(rest) > MOST_CITED else label
+    return composer.citations(rest[:MOST_CITED], label, **layout)
 
 
-def _strength(theme: Theme, pen: Pen) -> list[Claim]:
-    material, strength = pen.material, theme.strength
-    studied = material.analysis.totals.studied.reports
-    reports = material.number(strength.reports)
-    whole = f"the {counted(material.number(studied), 'report')} studied"
-    only = "only " if reports == 1 else ""
-    parts = [f"Found in {whole}" if material.number(studied) == 1 else f"Found in {only}{reports:,} of {whole}"]
-    metrics: list[str | None] = [strength.reports, studied]
-    if states := pen.states(theme):
-        parts.append(f"in {states}")
-        metrics.append(strength.states)
-    if years := pen.years(strength):
-        parts.append(f"published {years}")
-        metrics += [strength.first_year, strength.last_year]
-    old = "; this evidence is old" if "old" in strength.labels and not _all_old(pen) else ""
-    return [pen.claim(f"{', '.join(parts)}{old}.", "computed", metrics=metrics)]
-
-
-def _all_old(pen: Pen) -> bool:
-    """Then it is said once, in the account of the scope."""
-    return all("old" in theme.strength.labels for theme in pen.material.analysis.themes)
-
-
-def _responses(pen: Pen) -> list[Claim]:
-    material, claims = pen.material, []
-    for response in ("agreed", "partly agreed", "disagreed"):
-        found = [
-            material.whole(reading.response_evidence)
-            for reading in material.analysis.readings
-            if reading.response == response and reading.response_evidence and reading.report_id not in material.repeats
-        ]
-        claims += _others(found, [], f"The auditee {response} in", pen)
-    return claims
-
-
-def _coverage(assignment: Assignment, pen: Pen) -> list[Claim]:
-    material, totals = pen.material, pen.material.analysis.totals
-    studied = totals.studied
-    text, metrics = (
-        f"This report draws on {counted(material.number(studied.reports), 'audit report')}",
-        [studied.reports],
+def _theme(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    material, theme = composer.material, assignment.themes[0]
+    studied = material.analysis.totals.studied
+    spread, counts = composer.spread(theme.strength, theme.excerpts)
+    years, dates = composer.years(theme.strength)
+    is_old = "old" in theme.strength.labels and "old" not in studied.labels
+    wording = (
+        "found_in_the_one"
+        if material.number(studied.reports) == 1
+        else "found_once"
+        if spread["count"] == 1
+        else "found"
     )
-    if years := pen.years(studied):
-        text += f", published {years}"
-        metrics += [name for name in (studied.first_year, studied.last_year) if name]
-    claims = [pen.claim(f"{text}.", "computed", metrics=metrics)]
-    if not material.evidence:
+    text = composer.say(
+        wording, studied=material.number(studied.reports), years=years, old=is_old and composer.say("old"), **spread
+    )
+    count = composer.claim(text, "computed", metrics=[*counts[:1], studied.reports, *counts[1:], *dates])
+    return [count, *body, *others(theme.excerpts, body, composer.say("also_in"), composer)]
+
+
+def _subject(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    assert assignment.subject
+    strength = assignment.subject.strength
+    years, dates = composer.years(strength)
+    text = composer.say("subject_count", count=composer.material.number(strength.reports), years=years)
+    return [composer.claim(text, "computed", metrics=[strength.reports, *dates]), *body]
+
+
+def _procedure(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    say = composer.say
+    criteria = [
+        composer.claim(f"{one.item}.", "fact", [one.evidence], layout="bullet", label=say("criteria"))
+        for one in assignment.themes[0].criteria
+    ]
+    advice = [composer.example(one, layout="bullet", label=say("recommended")) for one in assignment.excerpts]
+    return [*body[:1], *filter(composer.ties, criteria), *body[1:], *advice] if body else []
+
+
+def _audits(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    """The highest error rates, and the lowest."""
+    sampled = composer.material.sampled
+    claims = []
+    for audit in sampled[:_RATES] + sampled[_RATES:][-1:]:
+        assert audit.sample
+        text = f"{composer.who(audit.report_id)}: {composer.sample(audit)}."
+        ends = {sampled[-1].report_id: "lowest_rate", sampled[0].report_id: "highest_rate"} if len(sampled) > 1 else {}
+        label = composer.say(ends[audit.report_id]) if audit.report_id in ends else None
+        claim = composer.claim(text, "fact", [audit.sample.evidence], layout="bullet", label=label)
+        claims.append(composer.first_that_ties(claim, composer.example(audit.sample, layout="bullet", label=label)))
+    return body + claims
+
+
+def _financial(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    material, say = composer.material, composer.say
+    claims = []
+    for subtotal in material.analysis.subtotals[:_SUBTOTALS]:
+        alike = [one for one in material.amounts if one.kind == subtotal.kind]
+        split = any(one.basis == "federal_share" for one in alike)
+        left_out = [say(f"leaves_out_{one.basis}") for one in alike if one.basis != subtotal.basis][:1]
+        left_out += [say("leaves_out_doubtful") for one in alike if one.basis == subtotal.basis and one.doubt][:1]
+        text = say(
+            "subtotal",
+            amounts=say(f"sum_{subtotal.kind}"),
+            basis=split and say(f"stated_as_{subtotal.basis}"),
+            total=subtotal.text,
+            left_out=", ".join(left_out),
+        )
+        terms = [term.evidence for term in subtotal.terms[:MOST_CITED]]
+        claims.append(composer.claim(text, "computed", terms, [subtotal.metric]))
+    return body + list(filter(composer.ties, claims))
+
+
+def _recommendations(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    material, claims = composer.material, list(body)
+    for response in ("agreed", "partly_agreed", "disagreed"):
+        if count := material.number(name := f"{response}_reports"):
+            said = [one.evidence for one in material.behind(name)[:MOST_CITED]]
+            claims.append(composer.claim(composer.say(response, count=count), "computed", said, [name]))
+    label = composer.say("follow_up")
+    follow_ups = [one for one in material.analysis.follow_ups if not one.awkward][:_FOLLOW_UPS]
+    return claims + [composer.example(one, layout="bullet", label=label) for one in follow_ups]
+
+
+def _coverage(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
+    material, totals, say = composer.material, composer.material.analysis.totals, composer.say
+    years, dates = composer.years(totals.studied)
+    text = say("coverage", count=material.number(totals.studied.reports), years=years)
+    claims = [composer.claim(text, "computed", metrics=[totals.studied.reports, *dates])]
+    if material.style == "brief":
         return claims
-    if unthemed := material.number(totals.unthemed):
-        text = f"Problems in {counted(unthemed, 'report')} fitted no theme."
-        claims.append(pen.claim(text, "computed", metrics=[totals.unthemed], layout="continue"))
-        behind = [material.whole(name) for name in material.metrics[totals.unthemed].evidence]
-        claims += [one.model_copy(update={"layout": "continue"}) for one in _others(behind, [], "See", pen)]
+    if material.analysis.themes and (unthemed := material.number(totals.unthemed)):
+        claims.append(
+            composer.claim(say("unthemed", count=unthemed), "computed", metrics=[totals.unthemed], layout="continue")
+        )
+        claims += others(material.behind(totals.unthemed), [], say("see"), composer, layout="continue")
     if clean := material.number(totals.clean):
-        text = f"Auditors reported a clean result in {counted(clean, 'report')}."
-        examples = [pen.example(excerpt, layout="bullet") for excerpt in assignment.excerpts]
-        behind = [material.whole(name) for name in material.metrics[totals.clean].evidence]
-        claims += [pen.claim(text, "computed", metrics=[totals.clean]), *examples]
-        claims += _others(behind, examples, "Also clean" if examples else "See", pen)
+        examples = [composer.example(excerpt, layout="bullet") for excerpt in assignment.excerpts]
+        claims += [composer.claim(say("clean", count=clean), "computed", metrics=[totals.clean]), *examples]
+        claims += others(material.behind(totals.clean), examples, say("also_clean" if examples else "see"), composer)
     return claims
 
 
-def audit_list(pen: Pen) -> Table:
-    """Each report with its main result in its own words: problems first, then newest first."""
-    material = pen.material
-
-    def rank(report_id: int) -> tuple[bool, int]:
-        reading = material.readings.get(report_id)
-        return not reading or reading.outcome != "adverse", -(material.sources[report_id].year or 0)
-
-    rows = []
-    told = [key for key in material.sources if key in material.readings and material.readings[key].headline]
-    for number, report_id in enumerate(sorted(told, key=rank)[:MOST_LISTED], 1):
-        source, reading = material.sources[report_id], material.readings[report_id]
-        assert reading.headline
-        result = f"{'Clean: ' if reading.outcome == 'clean' else ''}{quoted(reading.headline.quote)}"
-        names = (f"{source.external_id}: {short_title(source.title)}".rstrip(": "), source.external_id)
-        named = pen.first_that_ties(*(pen.claim(name, "fact", [reading.headline.evidence]) for name in names))
-        texts = [named.text, auditee(source), str(source.year or ""), result]
-        rows.append(
-            [
-                Cell(id=f"{LIST_TABLE}.{number}.{column}", text=text, evidence=[reading.headline.evidence])
-                if text
-                else Cell(text="")
-                for column, text in enumerate(texts, 1)
-            ]
-        )
-    columns = ["Report", "Audited", "Published", "What it found"]
-    return Table(id=LIST_TABLE, title="The audits and their main results", columns=columns, rows=rows)
+_FRAMES: dict[str, Callable[[Assignment, list[Claim], Composer], list[Claim]]] = {
+    "theme": _theme,
+    "subject": _subject,
+    "procedure": _procedure,
+    "list": _audits,
+    "financial": _financial,
+    "recommendations": _recommendations,
+    "reading": _coverage,
+}

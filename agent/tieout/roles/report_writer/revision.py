@@ -1,46 +1,20 @@
-"""Mending the claims that were sent back, and no others."""
+"""A later draft. Claims at fault are mended, and a section is written again if what it rested on has changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-
-from pydantic import BaseModel
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tieout.contracts import layout
-from tieout.contracts.evaluation import REVIEWER, Fault, Gap
-from tieout.contracts.query import Metric
-from tieout.contracts.report import Claim, ClaimKind, Report, Revision, Section
+from tieout.contracts.evaluation import Fault, Gap
+from tieout.contracts.report import Cell, Claim, Report, Revision, Section, Table
 from tieout.domain.folder import Domain
-from tieout.evidence.citations import cited
-from tieout.llm.model import Model
-from tieout.roles.report_writer.allot import Assignment, bearing_on
 from tieout.roles.report_writer.assemble import completed, numbered, replace_statements
+from tieout.roles.report_writer.assignments import assign
+from tieout.roles.report_writer.author import Assignment, Author, Faulty
+from tieout.roles.report_writer.builtin import BuiltinAuthor
+from tieout.roles.report_writer.composer import Composer
+from tieout.roles.report_writer.draft import compose
+from tieout.roles.report_writer.frames import others
 from tieout.roles.report_writer.material import Material
-from tieout.roles.report_writer.narrative import Line, as_claim, line, narrate
-from tieout.roles.report_writer.pen import Pen
-
-_NEIGHBOURS = 8
-_GAP_EXAMPLES = 4
-
-
-class Mended(BaseModel):
-    id: str
-    text: str
-    kind: ClaimKind
-    cites: list[str]
-
-
-class MendedClaims(BaseModel):
-    claims: list[Mended]
-
-
-@dataclass(frozen=True)
-class Faulty:
-    claim: Claim
-    heading: bool
-    problems: list[str]
-    lines: list[Line]
-    metrics: list[Metric]
 
 
 def revise(
@@ -50,104 +24,168 @@ def revise(
     cycle: int,
     material: Material,
     domain: Domain,
-    model: Model | None,
+    author: Author,
 ) -> Report:
-    pen = Pen(material, domain)
+    composer = Composer(material, domain)
     found: dict[str | None, list[Fault]] = defaultdict(list)
     for fault in faults:
         found[fault.claim_id].append(fault)
-    faulty = [claim for claim in draft.statements() if claim.id in found]
-    # Tables are computed, so a cell has no other wording with either engine.
-    cells = {cell.id for table in draft.tables for row in table.rows for cell in row}
-    changes = {claim.id: None if claim.id in cells else _plainer(claim, found[claim.id], pen) for claim in faulty}
-    further: list[Section] = []
-    if model:
-        prose = [_faulty(claim, draft, found[claim.id], pen) for claim in faulty if claim.id not in cells]
-        work: list[Callable[[], None]] = [
-            lambda: changes.update(_mend(prose, cycle, pen, model)),
-            lambda: further.extend(_further(gaps, draft, pen, model)),
-        ]
-        model.each(lambda do: do(), work)
-    report = replace_statements(draft, changes, material.sources)
-    after = {claim.id: claim.text for claim in report.statements()}
-    revisions = [
-        Revision(
-            cycle=cycle,
-            claim_id=claim.id,
-            before=claim.text,
-            after=after.get(claim.id),
-            problems=[fault.message for fault in found[claim.id]],
-        )
-        for claim in faulty
+    assignments = assign(composer)
+    searched = _assign_gaps(gaps, assignments, draft, material)
+    stale = _stale(draft, assignments, material)
+    report = draft
+    if stale or draft.withdrawn != material.analysis.withdrawn:
+        summaries = {one.section.id for one in assignments if one.job == "summary"}
+        kept = {one.id: one for one in draft.sections if one.id not in stale | summaries}
+        report = _with_old_ids(compose(assignments, kept, composer, author), draft, cycle)
+    report = _mended(report, draft, found, composer, author)
+    cited = {name for claim in report.statements() for name in claim.evidence}
+    changed = {
+        "revisions": [*draft.revisions, *_revisions(draft, report, found, cycle, composer)],
+        "gaps": draft.gaps + [gap.missing for gap in gaps if not searched & cited],
+        "unwritten": list(dict.fromkeys([*(one for one in draft.unwritten if not stale), *report.unwritten])),
+    }
+    return completed(report.model_copy(update=changed), composer)
+
+
+def _assign_gaps(gaps: Sequence[Gap], assignments: Sequence[Assignment], draft: Report, material: Material) -> set[str]:
+    """Gives each gap to the chapter that had it, if the search found anything that the draft lacks. Returns that."""
+    search = material.research.get(layout.GAP)
+    used = {name for claim in draft.statements() for name in claim.evidence}
+    new = {name for name in search.evidence if name in material.evidence} - used if search and gaps else set()
+    chapters = {
+        one.section.id: one for one in assignments if one.section.level == 1 and one.job not in ("summary", "reading")
+    }
+    usual = min(chapters.values(), key=lambda one: one.section.part not in ("findings", "custom"), default=None)
+    for gap in gaps if new and usual else []:
+        (chapters.get(gap.chapter or "") or usual).gaps.append(gap.missing)
+    return new
+
+
+def _stale(draft: Report, assignments: Sequence[Assignment], material: Material) -> set[str]:
+    """The sections with a gap, a changed heading, withdrawn evidence, or a count or ranking that may have changed."""
+    withdrawn = set(material.analysis.withdrawn) - set(draft.withdrawn)
+    values = {metric.id: metric.value for metric in draft.metrics}
+    changed = {
+        name for name, value in values.items() if name not in material.metrics or material.metrics[name].value != value
+    }
+    planned = {one.section.id: one for one in assignments}
+    stale = {name for name, one in planned.items() if one.gaps}
+    for section in draft.sections:
+        now = planned.get(section.id)
+        rests = {name for claim in section.claims for name in (*claim.evidence, *claim.metrics)}
+        if section.theme and (now is None or now.section.title != section.title):
+            withdrawn.add(section.theme)
+            stale.add(section.id)
+        if rests & (withdrawn | changed):
+            stale.add(section.id)
+    ranked = {name for name, one in planned.items() if one.job in ("list", "financial", "questions") and withdrawn}
+    return stale | ranked
+
+
+def _with_old_ids(report: Report, draft: Report, cycle: int) -> Report:
+    """A statement that says what it said before keeps its id, and so does a count that was counted again."""
+    used = [claim.id for claim in draft.statements()] + [one.claim_id for one in draft.revisions]
+    first = max((int(name[1:]) for name in used if name[1:].isdigit()), default=0) + 1
+    old_sections, old_tables = {one.id: one for one in draft.sections}, {one.id: one for one in draft.tables}
+    sections = [_section_ids(one, old_sections.get(one.id)) for one in report.sections]
+    tables = [_table_ids(one, old_tables.get(one.id), cycle) for one in report.tables]
+    return report.model_copy(update={"sections": numbered(sections, first), "tables": tables})
+
+
+def _key(statement: Claim | Cell) -> tuple[object, ...]:
+    return (*statement.metrics[:1], "count") if statement.metrics else (statement.text, *statement.evidence)
+
+
+def _section_ids(section: Section, old: Section | None) -> Section:
+    ids = {(claim.label, *_key(claim)): claim.id for claim in old.claims} if old else {}
+    claims = [
+        one if one.id else one.model_copy(update={"id": ids.pop((one.label, *_key(one)), "")}) for one in section.claims
     ]
-    used = [claim.id for section in draft.sections for claim in section.claims] + [
+    return section.model_copy(update={"claims": claims})
+
+
+def _table_ids(table: Table, old: Table | None, cycle: int) -> Table:
+    ids = {_key(cell): cell.id for row in old.rows for cell in row if cell.id} if old else {}
+    rows = [
+        [
+            cell.model_copy(update={"id": ids.pop(_key(cell), f"{cell.id}.r{cycle}")}) if cell.id else cell
+            for cell in row
+        ]
+        for row in table.rows
+    ]
+    return table.model_copy(update={"rows": rows})
+
+
+def _mended(
+    report: Report, draft: Report, found: Mapping[str | None, list[Fault]], composer: Composer, author: Author
+) -> Report:
+    """What is at fault and still stands. Nothing that an earlier revision withdrew comes back."""
+    before = {claim.id: claim.text for claim in draft.statements()}
+    struck = {one.before for one in draft.revisions if one.after is None and not one.recounted}
+    faulty = [
+        Faulty(claim, section, found[claim.id])
+        for section in report.sections
+        for claim in section.claims
+        if claim.id in found and claim.text == before[claim.id]
+    ]
+    changes: dict[str, Claim | None] = {
+        claim.id: None
+        for section in report.sections
+        for claim in section.claims
+        if claim.text in struck and claim.id not in before
+    }
+    # A cell has no other wording.
+    changes |= {
+        one.id: None
+        for table in report.tables
+        for row in table.rows
+        for one in row
+        if one.id in found and one.id and one.text == before[one.id]
+    }
+    changes |= BuiltinAuthor().mend([one for one in faulty if not one.claim.by_model], composer)
+    if by_model := [one for one in faulty if one.claim.by_model]:
+        changes |= author.mend(by_model, composer)
+    mended = replace_statements(report, changes, composer.material.sources)
+    sections = [_relisted(section, found.keys(), composer) for section in mended.sections]
+    used = [claim.id for one in (draft, report) for claim in one.statements()] + [
         one.claim_id for one in draft.revisions
     ]
     first = max((int(name[1:]) for name in used if name[1:].isdigit()), default=0) + 1
-    sections = list(report.sections)
-    at = next((n for n, section in enumerate(sections) if section.part == "reading"), len(sections))
-    sections[at:at] = numbered(further, first)
-    answered = {section.title for section in further}
-    unanswered = [gap.missing for gap in gaps if gap.missing not in answered]
-    changed = {"sections": sections, "revisions": draft.revisions + revisions, "gaps": draft.gaps + unanswered}
-    return completed(report.model_copy(update=changed), material)
+    return mended.model_copy(update={"sections": numbered(sections, first)})
 
 
-def _plainer(claim: Claim, faults: Sequence[Fault], pen: Pen) -> Claim | None:
-    """The built-in engine has one plainer wording: the source's whole sentence. It cannot answer a reviewer."""
-    if claim.kind != "fact" or len(cited(claim.text)) != 1 or any(fault.check == REVIEWER for fault in faults):
-        return None
-    if not claim.evidence or claim.evidence[0] not in pen.material.evidence:
-        return None
-    plainer = pen.plainest(claim.evidence[0])
-    return plainer if plainer.text != claim.text else None
+def _relisted(section: Section, faulted: Collection[str | None], composer: Composer) -> Section:
+    """A theme goes on citing every report that it counts, whatever became of its examples."""
+    theme = next((one for one in composer.material.analysis.themes if one.id == section.theme), None)
+    if theme is None:
+        return section
+    label = composer.say("also_in")
+    old = [claim for claim in section.claims if (claim.label or "").startswith(label)]
+    body = [claim for claim in section.claims if claim not in old]
+    new = [
+        one.model_copy(update={"id": old[0].id}) if old else one
+        for one in others(theme.excerpts, body, label, composer)
+    ]
+    return section.model_copy(update={"claims": body + new})
 
 
-def _faulty(claim: Claim, draft: Report, faults: Sequence[Fault], pen: Pen) -> Faulty:
-    """With the evidence of the sentences around it, since a common fault is a neighbour's id."""
-    material = pen.material
-    section = next(one for one in draft.sections if one.id == claim.id or claim in one.claims)
-    around = [name for other in section.claims if other.label is None for name in other.evidence]
-    names = [name for name in dict.fromkeys([*claim.evidence, *around]) if name in material.evidence]
-    metrics = [name for other in (claim, *section.claims) for name in other.metrics if name in material.metrics]
-    return Faulty(
-        claim=claim,
-        heading=section.id == claim.id,
-        problems=[f"A reviewer's note: {one.message}" if one.check == REVIEWER else one.message for one in faults],
-        lines=[line(material.whole(name), pen) for name in names[: max(_NEIGHBOURS, min(len(claim.evidence), 12))]],
-        metrics=[material.metrics[name] for name in dict.fromkeys(metrics)] if claim.metrics else [],
-    )
-
-
-def _mend(faulty: Sequence[Faulty], cycle: int, pen: Pen, model: Model) -> dict[str, Claim | None]:
-    """A claim for which no usable reply came stays as it was, and fails again."""
-
-    def check(batch: Sequence[Faulty], reply: MendedClaims) -> None:
-        if missing := sorted({one.claim.id for one in batch} - {claim.id for claim in reply.claims}):
-            raise ValueError(f"No answer for {', '.join(missing)}. Mend each, or withdraw it with an empty text.")
-
-    changes: dict[str, Claim | None] = {one.claim.id: one.claim for one in faulty}
-    for batch, reply in model.ask_batches(
-        "report_writer/revision", MendedClaims, faulty, most=12, check=check, cycle=cycle
-    ):
-        headings = {one.claim.id: one.heading for one in batch}
-        for mended in reply.claims if reply else []:
-            if mended.id in headings:
-                cites = [] if headings[mended.id] else mended.cites
-                changes[mended.id] = as_claim(mended.text, mended.kind, cites, pen) if mended.text.strip() else None
-    return changes
-
-
-def _further(gaps: Sequence[Gap], draft: Report, pen: Pen, model: Model) -> list[Section]:
-    """A section for each gap on which one more retrieval found something that the report does not cite yet."""
-    material = pen.material
-    used = {name for claim in draft.statements() for name in claim.evidence}
-    found = material.research.get(layout.GAP)
-    pool = [name for name in found.evidence if name not in used] if found else []
-    assignments = []
-    for number, gap in enumerate(gaps, 1):
-        if excerpts := bearing_on(gap.look_for or [gap.missing], pool, material, pen.domain)[:_GAP_EXAMPLES]:
-            section = Section(id=f"{layout.GAP}.{number}", title=gap.missing, part="custom")
-            assignments.append(Assignment(section, "custom", gap.missing, excerpts))
-    written = zip(assignments, narrate(assignments, pen, model), strict=True)
-    return [assignment.section.model_copy(update={"claims": claims}) for assignment, claims in written if claims]
+def _revisions(
+    draft: Report, report: Report, found: Mapping[str | None, list[Fault]], cycle: int, composer: Composer
+) -> Iterator[Revision]:
+    after = {claim.id: claim for claim in report.statements()}
+    for claim in draft.statements():
+        new = after.get(claim.id)
+        if (
+            claim.id in found
+            or new is None
+            or (new.text, new.evidence, new.metrics) != (claim.text, claim.evidence, claim.metrics)
+        ):
+            yield Revision(
+                cycle=cycle,
+                claim_id=claim.id,
+                before=claim.text,
+                after=new.text if new else None,
+                problems=[fault.message for fault in found.get(claim.id, [])] or [composer.say("recounted")],
+                recounted=claim.id not in found,
+            )

@@ -8,13 +8,13 @@ from tieout.contracts.answers import PartAnswer, Point
 from tieout.contracts.evaluation import REVIEWER, Fault
 from tieout.contracts.report import Cell, Claim, Coverage, Report, Revision, Section, Table
 from tieout.domain.answers import answer_kinds
+from tieout.domain.report import report_wording
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.titles import auditee
 from tieout.roles.report_writer.assemble import replace_statements
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.roles.report_writer.direct.notes import answer_notes
 from tieout.roles.report_writer.direct.sentences import quoted, sentence
-from tieout.roles.report_writer.draft import SAMPLE_NOTICE
 
 
 class AnswerOpener(Protocol):
@@ -50,7 +50,7 @@ def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings
         question=run.question,
         date=run.started[:10],
         engine=str(run.settings.get("model") or "built-in"),
-        notices=[SAMPLE_NOTICE] if run.corpus.sample else [],
+        notices=[report_wording(material.domain)("sample_corpus")] if run.corpus.sample else [],
         parts=parts,
         sections=[
             Section(id="answer", title="Answer", part="answer", claims=leads + rest, tables=[one.id for one in tables]),

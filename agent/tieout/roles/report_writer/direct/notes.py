@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tieout.contracts.report import Report
 from tieout.domain.answers import answer_kinds
+from tieout.domain.report import report_wording
 from tieout.roles.report_writer.decisions import decisions
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.roles.report_writer.direct.sentences import subject_of
@@ -31,7 +32,7 @@ def _account(report: Report, material: AnswerMaterial) -> Iterator[str]:
         how = "; ".join(one.partition(";")[0] for one in heeded)
         yield fill(_READ_AS, asked=asked, kind=kind.about, about=about, how=how)
     yield from question.assumptions
-    yield from decisions(material.run)
+    yield from decisions(material.run, report_wording(material.domain))
     if any(declared.kind(part.kind).reports == "topic" for part in question.parts):
         yield f"Scope: {scope.rule}"
     elif scope.near_misses:

@@ -1,0 +1,23 @@
+"""A model that is told, in every prompt, the instructions of the task that it works on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tieout.llm.model import Item, Model, Out, Reply
+
+
+class Instructed:
+    def __init__(self, model: Model, instructions: str) -> None:
+        self.name, self.room = model.name, model.room
+        self._model, self._given = model, {"task_instructions": instructions.strip()}
+
+    def ask(self, prompt: str, reply: type[Reply], **variables: Any) -> Reply:
+        return self._model.ask(prompt, reply, **variables | self._given)
+
+    def ask_batches(
+        self, prompt: str, reply: type[Reply], items: Sequence[Item], **variables: Any
+    ) -> list[tuple[Sequence[Item], Reply | None]]:
+        return self._model.ask_batches(prompt, reply, items, **variables | self._given)
+
+    def each(self, work: Callable[[Item], Out], items: Sequence[Item]) -> list[Out]:
+        return self._model.each(work, items)

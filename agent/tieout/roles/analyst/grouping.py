@@ -1,0 +1,163 @@
+"""Grouping statements into themes and recommendations: the judgment, and how the built-in engine makes it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from tieout.contracts.analysis import Theme
+from tieout.contracts.corpus import Source
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.question import Question
+from tieout.domain.folder import Domain
+from tieout.register.deficiencies import deficiencies
+from tieout.roles.analyst.audits import main_amounts
+from tieout.roles.analyst.quotations import AWKWARD, awkwardness
+from tieout.roles.analyst.statements import Statement, StudiedReport
+from tieout.roles.analyst.wording import remedies, remedies_in, signs
+from tieout.text.stems import stems
+from tieout.text.templates import capitalized
+
+_NOUNS = re.compile(r"\{([^{}]+)\}")
+_OPTIONAL = re.compile(r"\[([^][]+)\]")
+_MOST_THEMES, _ENOUGH_THEMES = 20, 12
+_MOST_GROUPS = 8
+_SAME_STATEMENTS = 0.8
+
+
+class Study(NamedTuple):
+    question: Question
+    topic: str
+    reports: list[StudiedReport]
+    """Those that count: no reissue or roll-up."""
+    domain: Domain
+
+
+class Group(NamedTuple):
+    heading: str
+    statements: list[Statement]
+    requirement: str = ""
+    kind: str | None = None
+    cause: bool = False
+    ordered: bool = False
+    """The best examples come first already."""
+
+    @property
+    def reports(self) -> set[int]:
+        return {statement.report_id for statement in self.statements}
+
+
+class Grouping(NamedTuple):
+    themes: list[Group]
+    recommendations: list[Group]
+    reports: list[StudiedReport]
+    """The study's, with any correction."""
+    limits: list[str]
+
+
+class Grouper(Protocol):
+    def group(self, study: Study) -> Grouping: ...
+
+    def amend(
+        self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
+    ) -> Theme | None:
+        """A theme whose heading was sent back. None withdraws it."""
+
+
+class BuiltinGrouper:
+    """By the kinds of deficiency that the register gives, and the domain's kinds of recommendation."""
+
+    def group(self, study: Study) -> Grouping:
+        return Grouping(_chosen(known_themes(study), study), _recommendations(study), study.reports, [])
+
+    def amend(
+        self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
+    ) -> Theme | None:
+        return None
+
+
+def known_themes(study: Study) -> list[Group]:
+    """The most widespread first, without any that rests on much the same statements as one before it."""
+    kinds = deficiencies(study.domain).kinds
+    stated = defaultdict(list)
+    for report in (one for one in study.reports if one.outcome == "adverse"):
+        for statement in (one for one in report.statements if one.adverse):
+            for name in (name for name in statement.kinds if name in kinds):
+                stated[name].append(statement)
+    groups = [
+        Group(_heading(kinds[name].heading, found, study), found, kinds[name].requirement, name, kinds[name].cause)
+        for name, found in stated.items()
+    ]
+    kept: list[Group] = []
+    for group in sorted(groups, key=lambda one: -len(one.reports) * (0.6 if kinds[one.kind or ""].broad else 1)):
+        if not any(_repeats(group, other) for other in kept):
+            kept.append(group)
+    return kept
+
+
+def _repeats(group: Group, other: Group) -> bool:
+    """One sentence can list several deficiencies, but a short one has only one to tell."""
+    theirs = set(other.statements)
+    shared = {
+        one.report_id for one in group.statements if one in theirs and len(one.text.split()) < 14 * len(one.kinds)
+    }
+    return len(shared) >= _SAME_STATEMENTS * len(group.reports)
+
+
+def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
+    """What recurs, and then what speaks for reports that have no theme yet, the costliest first."""
+    at_stake = {one.id: max((amount.value for amount in main_amounts(one.amounts)), default=0) for one in study.reports}
+    recurring = [group for group in groups if len(group.reports) > 1]
+    chosen = recurring[: _ENOUGH_THEMES + len(study.reports) // 40]
+    rest = [group for group in groups if group not in chosen and (group in recurring or _is_firm(group, study.domain))]
+    while rest and len(chosen) < _MOST_THEMES:
+        covered = {report for group in chosen for report in group.reports}
+        best = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
+        if best.reports <= covered and len(chosen) >= _ENOUGH_THEMES:
+            break
+        chosen.append(best)
+        rest.remove(best)
+    return chosen
+
+
+def _is_firm(group: Group, domain: Domain) -> bool:
+    """With no second report to bear it out, a theme needs a statement that is fit to quote."""
+    return any(awkwardness(one, domain) < AWKWARD - 1 for one in group.statements)
+
+
+def _heading(template: str, statements: Sequence[Statement], study: Study) -> str:
+    """Put the topic in a heading.
+
+    "{Services} were not..." becomes "Dental services were not...", and "Interest[ on {topic}] was not..." keeps the
+    part in brackets if the topic is a plain name and the statements, or their reports' titles, speak of it.
+    """
+    topic, words = study.topic, study.topic.split()
+    plain = 1 <= len(words) <= 5 and "judges" not in signs(topic, study.domain)
+    titles = {one.id: one.source.title for one in study.reports}
+    wanted = set(stems(topic))
+    speaking = {
+        one.report_id
+        for one in statements
+        if len(wanted & set(stems(f"{one.text} {titles[one.report_id]}"))) > len(wanted) / 2
+    }
+    fits = plain and len(speaking) >= 0.6 * len({one.report_id for one in statements})
+    is_new = fits and not wanted & set(stems(_NOUNS.sub("", template)))
+
+    def noun(choices: re.Match[str]) -> str:
+        nouns = choices[1].split("|")
+        return topic if nouns == ["topic"] or (fits and words[-1].lower() in map(str.lower, nouns)) else nouns[0]
+
+    return capitalized(_NOUNS.sub(noun, _OPTIONAL.sub(lambda part: part[1] if is_new else "", template)))
+
+
+def _recommendations(study: Study) -> list[Group]:
+    asked = defaultdict(list)
+    for report in study.reports:
+        for statement in report.statements:
+            if statement.element == "recommendation" and statement.speaker == "auditor":
+                for name in remedies_in(statement.text, study.domain):
+                    asked[name].append(statement)
+    groups = [
+        Group(kind.heading, asked[name], kind=name) for name, kind in remedies(study.domain).items() if name in asked
+    ]
+    return sorted(groups, key=lambda group: -len(group.reports))[:_MOST_GROUPS]

@@ -1,0 +1,116 @@
+"""Statements as quotations: which can be pasted into a memo alone, and which bear on what."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+
+from tieout.contracts.analysis import Excerpt
+from tieout.contracts.outline import Outline
+from tieout.contracts.question import Frame
+from tieout.corpus.search.topic import topic_of
+from tieout.domain.folder import Domain
+from tieout.evidence.neighbors import neighbors
+from tieout.roles.analyst.statements import Statement, StudiedReport
+from tieout.roles.analyst.wording import connectives, signs
+from tieout.roles.desk import Desk
+
+AWKWARD = 3.0
+_EASY_WORDS = 40
+_FEWEST_WORDS = 7
+_DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|(?:\b\d[\d,.]*\s+){3}")
+"""What a table, a footer or a contents page leaves in running text."""
+_MOST = 12
+
+
+def excerpt(statement: Statement, domain: Domain) -> Excerpt:
+    lead_in = statement.lead_in if _needs_lead_in(statement, domain) else None
+    return Excerpt(
+        evidence=statement.evidence.id,
+        report_id=statement.report_id,
+        quote=_bare(statement.text, domain),
+        lead_in=lead_in
+        and Excerpt(evidence=lead_in.evidence.id, report_id=lead_in.report_id, quote=_bare(lead_in.text, domain)),
+        awkward=awkwardness(statement, domain) >= AWKWARD,
+    )
+
+
+def best(statements: Iterable[Statement], domain: Domain) -> list[Statement]:
+    return sorted(statements, key=lambda one: awkwardness(one, domain))
+
+
+@lru_cache(maxsize=20_000)
+def awkwardness(statement: Statement, domain: Domain) -> float:
+    """0 for a whole thought of modest length. From AWKWARD up, it would puzzle or mislead a reader."""
+    text = _bare(statement.text, domain)
+    lead_in = statement.lead_in.text if statement.lead_in and _needs_lead_in(statement, domain) else ""
+    words = len(f"{lead_in} {text}".split())
+    found = signs(_bare(lead_in, domain) or text, domain)
+    is_fragment = not statement.is_item and statement.element != "recommendation" and statement.text[:1].islower()
+    return (
+        max(0, words - _EASY_WORDS) / 12
+        + 2 * (words < _FEWEST_WORDS)
+        + AWKWARD * bool(is_fragment or statement.introduces or _DEBRIS.search(text))
+        + AWKWARD * ("leans" in found)
+        + AWKWARD * (statement.adverse and "takes_back" in signs(neighbors(statement.evidence)[1], domain))
+        + 0.5 * bool(lead_in)
+        + 0.7 * statement.in_full_text
+        + 3 * (1 - statement.confidence)
+    )
+
+
+def _needs_lead_in(item: Statement, domain: Domain) -> bool:
+    """An item stands alone only if it has a subject and a failure of its own, and nothing governs it."""
+    if item.lead_in is None:
+        return False
+    lead_in = signs(item.lead_in.text, domain)
+    if item.element == "recommendation":
+        return "governs" in lead_in
+    return "governs" in lead_in or "clause" not in signs(item.text, domain)
+
+
+def _bare(text: str, domain: Domain) -> str:
+    """Without the words that join it to the sentence before, or to the next item."""
+    return re.sub(r"[;,]?\s+(?:and|or)$", "", _connective(domain).sub("", text.strip())).rstrip(" ;,:")
+
+
+@cache
+def _connective(domain: Domain) -> re.Pattern[str]:
+    choices = "|".join(map(re.escape, connectives(domain))) or "(?!)"
+    return re.compile(rf"^(?:(?:{choices}),\s+)+", re.IGNORECASE)
+
+
+def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> list[Excerpt]:
+    """What describes the subject itself, the newest first."""
+    topic = topic_of(frame.topic or " ".join(frame.programmes), desk.corpus.index, desk.domain)
+    found = [
+        statement
+        for report in sorted(reports, key=lambda one: -(one.source.year or 0))
+        for statement in report.statements
+        if topic and statement.element in ("background", "criteria") and statement.speaker == "auditor"
+        if not statement.is_item and topic.covers(statement.text) and awkwardness(statement, desk.domain) < AWKWARD - 1
+        if signs(statement.text, desk.domain) & {"describes", "particular"} == {"describes"}
+    ]
+    return [excerpt(statement, desk.domain) for statement in found[:_MOST]]
+
+
+def follow_ups(reports: Sequence[StudiedReport], domain: Domain) -> list[Excerpt]:
+    said = (best((one.statement for one in report.follow_ups), domain)[:1] for report in reports)
+    return [excerpt(statement, domain) for statements in said for statement in statements]
+
+
+def relevant(outline: Outline, reports: Sequence[StudiedReport], desk: Desk) -> dict[str, list[Excerpt]]:
+    """For each chapter and subsection that was added to the usual ones."""
+    wanted = {}
+    for chapter in (chapter for chapter in outline.chapters if chapter.part != "subjects"):
+        if chapter.look_for or (chapter.part == "custom" and not chapter.subsections):
+            wanted[chapter.id] = chapter.look_for or [chapter.title]
+        for number, part in enumerate(chapter.subsections, 1):
+            wanted[f"{chapter.id}.{number}"] = part.look_for or [part.title]
+    statements = [statement for report in reports for statement in report.statements if statement.speaker == "auditor"]
+    found = {}
+    for name, phrases in wanted.items():
+        topics = [topic for phrase in phrases if (topic := topic_of(phrase, desk.corpus.index, desk.domain))]
+        on_it = [one for one in statements if any(topic.covers(one.text) for topic in topics)]
+        ranked = sorted(on_it, key=lambda one: awkwardness(one, desk.domain) - 2 * one.adverse)
+        found[name] = [excerpt(statement, desk.domain) for statement in ranked[: 3 * _MOST]]
+    return found

@@ -1,0 +1,211 @@
+"""The evidence, joined to what the register says of it. Whatever is not in the evidence counts for nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tieout.contracts.analysis import Sample
+from tieout.contracts.corpus import Source
+from tieout.contracts.errors import TieoutError
+from tieout.contracts.evidence import Evidence
+from tieout.contracts.register import Element, FollowUpStatus, Outcome, Response
+from tieout.contracts.report import Amount
+from tieout.corpus.quoting import among
+from tieout.roles.desk import Desk
+
+Row = dict[str, Any]
+
+_SURE = 0.6
+"""The reader's confidence below which an amount is added to nothing."""
+
+
+@dataclass(eq=False)
+class Statement:
+    id: int
+    evidence: Evidence
+    text: str
+    """The evidence's words, or in a format 1 run perhaps a part of them."""
+    speaker: str
+    element: Element
+    finding: int | None
+    confidence: float
+    lead_in: "Statement | None" = None
+    is_item: bool = False
+    introduces: bool = False
+    """It is the lead-in of a list."""
+    kinds: list[str] = field(default_factory=list)
+    citations: list[str] = field(default_factory=list)
+    amounts: list[Amount] = field(default_factory=list)
+    sample: Sample | None = None
+
+    @property
+    def report_id(self) -> int:
+        return self.evidence.report_id
+
+    @property
+    def adverse(self) -> bool:
+        return self.speaker == "auditor" and self.element in ("condition", "cause", "effect")
+
+    @property
+    def in_full_text(self) -> bool:
+        return self.evidence.table == "passages"
+
+
+class FollowUp(NamedTuple):
+    statement: Statement
+    status: FollowUpStatus
+    earlier: int | None
+
+
+@dataclass
+class StudiedReport:
+    """A report in scope, as far as it is on the topic."""
+
+    source: Source
+    outcome: Outcome = "unclear"
+    reader: str | None = None
+    corrected: bool = False
+    subjects: list[str] = field(default_factory=list)
+    """Of its findings on the topic, where it has others too."""
+    statements: list[Statement] = field(default_factory=list)
+    amounts: list[Amount] = field(default_factory=list)
+    """Its own main results."""
+    response: tuple[Response, Statement] | None = None
+    follow_ups: list[FollowUp] = field(default_factory=list)
+
+    @property
+    def id(self) -> int:
+        return self.source.report_id
+
+
+def read_register(
+    evidence: Sequence[Evidence],
+    sources: Mapping[int, Source],
+    findings: Mapping[int, list[int]],
+    desk: Desk,
+    *,
+    everything: bool,
+) -> list[StudiedReport]:
+    """Without `everything`, only the reports that are quoted."""
+    quoted = {piece.report_id for piece in evidence}
+    reports = {key: StudiedReport(source) for key, source in sources.items() if everything or key in quoted}
+    if not evidence:
+        return list(reports.values())
+    statements = _statements(evidence, desk)
+    for statement in statements.values():
+        reports[statement.report_id].statements.append(statement)
+    _add_details(statements, reports, desk)
+    heads = defaultdict(list)
+    if findings:
+        sql = f"SELECT * FROM register_findings WHERE {among('report_id', findings)} ORDER BY report_id, finding"
+        for row in _rows(sql, "The findings of the long reports", desk):
+            heads[row["report_id"]] += [row] if row["finding"] in findings[row["report_id"]] else []
+    sql = "SELECT report_id, outcome, response, response_statement_id, reader, corrected FROM register_reports"
+    sql += " ORDER BY report_id"
+    for row in _rows(sql, "What each report comes to", desk):
+        if report := reports.get(row["report_id"]):
+            _conclude(report, row, heads[report.id], statements.get(row["response_statement_id"]))
+    return list(reports.values())
+
+
+def _rows(sql: str, purpose: str, desk: Desk) -> list[Row]:
+    query = desk.query(sql, purpose)
+    if query.truncated:
+        raise TieoutError(f"The row limit cut short the query for: {purpose.lower()}. Raise max_rows.")
+    return query.records()
+
+
+def _statements(evidence: Sequence[Evidence], desk: Desk) -> dict[int, Statement]:
+    """Evidence is matched by its words and place, not by an id: format 1 has none, and a reading can be made again."""
+    passages = among("source_id", {piece.row_id for piece in evidence if piece.table == "passages"})
+    rows = _rows(
+        "SELECT id, report_id, finding, speaker, element, lead_in_id, confidence, text FROM register_statements\n"
+        f"WHERE {among('report_id', {piece.report_id for piece in evidence})}"
+        f" AND (source_table <> 'passages' OR {passages}) ORDER BY id",
+        "How the register reads the evidence",
+        desk,
+    )
+    found = {
+        row["id"]: Statement(
+            row["id"], piece, text, row["speaker"], row["element"], row["finding"], row["confidence"] or 1.0
+        )
+        for row, piece, text in _matched(rows, evidence)
+    }
+    for row in (row for row in rows if row["id"] in found and row["lead_in_id"] is not None):
+        item, lead_in = found[row["id"]], found.get(row["lead_in_id"])
+        if lead_in:
+            item.is_item, item.lead_in, lead_in.introduces = True, lead_in, True
+        else:
+            del found[row["id"]]  # the words that were struck out may be what negates it
+    return found
+
+
+def _matched(rows: Iterable[Row], evidence: Sequence[Evidence]) -> Iterator[tuple[Row, Evidence, str]]:
+    by_id = {(piece.statement_id, piece.quote): piece for piece in evidence}
+    unmatched = defaultdict(list)
+    known = {(row["id"], row["text"]) for row in rows}
+    for piece in evidence:
+        if (piece.statement_id, piece.quote) not in known:
+            unmatched[piece.report_id].append(piece)
+    for row in rows:
+        if exact := by_id.get((row["id"], row["text"])):
+            yield row, exact, row["text"]
+        elif holder := next((one for one in unmatched[row["report_id"]] if row["text"] in one.quote), None):
+            yield row, holder, row["text"]
+        elif part := next((one for one in unmatched[row["report_id"]] if one.quote in row["text"]), None):
+            yield row, part, part.quote
+
+
+def _add_details(statements: Mapping[int, Statement], reports: Mapping[int, StudiedReport], desk: Desk) -> None:
+    def rows(table: str, columns: str, purpose: str, condition: str = "") -> Iterator[tuple[Statement, Row]]:
+        quoted = among("report_id", {one.report_id for one in statements.values()})
+        sql = f"SELECT statement_id, {columns} FROM {table} WHERE {quoted}{condition} ORDER BY statement_id, {columns}"
+        return (
+            (statements[row["statement_id"]], row)
+            for row in _rows(sql, purpose, desk)
+            if row["statement_id"] in statements
+        )
+
+    for statement, row in rows("register_deficiencies", "kind", "The kinds of deficiency"):
+        statement.kinds.append(row["kind"])
+    for statement, row in rows("register_criteria", "citation", "The laws and regulations cited"):
+        statement.citations += [row["citation"]] if row["citation"] in statement.text else []
+    for statement, row in rows("register_samples", "size, failed, unit", "The samples", " AND main"):
+        statement.sample = Sample(size=row["size"], failed=row["failed"], unit=row["unit"])
+    for statement, row in rows("register_follow_ups", "status, earlier_report_id", "The follow-ups"):
+        reports[statement.report_id].follow_ups.append(FollowUp(statement, row["status"], row["earlier_report_id"]))
+    columns = "start_at, text, value, currency, kind, basis, hedge, share_of, headline, retold, confidence"
+    for statement, row in rows("register_amounts", columns, "The amounts"):
+        if amount := _amount(statement, row):
+            statement.amounts.append(amount)
+            reports[statement.report_id].amounts += [amount] if row["headline"] and not row["retold"] else []
+
+
+def _amount(statement: Statement, row: Row) -> Amount | None:
+    quote = statement.evidence.quote
+    start = quote.find(statement.text) + row["start_at"]
+    if not quote.startswith(row["text"], start):
+        return None
+    total = next((one.text for one in statement.amounts if one.value == row["share_of"]), None)
+    return Amount(
+        evidence=statement.evidence.id,
+        report_id=statement.report_id,
+        start=start,
+        federal_share_of=total or (str(row["share_of"]) if row["share_of"] else None),
+        doubt="unsure" if (row["confidence"] or 1.0) < _SURE else None,
+        **{name: row[name] for name in ("text", "value", "currency", "kind", "basis", "hedge")},
+    )
+
+
+def _conclude(report: StudiedReport, row: Row, heads: Sequence[Row], said: Statement | None) -> None:
+    """`heads` are its findings on the topic, if it has others too. The outcome and response are then theirs alone."""
+    report.outcome, report.reader, report.corrected = row["outcome"], row["reader"], bool(row["corrected"])
+    report.subjects = list(dict.fromkeys(head["subject"] for head in heads))
+    response = row["response"]
+    if heads:
+        own = {head["response"] for head in heads} - {"none_recorded"}
+        response = own.pop() if len(own) == 1 else "partly_agreed" if own else "none_recorded"
+        said = next((one for one in report.statements if one.element == "response"), None)
+    if said and response != "none_recorded":
+        report.response = response, said

@@ -1,0 +1,69 @@
+"""analysis.toml: the wording by which the analyst tells a good quotation, a reissue and a roll-up."""
+
+from functools import cache
+
+from tieout.contracts.base import Record
+from tieout.contracts.errors import UsageError
+from tieout.domain.folder import Domain
+from tieout.text.cues import Cues, words_of
+from tieout.text.stems import stems
+
+
+class AnalysisFile(Record):
+    connectives: list[str] = []
+    general: list[str] = []
+    words: dict[str, list[str]] = {}
+    cues: dict[str, list[str]] = {}
+
+
+class Remedy(Record):
+    heading: str
+    cues: list[str]
+    answers: list[str] = []
+    """The kinds of deficiency that it mends."""
+
+
+class Remedies(Record):
+    """recommendations.toml."""
+
+    words: dict[str, list[str]] = {}
+    kinds: dict[str, Remedy] = {}
+
+
+def connectives(domain: Domain) -> list[str]:
+    return domain.load("analysis", AnalysisFile).connectives
+
+
+def remedies(domain: Domain) -> dict[str, Remedy]:
+    return domain.load("recommendations", Remedies).kinds
+
+
+def signs(text: str, domain: Domain) -> set[str]:
+    """The names of the cues of analysis.toml that the text has."""
+    return {cue.name for cue in _cues(domain, "analysis").find(words_of(text))}
+
+
+def remedies_in(text: str, domain: Domain) -> set[str]:
+    return {cue.name for cue in _cues(domain, "recommendations").find(words_of(text))}
+
+
+def telling(text: str, domain: Domain) -> set[str]:
+    """Its stems, less those that any report has."""
+    return {stem for stem in stems(text) if stem.isalpha()} - _general(domain)
+
+
+@cache
+def _general(domain: Domain) -> frozenset[str]:
+    programs = [program.name for program in domain.names.programmes if " " not in program.name]
+    return frozenset(stems(" ".join([*domain.load("analysis", AnalysisFile).general, *programs])))
+
+
+@cache
+def _cues(domain: Domain, name: str) -> Cues:
+    try:
+        if name == "analysis":
+            known = domain.load(name, AnalysisFile)
+            return Cues(known.cues, known.words)
+        return Cues({key: kind.cues for key, kind in remedies(domain).items()}, domain.load(name, Remedies).words)
+    except ValueError as error:
+        raise UsageError(f"{domain.path(name)}: {error}") from None

@@ -1,0 +1,216 @@
+"""The report's sections, each with examples that no other has used."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from tieout.contracts.analysis import Excerpt, Subject, Theme
+from tieout.contracts.outline import Chapter, Part
+from tieout.contracts.report import Amount, Section
+from tieout.roles.report_writer.author import Assignment
+from tieout.roles.report_writer.composer import Composer
+from tieout.roles.report_writer.material import LOSSES
+from tieout.text.stems import stems
+from tieout.text.templates import capitalized
+
+_EXAMPLES = {"full": 4, "programme": 2, "brief": 1}
+_PROCEDURES = {"full": 4, "programme": 8, "brief": 3}
+_BRIEF_THEMES = 3
+_WIDE = 6
+"""A theme gets one more example for each this many reports, up to twice the usual number."""
+_SOME = 6
+_LARGEST = 8
+_FULL_REPORT = 14
+"""With fewer examples than this in all, each report's further results are quoted."""
+
+
+def assign(composer: Composer) -> list[Assignment]:
+    assigner, chapters = _Assigner(composer), composer.material.outline.chapters
+    # Themes choose their examples first, wherever the outline puts them.
+    order = sorted(chapters, key=lambda chapter: {"findings": 0, "causes": 1}.get(chapter.part, 2))
+    sections = {chapter.id: list(assigner.chapter(chapter)) for chapter in order}
+    return [assignment for chapter in chapters for assignment in sections[chapter.id]]
+
+
+class _Assigner:
+    def __init__(self, composer: Composer) -> None:
+        self.material, self.say = composer.material, composer.say
+        self.used: Counter[str] = Counter()
+        self.detailed: set[int] = set()
+        themes = [theme for theme in self.material.analysis.themes if not theme.subject]
+        apart = any(chapter.part == "causes" for chapter in self.material.outline.chapters)
+        self.findings = [theme for theme in themes if theme.nature == "condition" or not apart] or themes
+        self.causes = [theme for theme in themes if theme not in self.findings]
+
+    def chapter(self, chapter: Chapter) -> Iterator[Assignment]:
+        material, analysis, part = self.material, self.material.analysis, chapter.part
+        head = Assignment(Section(id=chapter.id, title=chapter.title, part=part), part, chapter.covers)
+        below: list[Assignment] = []
+        if part == "findings":
+            below = self._findings(head)
+        elif part == "causes":
+            below = self._causes(head)
+        elif part == "subjects":
+            head.job, below = "heading", [self._subject(subject, chapter) for subject in analysis.subjects]
+        elif part == "procedures":
+            main = [*material.priorities[: _PROCEDURES[material.style]], *self.causes[:1]]
+            head.job, below = (
+                "heading",
+                [self._procedure(theme, chapter) for theme in {one.id: one for one in main}.values()],
+            )
+        elif part == "recommendations":
+            head.groups = analysis.recommendations
+            head.excerpts = [one for group in head.groups for one in self._take(group.excerpts, 1)]
+        elif part == "questions":
+            head.themes = list({one.id: one for one in (*material.priorities[: _SOME - 1], *self.causes)}.values())[
+                :_SOME
+            ]
+        elif part == "background":
+            head.excerpts = self._take(analysis.background, 3)
+        elif part == "financial":
+            head.amounts = self._largest()
+            head.excerpts = [one for amount in head.amounts for one in self._take([material.priced(amount)], 1)]
+        elif part == "reading" and material.style != "brief":
+            head.excerpts = self._take(self._results("clean"), 3)
+        elif part == "custom":
+            head.excerpts = self._relevant(chapter.id)
+        yield head
+        yield from below
+        for number, subsection in enumerate(chapter.subsections if part != "subjects" else [], 1):
+            section = Section(id=f"{chapter.id}.{number}", title=subsection.title, part="custom", level=2)
+            yield Assignment(section, "custom", subsection.covers, self._relevant(section.id))
+
+    def _take(self, excerpts: Iterable[Excerpt], most: int) -> list[Excerpt]:
+        """The first that are fit to quote and not quoted elsewhere, one to a report."""
+        taken: dict[int, Excerpt] = {}
+        for excerpt in excerpts:
+            is_new = excerpt.report_id not in taken and not self.used[excerpt.evidence]
+            if (
+                len(taken) < most
+                and is_new
+                and not excerpt.awkward
+                and not any(_alike(excerpt, one) for one in taken.values())
+            ):
+                taken[excerpt.report_id] = excerpt
+                self.used[excerpt.evidence] += 1
+        return list(taken.values())
+
+    def _relevant(self, section_id: str) -> list[Excerpt]:
+        found = self.material.analysis.relevant.get(section_id, [])
+        return self._take(found, _SOME) or found[:1]
+
+    def _results(self, outcome: str) -> list[Excerpt]:
+        """Each report's main result, with the most at stake first."""
+        found = [one.headline for one in self.material.counted if one.outcome == outcome and one.headline]
+        return sorted(found, key=lambda excerpt: -self.material.at_stake(excerpt.report_id))
+
+    def _findings(self, head: Assignment) -> list[Assignment]:
+        material = self.material
+        shown = self.findings[:_BRIEF_THEMES] if material.style == "brief" else self.findings
+        below = [self._theme(theme, "findings") for theme in shown]
+        if below and material.style != "full":
+            head.job = "heading"
+            return below
+        themed = {one.report_id for theme in material.analysis.themes for one in theme.excerpts}
+        others = self._take((one for one in self._results("adverse") if one.report_id not in themed), 2 * _SOME)
+        for _ in range(_SOME):
+            room = (_BRIEF_THEMES if material.style == "brief" else _FULL_REPORT) - self.used.total()
+            adverse = (audit for audit in material.counted if audit.outcome == "adverse")
+            others += self._take((one for audit in adverse for one in (audit.headline, *audit.others) if one), room)
+        other = Assignment(head.section, "others", self.say("others_cover"), others, detailed=self._detail(others))
+        if not below:
+            head.job, head.excerpts, head.detailed = other.job, others, other.detailed
+            return []
+        head.job = "heading"
+        other.section = Section(
+            id=f"{head.section.id}.other", title=self.say("other_findings"), part="findings", level=2
+        )
+        spread = Section(id=f"{head.section.id}.states", title=self.say("by_state"), part="findings", level=2)
+        return [*below, other, Assignment(spread, "states")]
+
+    def _causes(self, head: Assignment) -> list[Assignment]:
+        below = [self._theme(theme, "causes") for theme in self.causes]
+        stated = self._take((cause for theme in self.findings for cause in theme.causes), 3 if below else _SOME)
+        if not below:
+            head.excerpts = stated
+            return []
+        other = Section(id=f"{head.section.id}.other", title=self.say("other_causes"), part="causes", level=2)
+        head.job = "heading"
+        return [*below, Assignment(other, "causes", head.covers, stated)]
+
+    def _theme(self, theme: Theme, part: Part) -> Assignment:
+        """The example that states it best, then those with the most at stake that are not yet stated, then the rest."""
+        material, usual = self.material, _EXAMPLES[self.material.style]
+        most = min(usual + len(theme.excerpts) // _WIDE, 2 * usual) if material.style == "full" else usual
+        costly = [
+            one for one in theme.excerpts if one.report_id not in self.detailed and material.at_stake(one.report_id)
+        ]
+        costly.sort(key=lambda one: -material.at_stake(one.report_id))
+        excerpts = self._take([*theme.excerpts[:1], *costly, *theme.excerpts], most)
+        if not excerpts:
+            # A theme with no example is worse than an awkward one, or one used twice. But none is used a third time.
+            excerpts = [
+                one for one in sorted(theme.excerpts, key=lambda one: one.awkward) if self.used[one.evidence] < 2
+            ][:1]
+            self.used.update(one.evidence for one in excerpts)
+        evidence = [one.evidence for excerpt in theme.excerpts for one in (excerpt, excerpt.lead_in) if one]
+        section = Section(
+            id=f"theme.{theme.id}",
+            title=theme.heading,
+            part=part,
+            level=2,
+            theme=theme.id,
+            evidence=list(dict.fromkeys(evidence)),
+        )
+        return Assignment(section, "theme", excerpts=excerpts, themes=[theme], detailed=self._detail(excerpts))
+
+    def _detail(self, excerpts: Iterable[Excerpt]) -> set[int]:
+        new = {excerpt.report_id for excerpt in excerpts} - self.detailed
+        self.detailed |= new
+        return new
+
+    def _subject(self, subject: Subject, chapter: Chapter) -> Assignment:
+        themes = [theme for theme in self.material.analysis.themes if theme.subject == subject.id]
+        section = Section(id=f"{chapter.id}.{subject.id}", title=subject.name, part="subjects", level=2)
+        largest = (
+            one
+            for one in self.material.amounts
+            if one.report_id in subject.report_ids and one.kind in LOSSES and not one.doubt
+        )
+        excerpts = self._take((self.material.priced(one) for one in largest), 1)
+        excerpts += [one for theme in themes for one in self._take(theme.excerpts, 1)]
+        return Assignment(section, "subject", excerpts=excerpts, themes=themes, subject=subject)
+
+    def _procedure(self, theme: Theme, chapter: Chapter) -> Assignment:
+        counted = {excerpt.report_id for excerpt in theme.excerpts}
+        wanted = set(stems(f"{theme.heading} {theme.requirement}")) - set(stems(self.material.question.frame.subject))
+        advice = [
+            one
+            for group in self.material.analysis.recommendations
+            for one in group.excerpts
+            if one.report_id in counted
+        ]
+        linked = {
+            one.evidence
+            for group in self.material.analysis.recommendations
+            if theme.id in group.themes
+            for one in group.excerpts
+        }
+        shared = {one.evidence: len(wanted & set(stems(one.quote))) + (one.evidence in linked) for one in advice}
+        advice = sorted((one for one in advice if shared[one.evidence] > 2), key=lambda one: -shared[one.evidence])
+        section = Section(
+            id=f"{chapter.id}.{theme.id}", title=capitalized(theme.requirement), part="procedures", level=2
+        )
+        return Assignment(section, "procedure", excerpts=self._take(advice, 1), themes=[theme])
+
+    def _largest(self) -> list[Amount]:
+        """The largest of all, and the largest of each kind."""
+        amounts = [one for one in self.material.amounts if one.doubt != "retold"]
+        leaders = {one.kind: one for one in reversed(amounts)}.values()
+        named = [one for place, one in enumerate(amounts) if place < _LARGEST or one in leaders]
+        return list({one.evidence: one for one in reversed(named)}.values())[::-1]
+
+
+def _alike(one: Excerpt, other: Excerpt) -> bool:
+    """Serial audits repeat a sentence word for word."""
+    mine, theirs = set(stems(one.quote)), set(stems(other.quote))
+    return len(mine & theirs) >= 0.9 * len(mine | theirs)

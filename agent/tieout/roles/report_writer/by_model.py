@@ -1,0 +1,258 @@
+"""The model engine's wording. The model chooses evidence and words sentences; code adds the citations."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from tieout.contracts import layout
+from tieout.contracts.analysis import Excerpt, Theme
+from tieout.contracts.evaluation import REVIEWER
+from tieout.contracts.query import Metric
+from tieout.contracts.report import Claim, ClaimKind, Section
+from tieout.evidence.citations import uncited
+from tieout.evidence.neighbors import Passage, passages
+from tieout.llm.model import Model, Reply
+from tieout.roles.report_writer.author import Assignment, Faulty
+from tieout.roles.report_writer.composer import Composer, evidence_of
+from tieout.roles.report_writer.material import Material
+
+_SECTIONS_A_CALL = 30
+_MOST_OFFERED = 60
+"""Pieces of evidence of one kind for one section. Amounts are offered largest first."""
+_MENDED_A_CALL = 12
+_FOR_CODE = ("heading", "list", "states", "reading", "numbers")
+
+
+class Sentence(BaseModel):
+    text: str
+    kind: ClaimKind
+    cites: list[str]
+    layout: Literal["paragraph", "continue", "bullet"] = "continue"
+    label: Literal["", "objective", "population", "test", "request", "audit_first_label"] = ""
+
+
+class WrittenSection(BaseModel):
+    id: str
+    sentences: list[Sentence]
+
+
+class WrittenSections(BaseModel):
+    sections: list[WrittenSection]
+
+
+class Mended(BaseModel):
+    id: str
+    text: str
+    kind: ClaimKind
+    cites: list[str]
+
+
+class MendedClaims(BaseModel):
+    claims: list[Mended]
+
+
+class Offer(NamedTuple):
+    """A section, or a claim to be mended, with all that it could rest on."""
+
+    id: str
+    job: str
+    title: str
+    points: list[str]
+    evidence: list[str]
+    metrics: list[Metric]
+
+
+@dataclass(frozen=True)
+class ModelAuthor:
+    model: Model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def write(
+        self, assignments: Sequence[Assignment], written: Sequence[Section], composer: Composer
+    ) -> Mapping[str, list[Claim] | None]:
+        material = composer.material
+        offers = [_offer(one, written, material) for one in assignments if one.job not in _FOR_CODE or one.gaps]
+
+        def check(batch: Sequence[Offer], reply: WrittenSections) -> None:
+            given = {section.id for section in reply.sections if section.sentences}
+            if missing := [one.id for one in batch if one.job in ("theme", "summary") and one.id not in given]:
+                raise ValueError(f"No sentences for section {', '.join(missing)}. Write every theme, under its own id.")
+
+        bodies: dict[str, list[Claim] | None] = {one.section.id: [] for one in assignments}
+        offers = [offer for offer in offers if offer.evidence or offer.metrics]
+        for batch, reply in self._ask("sections", WrittenSections, offers, _SECTIONS_A_CALL, check, material):
+            sentences = {section.id: section.sentences for section in reply.sections} if reply else {}
+            for offer in batch:
+                claims = [_claim(one, composer) for one in sentences.get(offer.id, []) if one.text.strip()]
+                claims[:1] = [
+                    one.model_copy(update={"layout": "paragraph"}) if one.layout == "continue" else one
+                    for one in claims[:1]
+                ]
+                bodies[offer.id] = claims if reply else None
+        return bodies
+
+    def mend(self, faulty: Sequence[Faulty], composer: Composer) -> Mapping[str, Claim | None]:
+        """A claim for which no usable reply came stays as it was, and fails again."""
+
+        def check(batch: Sequence[Offer], reply: MendedClaims) -> None:
+            if missing := sorted({one.id for one in batch} - {claim.id for claim in reply.claims}):
+                raise ValueError(f"No answer for {', '.join(missing)}. Mend each, or withdraw it with an empty text.")
+
+        changes: dict[str, Claim | None] = {one.claim.id: one.claim for one in faulty}
+        offers = [_to_mend(one, composer.material) for one in faulty]
+        for batch, reply in self._ask("revision", MendedClaims, offers, _MENDED_A_CALL, check, composer.material):
+            for one in (one for one in (reply.claims if reply else []) if one.id in {offer.id for offer in batch}):
+                sentence = Sentence(text=one.text, kind=one.kind, cites=one.cites)
+                changes[one.id] = _claim(sentence, composer) if one.text.strip() else None
+        return changes
+
+    def _ask(
+        self,
+        prompt: str,
+        reply: type[Reply],
+        offers: Sequence[Offer],
+        most: int,
+        check: Callable[[Sequence[Offer], Reply], None],
+        material: Material,
+    ) -> list[tuple[Sequence[Offer], Reply | None]]:
+        def shown(batch: Sequence[Offer]) -> list[Passage]:
+            """Evidence that several sections share is shown once."""
+            return passages((material.evidence[name] for offer in batch for name in offer.evidence), material.sources)
+
+        return self.model.ask_batches(
+            f"report_writer/{prompt}",
+            reply,
+            offers,
+            most=most,
+            check=check,
+            shown=shown,
+            readings={key: _reading(key, material) for key in material.audits},
+            question=material.run.question,
+            style=material.style,
+            year=int(material.run.started[:4]),
+        )
+
+
+def _claim(sentence: Sentence, composer: Composer) -> Claim:
+    """An id that is neither evidence nor a metric is kept, for the evaluator to fault."""
+    metrics = [name for name in sentence.cites if name in composer.material.metrics]
+    evidence = [name for name in sentence.cites if name not in metrics]
+    label = composer.say(sentence.label) if sentence.label else None
+    return composer.claim(
+        _curled(sentence.text), sentence.kind, evidence, metrics, layout=sentence.layout, label=label, by_model=True
+    )
+
+
+def _curled(text: str) -> str:
+    """Only words in curly quotes are held to be verbatim, so straight ones must not slip by."""
+    first, *rest = text.split('"')
+    return first + "".join(("“" if number % 2 == 0 else "”") + part for number, part in enumerate(rest))
+
+
+def _reading(report_id: int, material: Material) -> str:
+    audit = material.audits[report_id]
+    if audit not in material.counted:
+        return "repeats or sums up other reports, and is not counted"
+    return "; ".join(f"{one.text} in {one.evidence}: {one.kind}, {one.basis}" for one in audit.amounts[:3])
+
+
+def _details(excerpts: Iterable[Excerpt], material: Material) -> Iterator[str]:
+    for audit in (material.audits[one.report_id] for one in excerpts if one.report_id in material.audits):
+        yield from (one.evidence for one in (audit.sample, *audit.amounts[:2]) if one)
+
+
+def _theme_point(theme: Theme, most: int) -> str:
+    return f"{theme.heading}{' (a cause)' * (theme.nature == 'cause')}: {' '.join(evidence_of(*theme.excerpts[:most]))}"
+
+
+def _offer(assignment: Assignment, written: Sequence[Section], material: Material) -> Offer:
+    if assignment.job == "summary":
+        return _summary(assignment, written, material)
+    job, name = assignment.job, assignment.section.id
+    most = _MOST_OFFERED if job == "theme" else 3
+    members = [one for theme in assignment.themes for one in theme.excerpts[:most]]
+    members += [one for group in assignment.groups for one in group.excerpts[:5]]
+    evidence = evidence_of(*members, *assignment.excerpts)
+    points = [_theme_point(theme, most) for theme in assignment.themes]
+    points += [
+        f"{one.heading} ({one.reports}): {' '.join(evidence_of(*one.excerpts[:5]))}" for one in assignment.groups
+    ]
+    metrics = [one.reports for one in assignment.groups] + [
+        one.strength.reports for one in assignment.themes if job == "subject"
+    ]
+    further = []
+    if job in ("theme", "others"):
+        evidence += _details([*members, *assignment.excerpts], material)
+    elif job == "financial":
+        further = [one.evidence for one in material.amounts]
+    elif job == "background":
+        further = evidence_of(*material.analysis.background)
+    elif job in ("causes", "custom") and (found := material.research.get(name.partition(".")[0])):
+        further = evidence_of(*material.analysis.relevant.get(name, [])) + (
+            found.evidence if "." not in name or job == "causes" else []
+        )
+    further = (
+        list(dict.fromkeys([*evidence_of(*assignment.excerpts), *further]))[:_MOST_OFFERED] if job != "theme" else []
+    )
+    if assignment.gaps:
+        further += material.research[layout.GAP].evidence[:_MOST_OFFERED]
+        points += [f"The last draft missed this, so answer it here: {gap}" for gap in assignment.gaps]
+    gone = set(material.analysis.withdrawn)
+    further = [one for one in further if one in material.evidence and one not in gone]
+    points += [f"Covers: {assignment.covers}"] if job in ("custom", "others") and assignment.covers else []
+    points += [f"To choose from: {' '.join(further)}"] if further else []
+    job = "custom" if job in _FOR_CODE else job
+    return Offer(
+        name, job, assignment.section.title, points, evidence + further, [material.metrics[one] for one in metrics]
+    )
+
+
+def _summary(assignment: Assignment, written: Sequence[Section], material: Material) -> Offer:
+    """The finished chapters, sentence by sentence with what each cites, and the evidence of what ranks first."""
+    points, metrics = [], []
+    for section in (one for one in written if one.part not in ("procedures", "questions", "background")):
+        claims = [claim for claim in section.claims if uncited(claim.text)]
+        points += [f"## {section.title}"] if claims else []
+        points += [f"{uncited(one.text)} ({' '.join([*one.evidence[:4], *one.metrics])})" for one in claims]
+        metrics += [name for claim in claims for name in claim.metrics[:2] if not name.startswith("sum_")]
+    totals, first = material.analysis.totals, material.priorities[:3]
+    points += [
+        f"Ranked for audit by recurrence, money, error rate, age and follow-up: {_theme_point(one, 2)}" for one in first
+    ]
+    largest = [one.evidence for one in material.amounts if not one.doubt][:3]
+    points += [f"The largest amounts, in order: {' '.join(largest)}"] if largest else []
+    rates = [one.sample.evidence for one in material.sampled[:1] if one.sample]
+    evidence = [*largest, *rates, *(name for theme in first for name in evidence_of(*theme.excerpts[:2]))]
+    metrics = [metric.id for found in material.research.values() for metric in found.metrics[:12]] + metrics
+    metrics += [totals.studied.reports, totals.studied.last_year or "", totals.adverse, totals.clean]
+    known = [material.metrics[name] for name in dict.fromkeys(metrics) if name in material.metrics]
+    return Offer(assignment.section.id, "summary", assignment.section.title, points, evidence, known)
+
+
+def _to_mend(faulty: Faulty, material: Material) -> Offer:
+    """With the evidence of the sentences around it, since a common fault is a neighbor's id."""
+    claim, around = faulty.claim, [one for one in faulty.section.claims if one.by_model]
+    names = dict.fromkeys([*claim.evidence, *(name for one in around for name in one.evidence)])
+    evidence = [name for name in names if name in material.evidence and name not in material.analysis.withdrawn]
+    metrics = dict.fromkeys(
+        name for one in (claim, *around) for name in one.metrics if claim.metrics and name in material.metrics
+    )
+    points = [f"Code prints this before it: {claim.label}:"] if claim.label else []
+    points += [f"Cites: {' '.join([*claim.evidence, *claim.metrics]) or 'nothing'}"]
+    points += [
+        f"A reviewer's note: {one.message}" if one.check == REVIEWER else f"Fault: {one.message}"
+        for one in faulty.faults
+    ]
+    return Offer(
+        claim.id,
+        claim.kind,
+        claim.text,
+        points,
+        evidence[: max(8, len(claim.evidence))],
+        [material.metrics[one] for one in metrics],
+    )

@@ -1,0 +1,193 @@
+"""The built-in summary: the answer, the leading themes, the largest amounts and rates, and what to audit first."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from tieout.contracts.analysis import Theme
+from tieout.contracts.report import Claim, Section
+from tieout.evidence.citations import uncited
+from tieout.roles.report_writer.composer import Composer, evidence_of
+from tieout.roles.report_writer.material import LOSSES
+from tieout.text.templates import listed
+
+_WORDS, _BRIEF_WORDS = 240, 130
+_THEMES, _SUBJECTS = 4, 5
+_QUOTATION_WORDS = 42
+
+
+def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
+    material = composer.material
+    if not any(chapter.part in ("findings", "list", "custom", "subjects") for chapter in material.outline.chapters):
+        return [_covered("answer_count", composer)]
+    themes = [theme for theme in material.analysis.themes if theme.nature == "condition"] or material.analysis.themes
+    if material.analysis.subjects:
+        opening, points, closing = _overview(composer)
+    else:
+        opening = [_answer(themes[:1], composer)]
+        points = [] if material.style == "brief" else _leading(themes, composer)
+        closing = [_audit_first(material.priorities[0], composer)] if themes else []
+    quoted = Counter(
+        one.evidence[0] for section in written for one in section.claims if "“" in one.text and one.evidence
+    )
+    spent = {name for name, times in quoted.items() if times > 1}
+    results = _largest(spent, composer) + _highest_rate(composer) or _main_results(spent, composer)
+    room = _BRIEF_WORDS if material.style == "brief" else _WORDS
+    while (points or len(results) > 1) and _length([*opening, *points, *results, *closing]) > room:
+        (results if len(results) > max(len(points) - 1, 1) or not points else points).pop()
+    return [*opening, *points, *results, *closing]
+
+
+def _length(claims: Sequence[Claim]) -> int:
+    return sum(len(f"{claim.label or ''} {uncited(claim.text)}".split()) for claim in claims)
+
+
+def _examples(theme: Theme) -> list[str]:
+    return evidence_of(*theme.excerpts[:2])
+
+
+def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
+    material, totals = composer.material, composer.material.analysis.totals
+    outcome = (
+        totals.adverse if material.number(totals.adverse) else totals.clean if material.number(totals.clean) else None
+    )
+    wording = "answer_unclear" if not outcome else "answer_adverse" if outcome == totals.adverse else "answer_clean"
+    studied, count = material.number(totals.studied.reports), material.number(outcome)
+    years, dates = composer.years(totals.studied)
+    share = composer.say(
+        "the_one" if studied == 1 else "all_of" if count in (0, studied) else "some_of", count=count, studied=studied
+    )
+    text, metrics = composer.say(wording, reports=share, years=years), [outcome, totals.studied.reports, *dates]
+    bare = composer.claim(f"{text}.", "computed", metrics=metrics)
+    if not themes:
+        return bare
+    spread, counts = composer.spread(themes[0].strength, themes[0].excerpts)
+    rivals = [theme for theme in material.analysis.themes if len(theme.excerpts) >= len(themes[0].excerpts)]
+    leads = "leading_theme" if len(rivals) == 1 and spread["count"] != 1 else "one_theme"
+    text = composer.say(leads, answer=text, heading=composer.lowered(themes[0].heading), **spread)
+    return composer.first_that_ties(composer.claim(text, "computed", _examples(themes[0]), metrics + counts), bare)
+
+
+def _leading(themes: Sequence[Theme], composer: Composer) -> list[Claim]:
+    """After the first, which the answer names. The commonest cause comes last."""
+    causes = [one for one in composer.material.analysis.themes if one not in themes and len(one.excerpts) > 1]
+    claims = []
+    for theme in (*themes[1:_THEMES], *causes[:1]):
+        spread, counts = composer.spread(theme.strength, theme.excerpts)
+        text = composer.say("theme_point", heading=theme.heading, **spread)
+        label = composer.say("leading_cause") if theme in causes else None
+        claims.append(composer.claim(text, "computed", _examples(theme), counts, layout="bullet", label=label))
+    return claims
+
+
+def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
+    """The two largest losses, and any larger amount of another kind."""
+    amounts = [one for one in composer.material.amounts if not one.doubt]
+    losses = list({one.report_id: one for one in reversed(amounts) if one.kind in LOSSES}.values())
+    losses.sort(key=lambda one: -one.value)
+    other = [one for one in amounts[:1] if one.kind not in LOSSES]
+    chosen = [*losses[:1], *other, *losses[1:2]]
+    claims = [
+        composer.stated(
+            one, quote=name not in spent and len(composer.material.priced(one).quote.split()) <= _QUOTATION_WORDS
+        )
+        for name, one in {one.evidence: one for one in chosen}.items()
+    ]
+    layouts = [
+        {"label": composer.say("largest" if len(claims) > 1 else "largest_one")},
+        *[{"layout": "continue"}] * len(claims),
+    ]
+    return [claim.model_copy(update=layout) for claim, layout in zip(claims, layouts, strict=False)]
+
+
+def _highest_rate(composer: Composer) -> list[Claim]:
+    sampled = composer.material.sampled
+    label = composer.say("highest_rate" if len(sampled) > 1 else "only_rate")
+    claims = (
+        composer.claim(
+            f"{composer.who(one.report_id)}: {composer.sample(one)}.", "fact", [one.sample.evidence], label=label
+        )
+        for one in sampled[:1]
+        if one.sample
+    )
+    return list(filter(composer.ties, claims))
+
+
+def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
+    """Where no report gives an amount or a rate: the main results of the most relevant ones."""
+    audits = sorted(composer.material.counted, key=lambda audit: audit.outcome != "adverse")
+    results = (one.headline for one in audits if one.headline)
+    claims = (composer.example(one) for one in results if not one.awkward and one.evidence not in spent)
+    return [claim for claim in claims if _length([claim]) <= _QUOTATION_WORDS + 10][:2]
+
+
+def _audit_first(theme: Theme, composer: Composer) -> Claim:
+    """With each reason that holds: recurrence, money, error rate, age, and whether it was fixed."""
+    material, say = composer.material, composer.say
+    reports = {one.report_id: one for one in theme.excerpts}
+    rivals = [len(one.excerpts) for one in material.priorities if one is not theme]
+    count = len(reports)
+    recurs = "why_single" if count == 1 else "why_most" if count > max(rivals, default=0) else "why_recurs"
+    reasons, evidence, metrics = [say(recurs, count=count)], [], [theme.strength.reports]
+    leaders = {
+        "why_amount": [one.report_id for one in material.amounts if one.kind in LOSSES and not one.doubt],
+        "why_rate": [one.report_id for one in material.sampled],
+    }
+    for reason, ranked in leaders.items():
+        if len(set(ranked)) > 1 and ranked[0] in reports:
+            reasons.append(say(reason))
+            evidence += evidence_of(reports[ranked[0]])
+    last = material.number(theme.strength.last_year)
+    if last and theme.strength.last_year and last >= material.number(material.analysis.totals.studied.last_year) - 2:
+        reasons.append(say("why_recent", year=last))
+        metrics.append(theme.strength.last_year)
+    statuses = {material.audits[key].follow_up_status for key in reports if key in material.audits}
+    if any(chapter.part in ("list", "recommendations") for chapter in material.outline.chapters):
+        reasons += (
+            [say("why_open")] if statuses & {"open", "repeated"} else [say("why_unfixed")] if statuses == {None} else []
+        )
+    wordings = (
+        composer.claim(
+            say("audit_first", requirement=theme.requirement, reasons=listed(given)),
+            "suggestion",
+            evidence or _examples(theme),
+            metrics,
+            label=say("audit_first_label"),
+        )
+        for given in (reasons, reasons[:1])
+    )
+    return composer.first_that_ties(*wordings)
+
+
+def _overview(composer: Composer) -> tuple[list[Claim], list[Claim], list[Claim]]:
+    material, say = composer.material, composer.say
+    points = []
+    for subject in material.analysis.subjects[:_SUBJECTS]:
+        count, counts = material.number(subject.strength.reports), [subject.strength.reports]
+        bare = composer.claim(
+            say("subject_point", name=subject.name, count=count, heading="", found=0), "computed", [], counts
+        )
+        wordings = [
+            composer.claim(
+                say(
+                    "subject_point",
+                    name=subject.name,
+                    count=count,
+                    heading=composer.lowered(one.heading),
+                    found=len(one.excerpts),
+                ),
+                "computed",
+                evidence_of(one.excerpts[0]),
+                [*counts, one.strength.reports],
+            )
+            for one in material.analysis.themes
+            if one.subject == subject.id
+        ]
+        points.append(composer.first_that_ties(*wordings[:1], bare).model_copy(update={"layout": "bullet"}))
+    return [_covered("answer_overview", composer)], points, []
+
+
+def _covered(wording: str, composer: Composer) -> Claim:
+    studied = composer.material.analysis.totals.studied
+    years, dates = composer.years(studied)
+    text = composer.say(wording, count=composer.material.number(studied.reports), years=years)
+    return composer.claim(text, "computed", metrics=[studied.reports, *dates])

@@ -1,0 +1,170 @@
+"""The built-in topic report."""
+
+import re
+from decimal import Decimal
+
+import pytest
+
+import tieout
+from tests.report.audits import AUDITS, UNCHECKED, UNSUPPORTED, ask, audit, estimate, section, table, themes
+from tieout.contracts.report import Amount
+from tieout.evidence.citations import uncited
+from tieout.roles.analyst.counts import rounded
+from tieout.text.templates import fill
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return ask(tmp_path_factory.mktemp("report"))
+
+
+def test_it_passes_at_once_and_verifies(run):
+    assert run.run().status == "passed" and len(run.drafts()) == 1
+    assert tieout.verify(run.path) == tieout.Verification(ok=True)
+
+
+def test_a_theme_counts_every_report_that_states_it_and_no_clean_one(run):
+    found = themes(run)
+    assert (found["unsupported_services"], found["background_checks"]) == ([1, 2, 4], [2, 3])
+    assert "Personal care services were not supported by records" in run.text("report.md")
+    assert "clean result in 1 report" in section(run, "reading")
+
+
+def test_each_audit_has_a_row_with_its_sample_amount_response_and_follow_up(run):
+    rows = {row[0]: row[3:8] for row in table(run, "audits")}
+    assert rows["Ohio"] == [
+        "Problems found",
+        "35 of 100 failed",
+        "$12.5 million (estimated)",
+        "Disagreed",
+        "Not recorded",
+    ]
+    assert rows["Idaho"][:3] == ["Clean", "", ""]
+
+
+def test_the_summary_names_the_largest_amount_and_rate_and_says_why_a_thing_comes_first(run):
+    summary = section(run, "summary")
+    assert summary.strip().startswith("Auditors reported problems in 4 of the 5 reports studied")
+    assert "$12.5 million" in summary and "Iowa (2021): 60 of 100" in summary and "$16" not in summary
+    assert "no other failure recurs in as many reports (3)" in summary and "largest loss" in summary
+
+
+def test_a_subtotal_says_what_it_leaves_out(run):
+    assert "come to about $16.7 million, which leaves out amounts of every other kind" in section(run, "financial")
+
+
+def test_procedures_cite_the_sources_criteria_and_recommendations_say_what_is_not_recorded(run):
+    assert re.search(r"Criteria cited:\*\* 42 CFR § 440\.167 \[Report 4\]", run.text("report.md"))
+    assert "is not recorded" in section(run, "recommendations")
+
+
+def test_a_sum_that_a_later_report_retells_is_listed_and_not_added(tmp_path):
+    again = audit("Ohio", UNCHECKED, estimate("$12.5 million"), title="A Second Look at Attendants", published="2022")
+    run = ask(tmp_path, [*AUDITS, again])
+    rows = table(run, "amounts-by-kind")
+    assert [row[3] for row in rows if row[1] == "2022"] == ["Estimated (also in an earlier report; not added)"]
+    assert rows[-1][2] == "about $16.7 million" and "marks as not added" in section(run, "financial")
+
+
+def test_a_reissue_and_a_roll_up_are_not_counted_beside_their_audits(tmp_path):
+    roll_up = audit(
+        None,
+        "This report summarizes the results of our audits of 3 States, which did not support their personal care claims.",
+        UNSUPPORTED,
+        title="Personal Care Services",
+        published="2023",
+    )
+    run = ask(tmp_path, [*AUDITS, AUDITS[0] | {"published": "2020-09"}, roll_up])
+    assert themes(run)["unsupported_services"] == [2, 4, 6]
+    assert "AUD-001 was issued again as AUD-006" in section(run, "reading") and "AUD-007 sums up" in section(
+        run, "reading"
+    )
+
+
+def test_the_auditees_own_words_put_it_under_no_theme(tmp_path):
+    letter = audit("Texas", UNSUPPORTED, auditee_response=f"We disagree with the finding. {UNCHECKED}")
+    assert themes(ask(tmp_path, [*AUDITS, letter]))["background_checks"] == [2, 3]
+
+
+def test_a_finding_that_the_next_sentence_takes_back_is_not_quoted(tmp_path):
+    withdrawn = audit("Texas", f"{UNCHECKED} However, the State later provided them, and we removed the finding.")
+    run = ask(tmp_path, [*AUDITS, withdrawn])
+    quoted = [claim.text for claim in run.dossier().report.statements() if "background checks”" in claim.text]
+    assert quoted and not [text for text in quoted if "Texas" in text]
+
+
+def test_a_title_has_none_of_the_questions_leftover_words_or_typos(tmp_path):
+    run = ask(tmp_path, question="so whats the deal with persnal care services lately, anything juicy?")
+    assert run.dossier().report.title.lower().startswith("personal care services")
+
+
+@pytest.mark.parametrize("style", ["program", "programme"])
+def test_an_audit_program_has_both_names(tmp_path, style):
+    report = ask(tmp_path, style=style).dossier().report
+    assert report.title.endswith("an audit program") and any(claim.label == "Test" for claim in report.statements())
+
+
+def test_a_brief_is_short(tmp_path):
+    report = ask(tmp_path, style="brief").dossier().report
+    assert not report.tables and sum(len(uncited(claim.text).split()) for claim in report.statements()) < 330
+
+
+def test_a_very_broad_question_gets_an_overview_by_subject_and_its_sources_beside_it(tmp_path):
+    subjects = ["Hospice Care", "Dental Services", "Home Health Services", "Ambulance Services"]
+    audits = [
+        audit(
+            "Ohio",
+            UNSUPPORTED,
+            title=f"Medicaid {subjects[number % 4]} at Provider {number}",
+            published=str(1990 + number // 8),
+        )
+        for number in range(160)
+    ]
+    run = ask(tmp_path, audits, "What have audits found about Medicaid?")
+    report = run.dossier().report
+    assert report.status == "passed" and [one.level for one in report.sections if one.part == "subjects"] == [
+        1,
+        2,
+        2,
+        2,
+        2,
+    ]
+    assert "Ask next: What have audits found about Medicaid ambulances?" in run.text("report.md")
+    assert len(report.sources) < 20 and len(run.text("sources.csv").splitlines()) == 161
+
+
+def test_a_domain_words_the_report_its_own_way_and_a_bad_slot_is_named(tmp_path):
+    (own := tmp_path / "own").mkdir()
+    (own / "report.toml").write_text(
+        'extend = true\n[sentences]\nanswer_adverse = "Reviewers saw trouble in {reports}"', encoding="utf-8"
+    )
+    assert "Reviewers saw trouble in 4 of the 5" in ask(tmp_path, vocabulary=own).text("report.md")
+    (bad := tmp_path / "bad").mkdir()
+    (bad / "report.toml").write_text(
+        'extend = true\n[sentences]\nanswer_adverse = "Trouble in {papers}"', encoding="utf-8"
+    )
+    with pytest.raises(tieout.UsageError, match=r"sentences\.answer_adverse.*\{reports\}"):
+        ask(tmp_path, vocabulary=bad)
+
+
+@pytest.mark.parametrize(
+    ("terms", "text"),
+    [
+        ([("$170,000", "about"), ("$5,170", None), ("$397,000", "about")], "about $570,000"),
+        ([("$1,234", None), ("$5,171", None)], "$6,405"),
+        ([("$3 million", None), ("$560,000", None)], "about $3.6 million"),
+    ],
+)
+def test_a_subtotal_is_as_rough_as_its_roughest_term_and_no_rougher(terms, text):
+    values = [float(written[1:].replace(",", "").replace(" million", "e6")) for written, _ in terms]
+    fields = {"evidence": "e1", "report_id": 1, "start": 0, "kind": "confirmed", "basis": "total"}
+    amounts = [
+        Amount(text=one, hedge=hedge, value=value, **fields) for (one, hedge), value in zip(terms, values, strict=True)
+    ]
+    assert rounded(Decimal(sum(values)), amounts) == text
+
+
+def test_a_template_agrees_in_number_and_drops_what_is_empty():
+    template = "{count:report/reports}[ in {states}] {count:/has/have} it[, {braces}]."
+    assert fill(template, count=1, states="", braces="{x}") == "1 report has it, {x}."
+    assert fill(template, count=1200, states="Ohio", braces=None) == "1,200 reports in Ohio have it."
