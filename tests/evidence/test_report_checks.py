@@ -1,8 +1,8 @@
 from tests.findings import EVIDENCE, SOURCES, claim, report
-from tieout.contracts.report import Cell, Section, Table
+from tieout.contracts.report import Amount, Cell, Section, Table
 from tieout.domain.folder import load_domain
-from tieout.evidence.amounts import amounts_in
 from tieout.evidence.checks import check_report
+from tieout.text.figures import money_in
 
 QUOTED = "Ohio: “The agency did not adequately monitor providers because it had no written procedures” [Report 1]."
 
@@ -48,8 +48,11 @@ def test_a_cell_may_leave_its_citation_and_its_hedge_to_its_row():
 
 
 def test_listed_amounts_must_be_as_their_evidence_has_them():
-    reviewed, _ = listed = amounts_in(EVIDENCE["e4"], load_domain())
-    assert faults(report(amounts=listed)) == []
+    piece = EVIDENCE["e4"]
+    figure = money_in(piece.quote)[0]
+    place = {"evidence": "e4", "report_id": piece.report_id, "start": figure.start}
+    reviewed = Amount(text=figure.text, value=figure.value, kind="volume", basis="total", hedge=figure.hedge, **place)
+    assert faults(report(amounts=[reviewed])) == []
     for change in (
         {"value": 1},
         {"start": 1},

@@ -69,7 +69,7 @@ def test_a_sum_that_a_later_report_retells_is_listed_and_not_added(tmp_path):
 def test_a_reissue_and_a_roll_up_are_not_counted_beside_their_audits(tmp_path):
     roll_up = audit(
         None,
-        "This report summarizes the results of our audits of 3 States, which did not support their personal care claims.",
+        "This report summarizes the results of our audits of 3 States, which had unsupported claims.",
         UNSUPPORTED,
         title="Personal Care Services",
         published="2023",

@@ -9,7 +9,8 @@ from tieout.llm.model import Item, Model, Out, Reply
 class Instructed:
     def __init__(self, model: Model, instructions: str) -> None:
         self.name, self.room = model.name, model.room
-        self._model, self._given = model, {"task_instructions": instructions.strip()}
+        self._model = model
+        self._given: dict[str, Any] = {"task_instructions": instructions.strip()}
 
     def ask(self, prompt: str, reply: type[Reply], **variables: Any) -> Reply:
         return self._model.ask(prompt, reply, **variables | self._given)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from tieout.contracts.analysis import Audit, Response
+from tieout.contracts.analysis import Audit, Excerpt, Response
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
 from tieout.roles.analyst.quotations import awkwardness, best, excerpt
 from tieout.roles.analyst.statements import FollowUp, Statement, StudiedReport
+from tieout.text.figures import figures
 
 _RANKS = {"confirmed": 0, "estimated": 0, "set_aside": 1, "at_risk": 1, "savings": 1}
 _OTHERS = 6
@@ -33,7 +34,7 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
         several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1,
         headline=excerpt(results[0], domain) if results else None,
         others=[excerpt(one, domain) for one in results[1 : 1 + _OTHERS]],
-        sample=excerpt(sample, domain) if sample else None,
+        sample=_sample(sample, report, domain) if sample else None,
         tested=sample.sample if sample else None,
         amounts=amounts,
         priced=[excerpt(one, domain) for one in report.statements if any(amount in one.amounts for amount in amounts)],
@@ -42,6 +43,16 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
         follow_up=excerpt(follow_up.statement, domain) if follow_up else None,
         follow_up_status=follow_up.status if follow_up else None,
     )
+
+
+def _sample(result: Statement, report: StudiedReport, domain: Domain) -> Excerpt:
+    """Introduced by the words that give its size, if those are not its own."""
+    assert result.sample
+    size = result.sample.size
+    earlier = (one for one in reversed(report.statements) if one.id <= result.id)
+    sized = next((one for one in earlier if any(figure.value == size for figure in figures(one.text))), result)
+    lead_in = excerpt(sized, domain).model_copy(update={"lead_in": None}) if sized is not result else None
+    return excerpt(result, domain).model_copy(update={"lead_in": lead_in} if lead_in else {})
 
 
 def main_amounts(amounts: Iterable[Amount]) -> list[Amount]:

@@ -125,7 +125,7 @@ class ModelGrouper:
             for reply in replies
             for one in reply.recommendations
         ]
-        limits = []
+        limits: list[str] = []
         if len(replies) > 1:
             themes, groups = (self._merged(found, study, limits) for found in (themes, groups))
         corrections = {one.report: one for reply in replies for one in reply.corrections}

@@ -28,8 +28,7 @@ def excerpt(statement: Statement, domain: Domain) -> Excerpt:
         evidence=statement.evidence.id,
         report_id=statement.report_id,
         quote=_bare(statement.text, domain),
-        lead_in=lead_in
-        and Excerpt(evidence=lead_in.evidence.id, report_id=lead_in.report_id, quote=_bare(lead_in.text, domain)),
+        lead_in=excerpt(lead_in, domain).model_copy(update={"lead_in": None}) if lead_in else None,
         awkward=awkwardness(statement, domain) >= AWKWARD,
     )
 

@@ -96,7 +96,7 @@ def read_register(
     for statement in statements.values():
         reports[statement.report_id].statements.append(statement)
     _add_details(statements, reports, desk)
-    heads = defaultdict(list)
+    heads: dict[int, list[Row]] = defaultdict(list)
     if findings:
         sql = f"SELECT * FROM register_findings WHERE {among('report_id', findings)} ORDER BY report_id, finding"
         for row in _rows(sql, "The findings of the long reports", desk):

@@ -104,7 +104,8 @@ def _subject(assignment: Assignment, composer: Composer) -> list[Claim]:
 
 
 def _recommendations(assignment: Assignment, composer: Composer) -> list[Claim]:
-    material, claims = composer.material, []
+    material = composer.material
+    claims: list[Claim] = []
     for group in assignment.groups:
         examples = [one for one in group.excerpts if one in assignment.excerpts and one.evidence not in _cited(claims)][
             :1

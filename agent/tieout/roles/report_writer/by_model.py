@@ -163,7 +163,8 @@ def _reading(report_id: int, material: Material) -> str:
 
 def _details(excerpts: Iterable[Excerpt], material: Material) -> Iterator[str]:
     for audit in (material.audits[one.report_id] for one in excerpts if one.report_id in material.audits):
-        yield from (one.evidence for one in (audit.sample, *audit.amounts[:2]) if one)
+        yield from evidence_of(*filter(None, [audit.sample]))
+        yield from (one.evidence for one in audit.amounts[:2])
 
 
 def _theme_point(theme: Theme, most: int) -> str:
@@ -226,7 +227,7 @@ def _summary(assignment: Assignment, written: Sequence[Section], material: Mater
     ]
     largest = [one.evidence for one in material.amounts if not one.doubt][:3]
     points += [f"The largest amounts, in order: {' '.join(largest)}"] if largest else []
-    rates = [one.sample.evidence for one in material.sampled[:1] if one.sample]
+    rates = evidence_of(*(one.sample for one in material.sampled[:1] if one.sample))
     evidence = [*largest, *rates, *(name for theme in first for name in evidence_of(*theme.excerpts[:2]))]
     metrics = [metric.id for found in material.research.values() for metric in found.metrics[:12]] + metrics
     metrics += [totals.studied.reports, totals.studied.last_year or "", totals.adverse, totals.clean]

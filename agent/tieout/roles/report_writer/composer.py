@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from tieout.contracts.analysis import Audit, Excerpt, Strength
@@ -136,6 +137,13 @@ class Composer:
             "sample", failed=f"{failed:,}", size=f"{size:,}", unit=unit or self.say("items"), percent=percent
         )
 
+    def rate(self, audit: Audit, **layout: Any) -> Claim:
+        assert audit.sample
+        claim = self.claim(
+            f"{self.who(audit.report_id)}: {self.sample(audit)}.", "fact", evidence_of(audit.sample), **layout
+        )
+        return self.first_that_ties(claim, self.example(audit.sample, **layout))
+
     def details(self, excerpt: Excerpt) -> list[Claim]:
         """The sample result and main amount of an example's audit, where its own words do not give them."""
         audit = self.material.audits.get(excerpt.report_id)
@@ -143,12 +151,12 @@ class Composer:
             return []
         said, parts = evidence_of(excerpt), []
         if audit.sample and audit.tested and audit.sample.evidence not in said:
-            parts.append((self.sample(audit), audit.sample.evidence))
+            parts.append((self.sample(audit), evidence_of(audit.sample)))
         for amount in (one for one in audit.amounts[:1] if not one.doubt and one.text not in excerpt.quote):
-            parts.append((self.amount(amount), amount.evidence))
+            parts.append((self.amount(amount), [amount.evidence]))
         choices = [parts, *([[one] for one in reversed(parts)] if len(parts) > 1 else [])] if parts else []
         wordings = (
-            self.claim(self.say("details", details=", and ".join(texts)), "fact", names, layout="continue")
+            self.claim(self.say("details", details=", and ".join(texts)), "fact", chain(*names), layout="continue")
             for texts, names in (zip(*choice, strict=True) for choice in choices)
         )
         return [claim] if (claim := next(filter(self.ties, wordings), None)) else []

@@ -71,15 +71,10 @@ def _procedure(assignment: Assignment, body: list[Claim], composer: Composer) ->
 def _audits(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
     """The highest error rates, and the lowest."""
     sampled = composer.material.sampled
-    claims = []
-    for audit in sampled[:_RATES] + sampled[_RATES:][-1:]:
-        assert audit.sample
-        text = f"{composer.who(audit.report_id)}: {composer.sample(audit)}."
-        ends = {sampled[-1].report_id: "lowest_rate", sampled[0].report_id: "highest_rate"} if len(sampled) > 1 else {}
-        label = composer.say(ends[audit.report_id]) if audit.report_id in ends else None
-        claim = composer.claim(text, "fact", [audit.sample.evidence], layout="bullet", label=label)
-        claims.append(composer.first_that_ties(claim, composer.example(audit.sample, layout="bullet", label=label)))
-    return body + claims
+    ends = {sampled[-1].report_id: "lowest_rate", sampled[0].report_id: "highest_rate"} if len(sampled) > 1 else {}
+    labels = {key: composer.say(name) for key, name in ends.items()}
+    shown = sampled[:_RATES] + sampled[_RATES:][-1:]
+    return body + [composer.rate(audit, layout="bullet", label=labels.get(audit.report_id)) for audit in shown]
 
 
 def _financial(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:

@@ -57,8 +57,9 @@ def _assign_gaps(gaps: Sequence[Gap], assignments: Sequence[Assignment], draft: 
         one.section.id: one for one in assignments if one.section.level == 1 and one.job not in ("summary", "reading")
     }
     usual = min(chapters.values(), key=lambda one: one.section.part not in ("findings", "custom"), default=None)
-    for gap in gaps if new and usual else []:
-        (chapters.get(gap.chapter or "") or usual).gaps.append(gap.missing)
+    for gap in gaps:
+        if new and (chapter := chapters.get(gap.chapter or "") or usual):
+            chapter.gaps.append(gap.missing)
     return new
 
 

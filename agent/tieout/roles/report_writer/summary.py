@@ -102,14 +102,7 @@ def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
 def _highest_rate(composer: Composer) -> list[Claim]:
     sampled = composer.material.sampled
     label = composer.say("highest_rate" if len(sampled) > 1 else "only_rate")
-    claims = (
-        composer.claim(
-            f"{composer.who(one.report_id)}: {composer.sample(one)}.", "fact", [one.sample.evidence], label=label
-        )
-        for one in sampled[:1]
-        if one.sample
-    )
-    return list(filter(composer.ties, claims))
+    return [composer.rate(audit, label=label) for audit in sampled[:1]]
 
 
 def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:

@@ -8,7 +8,7 @@ from tieout.contracts.report import Amount, Cell, Table
 from tieout.evidence.citations import cite
 from tieout.evidence.titles import auditee, short_title
 from tieout.roles.report_writer.author import Assignment
-from tieout.roles.report_writer.composer import Composer
+from tieout.roles.report_writer.composer import Composer, evidence_of
 from tieout.text.templates import capitalized
 
 MOST_AUDITS = 100
@@ -68,7 +68,8 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
     sample, amount, response, follow_up = blank, blank, unrecorded, unrecorded
     if audit.sample and audit.tested:
         text = say("sample_cell", failed=f"{audit.tested.failed:,}", size=f"{audit.tested.size:,}")
-        sample = Cell(text=text, evidence=[audit.sample.evidence])
+        if composer.ties(composer.claim(text, "fact", evidence_of(audit.sample))):
+            sample = Cell(text=text, evidence=evidence_of(audit.sample))
     for main in audit.amounts[:1]:
         basis = say("basis_federal_share") if main.basis == "federal_share" else ""
         text = say("amount_cell", amount=composer.figure(main), kind=say(f"kind_{main.kind}").lower(), basis=basis)

@@ -119,7 +119,10 @@ def _query(sql: str, retrieval: Retrieval) -> Seen:
         retrieval.step("query", f"The model's SQL was refused: {refusal}")
         return Seen(f"query: {sql}", [f"Refused: {refusal}"])
     retrieval.step("query", f"The model's SQL returned {len(query.rows):,} rows: {sql}")
-    lines = [" | ".join(str(cell)[:_CELL] for cell in row) for row in (query.columns, *query.rows[:_ROWS_SHOWN])]
+    lines = [
+        " | ".join(query.columns),
+        *(" | ".join(str(cell)[:_CELL] for cell in row) for row in query.rows[:_ROWS_SHOWN]),
+    ]
     return Seen(f"query: {sql}", lines, max(0, len(query.rows) - _ROWS_SHOWN))
 
 

@@ -14,6 +14,12 @@ class Need(NamedTuple):
 
 ADVERSE = "speaker = 'auditor' AND element IN ('condition', 'cause', 'effect')"
 _NAMED = "id IN (SELECT statement_id FROM register_deficiencies)"
+_SIZES = (
+    "SELECT MAX(t.id) FROM register_samples AS m JOIN register_statements AS t ON t.report_id = m.report_id"
+    " AND t.id <= m.statement_id AND REPLACE(t.text, ',', '') LIKE '%' || CAST(m.size AS TEXT) || ' %'"
+    " WHERE m.main GROUP BY m.statement_id"
+)
+"""A sample's size may be given before its result."""
 
 NEEDS = {
     "deficiencies": Need(f"{ADVERSE} AND {_NAMED}", 60),
@@ -22,7 +28,7 @@ NEEDS = {
     "clean results": Need("speaker = 'auditor' AND element = 'clean'", 3),
     "causes": Need("speaker = 'auditor' AND element = 'cause'", 6),
     "amounts": Need("id IN (SELECT statement_id FROM register_amounts WHERE headline)", 20),
-    "samples": Need("id IN (SELECT statement_id FROM register_samples WHERE main)", 3),
+    "samples": Need(f"(id IN (SELECT statement_id FROM register_samples WHERE main) OR id IN ({_SIZES}))", 6),
     "criteria": Need("speaker <> 'auditee' AND id IN (SELECT statement_id FROM register_criteria)", 12),
     "recommendations": Need("speaker = 'auditor' AND element = 'recommendation'", 15),
     "responses": Need(
