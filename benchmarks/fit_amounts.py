@@ -28,9 +28,9 @@ class Folds:
 
     def fit(self, name, examples, **options):
         """An example is a report's id, features and a label."""
-        write(_fitted(examples, options), self._domain.weights_path(name))
+        write(_fitted(examples, **options), self._domain.weights_path(name))
         for fold in range(FOLDS):
-            self._models[name, fold] = _fitted([each for each in examples if _fold(each[0]) != fold], options)
+            self._models[name, fold] = _fitted([each for each in examples if _fold(each[0]) != fold], **options)
 
     def unseen(self, report_id):
         return lambda name: self._models[name, _fold(report_id)]
@@ -40,10 +40,16 @@ def _fold(report_id):
     return zlib.crc32(report_id.encode()) % FOLDS
 
 
-def _fitted(examples, options):
+def _fitted(examples, emphasis=None, **options):
+    """Classes of words say more than single words. With `emphasis`, the fit holds their weights back that much less."""
     ids, features, labels = zip(*examples, strict=True)
     weights = [4 if name.startswith("written") else 3 if label == "at_risk" else 1 for name, _, label in examples]
-    return fit(features, labels, ids, row_weights=weights, **options)
+    if not emphasis:
+        return fit(features, labels, ids, row_weights=weights, **options)
+    scaled = [{name: emphasis if "@" in name else 1 for name in each} for each in features]
+    model = fit(scaled, labels, ids, row_weights=weights, **options)
+    classes = {name: [round(emphasis * w, 2) for w in each] for name, each in model.weights.items() if "@" in name}
+    return model.model_copy(update={"weights": model.weights | classes})
 
 
 def read_statements(document, domain):
@@ -67,13 +73,13 @@ def fit_money(reports, domain):
     ]
     folds = Folds(domain)
     examples = [
-        (report.id, placed.mention.weighted, kind)
+        (report.id, placed.mention.features, kind)
         for report, groups in read
         for group in groups
         for placed in group.mentions[:3]
         if not placed.mention.share_of and (kind := kind_of(group, report))
     ]
-    folds.fit("amount_wording", examples, fewest_groups=4, strength=0.12)
+    folds.fit("amount_wording", examples, emphasis=2, fewest_groups=4, strength=0.12)
 
     described = []
     for report, groups in read:
@@ -132,7 +138,7 @@ def fit_samples(reports, domain):
             if label != "other" or not row.get("partial"):
                 examples.append((row["external_id"], pair.features, label))
     folds = Folds(domain)
-    folds.fit("samples", examples, fewest_groups=3, strength=0.5)
+    folds.fit("samples", examples, emphasis=2.5, fewest_groups=3, strength=0.5)
     return [
         (row, samples.choose(pairs, statements, folds.unseen(row["external_id"])("samples")))
         for row, statements, pairs in read[: len(reports)]

@@ -103,7 +103,7 @@ def claimed_money(claim: str, domain: Domain) -> tuple[Money, ...]:
 
 
 def _claimed_kind(mention: Mention, domain: Domain) -> AmountKind:
-    odds = domain.weights("amount_wording", Classifier).probabilities(mention.weighted)
+    odds = domain.weights("amount_wording", Classifier).probabilities(mention.features)
     kind = mention.labelled or likeliest(odds)
     if kind in RESULTS and "@described" not in mention.features:
         return "unclassified"

@@ -121,8 +121,10 @@ def judge(groups: list[Group], document: Document, domain: Domain, model: Callab
 
 def _headlines(odds: Mapping[Group, float]) -> set[Group]:
     """A finding with results nearly always has a main one, and the parts of a headline sum are none."""
+    if labelled := {group for group in odds if group.labelled}:
+        return {group for group in labelled if group.whole not in labelled}
     enough = min(0.5, max(0.3, *odds.values()))
-    chosen = {group for group in odds if odds[group] >= enough or (group.labelled and group.whole not in odds)}
+    chosen = {group for group in odds if odds[group] >= enough}
     return {group for group in chosen if not (group.whole and group.whole in chosen and group.whole.kind == group.kind)}
 
 
@@ -220,7 +222,7 @@ def _unrounded(figure: Figure, values: list[float]) -> Figure:
 
 def weigh_wording(groups: list[Group], model: Classifier) -> None:
     for group in groups:
-        group.worded = [model.probabilities(each.mention.weighted) for each in group.mentions]
+        group.worded = [model.probabilities(each.mention.features) for each in group.mentions]
     for place, group in enumerate(groups):
         if max(map(_result, group.worded)) >= 0.2:
             group.parts = _parts(group, groups[place + 1 : place + 9] + groups[max(place - 4, 0) : place])
@@ -254,7 +256,9 @@ def _logit(probability: float) -> float:
 
 def _setting(group: Group) -> dict[str, float]:
     """Who names the sum, in what kind of statement, and with what classes of words."""
-    names = {f"in {each.statement.element}" for each in group.mentions}
+    # A sentence that clears one sum often faults the next, so "clean" says nothing of a figure.
+    elements = [each.statement.element.replace("clean", "condition") for each in group.mentions]
+    names = {f"first in {elements[0]}", *(f"in {element}" for element in elements)}
     names |= {f"by {each.statement.speaker}" for each in group.mentions}
     names |= {
         name
@@ -262,7 +266,6 @@ def _setting(group: Group) -> dict[str, float]:
         for name in each.mention.features
         if name[0] == "@" and not name.startswith(("@both", "@between"))
     }
-    names.add(f"first in {group.mentions[0].statement.element}")
     flags = {"asked back": group.asked_back, "has a share": group.shares, "part": group.whole, "whole": group.parts}
     return dict.fromkeys([*names, *(name for name, holds in flags.items() if holds)], 1.0)
 
@@ -333,12 +336,18 @@ def headline_features(
     retold = _retold(groups, document, domain)
     rivals: dict[object, list[Group]] = defaultdict(list)
     for group in groups:
-        own = [each.statement for each in group.mentions if each.statement.speaker == "auditor"]
+        own = [each.statement for each in group.mentions if _is_own_work(each.statement, document)]
         if group.kind in RESULTS and group not in retold and any(each.source not in cleared for each in own):
             rivals[own[0].finding, group.figure.currency].append(group)
     for results in rivals.values():
         largest = sorted(results, key=lambda group: -group.figure.value)[:12]
         yield [(group, _headline_features(group, largest, results[0], document)) for group in largest]
+
+
+def _is_own_work(statement: Statement, document: Document) -> bool:
+    """A full text has many a loss in its background. A summary has no room for those."""
+    aside = statement.element in ("background", "criteria", "follow_up")
+    return statement.speaker == "auditor" and not (aside and document.texts[statement.source].table == "passages")
 
 
 def _headline_features(group: Group, rivals: list[Group], first: Group, document: Document) -> dict[str, float]:
@@ -372,8 +381,6 @@ def _standing(group: Group, rivals: list[Group], first: Group, document: Documen
         yield f"part of {'its' if group.whole and group.whole.kind == kind else 'another'} kind"
     if group.parts:
         yield f"whole of {'one kind' if all(part.kind == kind for part in group.parts) else 'several kinds'}"
-    if group.labelled:
-        yield "labelled"
     if all(document.texts[each.statement.source].table == "passages" for each in group.mentions):
         yield "only in the full text"
     further = bool(opening.mention.features & _FURTHER)

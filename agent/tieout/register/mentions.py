@@ -82,15 +82,10 @@ class AmountWords(Record):
 class Mention(NamedTuple):
     figure: Figure
     features: frozenset[str]
-    """A Federal share has its total's."""
+    """A Federal share has its total's. Those that begin with @ are of classes of words, and not of single words."""
     share_of: Figure | None = None
     labelled: AmountKind | None = None
     """The kind that the source names outright: "Questioned costs: $500"."""
-
-    @property
-    def weighted(self) -> dict[str, float]:
-        """Classes of words say more than single words, and are weighted so that a fit holds them back less."""
-        return {name: 2 if name[0] == "@" else 1 for name in self.features}
 
     @property
     def is_federal(self) -> bool:
@@ -144,7 +139,8 @@ def mentions_in(sentence: str, domain: Domain, opening: str = "") -> list[Mentio
     read = {}
     for place, (figure, (start, end)) in enumerate(zip(totals, spans, strict=True)):
         features = {*around.features(start), *_size(figure, totals[max(place - 1, 0) : place + 2])}
-        read[figure] = Mention(figure, frozenset(features), None, _labelled(text, start, end, patterns))
+        labelled = None if figure.bound == "below" else _labelled(text, start, end, patterns)
+        read[figure] = Mention(figure, frozenset(features), None, labelled)
     for share, total in shares.items():
         read[share] = read[total]._replace(figure=share, share_of=total)
     return [read[figure] for figure in money]

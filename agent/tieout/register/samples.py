@@ -62,7 +62,7 @@ class Pair(NamedTuple):
 
     size: Count
     part: Count
-    features: dict[str, float]
+    features: set[str]
 
     def failed(self, label: str) -> int:
         return int(self.part.figure.value if label == "failed" else self.size.figure.value - self.part.figure.value)
@@ -131,8 +131,7 @@ def pairs_in(document: Document, statements: Sequence[Statement], domain: Domain
             if part.figure.value <= size.figure.value:
                 names = {*_pair_features(size, part, steps), *_company(size, part, around.values())}
                 names.add(f"@in {statements[part.place].element}")
-                # Classes of words say more than single words, and are weighted so that the fit holds them back less.
-                yield Pair(size, part, {name: 2.5 if "@" in name else 1 for name in names})
+                yield Pair(size, part, names)
 
 
 def _company(size: Count, part: Count, around: Collection[Count]) -> Iterator[str]:

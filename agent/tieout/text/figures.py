@@ -79,7 +79,7 @@ _FIGURE = re.compile(
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
     | (?:(?:(?P<euro>€|(?-i:EUR))|(?P<mark>{_MARK}))(?P<marked>\s?))?(?:
         (?<![\d.])(?P<digits>(?(euro)(?P<continental>{_CONTINENTAL})|(?!))|{_DIGITS})
-        (?:(?<!,\d{{3}},\d{{3}})[\s-]?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
+        (?:(?<!,\d{{3}},\d{{3}})(?:\s{{1,3}}|-)?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
         |(?(marked)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
         |(?P<spelt>{_SPELT}))
       (?P<unit>\s?%|[\s-]per\s?cent\b|\s(?:{_CURRENCY_WORDS}|(?-i:{_CODES})(?!\s?[$£€]?\d))\b|\s?€(?!\s?\d))?
