@@ -8,7 +8,7 @@ No report of the shared register.jsonl, or of a held_out file, is fitted to.
 import zlib
 from collections import defaultdict
 
-from benchmarks.amounts import Labelled, labelled_reports, score
+from benchmarks.amounts import Labelled, score
 from benchmarks.fitting import fit, write
 from benchmarks.labels import DATA, SHARED, rows, share
 from benchmarks.register import labelled
@@ -163,9 +163,10 @@ def score_samples(read):
 
 def main():
     scored = {row["external_id"] for row in rows(SHARED / "checks" / "register.jsonl")}
-    score(fit_money([each for each in labelled_reports("tuned") if each.id not in scored], load_domain()))
-    tested = labelled([row for row in rows(DATA / "tuned_samples.jsonl") if row["external_id"] not in scored])
-    score_samples(fit_samples(tested, load_domain()))
+    labels = [row for name in ("amounts", "samples") for row in rows(DATA / f"tuned_{name}.jsonl")]
+    reports = labelled([row for row in labels if row["external_id"] not in scored])
+    score(fit_money([Labelled(*pair) for pair in reports if "kinds" in pair[0]], load_domain()))
+    score_samples(fit_samples([pair for pair in reports if "samples" in pair[0]], load_domain()))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tieout.contracts.corpus import Source
 
-_NEEDS_A_SOURCE = re.compile(r"\[Report|\$|\d+|\b(?:percent|[mb]illions?|thousands?)\b|[“\"]", re.IGNORECASE)
+_NEEDS_A_SOURCE = re.compile(r"\[Report|[$£€]|\d+|\b(?:percent|[mb]illions?|thousands?)\b|[“\"]", re.IGNORECASE)
 _LONGEST_NAME = 60
 _SEVERAL = re.compile(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
 _AS_IN_AN_INDEX = re.compile(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")

@@ -164,7 +164,10 @@ class Lexicon:
 
 @cache
 def lexicon(domain: Domain) -> Lexicon:
-    return Lexicon(domain.load("wording", Wording))
+    own, shipped = domain.load("wording", Wording), Domain().load("wording", Wording)
+    # A format 1 file lacks these keys, and its claims must meet their checks all the same.
+    newer = {"repayment_due", "position_on_the_whole", "undetermined"} - own.model_fields_set
+    return Lexicon(own.model_copy(update=shipped.model_dump(include=newer)))
 
 
 @lru_cache(maxsize=8192)

@@ -71,7 +71,7 @@ def hedges(grounds: Grounds) -> Iterator[str]:
     if absolute and absolute[0].lower().startswith("n"):
         # "Never" overstates "not always", but says nothing against "most".
         limit = next((each for each in grounds.lexicon.cue("limits").finditer(grounds.quoted) if " " in each[0]), None)
-    counted = absolute and absolute[0].lower() == "never" and re.search(r"\d of (?:the )?\d|\$\d", grounds.own)
+    counted = absolute and absolute[0].lower() == "never" and re.search(r"\d of (?:the )?\d|[$£€]\d", grounds.own)
     if absolute and not absolute[0].lower().startswith("n"):
         # "Only 16 of 100 fully met it" and "generally complied, but could not check every..." keep a limit.
         counted = re.search(r"\w of (?:the )?\d", grounds.own) or grounds.lexicon.cue("limits").search(grounds.own)
