@@ -27,11 +27,14 @@ Odds = Mapping[str, float]
 """The probability of each kind."""
 
 _FAULTS = ("condition", "cause", "effect")
-_FURTHER = frozenset(f"sentence {word}" for word in ("addit", "also", "further", "furthermor", "anoth"))
+_FURTHER = frozenset(
+    f"{where} {word}" for where in ("opens", "sentence") for word in ("addit", "also", "further", "furthermor", "anoth")
+)
 _OF_THAT = frozenset(
     f"sentence {word}" for word in ("specif", "includ", "consist", "exampl", "remain", "outstand", "this", "these")
 )
-_SURE = 0.65
+_SURE, _EVEN = 0.65, 0.5
+"""How likely a result must be, and one that is the likeliest in a statement of fault."""
 _PARTS = 6
 """How many of its smaller neighbours are tried as the parts of a sum."""
 
@@ -53,6 +56,8 @@ class Group:
     worded: list[Odds] = field(default_factory=list)
     """What each mention is, by its own words."""
     odds: Odds = field(default_factory=dict)
+    leads: bool = False
+    """No other sum of its finding is likelier, by its own words, to be a result."""
     whole: "Group | None" = None
     """The sum to which it and others add up."""
     parts: "Sequence[Group]" = ()
@@ -61,7 +66,11 @@ class Group:
     def kind(self) -> AmountKind:
         if not self.figure.value:
             return "unclassified"
-        return self.labelled or likeliest(self.odds)
+        return self.labelled or likeliest(self.odds, _EVEN if self.leads and self.in_a_fault else _SURE)
+
+    @property
+    def in_a_fault(self) -> bool:
+        return any(each.statement.element in (*_FAULTS, "recommendation") for each in self.mentions)
 
     @property
     def labelled(self) -> AmountKind | None:
@@ -79,9 +88,9 @@ def _asks_back(placed: Placed) -> bool:
     return placed.statement.element == "recommendation" and placed.mention.is_repaid
 
 
-def likeliest(odds: Odds) -> AmountKind:
+def likeliest(odds: Odds, enough: float = _SURE) -> AmountKind:
     """A false loss is the worst error, so a sum is a result only where that is well over even odds."""
-    kinds = RESULTS if _result(odds) >= _SURE else ("unclassified", "volume")
+    kinds = RESULTS if _result(odds) >= enough else ("unclassified", "volume")
     return max(kinds, key=lambda kind: odds.get(kind, 0))
 
 
@@ -125,6 +134,10 @@ def _headlines(odds: Mapping[Group, float]) -> set[Group]:
         return {group for group in labelled if group.whole not in labelled}
     enough = min(0.5, max(0.3, *odds.values()))
     chosen = {group for group in odds if odds[group] >= enough}
+    # "It also claimed $3 million ... refund the $3 million" comes on top of an estimate, and is no part of it.
+    if estimates := [group.mentions[0].place for group in chosen if group.kind == "estimated"]:
+        later = (group for group in odds if group.asked_back and group.mentions[0].place > min(estimates))
+        chosen |= {group for group in later if group.mentions[0].mention.features & _FURTHER}
     return {group for group in chosen if not (group.whole and group.whole in chosen and group.whole.kind == group.kind)}
 
 
@@ -223,6 +236,8 @@ def _unrounded(figure: Figure, values: list[float]) -> Figure:
 def weigh_wording(groups: list[Group], model: Classifier) -> None:
     for group in groups:
         group.worded = [model.probabilities(each.mention.features) for each in group.mentions]
+    for group in _leaders(groups).values():
+        group.leads = True
     for place, group in enumerate(groups):
         if max(map(_result, group.worded)) >= 0.2:
             group.parts = _parts(group, groups[place + 1 : place + 9] + groups[max(place - 4, 0) : place])
@@ -270,12 +285,23 @@ def _setting(group: Group) -> dict[str, float]:
     return dict.fromkeys([*names, *(name for name, holds in flags.items() if holds)], 1.0)
 
 
+def _leaders(groups: list[Group]) -> dict[int | None, Group]:
+    """In each finding, the sum whose own words make it the likeliest result."""
+    ranked = sorted(groups, key=lambda group: max(map(_result, group.worded)))
+    return {group.mentions[0].statement.finding: group for group in ranked}
+
+
 def kind_features(groups: list[Group]) -> Iterator[dict[str, float]]:
+    leaders = _leaders(groups)
     for place, group in enumerate(groups):
         first = group.worded[0]
         worded = next(name for name in ("@whole", "@described", "@bare") if group.has(name))
         features = _setting(group) | _named("first", {kind: _logit(first[kind]) for kind in first})
         features |= _named("most", {kind: _logit(max(odds[kind] for odds in group.worded)) for kind in first})
+        # A fault that names only one sum names its cost, however plainly: "It paid $9,000 for these claims."
+        leader = leaders[group.mentions[0].statement.finding]
+        rival = "none" if leader is group else "plain" if max(map(_result, leader.worded)) > 0.8 else "doubtful"
+        features[f"rival {rival}, in a fault {group.in_a_fault}, {worded}"] = 2
         features |= _named("its whole", group.whole.worded[0] if group.whole else {})
         features |= _named("its part", group.parts[0].worded[0] if group.parts else {})
         for side, others in (("last", groups[max(place - 1, 0) : place]), ("next", groups[place + 1 : place + 2])):

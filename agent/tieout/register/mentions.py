@@ -216,6 +216,7 @@ class _Sentence:
             in_clause |= {name for names in classes[:clause] for name in names}
             nearest.append(next((names[0] for names in classes[:clause] if names), "nothing"))
             yield f"{side} nearest {nearest[-1]}"
+        yield from (f"opens {word}" for word in self._words[1:6])
         yield f"@between {nearest[0]} and {nearest[1]}"
         yield from (f"@both {one} and {other}" for one, other in combinations(sorted(in_clause), 2))
         yield "@whole" if is_whole else "@described" if in_clause - {"federal_share"} else "@bare"
