@@ -18,20 +18,23 @@ from zlib import crc32
 import lightgbm
 import numpy as np
 
+from benchmarks import fitting
 from benchmarks.scope_cases import Case, ingested, training_cases
 from tieout.contracts.question import Filters, Frame
 from tieout.corpus.reader import open_corpus
 from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Term, Topic, term_features, unweighed, weighed
 from tieout.corpus.search.writer import SHORT_FIELDS, TEXT_FIELDS
 from tieout.domain.folder import load_domain
 from tieout.domain.trees import Tree, Trees
+from tieout.domain.weights import Classifier
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
-from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
+from tieout.roles.sql_agent.scope.features import match_features, neighbor_features, presence_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
-from tieout.roles.sql_agent.scope.ranking import cut
+from tieout.roles.sql_agent.scope.ranking import PRESENT, cut
 from tieout.roles.sql_agent.scope.shortlist import narrows
 from tieout.text.stems import stems
 
@@ -53,7 +56,7 @@ BOOSTING = {
 RISING = (
     *("best", "title", "aim", "body", "text", "any", "passage", "either", "evenly", "own_words", "pairs_", "product"),
     *("main_title", "main_aim", "main_body", "main_text", "main_best", "main_mentions", "second_best", "third_best"),
-    *("first", "near", "typical_", "neediest", "weightiest", "names_", "rarest", "rarely", "subjects_"),
+    *("first", "near", "typical_", "neediest", "weightiest", "names_", "rarest", "rarely", "subjects_", "findings"),
     *("concrete", "subject", "in_best", "least_", "together", "with_other"),
 )
 FALLING = ("lacks", "weakest", "main_start", "plain", "generic")
@@ -90,7 +93,10 @@ def examples_of(cases: list[Case], desks: dict[str, Desk], ids: dict[str, dict[s
         desk = desks[case.sample or case.corpus]
         frame = refine(case.question, Filters(), desk).frame
         if topic := unweighed(frame.topic, desk.corpus.index, desk.domain):
-            examples.append(Example(case, desk, frame, topic, ids[case.sample or case.corpus].keys() & case.relevant))
+            held = ids[case.sample or case.corpus]
+            cards = desk.corpus.index.cards_of([held[name] for name in case.relevant if name in held])
+            relevant = {card.external_id for card in cards if not case.state or case.state in card.states}
+            examples.append(Example(case, desk, frame, topic, relevant))
     return examples
 
 
@@ -100,7 +106,10 @@ def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> f
     if case.subject:
         parts = [example.topic.terms[place] for place in term.parts] or [term]
         return 1.0 if all(set(stems(one.asked)) & set(stems(" ".join(case.subject))) for one in parts) else math.nan
-    relevant, every = Sieve(within=[ids[name] for name in case.relevant if name in ids]), Sieve.of(example.frame)
+    relevant, every = (
+        Sieve(within=[ids[name] for name in case.relevant if name in ids]),
+        Sieve.of(example.frame.model_copy(update={"states": []}) if case.state else example.frame),
+    )
     measures = [0.0]
     for fields in (SHORT_FIELDS, TEXT_FIELDS)[: 1 + bool(index.texts)]:
         own, usual = (index.count([term.wordings], one, fields) for one in (relevant, every))
@@ -168,11 +177,11 @@ def find_candidates(one: Example) -> None:
 
 
 def row_weights(one: Example) -> np.ndarray:
-    """A large topic is weighted down, so that every question counts about the same."""
+    """A large topic is weighted down, so that every question counts about the same. One with no answer is left out."""
     counted = one.open & [card.external_id not in one.case.borderline for card in one.found.cards]
     is_easy = (one.labels == 0) & (one.columns["best_to_top"] < 0.55)
     drawn = np.arange(len(is_easy)) % EASY == 0
-    return counted * np.where(is_easy, drawn * EASY, 1) * 4 / (len(one.relevant) + 5) ** 0.7
+    return bool(one.relevant) * counted * np.where(is_easy, drawn * EASY, 1) * 4 / (len(one.relevant) + 5) ** 0.7
 
 
 def fit_reports(examples: list[Example]) -> tuple[Trees, Trees, list]:
@@ -186,10 +195,25 @@ def fit_reports(examples: list[Example]) -> tuple[Trees, Trees, list]:
     return match, *cross_fit(examples, tables, labels, weights, rounds=100)
 
 
-def summarise(examples: list[Example], probabilities: list) -> None:
+def fit_presence(examples: list[Example], probabilities: list) -> tuple[Classifier, list[float]]:
+    """As `cross_fit`, with a logistic regression: there are too few questions for trees."""
+    rows = [
+        (
+            presence_features(one.found, one.topic, one.columns, own * one.open, thesaurus(one.desk.domain)),
+            "present" if one.relevant else "absent",
+            one.case.topic,
+        )
+        for one, own in zip(examples, probabilities, strict=True)
+    ]
+    others = [[row for row, one in zip(rows, examples, strict=True) if one.fold != fold] for fold in range(FOLDS)]
+    *unseen, whole = (fitting.fit(*zip(*some, strict=True), strength=3) for some in (*others, rows))
+    return whole, [unseen[one.fold].probabilities(row[0])["present"] for one, row in zip(examples, rows, strict=True)]
+
+
+def summarise(examples: list[Example], probabilities: list, presences: list) -> None:
     scores = defaultdict(list)
-    for one, own in zip(examples, probabilities, strict=True):
-        taken = one.open & (own >= cut(own[one.open]))
+    for one, own, presence in zip(examples, probabilities, presences, strict=True):
+        taken = one.open & (own >= cut(own[one.open])) & (presence >= PRESENT)
         found = {
             card.external_id for card, is_in in zip(one.found.cards, taken, strict=True) if is_in
         } - one.case.borderline
@@ -233,7 +257,9 @@ def main() -> None:
         match, neighbors, probabilities = fit_reports(examples)
         write_trees("scope_match", match)
         write_trees("scope_neighbors", neighbors)
-        summarise(examples, probabilities)
+        presence, presences = fit_presence(examples, probabilities)
+        fitting.write(presence, load_domain().weights_path("scope_presence"))
+        summarise(examples, probabilities, presences)
 
 
 if __name__ == "__main__":

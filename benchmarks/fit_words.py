@@ -19,11 +19,12 @@ from safetensors import safe_open
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
 
+from benchmarks.labels import DATA
 from tieout.domain.folder import load_domain
 from tieout.text.stems import stem
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-LABELS = Path(__file__).resolve().parent / "data" / "scope_words.toml"
+LABELS = DATA / "scope_words.toml"
 
 
 def word_vectors() -> dict[str, np.ndarray]:
@@ -51,7 +52,7 @@ def main() -> None:
     for word, is_thing in sorted(
         labels.items(), key=lambda pair: pair[1]
     ):  # of two words with one stem, the thing wins
-        chances[stem(word)] = [(mean(chances[stem(word)] or [is_thing]) + 2 * is_thing) / 3]
+        chances[stem(word)] = [(mean(chances[stem(word)] or [is_thing]) + 4 * is_thing) / 5]
     tenths = [
         sorted(one for one, own in chances.items() if min(int(mean(own) * 10), 9) == tenth) for tenth in range(10)
     ]

@@ -16,7 +16,9 @@ from itertools import combinations
 from pathlib import Path
 from statistics import mean, median
 
-from benchmarks.scope_cases import DATA, MAIN, SHARED, ingested, read_lines
+from benchmarks import labels
+from benchmarks.labels import DATA, SHARED
+from benchmarks.scope_cases import MAIN, ingested
 from tieout.contracts.question import Filters
 from tieout.contracts.settings import Settings, load_settings
 from tieout.corpus.reader import Corpus, open_corpus
@@ -102,11 +104,11 @@ def main() -> int:
     options = parser.parse_args()
 
     is_held_out = options.set == "held-out"
-    rows = read_lines(HELD_OUT if is_held_out else QUESTIONS[options.set])
+    rows = labels.rows(HELD_OUT if is_held_out else QUESTIONS[options.set])
     topics = rows if is_held_out else [row | {"corpus": MAIN, "wordings": [row["question"]]} for row in rows]
     topics = [topic for topic in topics if options.only.lower() in " ".join(topic["wordings"]).lower()]
     is_whole = is_held_out and not options.only
-    absent, measures = read_lines(ABSENT) if is_whole else [], defaultdict(list)
+    absent, measures = labels.rows(ABSENT) if is_whole else [], defaultdict(list)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if options.corpora:

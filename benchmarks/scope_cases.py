@@ -4,16 +4,20 @@ import json
 import random
 import re
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import labels
+from benchmarks.labels import DATA
 from tieout.contracts.settings import Settings
 from tieout.ingest.load import ingest
 
-DATA = Path(__file__).resolve().parent / "data"
-SHARED = DATA.parent.parent.parent / "shared" / "data"
 MAIN = "hhs_oig"
+UNTITLED = (20, 120, 300)
+"""In the samples of these sizes, titles say nothing, as in a corpus of annual audits."""
 SAMPLES = [
+    *((MAIN, size) for size in (8, 10, 12, 14, 16, 18, 22, 30, 40, *UNTITLED)),
     (MAIN, 25),
     (MAIN, 60),
     (MAIN, 150),
@@ -54,6 +58,7 @@ AFTER = [
     " Keep it short.",
 ]
 
+STATES = ["New York", "California", "Texas", "Pennsylvania", "Illinois", "Florida", "Ohio", "New Jersey"]
 STRANGERS = ["{thing} in {topic}", "{topic} for {thing}"]
 NOISE = [
     "{topic} shenanigans",
@@ -82,16 +87,10 @@ class Case(NamedTuple):
     borderline: frozenset[str] = frozenset()
     subject: tuple[str, ...] = ()
     """For a subject that the corpus lacks: the words that name it."""
+    state: str | None = None
+    """Only the relevant reports on this state are asked for."""
     sample: str | None = None
     """The small corpus that it is asked of, if not the whole."""
-
-
-def read_lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-
-
-def reports_of(corpus: str) -> list[dict]:
-    return read_lines(SHARED / "corpora" / f"{corpus}.jsonl")
 
 
 def ingested(name: str, folder: Path, reports: list[dict] | None = None) -> Settings:
@@ -100,7 +99,9 @@ def ingested(name: str, folder: Path, reports: list[dict] | None = None) -> Sett
     if not (folder / f"{name}.duckdb").exists():
         folder.mkdir(parents=True, exist_ok=True)
         lines = folder / f"{name}.jsonl"
-        lines.write_text("".join(json.dumps(one) + "\n" for one in reports or reports_of(name)), encoding="utf-8")
+        lines.write_text(
+            "".join(json.dumps(one) + "\n" for one in reports or labels.reports(name).values()), encoding="utf-8"
+        )
         ingest([lines], settings)
     return settings
 
@@ -110,24 +111,25 @@ def training_cases(folder: Path) -> list[Case]:
     topics, chance = _topics(), random.Random(0)
     cases = [case for wordings in topics for case in wordings]
     cases += [_careless(chance.choice(wordings), chance) for wordings in topics]
-    for row in read_lines(DATA / "scope_lacking.jsonl"):
+    for row in labels.rows(DATA / "scope_lacking.jsonl"):
         lacking = Case(row["question"], "", row["question"], frozenset(), subject=tuple(row["subject"]))
         cases += [lacking._replace(corpus=corpus) for corpus in row["corpora"]]
     cases += _beside_a_stranger(topics, chance)
+    cases += _in_a_state(topics, chance)
     for corpus, size in SAMPLES:
         cases += _on_sample(corpus, size, [one for one in topics if one[0].corpus == corpus], folder)
     return cases
 
 
 def _topics() -> list[list[Case]]:
-    more = defaultdict(list, {row["id"]: row["wordings"] for row in read_lines(DATA / "scope_wordings.jsonl")})
+    more = defaultdict(list, {row["id"]: row["wordings"] for row in labels.rows(DATA / "scope_wordings.jsonl")})
     rows = [
         row | {"corpus": MAIN, "wordings": [row["question"], *more[row["id"]]]}
         for name in ("tuned_questions", "held_out_questions")
-        for row in read_lines(DATA / f"{name}.jsonl")
+        for row in labels.rows(DATA / f"{name}.jsonl")
     ]
     topics: list[list[Case]] = []
-    for row in rows + read_lines(DATA / "scope_topics.jsonl"):
+    for row in rows + labels.rows(DATA / "scope_topics.jsonl"):
         relevant, borderline = frozenset(row["relevant"]), frozenset(row["borderline"])
         twins = (one.topic for one, *_ in topics if len(one.relevant & relevant) > len(one.relevant | relevant) / 4)
         name = next(twins, f"{row['corpus']}/{row['id']}")
@@ -148,7 +150,7 @@ def _careless(case: Case, chance: random.Random) -> Case:
 
 def _beside_a_stranger(topics: list[list[Case]], chance: random.Random) -> list[Case]:
     """A topic, with a word that names something which the corpus lacks, or with one that is only noise."""
-    lacking = read_lines(DATA / "scope_lacking.jsonl")
+    lacking = labels.rows(DATA / "scope_lacking.jsonl")
     cases = []
     for wordings in topics:
         case = min(wordings, key=lambda one: len(one.question))
@@ -162,10 +164,25 @@ def _beside_a_stranger(topics: list[list[Case]], chance: random.Random) -> list[
     return cases
 
 
+def _in_a_state(topics: list[list[Case]], chance: random.Random) -> list[Case]:
+    """Many a topic has no report in a given state, and the state's best match must not pass for one."""
+    shortest = [min(wordings, key=lambda one: len(one.question)) for wordings in topics if wordings[0].corpus == MAIN]
+    cases = [one._replace(state=chance.choice(STATES)) for one in shortest if not re.search(r"\d|,| in ", one.question)]
+    return [one._replace(question=f"{one.question} in {one.state}") for one in cases[::2]]
+
+
+def _passing_mentions(wordings: list[Case], reports: list[dict]) -> list[str]:
+    """A report or two that have the topic's longest word and are not on it. Chance alone would draw too few."""
+    case = min(wordings, key=lambda one: len(one.question))
+    word = max(case.question.lower().replace("medica", " ").split(), key=len)
+    having = (one["external_id"] for one in reports if word in one.get("summary", "").lower())
+    return list(islice((name for name in having if name not in case.relevant and name not in case.borderline), 2))
+
+
 def _on_sample(corpus: str, size: int, topics: list[list[Case]], folder: Path) -> list[Case]:
     """A few reports on each of some topics, none on some others, and the rest by chance."""
     chance, name = random.Random(size), f"{corpus}-{size}"
-    drawn = chance.sample(topics, min(len(topics), size // 5 + 6, 60))
+    drawn = chance.sample(topics, min(len(topics), size // 6 + 3, 60))
     lacking, held = drawn[: len(drawn) // 4], drawn[len(drawn) // 4 :]
     barred = {one for case, *_ in lacking for one in case.relevant | case.borderline}
     kept = {
@@ -173,14 +190,19 @@ def _on_sample(corpus: str, size: int, topics: list[list[Case]], folder: Path) -
         for case, *_ in held
         for one in sorted(case.relevant)[:: chance.randint(1, 1 + 400 // size)][: 2 + size // 30]
     }
-    reports = [report for report in reports_of(corpus) if report["external_id"] not in barred]
+    reports = [report for report in labels.reports(corpus).values() if report["external_id"] not in barred]
     chance.shuffle(reports)
+    kept |= {one for wordings in held for one in _passing_mentions(wordings, reports)}
     reports = sorted(reports, key=lambda report: report["external_id"] not in kept)[:size]
+    if size in UNTITLED:
+        reports = [
+            one | {"title": f"Annual Audit {n}", "objectives": [], "keywords": []} for n, one in enumerate(reports)
+        ]
     ingested(name, folder, reports)
     present = {report["external_id"] for report in reports}
     return [
         case._replace(sample=name)
         for wordings in drawn
-        for case in chance.sample(wordings, min(len(wordings), 2))
+        for case in chance.sample(wordings, min(len(wordings), 2 if size > 50 else 4))
         if case.relevant & present or not case.borderline & present
     ]

@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import tieout
-from benchmarks.scope_cases import DATA
+from benchmarks.labels import DATA
 from tieout.contracts.analysis import Analysis
 from tieout.contracts.report import Report
 from tieout.text.figures import figures

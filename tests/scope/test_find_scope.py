@@ -5,6 +5,7 @@ import pytest
 from tests.scope.conftest import REPORTS, report
 from tests.scripted import Scripted
 from tests.support import read_jsonl
+from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.roles.sql_agent.scope import find_scope
 from tieout.roles.sql_agent.scope.screening import ModelScreener
 
@@ -58,7 +59,7 @@ def test_the_scope_follows_the_question(office, text, studied):
         ("What have audits found about hospice in West Virginia?", "but none in West Virginia"),
         ("What have audits found about Medicaid hospice since 2016?", "but none published in 2016 or later"),
         ("What has GAO found about hospice?", "none by Government Accountability Office"),
-        ("What have audits found about dental care for inmates?", "not as the subject of one report"),
+        ("What have audits found about dental care for inmates?", "never in one report"),
         ("What have audits found in Medicare before 2000?", "They run from 2013 to 2016"),
         ("What have audits found in Virginia?", "no report in Virginia"),
     ],
@@ -101,6 +102,51 @@ def test_a_slip_is_mended_and_the_reader_told(office):
     scope = office.scope("What have audits found about Medicaid hospiice claims?")
     assert len(scope.included) == 3
     assert scope.limits == ["No report has “hospiice”, so it was read as “hospice”."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Medicaid hospice",
+        "How well do states monitor Medicaid hospice care?",
+        "Did Medicaid pay for hospice care that wasn't provided?",
+        "what recs are still open on medicaid hospices",
+        "Quick one for my boss: medicaid hopsice pmts - any shenanigans? thx",
+    ],
+)
+def test_the_scope_does_not_hang_on_a_word_that_names_no_subject(office, text):
+    assert office.studied(text) == {"H1", "H2", "H3"}
+
+
+def test_each_ranked_report_has_its_probability(office):
+    scope = office.scope("What have audits found about hospice?")
+    taken, left = ([entry.probability for entry in side] for side in (scope.included, scope.near_misses))
+    assert taken == sorted(taken, reverse=True)
+    assert min(taken) > max(left, default=0)
+    assert 0 <= scope.probably_missed < 1
+
+
+@pytest.mark.parametrize(
+    ("missed", "size", "said"), [(6.4, 12, True), (6.4, 60, False), (1.5, 2, False), (None, 2, False)]
+)
+def test_the_reader_is_cautioned_only_where_many_were_probably_left_out(missed, size, said):
+    entries = [ScopeEntry(report_id=n, external_id=str(n), title="", reason="") for n in range(size)]
+    caution = Scope(rule="", included=entries, probably_missed=missed).caution
+    assert ("about 6 relevant reports" in caution) if said else caution is None
+
+
+def test_a_long_report_is_in_scope_for_its_findings_on_the_topic(open_office):
+    findings = [
+        "Condition: The county did not reconcile its bank accounts during the year.",
+        "Condition: The county did not monitor its subrecipients. No subrecipient was visited.",
+        "Condition: Payroll charges were not supported by timesheets.",
+    ]
+    annual = {"external_id": "A", "title": "Single Audit of Marsh County"}
+    annual["findings"] = [{"text": text, "ref": f"2021-00{n}"} for n, text in enumerate(findings, 1)]
+    whole = report("W", "Monitoring of Subrecipients", "2020", "Subrecipients were not monitored.")
+    scope = open_office([*REPORTS, annual, whole]).scope("What goes wrong with subrecipient monitoring?")
+    assert {entry.external_id: entry.findings for entry in scope.included} == {"A": [1], "W": None}
+    assert "1 of its 3 findings is on the topic" in reasons(scope.included)["A"]
 
 
 def test_the_auditor_adds_and_drops_reports(office):
@@ -189,6 +235,18 @@ def test_a_model_searches_and_screens_within_the_filters(office):
     assert "Medicare Hospice" not in screening.user
     assert "Utah" not in screening.user
     assert [search.query_id for search in scope.searches if search.query_id] == [desk.queries[0].id]
+
+
+def test_a_model_may_search_again_after_it_has_screened(office):
+    def reply(request):
+        return keeping("Hospice", "Dental")(request) | {"searches": ["dentists"]}
+
+    with Scripted(QuestionFrame=FRAME, ScopePlan=PLAN, Screening=reply) as server:
+        assert office.studied(HOSPICE, server.connect()) == {"H1", "H2", "H3", "T1"}
+    first, second = server.asked("Screening")
+    assert "Dental" in second.user
+    assert "Ohio Paid" in first.user
+    assert "Ohio Paid" not in second.user
 
 
 def test_refused_sql_is_sent_back_once_and_then_reported(office):

@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from tieout.contracts.corpus import AuditReport
 from tieout.corpus.search.index import Index, IndexWriter, Sieve, ensure_index, stored_tags
 
@@ -68,3 +70,13 @@ def test_a_damaged_index_is_rebuilt(open_office):
     corpus = open_office().corpus
     (corpus.index_folder / "meta.json").write_text("{", encoding="utf-8")
     assert titles(ensure_index(corpus), "dentists") == {"Medicaid Dental Claims"}
+
+
+def test_the_mentions_in_a_long_text_are_counted_from_its_score(tmp_path):
+    writer = IndexWriter(tmp_path / "index")
+    for number, (mentions, pages) in enumerate([(1, 1), (12, 1), (40, 4), (0, 2)]):
+        words = ["blocked culvert"] * mentions + ["the road"] * (500 * pages - mentions)
+        writer.add(number, AuditReport(external_id="x", title="Roads", text=" ".join(words)), [])
+    writer.commit()
+    counts = Index(tmp_path / "index").occurrences(("block", "culvert"), "text", {0: 0.5, 1: 0.5, 2: 2, 3: 1})
+    assert counts == pytest.approx({0: 1, 1: 12, 2: 40}, rel=0.15)

@@ -52,4 +52,4 @@ class Trees(Record):
 
 
 def logistic(log_odds: Column) -> Column:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -96,6 +96,7 @@ class Index:
         self.size = self._searcher.num_docs
         self.texts = self.frequency("the", "text")
         """About how many reports have a full text."""
+        self.is_full_text = self.texts * 2 > self.size
         segments = json.loads((folder / "meta.json").read_text(encoding="utf-8"))["segments"]
         self._written = sum(segment["max_doc"] for segment in segments)
         self._has_removals = any(segment.get("deletes") for segment in segments)

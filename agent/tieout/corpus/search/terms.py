@@ -107,13 +107,23 @@ class Thesaurus:
     @cached_property
     def _lexicon(self) -> dict[str, float]:
         tenths = self._domain.weights("scope_words", Lexicon).tenths
-        fitted = {one: (tenth + 0.5) / 10 for tenth, lines in enumerate(tenths) for one in " ".join(lines).split()}
-        return fitted | dict.fromkeys([*self.generic, *tokens(" ".join(self.paraphrases.everyday))], 0.0)
+        return {one: (tenth + 0.5) / 10 for tenth, lines in enumerate(tenths) for one in " ".join(lines).split()}
+
+    @cached_property
+    def _plain(self) -> dict[str, list[str]]:
+        plain: dict[str, list[str]] = {}
+        for word in (*self.terms.generic, *self.paraphrases.everyday):
+            plain.setdefault(stem(word), []).append(word)
+        return plain
+
+    def is_generic(self, word: str) -> bool:
+        """By its inflections, since a stem would make severance of severe."""
+        return len(word) < 2 or any(word.lower() in inflections(one) for one in self._plain.get(stem(word), ()))
 
     def concreteness(self, word: str) -> float | None:
         """How likely it is to name a thing, and not to be plain English. None if it is no known word."""
-        forms = (word, *(word.lower().removeprefix(p) for p in _PREFIXES if len(word) - len(p) > 3))
-        return next((self._lexicon[stem(form)] for form in forms if stem(form) in self._lexicon), None)
+        forms = (word, *(word.lower().removeprefix(p) for p in _PREFIXES if len(word) - len(p) > 2))
+        return 0.0 if any(map(self.is_generic, forms)) else self._lexicon.get(stem(word))
 
     def is_known(self, word: str) -> bool:
         return word.lower() in self.words or self.concreteness(word) is not None

@@ -182,9 +182,10 @@ def _with_described(words: list[Term], text: str, known: Thesaurus) -> list[Term
 
 
 def _phrases(asked: str, others: Sequence[str], *, is_strict: bool) -> tuple[Phrase, ...]:
-    """An acronym that spells a common word (IT, AIDS) is left out unless it was asked for."""
+    """An acronym that spells a common word (IT, AIDS) is left out. Excluded providers are also providers excluded."""
     found: dict[Stems, Phrase] = {}
-    for text in (asked, *others):
+    pairs = (words for text in others if len(words := text.split()) == 2 and words[0].endswith("ed"))
+    for text in (asked, *others, *(f"{noun} {participle}" for participle, noun in pairs)):
         stems = tuple(tokens(text))
         is_word = is_acronym(text) and stems != (text.lower(),) and text != asked
         if is_word or set(stems) <= stop_stems() or text.lower() in STOP_WORDS:
@@ -237,10 +238,24 @@ def term_features(topic: Topic, index: Index, domain: Domain) -> list[dict[str, 
         others = [other for other in words if all(other is not one for one in own)]
         row["others_concrete_count"] = sum(not other["plain"] for other in others)
         row["together"] = term.reports / max(1, min(topic.terms[n].reports for n in term.parts)) if term.parts else -1
+        row["with_other"] = _with_other(term, topic, rows, index)
         for name in ("titled", "subject", "in_best_titles", "concrete"):
             row[f"others_{name}"] = max((other[name] for other in others), default=-1.0)
             row[f"least_{name}"] = min(one[name] for one in own)
     return rows
+
+
+def _with_other(term: Term, topic: Topic, rows: Sequence[dict[str, float]], index: Index) -> float:
+    """Of the reports that have the rarer of it and the likeliest other subject, the share that have both."""
+    others = [
+        (row["concrete"] + row["titled"], place)
+        for place, row in enumerate(rows[: len(topic.words)])
+        if not row["plain"] and topic.terms[place].reports and topic.terms[place] is not term
+    ]
+    if term.parts or not (others and term.reports):
+        return -1.0
+    other = topic.terms[max(others)[1]]
+    return min(1.0, index.count([term.wordings, other.wordings], Sieve()) / min(term.reports, other.reports))
 
 
 def _usage(term: Term, index: Index) -> dict[str, float]:
@@ -255,15 +270,17 @@ def _usage(term: Term, index: Index) -> dict[str, float]:
 
 
 def _knowledge(term: Term, known: Thesaurus) -> dict[str, float]:
-    own = term.phrases[0]
-    chances = [known.concreteness(word) for word in words_of(own.text) if word.lower() not in STOP_WORDS]
+    words = [word for word in words_of(term.asked) if word.lower() not in STOP_WORDS]
+    chances = [known.concreteness(word) for word in words]
     return {
         "subject": term.is_subject,
         "named": bool(term.name),
         "paraphrase": term.paraphrase,
-        "plain": not term.is_subject and known.is_ordinary(own.text),
-        "generic": not term.is_subject and set(own.stems) - stop_stems() <= known.generic,
-        "concrete": max((0.6 if chance is None else chance for chance in chances), default=0.0),
+        "plain": not term.is_subject and known.is_ordinary(term.asked),
+        "generic": not term.is_subject and all(map(known.is_generic, words)),
+        "concrete": 1.0
+        if term.is_subject
+        else max((0.5 if chance is None else chance for chance in chances), default=0.0),
         "english": None not in chances,
     }
 
@@ -280,5 +297,6 @@ def _form(term: Term, topic: Topic) -> dict[str, float]:
         "link": len(words_of(term.link)),
         "alternative": term.is_alternative,
         "place": (term.parts[0] if term.parts else topic.terms.index(term)) / len(topic.words),
+        "last": term is topic.words[-1],
         "terms": len(topic.words),
     }

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Protocol
 
 from tieout.contracts.errors import UsageError
-from tieout.contracts.question import Filters, Question
+from tieout.contracts.question import Filters, Frame, Question
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.corpus.lookups import resolve
 from tieout.corpus.search.spelling import remarks_on, respelt
+from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import topic_of
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import wording
@@ -45,12 +47,12 @@ def find_scope(question: Question, desk: Desk, screener: Screener | None = None)
 
 def reranked(question: Question, scope: Scope, ticks: Mapping[int, bool], desk: Desk) -> Scope:
     """The same reports in scope, with every probability and the near misses as they are once `ticks` are known."""
-    if scope.probably_missed is None or not ticks:
+    topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
+    if scope.probably_missed is None or not (ticks and topic):
         return scope
     entries = {entry.report_id: entry for entry in (*scope.near_misses, *scope.included)}
     included = scope.report_ids
     ruled = {number: number in included for number, one in entries.items() if one.screened or one.probability is None}
-    topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
     shortlist = by_topic(topic, question.frame, desk, also=entries.keys() | ticks.keys(), ticks=ruled | dict(ticks))
     for one in shortlist.candidates:
         number, fits = one.entry.report_id, one.chosen
@@ -80,19 +82,36 @@ def _named_reports(question: Question, desk: Desk) -> list[ScopeEntry]:
 def _shortlist(question: Question, desk: Desk) -> Shortlist:
     frame, index = question.frame, desk.corpus.index
     topic = topic_of(frame.topic, index, desk.domain)
-    if not frame.topic.strip():
-        shortlist = by_filters(frame, desk)
-    elif not narrows(topic, frame, desk):
-        shortlist = by_filters(frame.model_copy(update={"topic": ""}), desk)
-        shortlist.limits.insert(0, f"The words “{frame.topic}” name no subject, so they do not narrow the scope.")
-    else:
-        shortlist = by_topic(topic, frame, desk)
+    shortlist = by_topic(topic, frame, desk) if frame.topic.strip() and narrows(topic, frame, desk) else None
+    if shortlist is None or _is_small_talk(shortlist, desk):
+        shortlist = _without_topic(frame.model_copy(update={"topic": ""}), desk)
+        if frame.topic.strip():
+            shortlist.limits.insert(0, f"The words “{frame.topic}” name no subject, so they do not narrow the scope.")
     read = wording.described(shortlist.frame).lower()
     corrections = {
         word: meant for word, meant in respelt(question.text, index, desk.domain)[1].items() if meant.lower() in read
     }
     shortlist.limits[:0] = remarks_on(corrections | topic.corrections)
     return shortlist
+
+
+def _is_small_talk(shortlist: Shortlist, desk: Desk) -> bool:
+    """Beside a filter, plain words that no report is about are only a way of asking: "Ohio, a quick rundown"."""
+    is_plain = not any(
+        term.is_subject or not thesaurus(desk.domain).is_ordinary(term.asked) for term in shortlist.topic.words
+    )
+    return is_plain and bool(wording.terms(shortlist.frame)) and not any(one.chosen for one in shortlist.candidates)
+
+
+def _without_topic(frame: Frame, desk: Desk) -> Shortlist:
+    """A programme's tag comes from a report's opening, and full texts may have findings on it further in."""
+    tagged, index = by_filters(frame, desk), desk.corpus.index
+    if not (frame.programmes and index.is_full_text):
+        return tagged
+    known = {one.entry.report_id: one for one in tagged.candidates if one.chosen or one.entry.barred}
+    ranked = by_topic(topic_of(" or ".join(frame.programmes), index, desk.domain), frame, desk)
+    candidates = [*known.values(), *(one for one in ranked.candidates if one.entry.report_id not in known)]
+    return replace(ranked, candidates=candidates, searches=tagged.searches + ranked.searches, limits=tagged.limits)
 
 
 def _scope(shortlist: Shortlist, desk: Desk) -> Scope:

@@ -36,6 +36,8 @@ class Candidates:
     cards: list[Card]
     counts: dict[str, Table]
     """For each of PLACES: by report and term, how often it is there. In a long text this is an estimate."""
+    in_findings: Table
+    """By report and term: whether a finding has it, and not only the background."""
     own: Table
     """By report and term: whether it is there in the question's own words."""
     first: Table
@@ -56,9 +58,9 @@ def search(topic: Topic, frame: Frame, index: Index, also: Collection[int] = ())
     """No term is required: the candidates are the best by all of them together, and the reports like those."""
     sieve = Sieve.of(frame)
     if frame.programmes:  # a full text may have findings on a programme that its opening does not name
-        sieve = replace(sieve, or_no_programme=True) if index.texts * 2 < index.size else replace(sieve, programmes=())
+        sieve = replace(sieve, programmes=()) if index.is_full_text else replace(sieve, or_no_programme=True)
     terms = [(term.wordings, term.need**2) for term in topic.terms if term.reports]
-    terms += [([tuple(tokens(name))], 0.5) for name in frame.programmes if terms and index.texts * 2 >= index.size]
+    terms += [([tuple(tokens(name))], 0.5) for name in frame.programmes if terms and index.is_full_text]
     found = index.best(terms, sieve, min(MOST, stated(topic, frame, index) + _BEYOND))
     titles = [set(tokens(card.title)) - stop_stems() for card in index.cards_of(found[:_SEEDS])]
     shared = {one: count for one in set().union(*titles) if (count := sum(one in title for title in titles)) > 1}
@@ -79,7 +81,8 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
     words = _Words(cards, index)
     shape = (len(cards), len(topic.terms))
     counts = {place: np.zeros(shape) for place in PLACES}
-    own, title_share, first = np.zeros(shape), np.zeros(shape), np.full(shape, 1_000.0)
+    own, title_share, in_findings = (np.zeros(shape) for _ in range(3))
+    first = np.full(shape, 1_000.0)
     passages = np.zeros((len(cards), int(words.offsets.max()) // _PASSAGE + 2, shape[1]), dtype=bool)
     said: list[dict[int, str]] = []
     for column, term in enumerate(topic.terms):
@@ -96,6 +99,7 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
                 words.reports[starts[words.places[starts] == number]], None, len(cards)
             )
         in_body = starts[words.places[starts] == PLACES.index("body")]
+        in_findings[words.reports[in_body[words.is_finding[in_body]]], column] = 1
         np.minimum.at(first[:, column], words.reports[in_body], words.offsets[in_body])
         passages[words.reports[in_body], words.offsets[in_body] // _PASSAGE, column] = True
         for place in ("body", "text"):
@@ -107,7 +111,7 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
         programme += np.bincount(words.reports[words.find(term.phrases[0])], None, len(cards))
         programme = np.maximum(programme, _beyond_card(term, "text", cards, index))
     likeness = {"title": words.likeness([3, 0, 0, 0]), "body": words.likeness([3, 0, 1, 1])}
-    return Candidates(cards, counts, own, first, passages, title_share, programme, said, likeness)
+    return Candidates(cards, counts, in_findings, own, first, passages, title_share, programme, said, likeness)
 
 
 def _beyond_card(term: Term, place: str, cards: Sequence[Card], index: Index) -> Table:
@@ -145,6 +149,11 @@ class _Words:
         self._stems = np.array(stem_of)[self._words]
         self.reports, self.places = np.divmod(np.repeat(np.arange(len(parts)), lengths), len(PLACES) - 1)
         self.offsets = np.arange(len(every)) - np.repeat([0, *accumulate(lengths[:-1])], lengths)
+        self.is_finding = np.zeros(len(every), dtype=bool)
+        for card, end, length in zip(cards, [*accumulate(lengths)][3::4], lengths[3::4], strict=True):
+            for span in card.findings:  # words are spread evenly enough over characters
+                first, last = (end - length + min(length, length * at // len(card.gist)) for at in span)
+                self.is_finding[first:last] = True
         # Two audits of one state are not on one subject for that.
         silent = {"", *stop_stems(), *tokens(" ".join({state for card in cards for state in card.states}))}
         self._rarity = np.array([0.0 if one in silent else _rarity(one, index) for one in self._stem_ids])

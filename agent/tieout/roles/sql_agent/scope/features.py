@@ -3,7 +3,8 @@
 import numpy as np
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.topic import Topic
+from tieout.corpus.search.terms import Thesaurus
+from tieout.corpus.search.topic import Term, Topic
 from tieout.domain.trees import Column
 from tieout.roles.sql_agent.scope.candidates import Candidates, Table
 
@@ -31,7 +32,7 @@ def match_features(found: Candidates, topic: Topic, frame: Frame) -> dict[str, C
     columns = _coverage(found, topic, signs) | _weightiest(found, topic, signs) | _report(found, frame)
     plain = columns["best"] + (columns["body"] + columns["pairs_best"]) / 2 - columns["other_programme"] / 2
     order = np.argsort(-plain, kind="stable")
-    for name in ("best", "title", "body", "text", "any", "passage", "pairs_best", "either"):
+    for name in ("best", "title", "body", "text", "any", "passage", "pairs_best", "either", "product", "rarely"):
         columns[f"top_{name}"] = np.full(len(plain), columns[name][order[:5]].mean())
         columns[f"{name}_to_top"] = columns[name] / (columns[f"top_{name}"] + 0.05)
     for name, spread in (("few", 0.08), ("many", 0.25)):
@@ -64,8 +65,62 @@ def neighbor_features(found: Candidates, topic: Topic, columns: dict[str, Column
     return columns | more
 
 
+def presence_features(
+    found: Candidates, topic: Topic, columns: dict[str, Column], probabilities: Column, known: Thesaurus
+) -> dict[str, float]:
+    """On whether any report is on the topic at all: how good the likeliest are, and which terms they lack."""
+    best = np.argsort(-probabilities, kind="stable")[:3]
+    best = best[probabilities[best] >= probabilities.max() / 2]
+    signs = strengths(found)
+    for group in topic.choices:
+        signs["best"][:, group] = signs["best"][:, group].max(axis=1, keepdims=True)
+    things = np.array([term.need * _concreteness(term, known) for term in topic.words])
+    subjects = np.array([term.is_subject * term.need for term in topic.words])
+    held = signs["best"][best][:, : len(things)]
+    row = {
+        "likeliest": probabilities.max(),
+        "likeliest_root": probabilities.max() ** 0.5,
+        "strength": _mean(held, things).max(),
+        "title": columns["neediest_in_title"][best].max(),
+        "passage": columns["passage"][best].max(),
+        "pairs": columns["pairs_best"][best].max(),
+        "subject": ((held > 0) * subjects).max(),
+        "long": all(found.cards[place].text_length for place in best),
+        "terms": min(len(things), 6) / 6,
+        "lacks_share": _mean(held == 0, things).min(),
+        "lacks_thing": ((held == 0) * things).max(axis=1).min(),
+        "weak_thing": ((1 - held) * things).max(axis=1).min(),
+    }
+    return {name: float(value) for name, value in (row | _never_found(topic, signs["best"], known)).items()}
+
+
+def _never_found(topic: Topic, strength: Table, known: Thesaurus) -> dict[str, float]:
+    """Of the terms that no candidate has."""
+    lacking = [term for term, has in zip(topic.terms, strength.max(axis=0), strict=True) if not has]
+    words = [term for term in lacking if not (term.parts or term.paraphrase)]
+    compounds = [term for term in lacking if term.parts and not term.link.strip()]
+    odd = [term for term in words if not (term.name or known.is_known(term.asked))]
+    return {
+        "no_thing": max((_concreteness(term, known) for term in words if term not in odd), default=0.0),
+        "no_odd_word": bool(odd),
+        "no_odd_noun": any(term is not topic.words[-1] or term.link.strip() for term in odd),
+        "no_name": any(term.asked.istitle() for term in compounds),
+        "no_compound": max(
+            (min(_concreteness(topic.terms[n], known) for n in one.parts) for one in compounds), default=0
+        ),
+    }
+
+
+def _concreteness(term: Term, known: Thesaurus) -> float:
+    chance = 1.0 if term.is_subject else known.concreteness(term.asked)
+    return 0.5 if chance is None else chance
+
+
 def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[str, Column]:
-    needs, weights = np.array([(term.need, term.weight) for term in topic.terms]).T
+    needs, rarities, weights = np.array([(term.need, term.rarity, term.weight) for term in topic.terms]).T
+    subjects = np.logical_and(signs["any"].max(axis=0), [term.is_subject for term in topic.terms])
+    # A word that no report has tells none from another. Whether it is the subject is for `presence_features`.
+    needs, weights = (values * np.maximum(signs["any"].max(axis=0), 0.01) for values in (needs, weights))
     is_word = np.array([not term.parts for term in topic.terms])
     words, pairs = weights * is_word, weights * ~is_word
     columns = {place: _mean(table, words) for place, table in signs.items()}
@@ -80,6 +135,10 @@ def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[
     columns |= {
         "either": _mean(either, words),
         "evenly": _mean(signs["best"], needs * is_word),
+        "rarely": _mean(either, needs * rarities**3 * is_word),
+        "product": np.exp(_mean(np.log(either + 0.05), needs**2 * is_word)),
+        "subjects_weakest": either[:, subjects].min(axis=1, initial=1.0),
+        "findings": _mean(found.in_findings, words),
         "own_words": _mean(found.own, words),
         "passage": (found.passages @ words).max(axis=1) / (words.sum() + _TINY),
         "title_share": np.minimum((found.title_share * is_word) @ np.minimum(2 * needs, 1), 1),
@@ -94,7 +153,7 @@ def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[
 
 
 def _weightiest(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[str, Column]:
-    order = sorted(range(len(topic.words)), key=lambda place: -topic.terms[place].weight)
+    order = _by_weight(topic, signs)
     main = order[0]
     columns = {f"main_{place}": signs[place][:, main] for place in ("title", "aim", "body", "text", "best")}
     columns["main_mentions"] = found.counts["body"][:, main] + found.counts["text"][:, main]
@@ -110,6 +169,7 @@ def _report(found: Candidates, frame: Frame) -> dict[str, Column]:
         {
             "body_length": card.body_length,
             "text_length": card.text_length,
+            "has_findings": bool(card.findings),
             "programme": len(wanted & set(card.programmes)) / len(card.programmes) if card.programmes else 0,
             "other_programme": bool(
                 wanted and card.programmes and not wanted & set(card.programmes) and not card.text_length
@@ -131,18 +191,21 @@ def _report(found: Candidates, frame: Frame) -> dict[str, Column]:
 
 
 def _question(topic: Topic, signs: dict[str, Table]) -> dict[str, float]:
-    words = sorted(topic.words, key=lambda term: -term.weight)
-    is_found = signs["any"].any(axis=0)
-    unknown = [term for term, there in zip(topic.terms, is_found, strict=True) if not there]
-    main = topic.terms.index(words[0])
+    order = _by_weight(topic, signs)
+    main, *others = (topic.terms[place] for place in order)
     return {
-        "main_need": words[0].need,
-        "main_rarity": words[0].rarity,
-        "main_titled": signs["title"][:, main].sum() / (signs["any"][:, main].sum() + 2),
-        "second_need": words[1].need if words[1:] else 0.0,
-        "needs": sum(term.need for term in words),
-        "unknown_need": max((term.need for term in unknown if not term.parts), default=0.0),
+        "main_need": main.need,
+        "main_rarity": main.rarity,
+        "main_titled": signs["title"][:, order[0]].sum() / (signs["any"][:, order[0]].sum() + 2),
+        "second_need": others[0].need if others else 0.0,
+        "needs": sum(term.need for term in (main, *others)),
     }
+
+
+def _by_weight(topic: Topic, signs: dict[str, Table]) -> list[int]:
+    """The places of the words that some report has."""
+    order = sorted(range(len(topic.words)), key=lambda place: -topic.terms[place].weight)
+    return [place for place in order if signs["any"][:, place].any()] or order
 
 
 def _likeness(found: Candidates, seeds: Column, name: str) -> dict[str, Column]:
@@ -156,4 +219,4 @@ def _likeness(found: Candidates, seeds: Column, name: str) -> dict[str, Column]:
 
 
 def _mean(table: Table, weights: Column) -> Column:
-    return table @ weights / (weights.sum() + _TINY)
+    return table @ weights / float(weights.sum() + _TINY)

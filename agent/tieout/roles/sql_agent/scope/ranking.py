@@ -1,20 +1,24 @@
 """Each candidate's probability of being on the topic, and where the scope ends."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.index import Index
+from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Topic
-from tieout.domain.folder import Domain
 from tieout.domain.trees import Column, Trees, logistic
+from tieout.domain.weights import Classifier
+from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
-from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
+from tieout.roles.sql_agent.scope.features import match_features, neighbor_features, presence_features
+from tieout.roles.sql_agent.scope.filters import FrameFilter
 
-_LEAST = 0.3
-"""With no candidate as probable as this, the corpus more likely has nothing on the topic."""
+PRESENT = 0.5
+"""Below this chance that any report is on the topic, none is taken."""
+_LEAST = 0.1
+"""A report less probable than this is not taken, though there is no better."""
 _TICK = 6.0
 """The log-odds by which a report that was wrongly judged moves its very likeness."""
 
@@ -23,27 +27,40 @@ _TICK = 6.0
 class Ranking:
     found: Candidates
     probabilities: Column
-    """That each is on the topic, whether or not it meets the filters."""
+    """That each is on the topic if any is, whether or not it meets the filters."""
+    bars: list[str | None]
+    """The filter that each fails."""
+    presence: float
+    """The chance that any report within the filters is on the topic."""
+
+    @property
+    def least(self) -> float:
+        """The least probability that is taken."""
+        return cut(self.probabilities[[not bar for bar in self.bars]]) if self.presence >= PRESENT else np.inf
 
 
-def rank(topic: Topic, frame: Frame, index: Index, domain: Domain, also: Collection[int] = ()) -> Ranking | None:
+def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> Ranking | None:
     """None if no report has any of the terms. `also` are ranked too, whatever words they have."""
+    index, domain = desk.corpus.index, desk.domain
     if not (cards := search(topic, frame, index, also)):
         return None
     found = read(cards, topic, frame, index)
     columns = match_features(found, topic, frame)
     first = domain.weights("scope_match", Trees).probabilities(columns)
     second = domain.weights("scope_neighbors", Trees).probabilities(neighbor_features(found, topic, columns, first))
-    return Ranking(found, second)
+    bars = list(map(FrameFilter(frame, desk).bars, cards))
+    row = presence_features(found, topic, columns, second * [not bar for bar in bars], thesaurus(domain))
+    presence = 0.0 if all(bars) else domain.weights("scope_presence", Classifier).probabilities(row)["present"]
+    return Ranking(found, second, bars, presence)
 
 
 def cut(probabilities: Column) -> float:
-    """The least probability to take: the one that gives the best expected F1. Infinite where none is worth taking."""
+    """The least probability to take: the one that gives the best expected F1."""
     falling = np.sort(probabilities)[::-1]
-    if not len(falling) or falling[0] < _LEAST:
+    if not len(falling):
         return np.inf
     expected = np.cumsum(falling) / (np.arange(1, len(falling) + 1) + falling.sum())
-    return float(falling[expected.argmax()])
+    return max(float(falling[expected.argmax()]), _LEAST)
 
 
 def learning_from(ranking: Ranking, ticks: Mapping[int, bool]) -> Ranking:
@@ -55,4 +72,4 @@ def learning_from(ranking: Ranking, ticks: Mapping[int, bool]) -> Ranking:
     shift = likeness @ (verdicts - before[ticked]) / np.maximum(likeness.sum(axis=1), 1)
     after = logistic(np.log(before / (1 - before)) + _TICK * shift)
     after[ticked] = verdicts
-    return Ranking(ranking.found, after)
+    return replace(ranking, probabilities=after, presence=max([ranking.presence, *verdicts]))

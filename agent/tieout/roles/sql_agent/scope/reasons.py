@@ -3,7 +3,9 @@
 from collections.abc import Collection
 
 from tieout.contracts.question import Frame
+from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Term, Topic
+from tieout.domain.folder import Domain
 from tieout.roles.sql_agent.scope.candidates import PLACES, Candidates
 from tieout.roles.sql_agent.scope.wording import listed, sentence
 
@@ -17,9 +19,9 @@ _HAS = {
 
 
 def reason(found: Candidates, row: int, topic: Topic, frame: Frame, *, fits: bool, bar: str | None) -> str:
-    if fits and bar:
-        return sentence(f"on the subject, but {bar}")
     places = {term.asked: _place(found, row, topic.terms.index(term)) for term in topic.subject}
+    if bar and (fits or set(places.values()) == {"title"}):
+        return sentence(f"on the subject, but {bar}")
     signs = _signs(found, row, topic, places)
     if not fits:
         lacking = [f"“{asked}”" for asked, place in places.items() if not place]
@@ -34,17 +36,22 @@ def reason(found: Candidates, row: int, topic: Topic, frame: Frame, *, fits: boo
     return sentence(signs)
 
 
-def limits(found: Candidates, topic: Topic, chosen: Collection[int]) -> list[str]:
+def limits(found: Candidates, topic: Topic, chosen: Collection[int], domain: Domain) -> list[str]:
     """What the reports that were chosen lack."""
     rows = [row for row, card in enumerate(found.cards) if card.report_id in chosen]
-    places = {term.asked: {_place(found, row, topic.terms.index(term)) for row in rows} for term in topic.subject}
+    places = {term.asked: {_place(found, row, topic.terms.index(term)) for row in rows} for term in topic.words}
     said = []
-    lacking = [f"“{term.asked}”" for term in topic.subject if places[term.asked] == {""}]
+    things = [
+        term
+        for term in topic.words
+        if term in topic.subject or not (term.reports or thesaurus(domain).is_ordinary(term.asked))
+    ]
+    lacking = [f"“{term.asked}”" for term in things if places[term.asked] == {""}]
     if lacking:
         said.append(
             f"No report studied mentions {listed(lacking, 'or')}: each was chosen for the rest of the question."
         )
-    if rows and not any(own & {"title", "aim"} for own in places.values()):
+    if rows and not any(places[term.asked] & {"title", "aim"} for term in topic.subject):
         said.append("No report has the subject in its title or objective: those studied take it up among other things.")
     return said
 

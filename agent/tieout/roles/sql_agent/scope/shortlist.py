@@ -68,16 +68,14 @@ def by_topic(
 
     index, ticks = desk.corpus.index, ticks or {}
     searches = [Search(text=_spelt_out(term), hits=index.count([term.wordings], Sieve())) for term in topic.subject]
-    ranked = ranking.rank(topic, frame, index, desk.domain, also) if topic else None
+    ranked = ranking.rank(topic, frame, desk, also) if topic else None
     if ranked is None:
         return Shortlist(frame, topic, [], searches)
     ranked = ranking.learning_from(ranked, ticks) if ticks else ranked
-    filters = FrameFilter(frame, desk)
-    bars = [filters.bars(card) for card in ranked.found.cards]
-    least = ranking.cut(ranked.probabilities[[not bar for bar in bars]])
-    listed = []
+    least, listed = ranked.least, []
     for place in (-ranked.probabilities).argsort(kind="stable").tolist():
-        card, probability, bar = ranked.found.cards[place], float(ranked.probabilities[place]), bars[place]
+        card, probability, bar = ranked.found.cards[place], float(ranked.probabilities[place]), ranked.bars[place]
+        probability *= 1 if bar or ranked.presence >= ranking.PRESENT else ranked.presence
         chosen = ticks.get(card.report_id, probability >= least and not bar)
         reason = reasons.reason(
             ranked.found, place, topic, frame, fits=chosen or probability >= min(least, 0.5), bar=bar
@@ -86,7 +84,7 @@ def by_topic(
             Candidate(entry_of(card, reason, probability=max(round(probability, 3), 0.001), barred=bool(bar)), chosen)
         )
     searches.append(Search(text="the best matches for all of the words, and the reports like them", hits=len(listed)))
-    limits = reasons.limits(ranked.found, topic, {one.entry.report_id for one in listed if one.chosen})
+    limits = reasons.limits(ranked.found, topic, {one.entry.report_id for one in listed if one.chosen}, desk.domain)
     if (stated := candidates.stated(topic, frame, index)) > candidates.MOST:
         limits.append(f"{stated:,} reports name the subject, and only the best {candidates.MOST:,} were considered.")
     return Shortlist(frame, topic, listed, searches, limits)
