@@ -98,14 +98,14 @@ def test_filters_override_the_question_and_say_so(office):
 @pytest.mark.parametrize(
     ("filters", "message"),
     [
-        ({"states": ["Oiho"]}, "--state “Oiho”.*“Ohio”"),
+        ({"states": ["Oiho"]}, "state “Oiho”.*“Ohio”"),
         ({"states": ["North Tavich"]}, "“North Tavish”"),
         ({"auditors": ["Office of the State Auditer"]}, "--auditor.*“Office of the State Auditor”"),
         ({"report_types": ["perfomance audit"]}, "--type.*“performance audit”"),
-        ({"include": ["H11"]}, "--include “H11”.*“H1”"),
+        ({"include": ["H11"]}, "include “H11”.*“H1”"),
         ({"exclude": ["HX"]}, "--exclude “HX”.*hidden"),
         ({"include": ["H1"], "exclude": ["h1"]}, "both"),
-        ({"since": "2015", "until": "2011"}, "later than"),
+        ({"since": "2015", "until": "2011"}, "after its end"),
     ],
 )
 def test_a_filter_that_names_nothing_is_refused_with_the_nearest(office, filters, message):

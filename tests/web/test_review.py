@@ -5,16 +5,20 @@ import json
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import docx
+import openpyxl
 import pytest
 
 from tests.support import cli
 from tieout.contracts import layout
 from tieout.contracts.errors import UsageError
+from tieout.ingest import manage
 from tieout.render.formats import FORMATS
-from tieout.run.bundle import save_export, to_zip
-from tieout.run.folder import open_run
-from tieout.run.review import mark_claim, read_review, review_path
+from tieout.run.bundle import export, save_export, to_zip
+from tieout.run.folder import RunFolder, open_run
+from tieout.run.review import mark_claim, read_review, review_path, sign_off
 
 
 def facts(folder):
@@ -75,6 +79,59 @@ def test_a_mark_does_not_vouch_for_other_words_and_a_later_format_is_not_overwri
     with pytest.raises(UsageError, match="format 2"):
         mark_claim(folder, "c1", "accepted")
     assert path.read_text(encoding="utf-8") == '{"format_version": 2}'
+
+
+def test_one_reviewers_accept_leaves_anothers_challenge_and_every_mark_stays_on_record(reader):
+    folder = reader.folder
+    mark_claim(folder, "c1", "challenged", "Wrong year.", "First")
+    review = mark_claim(folder, "c1", "accepted", "", "Second")
+    assert review.challenges == {"c1": "Wrong year."}
+    with pytest.raises(UsageError, match="still challenged"):
+        sign_off(folder, "Second")
+    review = mark_claim(folder, "c1", "cleared", "", "First")
+    assert review.decisions == {"c1": "accepted"}
+    assert [(mark.reviewer, mark.decision) for mark in review.history] == [
+        ("First", "challenged"),
+        ("First", "cleared"),
+    ]
+
+
+def test_a_revision_has_its_own_start_and_its_exports_say_who_checked_what_and_what_was_withdrawn(reader):
+    parent, run = reader.folder, reader.url
+    parent.update(started="2020-01-02T03:04:05+00:00", as_of=parent.run().today)
+    wrong, right, *_ = facts(parent)
+    mark_claim(parent, right, "accepted", "", "First")
+    mark_claim(parent, wrong, "challenged", "Another program.", "Second")
+    child = reader.post(f"{run}/revise").settled().folder
+    assert child.run().started > "2021" and child.run().decisions[-1].run == parent.name
+    assert "Signed off by Third" in reader.post(f"{reader.url}/sign-off", {"reviewer": "Third"}).text
+    assert reader.get(run).page.xpath(f"//a[@href='/runs/{child.name}']")
+    word = " ".join(docx.Document(io.BytesIO(export(child, "docx"))).element.itertext())
+    book = openpyxl.load_workbook(io.BytesIO(export(child, "xlsx")))
+    excel = " ".join(str(cell) for row in book["About"].values for cell in row)
+    for text in (word, excel):
+        for told in ("Signed off by Third", "First accepted 1", "Unchecked by a person", "Another program."):
+            assert told in text
+        assert child.dossier().scope.rule in text
+
+
+def test_a_challenge_is_carried_through_a_refresh_when_a_studied_report_is_hidden(reader):
+    parent, run = reader.folder, reader.url
+    dossier = parent.dossier()
+    claim = next(one for one in dossier.report.statements() if one.id == facts(parent)[0])
+    quoted = dossier.evidence[claim.evidence[0]]
+    mark_claim(parent, claim.id, "challenged", "Out of date.", "First")
+    manage.hide(reader.settings, max(dossier.scope.report_ids - {quoted.report_id}))
+    refreshed = reader.post(f"{run}/revise").settled().folder
+    assert list(read_review(refreshed).challenges.values()) == ["Out of date."]
+    (link,) = reader.page.xpath("//h2[contains(., 'Later runs')]/following-sibling::ul[1]//a/@href")
+    revision = reader.get(link).settled().folder
+    assert revision.run().status == "passed"
+    assert claim.text not in [one.text for one in revision.dossier().report.statements()]
+    assert [(mark.reviewer, mark.run) for mark in read_review(revision).history] == [("First", parent.name)]
+    # A second refresh would bring the statement back, and so it is revised again.
+    done = json.loads(cli("refresh", revision.path, "--json").stdout)
+    assert claim.text not in [one.text for one in RunFolder(Path(done["run"])).dossier().report.statements()]
 
 
 def test_every_format_downloads_as_an_attachment(reader):

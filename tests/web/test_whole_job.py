@@ -69,6 +69,7 @@ def test_from_upload_through_the_checkpoints_and_a_restart_to_sql_rows_and_a_cha
         expect(card.locator("pre").first).to_contain_text("SELECT")
         expect(card.locator("tr.used")).to_contain_text(quotation)
 
+        page.get_by_label("Your name").fill("First reviewer")
         button("Challenge").click()
         page.get_by_text("A challenge needs a note").wait_for()
         page.get_by_label("Reviewer's note").fill("Just one county, I think.")

@@ -154,13 +154,17 @@ def resume(run: str, stop_after: "Checkpoint | None", as_json: bool, **given: An
 def refresh(run: str, as_json: bool, **given: Any) -> int:
     """Repeat RUN on today's corpus, and say what is new, gone and changed."""
     from tieout.corpus.reader import open_corpus
-    from tieout.run.derive import compare, follow, repeat
+    from tieout.run.derive import compare, follow, repeat, revise_again
+    from tieout.run.driver import advance
     from tieout.run.stored_settings import reopened
 
     parent, settings = reopened(run, given, afresh=True)
     with open_corpus(settings) as corpus:
         folder = repeat(parent, settings, corpus)
         state = follow(folder, parent, settings, corpus, tell)
+        if revision := revise_again(folder, parent, settings):
+            tell("The refresh brought back statements that a reviewer had challenged. Revising them.")
+            folder, state = revision, advance(revision, settings, tell=tell, corpus=corpus)
     if not state.finished:
         return _report(folder, state, as_json)
     changes = compare(parent, folder)

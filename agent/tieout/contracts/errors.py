@@ -25,3 +25,11 @@ class Stopped(TieoutError):
 
 class BadReply(TieoutError):
     """The model gave no usable reply within the allowed tries."""
+
+
+class BadEdit(UsageError):
+    """A change at a checkpoint that cannot stand. Only someone who edits the file needs to be told the field."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field

@@ -1,5 +1,6 @@
 """question.json: the question, read into a frame and parts."""
 
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
@@ -26,6 +27,18 @@ class Filters(Record):
     until: PartialDate | None = None
 
 
+def period_fault(since: str | None, until: str | None) -> str | None:
+    """What is wrong with a period that a person gave."""
+    for given in filter(None, (since, until)):
+        try:
+            date.fromisoformat(f"{given}-01-01"[:10])
+        except ValueError:
+            return f"There is no date {given}."
+    if since and until and since[: len(until)] > until:
+        return f"The start of the period ({since}) is after its end ({until})."
+    return None
+
+
 def make_filters(**given: object) -> Filters:
     """From options or cells as people give them: a year may be a number, and one name need not be a list."""
     values: dict[str, object] = {}
@@ -40,8 +53,8 @@ def make_filters(**given: object) -> Filters:
     except ValidationError as error:
         field = error.errors()[0]["loc"][0]
         raise UsageError(f"{field}: write a date as 2011, 2011-06 or 2011-06-03, not {values[str(field)]!r}.") from None
-    if filters.since and filters.until and filters.since[: len(filters.until)] > filters.until:
-        raise UsageError(f"since ({filters.since}) is after until ({filters.until}).")
+    if fault := period_fault(filters.since, filters.until):
+        raise UsageError(fault)
     return filters
 
 

@@ -28,6 +28,8 @@ class Decision(Record):
     checkpoint: Checkpoint | Literal["review"]
     action: Literal["approved", "answered", "changed", "rejected", "challenged"]
     detail: str = ""
+    run: str | None = None
+    """For a challenge: the run in which it was made."""
 
 
 class CorpusStamp(Record):
@@ -48,7 +50,9 @@ class Run(Record):
     question: str
     filters: Filters = Filters()
     started: str
-    """In UTC. Its date stands in for CURRENT_DATE."""
+    """In UTC."""
+    as_of: str | None = None
+    """For a revision: the date of the run whose queries it goes on from."""
     settings: dict[str, Value]
     corpus: CorpusStamp
     status: Status = "running"
@@ -70,6 +74,17 @@ class Run(Record):
     usage: dict[str, Usage] = {}
     """By role."""
     hashes: dict[str, str] = {}
+
+    @property
+    def today(self) -> str:
+        """The date that stands in for CURRENT_DATE."""
+        return self.as_of or self.started[:10]
+
+    @property
+    def revised_claims(self) -> list[str]:
+        """The statements of its parent that it was made to revise."""
+        last = self.decisions[-1] if self.decisions else None
+        return last.detail.split(", ") if last and last.checkpoint == "review" else []
 
     @property
     def finished(self) -> bool:

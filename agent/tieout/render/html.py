@@ -28,8 +28,9 @@ class Reviewing:
 
     run_url: str
     review_url: str
-    marks: dict[str, dict[str, str]]
-    """The `decision` and `note` of each statement reviewed so far."""
+    marks: dict[str, dict[str, object]]
+    """The `decision` on each statement reviewed so far, and who made which mark."""
+    reviewer: str = ""
 
 
 def to_html(dossier: Dossier, reviewing: Reviewing | None = None) -> str:
@@ -50,7 +51,9 @@ def to_html(dossier: Dossier, reviewing: Reviewing | None = None) -> str:
         found=checked.assurance(dossier),
         trail=trail_json(dossier),
         reviewing=reviewing,
-        review=script_json({"url": reviewing.review_url, "marks": reviewing.marks}) if reviewing else None,
+        review=script_json({"url": reviewing.review_url, "marks": reviewing.marks, "reviewer": reviewing.reviewer})
+        if reviewing
+        else None,
         style=style,
         script=script,
         policy=policy,

@@ -11,8 +11,20 @@ from docx.text.paragraph import Paragraph
 
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.evidence import Evidence
+from tieout.contracts.review import Review
 from tieout.render import assurance as checked
-from tieout.render.layout import Citation, Division, Exhibit, Line, arrange, is_total, source_details, without_citations
+from tieout.render import reviewed
+from tieout.render.layout import (
+    Citation,
+    Division,
+    Exhibit,
+    Line,
+    arrange,
+    is_total,
+    places,
+    source_details,
+    without_citations,
+)
 from tieout.render.text import one_line, web_link
 from tieout.render.word_parts import (
     Footnotes,
@@ -28,19 +40,22 @@ from tieout.render.word_parts import (
 from tieout.render.word_styles import TEXT_WIDTH, blank_document
 
 _MOST_COLUMNS = 8
+_MOST_LISTED = 60
 _UNWRAPPED = 28
 """Characters."""
 _CONTENTS_FROM = 6
 """Sections. A shorter report needs no list of them."""
 
 
-def to_word(dossier: Dossier) -> bytes:
+def to_word(dossier: Dossier, review: Review | None = None) -> bytes:
     writer = _Writer(dossier)
     divisions = arrange(dossier)
     writer.front(divisions)
     for division in divisions:
         writer.division(division, "Heading1")
     writer.assurance()
+    writer.review(review or Review())
+    writer.scope()
     writer.sources()
     file = io.BytesIO()
     writer.document.save(file)
@@ -114,14 +129,48 @@ class _Writer:
             self.line(meanings, Line(None, [f"{meaning} "], word))
         meanings.add_run(checked.CAVEAT)
         if found.scores:
-            rows = [[Line(None, [one_line(text)]) for text in score] for score in found.scores]
-            self.table(["Criterion", "Score", "Reason"], rows, [False] * 3)
+            self.plain_table(["Criterion", "Score", "Reason"], found.scores)
         if self.dossier.report.removed:
             self.paragraph("Heading2", checked.REMOVED_TITLE)
             self.paragraph("Normal", checked.REMOVED_NOTE)
             for claim in self.dossier.report.removed:
                 self.paragraph("ListBullet", without_citations(claim.text)).runs[0].font.strike = True
                 self.paragraph("Note", without_citations(" ".join(claim.problems)))
+
+    def review(self, review: Review) -> None:
+        self.paragraph("Heading1", "Review")
+        self.paragraph("Normal", " ".join(reviewed.standing(self.dossier, review)))
+        if withdrawn := reviewed.withdrawn(self.dossier):
+            self.paragraph("Heading2", "Withdrawn")
+        for text, why in withdrawn:
+            self.paragraph("ListBullet", text or "(blank)").runs[0].font.strike = True
+            self.paragraph("Note", why)
+        if not review.marks:
+            return
+        sections, left = places(self.dossier), set(reviewed.unchecked(self.dossier, review))
+        self.plain_table(["Statement", "Review"], [[without_citations(m.text), reviewed.told(m)] for m in review.marks])
+        if left:
+            self.paragraph("Heading2", "Unchecked")
+            by_section: dict[str, list[str]] = {}
+            for claim_id in filter(left.__contains__, sections):
+                by_section.setdefault(sections[claim_id], []).append(claim_id)
+            self.plain_table(["Section", "Statements"], [[name, ", ".join(ids)] for name, ids in by_section.items()])
+
+    def scope(self) -> None:
+        """The reports that are cited stand under Sources."""
+        scope = self.dossier.scope
+        self.paragraph("Heading1", "Scope")
+        self.paragraph("Normal", " ".join([scope.rule, *scope.limits]))
+        others = [("Studied, not cited", one) for one in scope.included if one.report_id not in self.cited]
+        others += [("Near miss", one) for one in scope.near_misses]
+        if others:
+            rows = [[f"{one.external_id}: {one.title}", decision] for decision, one in others[:_MOST_LISTED]]
+            self.plain_table(["Report", "Decision"], rows)
+        if len(others) > _MOST_LISTED:
+            self.paragraph("Note", f"The Excel workbook lists the other {len(others) - _MOST_LISTED:,}.")
+
+    def plain_table(self, columns: list[str], rows: Sequence[Sequence[str]]) -> None:
+        self.table(columns, [[Line(None, [one_line(text)]) for text in row] for row in rows], [False] * len(columns))
 
     def sources(self) -> None:
         if self.cited:

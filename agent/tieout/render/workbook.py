@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.review import Review
 from tieout.render import assurance as checked
+from tieout.render import reviewed
 from tieout.render.layout import places, without_citations
 from tieout.render.sheets import Row, add_sheet, new_book, saved
 from tieout.render.text import sentence_case
@@ -27,6 +28,7 @@ _TIE_OUT = {
     "Checks passed": 34,
     "Review": 12,
     "Reviewer's note": 40,
+    "Reviewer": 22,
 }
 _COUNTS = {"Metric": 9, "Counts": 48, "Value": 9, **_REPORT, "Page": 8, "Quotation": 80, "Evidence": 11}
 _SCOPE = {"Decision": 12, **_REPORT, "Reason": 64, "Cited": 8}
@@ -43,7 +45,17 @@ _AMOUNTS = {
     "Evidence": 11,
 }
 _QUERIES = {"Query": 9, "Task": 11, "Purpose": 40, "Rows": 8, "Cut short": 11, "SQL as written": 80, "SQL as run": 80}
-_REVIEW = {"Claim": 12, "Section": 26, "Statement": 70, "Decision": 12, "Note": 60, "Time (UTC)": 26}
+_REVIEW = {
+    "Claim": 12,
+    "Section": 26,
+    "Statement": 70,
+    "Decision": 12,
+    "Note": 60,
+    "Time (UTC)": 26,
+    "Reviewer": 22,
+    "Made in": 30,
+    "Stands": 9,
+}
 _ABOUT = {"Item": 22, "Detail": 110}
 
 
@@ -55,16 +67,18 @@ def to_workbook(dossier: Dossier, review: Review) -> bytes:
     add_sheet(book, "Scope", _SCOPE, _scope(dossier))
     add_sheet(book, "Amounts", _AMOUNTS, _amounts(dossier))
     add_sheet(book, "Queries", _QUERIES, _queries(dossier))
-    marks = ([m.claim_id, sections.get(m.claim_id), m.text, m.decision, m.note, m.time] for m in review.marks)
-    add_sheet(book, "Review", _REVIEW, marks)
-    add_sheet(book, "About", _ABOUT, _about(dossier))
+    add_sheet(book, "Review", _REVIEW, _review(review, sections))
+    add_sheet(book, "About", _ABOUT, _about(dossier, review))
     return saved(book)
 
 
 def _tie_out(dossier: Dossier, review: Review, sections: dict[str, str]) -> Iterator[Row]:
     reports = _Reports(dossier)
     metrics = {metric.id: metric for metric in dossier.report.metrics}
-    marks = {mark.claim_id: [mark.decision, mark.note] for mark in review.marks}
+    marks = {}
+    for claim_id, decision in review.decisions.items():
+        own = [mark for mark in review.marks if mark.claim_id == claim_id]
+        marks[claim_id] = [decision, " ".join(m.note for m in own).strip() or None, "; ".join(m.by for m in own)]
     verdicts = checked.assurance(dossier).verdicts
     order = {claim_id: position for position, claim_id in enumerate(sections)}
     for claim in sorted(dossier.report.statements(), key=lambda claim: order.get(claim.id, len(order))):
@@ -77,7 +91,7 @@ def _tie_out(dossier: Dossier, review: Review, sections: dict[str, str]) -> Iter
             sources.append([metric.label, metric.value, None, None, None, None, metric.id, stored, metric.query_id])
         verdict = verdicts.get(claim.id)
         checks = ", ".join(verdict.checks).replace("_", " ") if verdict else None
-        outcome = [claim.kind, checked.standing(verdict), checks, *marks.get(claim.id, [None, None])]
+        outcome = [claim.kind, checked.standing(verdict), checks, *marks.get(claim.id, ["unchecked", None, None])]
         text = f"{claim.label}: {claim.text}" if claim.label else claim.text
         for source in sources or [[None] * 9]:
             yield [claim.id, sections.get(claim.id), text, *source, *outcome]
@@ -113,12 +127,22 @@ def _queries(dossier: Dossier) -> Iterator[Row]:
         yield [query.id, query.task_id, query.purpose, len(query.rows), query.truncated, query.sql, query.executed_sql]
 
 
-def _about(dossier: Dossier) -> Iterator[Row]:
+def _review(review: Review, sections: dict[str, str]) -> Iterator[Row]:
+    for stands, marks in ((True, review.marks), (False, review.history)):
+        for one in marks:
+            section = sections.get(one.claim_id) if stands else None
+            yield [one.claim_id, section, one.text, one.decision, one.note, one.time, one.by, one.run, stands]
+
+
+def _about(dossier: Dossier, review: Review) -> Iterator[Row]:
     report, found = dossier.report, checked.assurance(dossier)
     yield from (("Title", report.title), ("Question", report.question))
     yield from (("Notice", notice) for notice in report.notices)
     yield from checked.particulars(dossier)
     yield from (("Scope rule", dossier.scope.rule), ("Checks", found.summary))
+    yield from (("Review", sentence) for sentence in reviewed.standing(dossier, review))
+    yield from (("Caveat", caveat) for caveat in reviewed.caveats(dossier))
+    yield from (("Withdrawn", f"{text} Why: {why}") for text, why in reviewed.withdrawn(dossier))
     yield from (("Unresolved", fault) for fault in found.faults)
     yield from (
         (word, f"{meaning} It does not mean that the audit was right.") for word, meaning in checked.MEANINGS.items()

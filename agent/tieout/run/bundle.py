@@ -7,6 +7,7 @@ from pathlib import Path
 from tieout.contracts import layout
 from tieout.contracts.errors import UsageError
 from tieout.contracts.files import write_atomically
+from tieout.contracts.review import Review
 from tieout.corpus.store_layout import refuse_database
 from tieout.run.folder import RunFolder
 from tieout.run.review import read_review, review_path
@@ -20,7 +21,7 @@ def export(folder: RunFolder, to: str) -> bytes:
         case "docx":
             from tieout.render.word import to_word
 
-            return to_word(folder.dossier())
+            return to_word(folder.dossier(), read_review(folder))
         case "xlsx":
             from tieout.render.workbook import to_workbook
 
@@ -64,7 +65,7 @@ def to_zip(folder: RunFolder) -> bytes:
     for name, path in files.items():
         if not path.resolve().is_relative_to(run):
             raise UsageError(f"{name} is a link to a file outside the run.")
-    if read_review(folder).marks:
+    if read_review(folder) != Review():
         files[review_path(folder).name] = review_path(folder)
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as bundle:

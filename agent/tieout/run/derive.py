@@ -1,8 +1,10 @@
 """New runs made from a finished one, which never changes: a challenge, a refresh and a replay."""
 
 import shutil
+import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from tieout.contracts import layout
 from tieout.contracts.analysis import Analysis
@@ -19,10 +21,12 @@ from tieout.corpus.reader import Corpus
 from tieout.roles.analyst.withdrawal import challenged
 from tieout.roles.planner.plan import revision_tasks
 from tieout.run import edits, steering
+from tieout.run.carried_review import challenges_revised
 from tieout.run.driver import Tell, advance, create, start
 from tieout.run.folder import RunFolder
 from tieout.run.kinds import as_task
 from tieout.run.producer import producer
+from tieout.run.review import read_review
 from tieout.run.stored_settings import domain_of
 
 _NOT_INHERITED = (layout.REPORT, layout.MARKDOWN, layout.HTML, layout.ALL_SOURCES, layout.EVENTS)
@@ -40,8 +44,17 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
         for claim_id, note in notes.items()
     ]
     run = parent.run()
-    decision = Decision(checkpoint="review", action="challenged", detail=", ".join(notes))
+    decision = Decision(checkpoint="review", action="challenged", detail=", ".join(notes), run=parent.name)
+    # A revision of format 1 does not name the run of its challenge, which is its parent.
+    earlier = [
+        one.model_copy(update={"run": one.run or run.parent})
+        if one is run.decisions[-1] and run.revised_claims
+        else one
+        for one in run.decisions
+    ]
     fresh: dict[str, object] = {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "as_of": run.today,
         "status": "running",
         "reason": None,
         "answered": None,
@@ -52,7 +65,7 @@ def challenge(parent: RunFolder, notes: Mapping[str, str], settings: Settings) -
     }
     # The child goes on from drafts that the parent's version wrote, so it has a producer only if they are one.
     made_by = run.producer if run.producer == producer(domain_of(run, settings)) else "mixed"
-    child = run.model_copy(update=fresh | {"producer": made_by, "decisions": [*run.decisions, decision]})
+    child = run.model_copy(update=fresh | {"producer": made_by, "decisions": [*earlier, decision]})
 
     def fill(folder: RunFolder) -> None:
         for name in parent.files():
@@ -89,12 +102,17 @@ def repeat(parent: RunFolder, settings: Settings, corpus: Corpus, *, replay: boo
 
 
 def follow(
-    folder: RunFolder, parent: RunFolder, settings: Settings, corpus: Corpus, tell: Tell = lambda message: None
+    folder: RunFolder,
+    parent: RunFolder,
+    settings: Settings,
+    corpus: Corpus,
+    tell: Tell = lambda message: None,
+    cancel: threading.Event | None = None,
 ) -> Run:
     """Advance a repeated run, making at each checkpoint the changes that the auditor made in its parent."""
     replay = folder.run().repeats == "replay"
     while True:
-        run = advance(folder, settings, tell=tell, corpus=corpus, offline=replay)
+        run = advance(folder, settings, tell=tell, corpus=corpus, cancel=cancel, offline=replay)
         if run.waiting_at is None:
             return run
         decisions = [one for one in parent.run().decisions if one.checkpoint == run.waiting_at]
@@ -104,6 +122,14 @@ def follow(
         if decisions:
             _carry_over(run.waiting_at, parent, folder, corpus)
         steering.approve(folder, corpus, decisions)
+
+
+def revise_again(
+    refreshed: RunFolder, parent: RunFolder, settings: Settings, *, open_ones: bool = False
+) -> RunFolder | None:
+    """A revision of what the refresh has brought back, if anything. `open_ones`: of the standing challenges too."""
+    notes = challenges_revised(parent, refreshed) | (read_review(refreshed).challenges if open_ones else {})
+    return challenge(refreshed, notes, settings) if notes and refreshed.run().finished else None
 
 
 def _carry_over(checkpoint: Checkpoint, parent: RunFolder, folder: RunFolder, corpus: Corpus) -> None:

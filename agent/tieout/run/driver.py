@@ -27,6 +27,7 @@ from tieout.render.markdown import to_markdown
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.planner.plan import opening_tasks
+from tieout.run.carried_review import carry_review
 from tieout.run.edits import CHECKPOINT_FILES
 from tieout.run.folder import RunFolder
 from tieout.run.follow_up import inheritance
@@ -142,13 +143,15 @@ def advance(
         _require_same_evidence(run, ledger, corpus)
         cancel, budget = cancel or threading.Event(), budget or Budget(settings)
         client = _client(folder, settings, corpus, tell, cancel, budget, offline) if settings.model else None
-        desk = Desk(corpus, corpus.domain, date.fromisoformat(run.started[:10]), client)
+        desk = Desk(corpus, corpus.domain, date.fromisoformat(run.today), client)
         pause_at = set(run.pause_at) - set(run.cleared)
         narrow = pause_at if run.pause_narrow_at is None else set(run.pause_narrow_at)
         scheduler = Scheduler(ledger, settings, desk, pause_at, narrow, tell, cancel, budget)
         try:
             folder.update(status="running", reason=None, settings=stored(settings, corpus.label))
-            return _finish(ledger, client, *_work(scheduler))
+            ending = _work(scheduler)
+            carry_review(folder, settings.runs)
+            return _finish(ledger, client, *ending)
         except KeyboardInterrupt:
             cancel.set()
             return _finish(ledger, client, "stopped", INTERRUPTED)
@@ -235,27 +238,37 @@ def _client(
     return connect(settings, calls, domain=corpus.domain, budget=budget, note=note, cancel=cancel, offline=offline)
 
 
-def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
+def has_same_evidence(folder: RunFolder, corpus: Corpus) -> bool:
     """A run may go on over a corpus that has grown, but not over one in which its own rows have changed."""
+    run = folder.run()
     if (corpus.fingerprint, corpus.is_sample) == (run.corpus.fingerprint, run.corpus.sample):
-        return
+        return True
+    done = {task.task_id: task.kind for task in folder.tasks() if task.status in SETTLED}
+    queries = [query for query in folder.queries().values() if query.task_id in done]
+    if "corpus_scope" not in done.values():
+        return not queries or corpus.is_sample == run.corpus.sample
+    scope = folder.read(layout.SCOPE, Scope)
+    there = corpus.query("SELECT id, external_id FROM reports", scope=scope.report_ids).rows
+    return (
+        corpus.is_sample == run.corpus.sample
+        and there == sorted([entry.report_id, entry.external_id] for entry in scope.included)
+        and not differences([query for query in queries if query.scoped], corpus, scope.report_ids, run)
+    )
+
+
+def _require_same_evidence(run: Run, ledger: Ledger, corpus: Corpus) -> None:
     folder = ledger.folder
-    same = corpus.is_sample == run.corpus.sample
-    if any(task.kind == "corpus_scope" and task.status == "done" for task in ledger.tasks.values()):
-        scope = folder.read(layout.SCOPE, Scope)
-        there = corpus.query("SELECT id, external_id FROM reports", scope=scope.report_ids).rows
-        scoped = [query for query in ledger.queries.values() if query.scoped]
-        same &= there == sorted([entry.report_id, entry.external_id] for entry in scope.included)
-        same &= not differences(scoped, corpus, scope.report_ids, run)
-    elif not ledger.queries:
-        folder.update(corpus=_stamp(corpus))
-        return
-    if not same:
+    if not has_same_evidence(folder, corpus):
         raise UsageError(
             f"The reports in this run's scope are not as they were when it began. `tieout refresh {folder.path}`"
             " repeats it on today's corpus."
         )
-    folder.log("note", "The corpus has changed since the run began, but not in what the run has read.")
+    if (corpus.fingerprint, corpus.is_sample) == (run.corpus.fingerprint, run.corpus.sample):
+        return
+    if ledger.queries or folder.has(layout.SCOPE):
+        folder.log("note", "The corpus has changed since the run began, but not in what the run has read.")
+    else:
+        folder.update(corpus=_stamp(corpus))
 
 
 def _stamp(corpus: Corpus) -> CorpusStamp:

@@ -4,16 +4,18 @@ import json
 from datetime import date
 
 from tieout.contracts import layout
-from tieout.contracts.errors import UsageError
+from tieout.contracts.errors import BadEdit
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Chapter, Outline
-from tieout.contracts.question import Filters, Question
+from tieout.contracts.question import Question
 from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import Corpus
 from tieout.roles.desk import Desk
-from tieout.roles.planner.frame_labels import Labels, checked
+from tieout.roles.planner.clarify import BY_PUBLICATION
+from tieout.roles.planner.edited import settled
+from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.plan import check_outline
 from tieout.roles.sql_agent.scope import reranked
 from tieout.run.folder import BadFile, RunFolder
@@ -27,6 +29,7 @@ CHECKPOINT_FILES: dict[Checkpoint, str] = {
 
 ADDED = "Added by the auditor."
 DROPPED = "Dropped by the auditor."
+_NOUNS = {"programmes": "programs", "report_types": "types of report"}
 _EVEN = 0.5
 
 
@@ -67,8 +70,11 @@ def _chapter_changes(old: Chapter, new: Chapter) -> list[str]:
 def accept_edit(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> list[str]:
     proposed = layout.proposed(CHECKPOINT_FILES[checkpoint])
     if checkpoint == "question":
-        before, after = folder.read(proposed, Question), folder.read(layout.QUESTION, Question)
-        after = _respelt(before, after, corpus)
+        before = folder.read(proposed, Question)
+        try:
+            after = edited_question(folder, corpus)
+        except BadEdit as error:
+            raise BadFile(f"{layout.QUESTION}: {error.field}: {error}") from None
         changes = _question_changes(before, after)
         folder.write(layout.QUESTION, after)
         return changes
@@ -85,17 +91,9 @@ def accept_edit(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> li
     return [f"{verb} {', '.join(names)}" for verb, names in (("added", added), ("dropped", dropped)) if names]
 
 
-def _respelt(before: Question, after: Question, corpus: Corpus) -> Question:
-    """With the states, auditors and types that the auditor typed in the corpus's own spellings."""
-    desk, frame = Desk(corpus, corpus.domain, date.today()), after.frame
-    for name in ("states", "auditors", "report_types"):
-        if getattr(frame, name) != getattr(before.frame, name):
-            try:
-                known = checked(Filters.model_validate({name: getattr(frame, name)}), Labels(desk), desk)
-            except UsageError as error:
-                raise BadFile(f"{layout.QUESTION}: frame.{name}: {error}") from None
-            frame = frame.model_copy(update={name: getattr(known, name)})
-    return after.model_copy(update={"frame": frame})
+def edited_question(folder: RunFolder, corpus: Corpus) -> Question:
+    before, after = (folder.read(name, Question) for name in (layout.proposed(layout.QUESTION), layout.QUESTION))
+    return settled(before, after, Labels(Desk(corpus, corpus.domain, date.today())))
 
 
 def _question_changes(before: Question, after: Question) -> list[str]:
@@ -103,15 +101,18 @@ def _question_changes(before: Question, after: Question) -> list[str]:
         raise BadFile(f"{layout.QUESTION}: text: the question itself cannot be changed. Change its frame, or ask anew.")
     if before.filters != after.filters:
         raise BadFile(f"{layout.QUESTION}: filters: these record the options. Change the frame, or later the scope.")
-    if after.frame.since and after.frame.until and after.frame.since > after.frame.until + "~":
-        raise BadFile(f"{layout.QUESTION}: frame.since: {after.frame.since} is after frame.until.")
     old, new = (question.frame.model_dump() for question in (before, after))
     changes = [
-        f"set {name} to {(', '.join(value) if isinstance(value, list) else value) or 'none'}"
+        f"set {_NOUNS.get(name, name)} to {(', '.join(value) if isinstance(value, list) else value) or 'none'}"
         for name, value in new.items()
         if value != old[name]
     ]
-    return changes + (["reworded the assumptions"] if before.assumptions != after.assumptions else [])
+    # An assumption that an edit of the frame has made stale goes by itself.
+    added, dropped = (
+        set(after.assumptions) - {BY_PUBLICATION, *before.assumptions},
+        before.assumptions != after.assumptions,
+    )
+    return changes + (["reworded the assumptions"] if added or (dropped and not changes) else [])
 
 
 def _evidence_changes(folder: RunFolder) -> list[str]:
@@ -141,6 +142,8 @@ def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
         raise BadFile(f"{layout.SCOPE}: included: must be a list of reports.")
     if unknown := sorted(set(document) - set(Scope.model_fields)):
         raise BadFile(f"{layout.SCOPE}: {unknown[0]}: there is no such field.")
+    gone = _hidden_since(folder, corpus)
+    entries = [one for one in entries if not (isinstance(one, dict) and _ids_in([one]) & gone)]
     named = []
     for number, entry in enumerate(entries):
         given = entry if isinstance(entry, dict) else {}
@@ -166,6 +169,13 @@ def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
     return scope_with(folder, corpus, [ids[fields[0][1]] for fields in named])
 
 
+def _hidden_since(folder: RunFolder, corpus: Corpus) -> set[int]:
+    """The proposed reports that the corpus no longer shows."""
+    proposed = folder.read(layout.proposed(layout.SCOPE), Scope)
+    ids = {entry.report_id for entry in (*proposed.included, *proposed.near_misses)}
+    return ids - {row["id"] for row in corpus.records("SELECT id FROM reports", ids)}
+
+
 def _ids_in(entries: list[object]) -> set[int]:
     given = (entry.get("report_id") for entry in entries if isinstance(entry, dict))
     return {number for number in given if type(number) is int and 0 <= number < 10**18}
@@ -179,6 +189,21 @@ def scope_with(folder: RunFolder, corpus: Corpus, report_ids: list[int]) -> Scop
     if not report_ids:
         raise BadFile(f"{layout.SCOPE}: included: no report is left.")
     proposed = folder.read(layout.proposed(layout.SCOPE), Scope)
+    gone = _hidden_since(folder, corpus)
+    if hidden := len(gone & proposed.report_ids):
+        proposed = proposed.model_copy(
+            update={
+                "limits": [
+                    *proposed.limits,
+                    f"Reports left out because they were hidden after the scope was proposed: {hidden}.",
+                ]
+            }
+        )
+    shown = {
+        side: [one for one in getattr(proposed, side) if one.report_id not in gone]
+        for side in ("included", "near_misses")
+    }
+    proposed = proposed.model_copy(update=shown)
     entries = {entry.report_id: entry for entry in proposed.included}
     wanted = dict.fromkeys(report_ids)
     if new := set(wanted) - set(entries):

@@ -24,7 +24,7 @@ def differences(
 
     The SQL as written goes through the guard again: a run folder is no more trusted than any other input.
     """
-    today, register = date.fromisoformat(run.started[:10]), Register(corpus)
+    today, register = date.fromisoformat(run.today), Register(corpus)
     found = {}
     for query in queries:
         try:

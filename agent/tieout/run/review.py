@@ -1,6 +1,8 @@
 """Reading and writing the review of a run."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from tieout.contracts.base import explain
 from tieout.contracts.errors import UsageError
 from tieout.contracts.files import write_atomically
 from tieout.contracts.report import Report
-from tieout.contracts.review import LONGEST_NOTE, REVIEW_FORMAT, Mark, Review
+from tieout.contracts.review import LONGEST_NAME, LONGEST_NOTE, REVIEW_FORMAT, Mark, Review, SignOff
 from tieout.run.folder import BadFile, RunFolder
 
 
@@ -30,39 +32,73 @@ def read_review(folder: RunFolder) -> Review:
     if not folder.has(layout.REPORT):
         return review
     texts = _statements(folder)
-    return Review(marks=[mark for mark in review.marks if texts.get(mark.claim_id) == mark.text])
+    lapsed = [mark for mark in review.marks if texts.get(mark.claim_id) != mark.text]
+    marks = [mark for mark in review.marks if texts.get(mark.claim_id) == mark.text]
+    return review.model_copy(update={"marks": marks, "history": [*review.history, *lapsed]})
 
 
-def inherit_review(parent: RunFolder, revision: RunFolder) -> None:
-    """What the reviewer accepted need not be read again in the revision, unless it is reworded there."""
-    if accepted := [mark for mark in read_review(parent).marks if mark.decision == "accepted"]:
-        write_atomically(review_path(revision), Review(marks=accepted).model_dump_json(indent=2) + "\n")
+@contextmanager
+def changing_review(folder: RunFolder) -> Iterator[Review]:
+    """One reviewer at a time changes its lists, and it is then stored."""
+    path = review_path(folder)
+    with FileLock(path.with_name(".reviews.lock")):
+        review = read_review(folder)
+        yield review
+        order = {claim_id: place for place, claim_id in enumerate(_statements(folder))}
+        review.marks.sort(key=lambda mark: order[mark.claim_id])
+        write_atomically(path, review.model_dump_json(indent=2) + "\n")
 
 
-def mark_claim(folder: RunFolder, claim_id: str, decision: str, note: str = "") -> Review:
-    """Record that a statement is `accepted` or `challenged`. `cleared` takes its mark away."""
-    if not folder.run().finished or not folder.has(layout.REPORT):
-        raise UsageError(f"{folder.name} has no report to review.")
-    texts = _statements(folder)
-    note = note.replace("\r\n", "\n").strip()
+def mark_claim(folder: RunFolder, claim_id: str, decision: str, note: str = "", reviewer: str = "") -> Review:
+    """Record that a statement is `accepted` or `challenged`. `cleared` takes away this reviewer's own mark."""
+    texts, reviewer, note = _reviewable(folder), _name(reviewer), _note(note)
     if claim_id not in texts:
         raise UsageError(f"The report has no claim {claim_id}.")
     if decision not in ("accepted", "challenged", "cleared"):
         raise UsageError("A claim is accepted, challenged or cleared.")
     if decision == "challenged" and not note:
         raise UsageError("A challenge needs a note that says what is wrong.")
-    if len(note) > LONGEST_NOTE:
-        raise UsageError(f"The note has {len(note):,} characters, and the limit is {LONGEST_NOTE:,}.")
-    path = review_path(folder)
-    with FileLock(path.with_name(".reviews.lock")):
-        marks = {mark.claim_id: mark for mark in read_review(folder).marks if mark.claim_id != claim_id}
-        if decision != "cleared":
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            made = {"claim_id": claim_id, "text": texts[claim_id], "decision": decision, "note": note, "time": now}
-            marks[claim_id] = Mark.model_validate(made)
-        review = Review(marks=[marks[name] for name in texts if name in marks])
-        write_atomically(path, review.model_dump_json(indent=2) + "\n")
+    made = {"claim_id": claim_id, "text": texts[claim_id], "decision": decision, "note": note, "reviewer": reviewer}
+    mark = Mark.model_validate(made | {"time": _now()})
+    with changing_review(folder) as review:
+        for own in [one for one in review.marks if (one.claim_id, one.reviewer) == (claim_id, reviewer)]:
+            review.marks.remove(own)
+            review.history.append(own)
+        (review.history if decision == "cleared" else review.marks).append(mark)
     return review
+
+
+def sign_off(folder: RunFolder, reviewer: str, note: str = "") -> None:
+    texts, reviewer, note = _reviewable(folder), _name(reviewer), _note(note)
+    if not reviewer:
+        raise UsageError("Give your name to sign off.")
+    with changing_review(folder) as review:
+        if review.challenges:
+            raise UsageError("A statement is still challenged. Revise the report, and sign off the revision.")
+        unchecked = len(texts.keys() - review.decisions.keys())
+        review.sign_offs.append(SignOff(reviewer=reviewer, time=_now(), note=note, unchecked=unchecked))
+
+
+def _reviewable(folder: RunFolder) -> dict[str, str]:
+    if not folder.run().finished or not folder.has(layout.REPORT):
+        raise UsageError(f"{folder.name} has no report to review.")
+    return _statements(folder)
+
+
+def _name(reviewer: str) -> str:
+    if len(name := " ".join(reviewer.split())) > LONGEST_NAME:
+        raise UsageError(f"A name may have {LONGEST_NAME} characters at most.")
+    return name
+
+
+def _note(text: str) -> str:
+    if len(note := text.replace("\r\n", "\n").strip()) > LONGEST_NOTE:
+        raise UsageError(f"The note has {len(note):,} characters, and the limit is {LONGEST_NOTE:,}.")
+    return note
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _statements(folder: RunFolder) -> dict[str, str]:

@@ -18,7 +18,15 @@ from tieout.contracts.scope import Scope
 from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import Corpus
 from tieout.roles.planner import clarify
-from tieout.run.edits import accept_edit, by_number, edited_scope, require_plannable, scope_suggestions, scope_with
+from tieout.run.edits import (
+    accept_edit,
+    by_number,
+    edited_question,
+    edited_scope,
+    require_plannable,
+    scope_suggestions,
+    scope_with,
+)
 from tieout.run.folder import RunFolder
 from tieout.run.kinds import kind_of
 
@@ -51,9 +59,17 @@ def change_frame(folder: RunFolder, **fields: object) -> Question:
         try:
             question = Question.model_validate(values | {"frame": values["frame"] | fields})
         except ValidationError as error:
-            raise UsageError(explain(error)) from None
+            dated = error.errors()[0]["loc"][-1] in ("since", "until")
+            raise UsageError("Write a date as 2011, 2011-06 or 2011-06-03." if dated else explain(error)) from None
         folder.write(layout.QUESTION, question)
         return question
+
+
+def settle_question(folder: RunFolder, corpus: Corpus) -> None:
+    """Show at once what `approve` will make of an edited frame. Raises BadEdit."""
+    with folder.locked():
+        _waiting(folder, "question")
+        folder.write(layout.QUESTION, edited_question(folder, corpus))
 
 
 def change_scope(
@@ -94,6 +110,13 @@ def drop_evidence(folder: RunFolder, ids: Collection[str]) -> None:
         if unknown := [name for name in ids if name not in evidence]:
             raise UsageError(f"There is no evidence {unknown[0]}.")
         folder.write_lines(layout.EVIDENCE, (piece for piece in evidence.values() if piece.id not in ids))
+
+
+def restore_evidence(folder: RunFolder) -> None:
+    """Undo every strike."""
+    with folder.locked():
+        _waiting(folder, "evidence")
+        folder.write(layout.EVIDENCE, folder.text(layout.proposed(layout.EVIDENCE)))
 
 
 def approve(folder: RunFolder, corpus: Corpus, decisions: Sequence[Decision] | None = None) -> Run:

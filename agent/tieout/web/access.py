@@ -2,9 +2,10 @@
 
 import hmac
 import ipaddress
-from urllib.parse import urlsplit
+import re
+from urllib.parse import urlsplit, urlunsplit
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
@@ -13,6 +14,9 @@ from tieout.web.site import site
 access = Blueprint("access", __name__)
 
 _COOKIE = "tieout"
+_REVIEWER = "tieout_reviewer"
+_YEAR = 365 * 24 * 3600
+_OUR_PAGE = re.compile(r"/(?![/\\])[^\s\\]*")
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -36,23 +40,50 @@ def admit() -> ResponseReturnValue | None:
         abort(403, "That request came from another site, and was refused.")
     if not token or request.endpoint in ("static", "access.sign_in") or _signed_in(token):
         return None
-    return render_template("sign_in.html", wrong=False), 401
+    if request.accept_mimetypes.best == "application/json":
+        return jsonify(error="Your sign-in has expired."), 401
+    # A form cannot be sent again, so the way back is to the page that it was on.
+    asked = urlsplit(request.url if request.method == "GET" else request.referrer or "/")
+    expired = _COOKIE in request.cookies or request.method == "POST"
+    back = urlunsplit(("", "", asked.path, asked.query, ""))
+    return render_template("sign_in.html", wrong=False, expired=expired, next=back), 401
 
 
 @access.post("/sign-in")
 def sign_in() -> ResponseReturnValue:
-    token = site().token
+    token, back = site().token, request.form.get("next", "")
     if token and not _same(request.form.get("token", ""), token):
-        return render_template("sign_in.html", wrong=True), 401
-    response = redirect(url_for("runs.home"), 303)
+        return render_template("sign_in.html", wrong=True, expired=False, next=back), 401
+    response = redirect(back if _OUR_PAGE.fullmatch(back) else url_for("runs.home"), 303)
     if token:
         secure = request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(_COOKIE, _pass_for(token), httponly=True, samesite="Lax", secure=secure)
     return response
 
 
+@access.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    response = redirect(url_for("runs.home"), 303)
+    for name in (_COOKIE, _REVIEWER):
+        response.delete_cookie(name)
+    return response
+
+
+@access.app_context_processor
+def for_pages() -> dict[str, bool]:
+    token = site().token
+    return {"signed_in": bool(token and _signed_in(token))}
+
+
+def reviewer() -> str:
+    """The name that this person gave, in this form or an earlier one. It is not checked."""
+    return request.form.get("reviewer", request.cookies.get(_REVIEWER, "")).strip()
+
+
 @access.after_app_request
 def protect(response: Response) -> Response:
+    if response.status_code < 400 and request.form.get("reviewer"):
+        response.set_cookie(_REVIEWER, reviewer(), max_age=_YEAR, httponly=True, samesite="Lax")
     response.headers.setdefault("Content-Security-Policy", _POLICY)
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"

@@ -1,8 +1,9 @@
 """The auditor's four checkpoints, as forms. A form that is sent back keeps what was typed into it."""
 
+import re
 from collections.abc import Callable
 
-from flask import Blueprint, request
+from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tieout.contracts import layout
@@ -20,11 +21,14 @@ from tieout.web.site import listed, site
 
 checkpoints = Blueprint("checkpoints", __name__)
 
+_ADDRESS = "/runs/<key>/<any(question, scope, outline, evidence):checkpoint>"
+_IN_A_FILE = re.compile(r"^\w+\.jsonl?: (?:[\w.\[\]]+: )?")
+"""The file and field that a message begins with, which mean nothing to someone at a form."""
 _FRAME_LISTS = ("programmes", "states", "auditors", "report_types", "exclusions")
 _FRAME_OPTIONAL = ("since", "until", "purpose", "by")
 
 
-@checkpoints.post("/runs/<key>/<any(question, scope, outline, evidence):checkpoint>")
+@checkpoints.post(_ADDRESS)
 def decide(key: str, checkpoint: str) -> ResponseReturnValue:
     folder, action = site().folder(key), request.form.get("action", "save")
     with site().deciding:
@@ -32,23 +36,30 @@ def decide(key: str, checkpoint: str) -> ResponseReturnValue:
         # An old tab or a double click must not approve the next checkpoint unseen.
         if state != "waiting" or run.waiting_at != checkpoint:
             raise UsageError(f"The run is no longer waiting at the {checkpoint}. Nothing was changed.")
-        if action == "reject":
-            steering.reject(folder, request.form.get("note", "").strip())
-            return to_run(folder)
-        if action not in ("save", "approve", "follow"):
+        if action not in ("save", "approve", "follow", "reject"):
             return checkpoint_page(folder)
         try:
             with open_corpus(site().run_settings(folder)) as corpus:
-                _SAVE[checkpoint](folder, corpus)
+                if action != "reject" or request.form.keys() - {"action", "note"}:
+                    _SAVE[checkpoint](folder, corpus)
                 if action == "follow":
                     steering.follow_ranking(folder, corpus)
                 if action == "approve":
                     steering.approve(folder, corpus)
         except UsageError as error:
-            return checkpoint_page(folder, str(error)), 400
+            return checkpoint_page(folder, _IN_A_FILE.sub("", str(error))), 400
+        if action == "reject":
+            steering.reject(folder, request.form.get("note", "").strip())
         if action == "approve":
             site().carry_on(folder)
-    return to_run(folder)
+            return to_run(folder)
+    return redirect(url_for("runs.overview", key=key, saved=1), 303)
+
+
+@checkpoints.get(_ADDRESS)
+def reload(key: str, checkpoint: str) -> ResponseReturnValue:
+    """A form that is sent back is shown at the address that it was sent to."""
+    return to_run(site().folder(key))
 
 
 def checkpoint_page(folder: RunFolder, problem: str | None = None) -> str:
@@ -65,7 +76,7 @@ def _show_question(folder: RunFolder) -> dict[str, object]:
     return {"question": question, "fields": fields}
 
 
-def _save_question(folder: RunFolder, _corpus: Corpus) -> None:
+def _save_question(folder: RunFolder, corpus: Corpus) -> None:
     """An answer changes the frame too, so only the fields that the auditor edited are laid over it."""
     form = request.form
     for number, ask in enumerate(form.getlist("ask")):
@@ -80,6 +91,7 @@ def _save_question(folder: RunFolder, _corpus: Corpus) -> None:
             edited[name] = listed(text) if name in _FRAME_LISTS else text or (None if name in _FRAME_OPTIONAL else "")
     if edited:
         steering.change_frame(folder, **edited)
+    steering.settle_question(folder, corpus)
 
 
 def _show_scope(folder: RunFolder) -> dict[str, object]:
@@ -94,12 +106,11 @@ def _save_scope(folder: RunFolder, corpus: Corpus) -> None:
     included = dict.fromkeys(str(entry.report_id) for entry in folder.read(layout.SCOPE, Scope).included)
     ticked = dict.fromkeys(request.form.getlist("report"))
     add: list[int | str] = [int(name) for name in ticked if name not in included and name.isdecimal()]
-    add += listed(request.form.get("add", ""))
+    add += listed(request.form.get("add", ""), commas=True)
     drop = [int(name) for name in included if name not in ticked]
     if not ticked and not add:
         raise UsageError("Keep at least one report in scope.")
-    if add or drop:
-        steering.change_scope(folder, corpus, add=add, drop=drop)
+    steering.change_scope(folder, corpus, add=add, drop=drop)
 
 
 def _show_outline(folder: RunFolder) -> dict[str, object]:
@@ -115,19 +126,27 @@ def _save_outline(folder: RunFolder, _corpus: Corpus) -> None:
 
 
 def _show_evidence(folder: RunFolder) -> dict[str, object]:
-    scope, evidence = folder.read(layout.SCOPE, Scope), folder.evidence()
+    scope, evidence = folder.read(layout.SCOPE, Scope), _proposed_evidence(folder)
+    struck = (
+        set(request.form.getlist("strike")) if request.method == "POST" else evidence.keys() - folder.evidence().keys()
+    )
     by_report: dict[int, list[Evidence]] = {}
     for piece in evidence.values():
         by_report.setdefault(piece.report_id, []).append(piece)
     reports = [(entry, by_report.get(entry.report_id, [])) for entry in scope.included]
-    return {"reports": reports, "total": len(evidence), "struck": set(request.form.getlist("strike"))}
+    return {"reports": reports, "total": len(evidence), "struck": struck}
 
 
 def _save_evidence(folder: RunFolder, _corpus: Corpus) -> None:
-    if struck := set(request.form.getlist("strike")):
-        if struck >= folder.evidence().keys():
-            raise UsageError("Keep at least one quotation.")
-        steering.drop_evidence(folder, struck)
+    struck, proposed = set(request.form.getlist("strike")), _proposed_evidence(folder)
+    if struck and struck >= proposed.keys():
+        raise UsageError("Keep at least one quotation.")
+    steering.restore_evidence(folder)
+    steering.drop_evidence(folder, struck)
+
+
+def _proposed_evidence(folder: RunFolder) -> dict[str, Evidence]:
+    return {piece.id: piece for piece in folder.read_lines(layout.proposed(layout.EVIDENCE), Evidence)}
 
 
 _SHOW: dict[str, Callable[[RunFolder], dict[str, object]]] = {

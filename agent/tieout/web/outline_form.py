@@ -24,7 +24,11 @@ class Heading:
         return cls(part.title, part.covers, "; ".join(part.look_for))
 
     def fields(self) -> dict[str, object]:
-        return {"title": self.title.strip(), "covers": self.covers.strip(), "look_for": listed(self.look_for)}
+        return {
+            "title": self.title.strip(),
+            "covers": self.covers.strip(),
+            "look_for": listed(self.look_for, commas=True),
+        }
 
 
 @dataclass

@@ -5,12 +5,10 @@ from typing import NamedTuple, get_args
 
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
-from pydantic import ValidationError
 
 from tieout.contracts import layout
-from tieout.contracts.base import explain
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.contracts.question import Filters
+from tieout.contracts.question import Filters, make_filters
 from tieout.contracts.report import Report
 from tieout.contracts.run import CHECKPOINTS, Run
 from tieout.contracts.scope import Scope
@@ -83,7 +81,7 @@ def overview(key: str) -> ResponseReturnValue:
     state, run = site().state(folder)
     if state == "waiting":
         return checkpoint_page(folder)
-    if not run.finished:
+    if state == "running" or not run.finished:
         job = site().running.get(key)
         return run_page(
             "progress.html",
@@ -102,6 +100,7 @@ def overview(key: str) -> ResponseReturnValue:
         report=folder.read(layout.REPORT, Report) if folder.has(layout.REPORT) else None,
         scope=folder.read(layout.SCOPE, Scope) if folder.has(layout.SCOPE) else None,
         parent=next(parents, None),
+        children=_children(folder),
         formats=FORMATS,
     )
 
@@ -146,14 +145,15 @@ def download(key: str, to: str) -> ResponseReturnValue:
 
 def _filters() -> Filters:
     form = request.form
-    values: dict[str, object] = {
-        name: listed(form.get(name, "")) for name in ("include", "exclude", "states", "auditors", "report_types")
-    }
-    values |= {name: form.get(name, "").strip() or None for name in ("since", "until")}
-    try:
-        return Filters.model_validate(values)
-    except ValidationError as error:
-        raise UsageError(f"Write a date as 2011, 2011-06 or 2011-06-03. ({explain(error).partition(':')[0]})") from None
+    names = {name: listed(form.get(name, "")) for name in ("auditors", "report_types")}
+    names |= {name: listed(form.get(name, ""), commas=name != "states") for name in ("include", "exclude", "states")}
+    return make_filters(**names, **{name: form.get(name, "").strip() or None for name in ("since", "until")})
+
+
+def _children(folder: RunFolder) -> list[Entry]:
+    """The revisions and refreshes of a run, which is itself never changed to name them."""
+    entries = (_entry(key, other) for key, other in site().folders().items())
+    return [entry for entry in entries if entry.run and entry.run.parent == folder.name]
 
 
 def _entry(key: str, folder: RunFolder) -> Entry:

@@ -1,5 +1,6 @@
 """What every page has at hand: the settings, the work in progress, and the runs by the names in their addresses."""
 
+import re
 import threading
 from dataclasses import dataclass, field
 
@@ -55,7 +56,7 @@ class Site:
         # In this order: a job that ends in between has already written the run that is then read.
         working = self.running.working(self.key(folder))
         run = folder.run()
-        if run.finished:
+        if run.finished and not (working and run.repeats):  # a refresh may yet begin a revision
             return run.status, run
         if working or (run.status == "running" and folder.busy()):
             return "running", run
@@ -73,6 +74,6 @@ def page_number() -> int:
     return min(max(1, request.args.get("page", 1, type=int)), 1_000_000)
 
 
-def listed(text: str) -> list[str]:
-    """The items of a field that takes several. Commas do not part them: auditors' names hold commas."""
-    return [item.strip() for item in text.replace("\n", ";").split(";") if item.strip()]
+def listed(text: str, *, commas: bool = False) -> list[str]:
+    """The items of a field that takes several. Commas part them only if asked: auditors' names hold commas."""
+    return [item.strip() for item in re.split(r"[;,\n]" if commas else r"[;\n]", text) if item.strip()]

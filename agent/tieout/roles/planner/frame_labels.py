@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from tieout.contracts.errors import UsageError
-from tieout.contracts.question import Filters
+from tieout.contracts.question import Filters, period_fault
 from tieout.corpus.lookups import resolve
 from tieout.domain.names import programmes_in, state_name, states_in
 from tieout.roles.desk import Desk
@@ -77,27 +77,27 @@ class Labels:
 
 def checked(filters: Filters, labels: Labels, desk: Desk) -> Filters:
     """The filters in the corpus's own spellings. Raises UsageError for one that names nothing."""
-    if filters.since and filters.until and filters.since[: len(filters.until)] > filters.until:
-        raise UsageError(f"--since {filters.since} is later than --until {filters.until}.")
+    if fault := period_fault(filters.since, filters.until):
+        raise UsageError(fault)
     _check_reports(filters, desk)
     every_state = [state.name for state in desk.domain.names.states]
     return filters.model_copy(
         update={
-            "states": _known("--state", filters.states, labels.state, lambda: [*labels.states, *every_state]),
-            "auditors": _known("--auditor", filters.auditors, labels.auditor, lambda: list(labels.auditors)),
+            "states": _known("The state", filters.states, labels.state, lambda: [*labels.states, *every_state]),
+            "auditors": _known("The auditor", filters.auditors, labels.auditor, lambda: list(labels.auditors)),
             "report_types": _known(
-                "--type", filters.report_types, labels.report_type, lambda: list(labels.report_types)
+                "The type of report", filters.report_types, labels.report_type, lambda: list(labels.report_types)
             ),
         }
     )
 
 
 def _known(
-    flag: str, names: list[str], look_up: Callable[[str], list[str]], choices: Callable[[], list[str]]
+    what: str, names: list[str], look_up: Callable[[str], list[str]], choices: Callable[[], list[str]]
 ) -> list[str]:
     for name in names:
         if not look_up(name):
-            raise UsageError(f"{flag} “{name}” matches nothing in the corpus. {_nearest(name, choices())}")
+            raise UsageError(f"{what} “{name}” matches nothing in the corpus. {_nearest(name, choices())}")
     return list(dict.fromkeys(value for name in names for value in look_up(name)))
 
 
@@ -105,14 +105,14 @@ def _check_reports(filters: Filters, desk: Desk) -> None:
     if not (filters.include or filters.exclude):
         return
     found = resolve(desk.corpus, [*filters.include, *filters.exclude])
-    for flag, names in (("--include", filters.include), ("--exclude", filters.exclude)):
+    for what, names in (("The report to include", filters.include), ("The report to exclude", filters.exclude)):
         for name in names:
             if name not in found:
                 ids = [str(row[0]) for row in desk.peek("SELECT external_id FROM reports ORDER BY id").rows]
-                raise UsageError(f"{flag} “{name}” is no report in the corpus, or a hidden one. {_nearest(name, ids)}")
+                raise UsageError(f"{what} “{name}” is not in the corpus, or is hidden. {_nearest(name, ids)}")
     dropped = {found[name] for name in filters.exclude}
     if both := [name for name in filters.include if found[name] in dropped]:
-        raise UsageError(f"The report “{both[0]}” is in both --include and --exclude.")
+        raise UsageError(f"The report “{both[0]}” is both included and excluded.")
 
 
 def _nearest(name: str, choices: Iterable[str]) -> str:

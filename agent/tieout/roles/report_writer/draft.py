@@ -45,7 +45,7 @@ def compose(
     return Report(
         title=material.outline.title,
         question=material.run.question,
-        date=material.run.started[:10],
+        date=material.run.today,
         engine=author.name,
         style=material.style,
         notices=[composer.say("sample_corpus")] if material.run.corpus.sample else [],

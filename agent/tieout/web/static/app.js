@@ -57,3 +57,6 @@ addEventListener("pageshow", () => {
   sentAt = -Infinity;
   document.querySelector("[aria-busy]")?.removeAttribute("aria-busy");
 });
+
+// "Saved." is true only until the next edit.
+addEventListener("input", () => document.querySelectorAll("[data-saved]").forEach((notice) => notice.remove()));
