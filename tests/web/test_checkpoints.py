@@ -31,7 +31,7 @@ def served(settings, token=None):
 @pytest.fixture
 def tab(page):  # noqa: F811
     page.set_default_timeout(90_000)
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=40_000)
     return page
 
 
@@ -46,14 +46,14 @@ def test_slips_at_each_checkpoint_are_forgiven(tab, visitor):
         tab.goto(url + visitor.url)
         for field, typed, told in (
             ("Published since", "2011-02-31", "There is no date"),
-            ("Programs", "zzz", "no program"),
+            ("Programs", "medicade", "Did you mean Medica"),
         ):
             tab.get_by_label("Published since").fill("2001")
             tab.get_by_label(field).fill(typed)
             press(tab, "Save")
             expect(tab.get_by_role("alert")).to_contain_text(told)
             expect(tab.get_by_role("alert")).not_to_contain_text("question.json")
-        tab.get_by_label("Programs").fill("medicade")
+        tab.get_by_label("Programs").fill("medicad")
         press(tab, "Reject")
         expect(tab.get_by_label("Programs")).to_have_value("Medicaid")
         assert not any("Recent" in line for line in folder.read("question.json", Question).assumptions)
@@ -150,7 +150,7 @@ def test_with_a_model_a_run_is_cancelled_resumed_steered_and_revised(tab, settin
             press(tab, "Cancel")
             press(tab, "Resume")
             tab.get_by_role("link", name="Read and review").click()
-            tab.locator(".claim").first.click()
+            tab.locator(".claim", has_text="“").first.click()
             tab.get_by_label("Your name").fill("First")
             tab.get_by_label("Reviewer's note").fill("Too strong.")
             press(tab, "Challenge")

@@ -1,6 +1,7 @@
 """Taking a review from one run into the next, whose statements may have other ids or be gone."""
 
 from collections.abc import Mapping
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from tieout.contracts import layout
@@ -10,6 +11,9 @@ from tieout.contracts.report import Claim, Report
 from tieout.contracts.review import Mark, Review
 from tieout.run.folder import RunFolder, list_runs
 from tieout.run.review import changing_review, read_review
+
+_ALIKE = 0.6
+"""How much of its wording a statement must keep, to be the same one with other counts."""
 
 
 def carry_review(child: RunFolder, runs: Path) -> None:
@@ -64,9 +68,18 @@ class _Statements:
         self._all = [(one, _quotations(one, evidence)) for one in folder.read(layout.REPORT, Report).statements()]
 
     def like(self, claim: Claim, evidence: Mapping[str, Evidence]) -> Claim | None:
-        """The same words on the same quotations, or else the only statement of its kind that rests on just those."""
+        """The one most like it in wording, of those that share a quotation with it or, like it, have none."""
         quoted = _quotations(claim, evidence)
-        alike = [one for one, its in self._all if its == quoted and (one.kind, one.label) == (claim.kind, claim.label)]
-        if same := [one for one in alike if one.text == claim.text]:
-            return min(same, key=lambda one: one.id != claim.id)
-        return alike[0] if quoted and len(alike) == 1 else None
+        if same := [one for one, its in self._all if (one.id, one.text, its) == (claim.id, claim.text, quoted)]:
+            return same[0]
+        ranked = [
+            (
+                SequenceMatcher(None, claim.text, one.text, autojunk=False).ratio(),
+                its == quoted,
+                one.id == claim.id,
+                place,
+            )
+            for place, (one, its) in enumerate(self._all)
+            if one.kind == claim.kind and (its & quoted or (not quoted and one.text == claim.text))
+        ]
+        return self._all[max(ranked)[-1]][0] if ranked and max(ranked)[0] >= _ALIKE else None

@@ -1,7 +1,7 @@
 """A question after a person has edited its frame: names as the corpus spells them, and no stale assumption."""
 
 from collections.abc import Callable, Iterable, Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 from tieout.contracts.errors import BadEdit
 from tieout.contracts.question import Frame, Question, period_fault
@@ -10,6 +10,8 @@ from tieout.roles.planner.frame_labels import Labels
 
 _SLIP = 0.8
 """How like a name a misspelling must be to stand for it."""
+_CLOSE = 0.05
+"""Where another name is nearly as like it, we ask."""
 
 
 def settled(before: Question, after: Question, labels: Labels) -> Question:
@@ -66,9 +68,10 @@ def _meant(name: str, look_up: Callable[[str], list[str]], choices: Iterable[str
     if "," in name:
         parts = filter(None, map(str.strip, name.split(",")))
         return [one for part in parts for one in _meant(part, look_up, choices, field, noun)]
-    spellings = {choice.casefold(): choice for choice in choices}
-    if close := get_close_matches(name.casefold(), spellings, 1, _SLIP):
-        return [spellings[close[0]]]
-    nearest = get_close_matches(name.casefold(), spellings, 1, 0)
-    hint = f" The nearest is “{spellings[nearest[0]]}”." if nearest else ""
+    likeness = {choice: SequenceMatcher(None, name.casefold(), choice.casefold()).ratio() for choice in choices}
+    best = max(likeness.values(), default=0)
+    nearest = [choice for choice, alike in likeness.items() if best - alike < _CLOSE]
+    if best >= _SLIP and len(nearest) == 1:
+        return nearest
+    hint = f" Did you mean {' or '.join(nearest[:3])}?" if nearest else ""
     raise BadEdit(f"frame.{field}", f"The corpus has no {noun} called “{name}”.{hint}")
