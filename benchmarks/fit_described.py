@@ -4,6 +4,8 @@ python -m benchmarks.fit_described CORPORA    # a folder of NAME.duckdb, one for
 """
 
 import json
+import random
+import re
 import sys
 from datetime import date
 from pathlib import Path
@@ -17,9 +19,26 @@ from tieout.domain.folder import load_domain
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame import refine
 from tieout.roles.sql_agent.direct.describe import described
+from tieout.text.stems import stems
+from tieout.text.words import words_of
 
 DOMAIN = load_domain()
 FOLDS = 5
+MADE_UP = {"hhs_oig": 70, "oregon_sos": 30, "fac_single_audits": 10}
+
+
+def from_titles(corpus, count):
+    """Questions made of a few words of a title, which show what a state and a year are worth."""
+    dice = random.Random(0)
+    ids = [row[0] for row in corpus.query("SELECT id FROM reports WHERE year IS NOT NULL ORDER BY id").rows]
+    for card in corpus.index.cards_of(dice.sample(ids, count)):
+        words = [word for word in words_of(card.title) if word.isalpha() and stems(word)]
+        words = [word for word in words if word not in " ".join(card.states)]
+        rare = sorted(words, key=lambda word: corpus.index.frequency(stems(word)[0], "title"))[:5]
+        kept = dice.sample(rare, min(len(rare), 3))
+        year = dice.choice(["", "", card.published[:4], *re.findall(r"\b(?:19|20)\d\d\b", card.title)[-1:]])
+        subject = " ".join([*card.states[:1], *(word.lower() for word in words if word in kept)])
+        yield {"question": f"Summarize the {year} {subject} audit", "sources": [card.external_id]}
 
 
 def cases(corpora):
@@ -29,7 +48,7 @@ def cases(corpora):
     for name in sorted({row["corpus"] for row in rows}):
         with open_corpus(Settings(db=str(corpora / f"{name}.duckdb"))) as corpus:
             every = {external: number for number, external in corpus.query("SELECT id, external_id FROM reports").rows}
-            for row in (row for row in rows if row["corpus"] == name):
+            for row in [*(row for row in rows if row["corpus"] == name), *from_titles(corpus, MADE_UP.get(name, 0))]:
                 question = refine(row["question"], Filters(), Desk(corpus, DOMAIN, date.today()))
                 part = question.parts[0] if question.parts else None
                 if part is None or part.numbers or answer_kinds(DOMAIN).kind(part.kind).reports == "topic":
@@ -46,7 +65,7 @@ def fitted(some):
     features = [{name: float(value) for name, value in row[2].items()} for row in rows]
     labels = ["meant" if row[3] else "another" for row in rows]
     return fit(
-        features, labels, [row[0] for row in rows], strength=3, row_weights=[1 if row[1] else 0.3 for row in rows]
+        features, labels, [row[0] for row in rows], strength=1, row_weights=[1 if row[1] else 0.3 for row in rows]
     )
 
 

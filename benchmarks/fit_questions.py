@@ -18,7 +18,7 @@ from tieout.text.stems import STOP_WORDS
 
 DATA = Path(__file__).parent / "data"
 DOMAIN = load_domain()
-FILLINGS = 5
+FILLINGS = 3
 FOLDS = 5
 BODIES = (
     "Hospital|Medical Center|University|County|Health Plan|Home Care|School District|Housing Authority|Inc|Clinic|||||"
@@ -46,6 +46,10 @@ def wordings():
     for line in (DATA / "tuned_questions.jsonl").read_text(encoding="utf-8").splitlines():
         question = json.loads(line)["question"].replace("[", "").replace("]", "")
         yield "list" if question.startswith("Which audits") else "survey", f"={question}"
+    for line in (DATA / "tuned_direct.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        if row["kind"] != "unanswerable" and " and did " not in row.get("question", " and did "):
+            yield row["kind"], f"={row['question']}"
 
 
 def filler(slot, dice):
@@ -79,7 +83,7 @@ def examples():
     dice = random.Random(0)
     for number, (kind, wording) in enumerate(wordings()):
         if wording.startswith("="):  # a real question, whose subject is not marked
-            yield from ((number, kind, text, None) for text in (wording[1:], wording[1:].lower()))
+            yield from ((number, kind, text, None) for text in (wording[1:], wording[1:], wording[1:].lower()))
             continue
         for _ in range(FILLINGS):
             text, subject = filled(wording, dice)
@@ -88,7 +92,7 @@ def examples():
 
 def fit_kinds(rows):
     features = [set(kind_features(text, DOMAIN)) for _, _, text, _ in rows]
-    return fit(features, [row[1] for row in rows], [row[0] for row in rows], fewest_groups=2, strength=1.5)
+    return fit(features, [row[1] for row in rows], [row[0] for row in rows], fewest_groups=2, strength=2)
 
 
 def fit_words(rows):

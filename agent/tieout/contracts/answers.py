@@ -47,6 +47,8 @@ class Answers(Record):
     parts: list[PartAnswer]
     metrics: list[Metric] = []
     tables: list[Table] = []
+    readers: list[str] = []
+    """Who read the reports that are quoted."""
     registered: dict[str, Registered] = {}
     """What the register says of each piece of evidence."""
     limits: list[str] = []

@@ -35,6 +35,12 @@ class PartKind(Record):
     """What a claim must have, for the evaluator to count the part as answered."""
     elements: list[str] = []
     """Those of the register's statements that can answer it."""
+    hints: list[str] = []
+    """Words of a passage that may answer it, where the register has no row that does."""
+    figure: Literal["money", "percent", "count", "year"] | None = None
+    """What such a passage must have."""
+    requires: str | None = None
+    """One of the `patterns`, without which a question is not of this kind."""
     qualifiers: list[str] = []
     """Those that it always has."""
     shape: Shape = "themes"
@@ -71,6 +77,7 @@ class AnswerKinds(Record):
     qualifiers: dict[str, Qualifier] = {}
     classes: dict[str, list[str]] = {}
     """Classes of words, for the cues."""
+    patterns: dict[str, list[str]] = {}
     sentences: dict[str, list[str]]
     """For each, its wordings. The first is used whose slots can all be filled and that ties to its evidence."""
     phrases: dict[str, str] = {}
@@ -108,5 +115,5 @@ def question_cues(domain: Domain) -> Cues:
 
 @cache
 def class_cues(domain: Domain) -> Cues:
-    classes = answer_kinds(domain).classes
-    return Cues({name: [f"@{name}"] for name in classes}, classes)
+    declared = answer_kinds(domain)
+    return Cues({name: [f"@{name}"] for name in declared.classes} | declared.patterns, declared.classes)

@@ -55,7 +55,8 @@ def weigh_evidence(job: Job) -> Outcome:
     evidence = job.inputs.evidence().values()
     answers = with_every_part(weigh(_sought(job.inputs), evidence), job.inputs.question())
     readings = job.desk.register.readings({piece.report_id for piece in evidence})
-    return Outcome(answers.model_copy(update={"registered": registered(evidence, readings)}))
+    readers = sorted({reading.reader for _, reading in readings.values()})
+    return Outcome(answers.model_copy(update={"registered": registered(evidence, readings), "readers": readers}))
 
 
 def material_of(inputs: Inputs, domain: Domain) -> AnswerMaterial:

@@ -86,6 +86,13 @@ def _read(text: str, labels: Labels, today: date, asking: Collection[str]) -> tu
     return frame, remarks
 
 
+def with_states_spelt(text: str, labels: Labels) -> str:
+    def spelt(word: re.Match[str]) -> str:
+        return (labels.state(word[0]) or [word[0]])[0] if word[0].upper() in _PLAIN_CODES else word[0]
+
+    return re.sub(r"(?<![\w-])[A-Za-z]{2}(?![\w-])", spelt, text)
+
+
 def _purpose(text: str) -> tuple[str, str | None]:
     match = _PURPOSE.search(text)
     if not match:
@@ -180,7 +187,7 @@ def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
         if place in taken or text.isupper():
             continue
         is_linked = before in _BEFORE_A_CODE or after in ("and", "or", "versus", "vs")
-        if word.upper() in _PLAIN_CODES or (word.isupper() and len(word) == 2 and is_linked and word not in _ACRONYMS):
+        if word.isupper() and len(word) == 2 and is_linked and word not in _ACRONYMS:
             found += [(place, place + 1, "state", name) for name in labels.state(word)]
         elif len(word) > 2 and word.islower():
             found += [(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]

@@ -9,7 +9,7 @@ from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, question_cues
 from tieout.domain.folder import Domain
 from tieout.roles.planner.frame_labels import Labels
-from tieout.roles.planner.frame_reading import read_frame
+from tieout.roles.planner.frame_reading import read_frame, with_states_spelt
 from tieout.roles.planner.wording import (
     REPORT_NUMBER,
     asking_places,
@@ -26,6 +26,8 @@ from tieout.text.stems import STOP_WORDS
 _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
 _MOST_PARTS = 6
+_NO_NAMES = ("PROGRAM", "fy", "ffy", "sfy", "cy", "us", "u", "federal", "state")
+_ENDINGS = ("d", "re", "ve", "ll", "didn", "wasn", "weren", "doesn", "hasn", "couldn", "isn", "don")
 _ASKS = r"(?:how|what|why|when|who|which|where|whether)\b"
 _HELPER = r"(?:did|does|do|was|were|is|are|has|have|had)"
 _OPENS = rf"(?:{_ASKS}|{_HELPER}\s+(?:it|its|they|the|that|this|those|there|any\w*|management|(?-i:[A-Z])\w*)\b)"
@@ -45,13 +47,13 @@ _PREDICATE = re.compile(
 
 def read_question(text: str, labels: Labels, today: date, earlier: Earlier | None) -> Question:
     mended, corrections = respelt(text, labels.index, labels.domain)
-    question = _read(mended, labels, today, is_follow_up=earlier is not None)
+    question = _read(with_states_spelt(mended, labels), labels, today, is_follow_up=earlier is not None)
     return question.model_copy(update={"text": text, "assumptions": [*question.assumptions, *remarks_on(corrections)]})
 
 
 def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Question:
     domain = labels.domain
-    pieces = _pieces(text)
+    pieces = _pieces(re.sub(r"\b(S?FF?Y|CY)(?=\d{4})", r"\1 ", text))
     kinds = [_kind(piece, domain, can_follow=bool(place) or is_follow_up) for place, piece in enumerate(pieces)]
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
         kinds[0] = "digest"
@@ -115,13 +117,18 @@ def _kind(text: str, domain: Domain, *, can_follow: bool) -> str:
     likely = kinds_of(text, domain)
     if not can_follow:
         likely[SURVEY] += likely.pop(SAME, 0)
+    declared, worded = answer_kinds(domain).kinds, word_classes(text, domain)
+    for name in list(likely):
+        is_unknown = name not in (SURVEY, SAME, *declared)
+        if is_unknown or (name in declared and not can_follow and declared[name].requires not in (None, *worded)):
+            likely[FACT] = likely.get(FACT, 0) + likely.pop(name)
     kind = max(likely, key=likely.__getitem__)
-    return kind if likely[kind] >= _SURE and kind in (SURVEY, SAME, *answer_kinds(domain).kinds) else FACT
+    return kind if likely[kind] >= _SURE else FACT
 
 
 def _is_specific(text: str, domain: Domain) -> bool:
     words = shapes(text, domain)
-    return bool({"STATE", "ID"} & set(words)) or any(words[place] != "PROGRAM" for place in name_places(text))
+    return bool({"STATE", "PLACE", "ID"} & set(words)) or any(words[place] != "PROGRAM" for place in name_places(text))
 
 
 def _asks_of_one_audit(opening: str, later: list[str], domain: Domain) -> bool:
@@ -139,7 +146,9 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     typed = [text[start:end] for start, end in spans]
     held = {place for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1 for place in range(a, b)}
     asking = set() if kind == FACT else asking_places(text, kind, domain) - (held if _is_a_topic(held, kind) else set())
-    asking |= {place for place, (start, _) in enumerate(spans) if start in cued and not words[place].isupper()}
+    fillers = set(answer_kinds(domain).classes.get("filler", ()))
+    idle = {place for place, word in enumerate(words) if word in fillers and place not in held}
+    asking |= idle | {place for place, (start, _) in enumerate(spans) if start in cued and not words[place].isupper()}
     top = re.search(r"\b(?:top\s+(\w+)|(\w+)\s+(?:larg|bigg|high|small|low)est)\b", text, re.IGNORECASE)
     counted = [one for one in figures(top[1] or top[2]) if one.kind == "count" and one.value >= 1] if top else []
     asking |= {place for place, word in enumerate(typed) if counted and word == counted[0].text}
@@ -151,14 +160,17 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     is_one = declared is not None and declared.reports != "topic"
     if is_one and not _OPEN_PERIOD.search(text):
         frame = frame.model_copy(update={"since": None, "until": None})
+    if is_one and "STATE" not in words:  # a city is a word to look for, and may be a namesake in another state
+        frame = frame.model_copy(update={"states": [one for one in frame.states if one.lower() in text.lower()]})
+    own = [place for place in own if place not in idle and typed[place] not in " ".join(frame.states).split()]
     by_auditor = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
-    own = [place for place in own if words[place] not in by_auditor and typed[place] not in ("d", "re", "ve", "ll")]
+    own = [place for place in own if words[place] not in by_auditor and typed[place] not in _ENDINGS]
     part = QuestionPart(
         kind=kind,
         text=text.strip(" ,;"),
         subject=" ".join(typed[place] for place in own if place not in asking),
         wanted=" ".join(typed[place] for place in own),
-        names=[typed[p] for p in name_places(text) if p in own and p not in asking and words[p] != "PROGRAM"],
+        names=[typed[p] for p in name_places(text) if p in own and p not in asking and words[p] not in _NO_NAMES],
         numbers=REPORT_NUMBER.findall(text),
         years=years_in(text) if is_one and not (frame.since or frame.until) else [],
         qualifiers=qualifiers,

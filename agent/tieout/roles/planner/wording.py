@@ -17,6 +17,7 @@ REPORT_NUMBER = re.compile(
     r"|(?<=[Rr]eport )\d+-\d+|(?<=[Aa]udit )\d+-\d+)\b"
 )
 _OPENERS = frozenset({"and", "so", "ok", "okay", "also", "but", "hey", "hi", "please", "pls", "then", "well"})
+_SHAPES = {"state": "STATE", "place": "PLACE", "programme": "PROGRAM", "sign": "PROGRAM"}
 _SIGNS = str.maketrans({"$": "S", "%": "P"})
 _SPELT = {"$": "dollars", "%": "percent"}
 
@@ -35,8 +36,8 @@ def shapes(text: str, domain: Domain) -> list[str]:
         if word.isdecimal():
             found[place] = "YEAR" if re.fullmatch(r"(?:19|20)\d\d", word) else "NUMBER"
     for start, end, kind, _ in mentions([word if word.isupper() else word.title() for word in words], domain):
-        if kind != "address":
-            found[start:end] = ["STATE" if kind in ("state", "place") else "PROGRAM"] * (end - start)
+        if kind in _SHAPES:
+            found[start:end] = [_SHAPES[kind]] * (end - start)
     for number in REPORT_NUMBER.finditer(text):
         found = ["ID" if number.start() <= a < number.end() else one for (a, _), one in zip(spans, found, strict=True)]
     return found
@@ -80,7 +81,7 @@ def kind_features(text: str, domain: Domain) -> Iterator[str]:
     yield from (f"@{one} @{other}" for one, other in combinations(sorted(classes), 2))
     if masked.count("STATE") > 1:
         yield "STATE STATE"
-    if not {"STATE", "NAME", "ID"} & set(masked):
+    if not {"STATE", "PLACE", "NAME", "ID"} & set(masked):
         yield from ("nobody named", f"{masked[0]} … nobody named", *(f"@{name} nobody named" for name in classes))
     yield f"length {min(len(masked) // 3, 4)}"
 

@@ -37,7 +37,7 @@ def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings
         own = [_numbered(claim, next(numbers), is_first=not place) for place, claim in enumerate(own)]
         leads += own
         named = answer.about[0] if len(answer.about) == 1 else None
-        more = _claims(answer, material, ("support", "bullet"), None)
+        more = _claims(answer, material, ("support", "bullet"), None, " ".join(one.text for one in leads))
         more = [claim for claim in more if claim.text not in (one.text for one in (*leads, *rest))]
         is_apart = bool(material.answers.parts[1:]) or not own
         rest += [_numbered(claim, next(numbers), is_first=is_apart and not n) for n, claim in enumerate(more)]
@@ -61,10 +61,12 @@ def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings
     return _completed(report, material)
 
 
-def _claims(answer: PartAnswer, material: AnswerMaterial, places: Sequence[str], named: int | None) -> list[Claim]:
+def _claims(
+    answer: PartAnswer, material: AnswerMaterial, places: Sequence[str], named: int | None, said: str = ""
+) -> list[Claim]:
     claims: list[Claim] = []
     for point in (point for point in answer.points if point.place in places):
-        if claim := sentence(point, material.part(answer), material, named=named):
+        if claim := sentence(point, material.part(answer), material, named=named, said=said):
             opens = bool(claim.label) or (bool(claims) and claims[-1].layout == "bullet")
             opens |= point.place == "lead" and bool(claims) and "“" in claims[-1].text
             layout = "bullet" if point.place == "bullet" else "paragraph" if opens else "continue"

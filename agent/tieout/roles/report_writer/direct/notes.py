@@ -28,7 +28,8 @@ def _account(report: Report, material: AnswerMaterial) -> Iterator[str]:
         about = subject_of(frame) if kind.reports == "topic" else ", ".join(filter(None, [part.subject, *frame.states]))
         about = "the audit named before" if part.follows else about or ", ".join(part.numbers)
         asked = f"“{part.text}”" if question.parts[1:] else "The question"
-        heeded = [declared.qualifiers[name].about for name in part.qualifiers if declared.qualifiers[name].is_told]
+        own = [declared.qualifiers[name] for name in part.qualifiers if name not in kind.qualifiers]
+        heeded = [one.about for one in own if one.is_told and (kind.reports == "topic" or not one.reports)]
         how = "; ".join(one.partition(";")[0] for one in heeded)
         yield fill(_READ_AS, asked=asked, kind=kind.about, about=about, how=how)
     yield from question.assumptions
@@ -39,6 +40,9 @@ def _account(report: Report, material: AnswerMaterial) -> Iterator[str]:
         yield f"Came close, and left out: {listed([one.external_id for one in scope.near_misses[:_NEAR_MISSES]])}."
     yield from scope.limits
     yield from material.answers.limits
+    if readers := material.answers.readers:
+        names = ["Tieout's built-in reader" if name == "builtin" else name for name in readers]
+        yield f"The reports that are quoted were read by {listed(names)}."
     if material.run.corpus.newest:
         yield f"The corpus ends with a report of {long_date(material.run.corpus.newest)}, and knows nothing later."
     if withdrawn := sum(revision.after is None for revision in report.revisions):

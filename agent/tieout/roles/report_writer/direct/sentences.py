@@ -28,10 +28,21 @@ def quoted(text: str) -> str:
 
 
 def sentence(
-    point: Point, part: QuestionPart, material: AnswerMaterial, *, named: int | None = None, row: str | None = None
+    point: Point,
+    part: QuestionPart,
+    material: AnswerMaterial,
+    *,
+    named: int | None = None,
+    said: str = "",
+    row: str | None = None,
 ) -> Claim | None:
-    """The first wording that ties, or else the last. `named` is the report that the sentence before it names."""
+    """The first wording that ties, or else the last.
+
+    `named` is the report that the sentence before it names, and `said` the answer so far.
+    """
     slots = _slots(point, part, material, named)
+    title = short_title(material.sources[point.quotes[0].report_id].title) if point.quotes else ""
+    slots["new_title"] = "" if title and title[1:] in said else slots.get("title", "")
     declared = answer_kinds(material.domain).sentences
     templates = declared.get(point.sentence, [])
     if point.quotes and any("{quote}" in template for template in templates or ["{quote}"]):

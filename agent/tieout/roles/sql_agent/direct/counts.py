@@ -173,7 +173,7 @@ def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: D
     is_lowest = sheet.has("lowest")
     ranked = sorted(pairs.values(), key=lambda pair: int(str(pair[1].value)), reverse=not is_lowest)
     leaders = [pair for pair in ranked if pair[1].value == ranked[0][1].value]
-    if len(leaders) > _MOST_TIED and place != "lead":
+    if place != "lead" and (len(leaders) > _MOST_TIED or len(leaders) == len(ranked)):
         return
     rest = [] if is_lowest else ranked[len(leaders) :]
     cut = rest[_RUNNERS_UP][1].value if rest[_RUNNERS_UP:] else None

@@ -1,12 +1,15 @@
 """Finding the one audit that a question describes. A fitted model says how well each candidate fits."""
 
 import math
+import re
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from tieout.contracts.question import Frame, QuestionPart
 from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.domain.answers import FACT
 from tieout.domain.folder import Domain
 from tieout.domain.names import states_in
 from tieout.domain.weights import Classifier
@@ -14,7 +17,11 @@ from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, shar
 from tieout.text.stems import stems, tokens
 
 _CANDIDATES = 25
-_RELATIVE = ("title", "head", "gist", "anywhere", "wanted", "pairs")
+_RELATIVE = ("title", "gist", "wanted")
+_LEAST_HELD = 0.5
+"""The share of the description's words that a report must have somewhere."""
+_LEAST_OPENED = 0.25
+"""And in its title or opening, since a long report has most words somewhere."""
 
 
 class Candidate(NamedTuple):
@@ -51,8 +58,11 @@ def described(
     for card in cards:
         absent = [t for t in terms if card.report_id not in holders[t.word] and not t.within(prepared(_head(card)))]
         row = _words(card, terms, absent, index) | _labels(card, part, frame, domain)
-        row |= {"wanted": share(wanted, card.gist), "rank": 1 / (1 + ranks[card.report_id][1])}
+        row |= {"wanted": share(wanted, card.gist)}
         rows.append((card, row, _lacks(row, part, frame, absent)))
+    fitting = sorted(ranks[card.report_id][1] for card, _, lacks in rows if not lacks)
+    for card, row, _ in rows:
+        row["rank"] = 1 / (1 + bisect_left(fitting, ranks[card.report_id][1]))
     for name in _RELATIVE:
         best = max((row[name] for _, row, lacks in rows if not lacks), default=0.0)
         for _, row, _ in rows:
@@ -63,18 +73,16 @@ def described(
 def _searched(
     terms: Sequence[Term], frame: Frame, index: Index, within: Collection[int] | None
 ) -> dict[int, tuple[Card, int]]:
-    """With its best place in a search. A report's state may be only in its words, or only among its labels."""
+    """With its place in the search. A report's state may be only in its words, or only among its labels."""
     some = [term.wordings for term in terms]
     loose = replace(Sieve.of(frame), states=(), programmes=(), within=within)
-    searches = [index.cards([], some + [[tuple(tokens(state))] for state in frame.states], loose, _CANDIDATES)]
-    if frame.states:
-        searches.append(index.cards([], some, replace(loose, states=frame.states), _CANDIDATES // 2))
+    named = [[tuple(tokens(state)) for state in frame.states]] if frame.states else []
+    cards = index.cards([], some + named, loose, _CANDIDATES)
+    ranks = {card.report_id: (card, place) for place, card in enumerate(cards)}
+    more = index.cards([], some, replace(loose, states=frame.states), _CANDIDATES // 2) if frame.states else []
     if names := [term.wordings for term in terms if term.is_name]:
-        searches.append(index.cards(names, some, loose, _CANDIDATES // 2))
-    ranks: dict[int, tuple[Card, int]] = {}
-    for place, card in sorted(((place, c) for cards in searches for place, c in enumerate(cards)), key=lambda p: p[0]):
-        ranks.setdefault(card.report_id, (card, place))
-    return ranks
+        more += index.cards(names, some, loose, _CANDIDATES // 2)
+    return {card.report_id: (card, _CANDIDATES) for card in more} | ranks
 
 
 def _head(card: Card) -> str:
@@ -101,7 +109,6 @@ def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Ind
         "heaviest buried": max((term.weight for term in terms if term not in opened), default=0.0) / heaviest,
         "names untitled": sum(term not in titled for term in names) / len(names) if names else 0.0,
         "title asked": sum(rarity for one, rarity in rarities.items() if one in asked) / (sum(rarities.values()) or 1),
-        "title pairs": pair_share(terms, card.title),
         "pairs": pair_share(terms, f"{card.title} . {card.gist}"),
         "no words": not terms,
     }
@@ -113,6 +120,7 @@ def _labels(card: Card, part: QuestionPart, frame: Frame, domain: Domain) -> dic
     is_placed = is_titled or bool(states & set(card.states))
     is_mentioned = any(state in f"{card.auditor} {card.gist}" for state in states)
     programmes = set(frame.programmes)
+    is_follow_up = bool(re.search(r"follow-? ?up", card.title, re.IGNORECASE))
     in_title = any(str(one) in card.title for one in part.years)
     in_gist = any(str(one) in card.gist for one in part.years)
     is_near = bool(year) and any(0 <= (year or 0) - one <= 4 for one in part.years)
@@ -126,7 +134,8 @@ def _labels(card: Card, part: QuestionPart, frame: Frame, domain: Domain) -> dic
         "year titled": in_title,
         "year near": bool(part.years) and not (year in part.years or in_title) and (in_gist or is_near),
         "year other": bool(part.years) and not (in_title or in_gist or is_near),
-        "follow-up unasked": " follow up " in prepared(card.title).stems and part.kind != "follow_up",
+        "follow-up asked": is_follow_up and part.kind == "follow_up",
+        "follow-up unasked": is_follow_up and part.kind != "follow_up",
     }
 
 
@@ -136,4 +145,7 @@ def _lacks(row: dict[str, float], part: QuestionPart, frame: Frame, absent: Sequ
     names = [term for term in absent if term.is_name]
     if names and 2 * len(names) >= len(part.names):
         return f"“{' '.join(term.word for term in names)}”"
-    return " or ".join(map(str, part.years)) if row["year other"] else None
+    if row["year other"]:
+        return " or ".join(map(str, part.years))
+    is_apart = row["anywhere"] < _LEAST_HELD or (row["gist"] < _LEAST_OPENED and part.kind != FACT)
+    return f"“{part.subject}”" if is_apart and not row["no words"] else None

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from tieout.contracts.answers import Point
 from tieout.contracts.question import Answered
-from tieout.roles.sql_agent.direct.passages import nearest
+from tieout.roles.sql_agent.direct.passages import nearest, ranked_passages, say_best
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
 from tieout.roles.sql_agent.direct.statements import Reading, readings
-from tieout.roles.sql_agent.direct.terms import share
+from tieout.roles.sql_agent.direct.terms import prepared, share, weight_of
 
 Finder = Callable[[Sheet, Reading], Answered]
 
@@ -26,21 +27,30 @@ def each_audit(find: Finder) -> Callable[[Sheet], Answered]:
         found = {audit.report_id: find(sheet, audit) for audit in audits}
         sheet.about = [number for number, answered in found.items() if answered != "no"]
         if not sheet.about:
-            _say_none(sheet, audits[0])
-            sheet.about = [audits[0].report_id]
-        elif silent := [sheet.sources[number].external_id for number in found if number not in sheet.about]:
+            return _without_rows(sheet, audits)
+        if silent := [sheet.sources[number].external_id for number in found if number not in sheet.about]:
             sheet.limits.append(f"Also fitting the description, and silent on this: {', '.join(silent)}.")
-        if find is not details:
-            for number in sheet.about if found[sheet.about[0]] != "no" else ():
-                sheet.say("identity", "support", [number])
+        if sheet.about[1:]:  # the words of several audits must each say whose they are
+            sheet.points = [_attributed(point) for point in sheet.points]
+        for number in sheet.about if find is not details else ():
+            sheet.say("identity", "support", [number])
         return found[sheet.about[0]]
 
     return lookup
 
 
-def _say_none(sheet: Sheet, audit: Reading) -> None:
-    sheet.say("none", "lead", [audit.report_id], missing=sheet.declared.phrase(f"no_{sheet.part.kind}") or "answer")
-    nearest(sheet, audit)
+def _attributed(point: Point) -> Point:
+    return point.model_copy(update={"sentence": "cited", "place": "bullet"}) if point.sentence == "quote" else point
+
+
+def _without_rows(sheet: Sheet, audits: list[Reading]) -> Answered:
+    if (sheet.kind.hints or sheet.kind.figure) and say_best(sheet, ranked_passages(sheet, audits)):
+        return "partly"
+    sheet.about = [audits[0].report_id]
+    sheet.say("none", "lead", sheet.about, missing=sheet.declared.phrase(f"no_{sheet.part.kind}") or "answer")
+    nearest(sheet, audits[0])
+    sheet.say("identity", "support", sheet.about)
+    return "no"
 
 
 def details(sheet: Sheet, audit: Reading) -> Answered:
@@ -114,7 +124,7 @@ def amount_slots(row: Row) -> dict[str, str]:
 
 def amount(sheet: Sheet, audit: Reading) -> Answered:
     found = [row for row in _amounts(sheet, audit) if row["kind"] in _RESULTS and not row["retold"]]
-    if not found:
+    if not found or _asks_of_another_sum(sheet, audit, _stated(found[0], audit)):
         return "no"
     sql = f"SELECT * FROM register_amounts WHERE {among('statement_id', {row['statement_id'] for row in found[:4]})}"
     sheet.desk.query(f"{sql} ORDER BY statement_id, start_at", "The audit's amounts, each with its kind")
@@ -127,6 +137,17 @@ def amount(sheet: Sheet, audit: Reading) -> Answered:
             sheet.say("quote", "bullet", audit.whole(statement, with_siblings=False))
             said.add(row["value"])
     return "yes"
+
+
+def _asks_of_another_sum(sheet: Sheet, audit: Reading, result: Row) -> bool:
+    """Whether the question's own words are those of a sentence with a sum that is no result, such as a cost."""
+    if (
+        weight_of(audit.focus) < 0.5
+        or share(audit.focus, result["text"]) > 0.25
+        or any(q.amounts for q in sheet.qualifiers)
+    ):
+        return False
+    return any(one.is_apt and share(audit.focus, one.row["text"]) > 0.75 for one in ranked_passages(sheet, [audit])[:1])
 
 
 def sample(sheet: Sheet, audit: Reading) -> Answered:
@@ -168,8 +189,8 @@ def response(sheet: Sheet, audit: Reading) -> Answered:
         return "no"
     first = main or min(said, key=lambda one: one["id"])
     verdict = _VERDICTS.get(row["response"]) if sheet.has("yes_no") else None
-    if verdict and sheet.has("disagreed") and verdict != "partly":
-        verdict = _OPPOSITE[verdict]
+    if verdict:
+        verdict = "" if verdict == "partly" else _OPPOSITE[verdict] if sheet.has("disagreed") else verdict
     words = {"response": row["response"], "verdict": verdict or ""}
     sheet.say(
         "response", "lead", audit.whole(first), **{name: sheet.declared.phrase(one) for name, one in words.items()}
@@ -199,7 +220,8 @@ def whether(sheet: Sheet, audit: Reading) -> Answered:
     agreeing = [row for row in results if (row["element"] == "clean") == (outcome == "clean")]
     if not results:
         return "no"
-    first = audit.best(agreeing or results, 1)[0]
+    money = [_stated(row, audit) for row in _amounts(sheet, audit)[:1] if row["headline"]]
+    first = audit.best([row for row in money if row in agreeing] or agreeing or results, 1)[0]
     closest = audit.best(results, 1)[0]
     if share(audit.focus, closest["text"]) > share(audit.focus, first["text"]) + 0.4:
         first = closest
@@ -207,8 +229,7 @@ def whether(sheet: Sheet, audit: Reading) -> Answered:
     is_plain = outcome != "unclear" and (asks_if_sound or sheet.has("adverse"))
     verdict = ("yes" if (first["element"] == "clean") == asks_if_sound else "no") if is_plain else ""
     sheet.say("whether", "lead", audit.whole(first), verdict=sheet.declared.phrase(verdict))
-    money = [_stated(row, audit) for row in _amounts(sheet, audit)[:1] if row["headline"]]
-    for row in (*money, *audit.best(agreeing, 3)[:2]):
+    for row in (*audit.best(agreeing, 2), *money):
         if not sheet.has_said(row):
             sheet.say("quote", "support", audit.whole(row, with_siblings=False))
     return "yes" if is_plain else "partly"
@@ -228,6 +249,13 @@ def follow_up(sheet: Sheet) -> Answered:
     )
     rows = records(sheet.desk.query(sql, "What became of the findings and recommendations"))
     if not rows:
+        for audit in readings(sheet, later[:_MOST_SAID]):
+            is_follow_up = " follow up " in prepared(sheet.sources[audit.report_id].title).stems
+            if told := audit.of(["follow_up", "condition", "clean"] if is_follow_up else [])[:3]:
+                for row in told:
+                    sheet.say("quote" if sheet.points else "follow_up", "support" if sheet.points else "lead", [row])
+                sheet.about = [audit.report_id]
+                return "partly"
         sheet.about = sheet.reports[:1]
         sheet.say("none", "lead", sheet.about, missing=sheet.declared.phrase("no_follow_up"))
         for audit in readings(sheet, sheet.about):

@@ -1,6 +1,6 @@
 """The sentences that best match a question that no other kind fits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tieout.contracts.question import Answered
@@ -13,13 +13,15 @@ from tieout.text.stems import stems
 _SHOWN = 3
 _BEARS = 0.45
 """The share of the question's words below which a passage, with its title and neighbor, has no bearing on it."""
-_ANSWERS = 0.62
+_ANSWERS = 0.55
 _FIGURES = {
-    "money": {"money"},
     "percent": {"percent", "fraction"},
     "count": {"count", "percent", "fraction"},
+    "money": {"money"},
     "year": {"year", "day"},
 }
+_BESIDE = 45
+"""Characters after a figure within which stands what it counts."""
 
 
 class Passage(NamedTuple):
@@ -27,34 +29,40 @@ class Passage(NamedTuple):
     reading: Reading
     covered: float
     """The share of the question's words that it has, counting those of its title and its neighbor for less."""
-    has_figure: bool
-    """Of the kind that is asked for, if one is."""
+    is_apt: bool
+    """It has the kind of figure or wording that is asked for, and a word of the question that the title lacks."""
     score: float
 
 
 def ranked_passages(sheet: Sheet, audits: Sequence[Reading]) -> list[Passage]:
-    terms, found = sheet.terms, []
-    wanted = next((kinds for name, kinds in reversed(_FIGURES.items()) if sheet.has(name)), None)
-    wanted = _FIGURES["percent"] if sheet.has("percent") and not sheet.has("count") else wanted
-    for place, audit in enumerate(audits if terms else ()):
-        source = sheet.sources[audit.report_id]
-        head = prepared(" . ".join([source.title, source.auditee or "", *source.programmes]))
-        titled = {term.word for term in terms if term.within(head)}
-        rows, before = list(audit.statements.values()), set[str]()
-        for number, row in enumerate(rows):
-            held = _held(terms, row["text"])
-            covered = _covered(terms, held, titled, before)
-            before = held
-            if not held or covered < _BEARS / 2:
-                continue
-            has_figure = wanted is None or any(one.kind in wanted for one in figures(row["text"]))
-            years = sum(str(year) in row["text"] for year in sheet.part.years)
-            length = len(row["text"].split())
-            form = 0.15 * (row["element"] in ("method", "recommendation")) + 0.2 * (length < 7) + length / 700
-            score = covered + 0.15 * pair_share(terms, row["text"]) + 0.35 * has_figure + 0.08 * years - form
-            score += 0.08 / (1 + number / 40) + 0.22 / (1 + place)
-            found.append(Passage(row, audit, covered, has_figure, round(score, 4)))
+    found = [one for place, audit in enumerate(audits) for one in _scored(sheet, audit, 0.25 / (1 + place))]
     return sorted(found, key=lambda one: (-one.score, one.row["id"]))
+
+
+def _scored(sheet: Sheet, audit: Reading, prior: float) -> Iterator[Passage]:
+    terms, source = sheet.terms, sheet.sources[audit.report_id]
+    asked = next((name for name in _FIGURES if sheet.has(name)), sheet.kind.figure)
+    head = prepared(" . ".join([source.title, source.auditee or "", *source.programmes, *source.states]))
+    titled = {term.word for term in terms if term.within(head)}
+    beyond = [term for term in terms if term.word not in titled and not term.is_name]
+    before = set[str]()
+    for number, row in enumerate(audit.statements.values() if terms else ()):
+        text = " ".join(row["text"].split())
+        held = _held(terms, text)
+        covered, before = _covered(terms, held, titled, before), held
+        is_hinted = any(hint in text.lower() for hint in sheet.kind.hints)
+        if not (held or is_hinted) or covered < _BEARS / 2:
+            continue
+        stated = [one for one in figures(text) if asked and one.kind in _FIGURES[asked]]
+        counted = " . ".join(text[one.end : one.end + _BESIDE] for one in stated)
+        is_of_kind = (bool(stated) or not asked) and (is_hinted or not sheet.kind.hints)
+        is_telling = weight_of(beyond) < 0.3 or any(term.word in held for term in beyond) or is_hinted
+        words = len(text.split())
+        score = covered + prior + 0.35 * is_of_kind + 0.15 * pair_share(terms, text) + 0.1 / (1 + number / 40)
+        score += 0.15 * bool(_held(terms[:2], counted)) + 0.08 * any(str(year) in text for year in sheet.part.years)
+        score -= 0.12 * (row["element"] in ("method", "recommendation")) + 0.25 * (words < 7) + words / 600
+        score -= 0.15 * (sum(map(str.isdigit, text)) > len(text) / 5) + 0.1 * (row["speaker"] != "auditor")
+        yield Passage(row, audit, covered, is_of_kind and is_telling, round(score, 4))
 
 
 def _held(terms: Sequence[Term], text: str) -> set[str]:
@@ -64,7 +72,7 @@ def _held(terms: Sequence[Term], text: str) -> set[str]:
 
 def _covered(terms: Sequence[Term], held: set[str], titled: set[str], before: set[str]) -> float:
     def credit(word: str) -> float:
-        return 1.0 if word in held else 0.7 if word in titled else 0.35 if word in before else 0.0
+        return 1.0 if word in held else 0.75 if word in titled else 0.35 if word in before else 0.0
 
     return sum(term.weight * credit(term.word) for term in terms) / weight_of(terms)
 
@@ -81,24 +89,30 @@ def distinct(found: Sequence[Passage], most: int) -> list[Passage]:
 
 
 def passages(sheet: Sheet) -> Answered:
-    """At best `partly`: matching words do not show that a passage answers the question."""
     found = ranked_passages(sheet, readings(sheet, sheet.reports))
-    best = distinct([one for one in found if one.covered >= _BEARS], _SHOWN)
-    if not best:
-        return "no"
-    answers = best[0].has_figure and best[0].covered >= _ANSWERS
-    label = sheet.declared.phrase("passage" if answers else "nearest")
-    for one in best if answers else best[:1]:
+    if say_best(sheet, found):
+        return "partly"
+    for one in [one for one in found if one.covered >= _BEARS][:1]:
         quoted = one.reading.whole(one.row, with_siblings=False)
+        sheet.say("passage", "lead", quoted, label=sheet.declared.phrase("nearest"))
+        sheet.say("identity", "support", [one.row["report_id"]])
+    return "no"
+
+
+def say_best(sheet: Sheet, found: Sequence[Passage]) -> bool:
+    """Whether any may answer the question. That is at best an answer in part: matching words prove nothing."""
+    best = distinct([one for one in found if one.is_apt and one.covered >= _ANSWERS], _SHOWN)
+    for one in best:
+        quoted, label = one.reading.whole(one.row, with_siblings=False), sheet.declared.phrase("passage")
         sheet.say("passage", "lead" if one is best[0] else "bullet", quoted, label=label if one is best[0] else None)
-    sheet.about = [best[0].row["report_id"]]
-    sheet.say("identity", "support", sheet.about)
-    sheet.limits.append(sheet.declared.phrase("passages_note"))
-    return "partly" if answers else "no"
+    if best:
+        sheet.about = [best[0].row["report_id"]]
+        sheet.say("identity", "support", sheet.about)
+        sheet.limits.append(sheet.declared.phrase("passages_note"))
+    return bool(best)
 
 
 def nearest(sheet: Sheet, audit: Reading) -> None:
-    """Of an audit that lacks what is asked for: the passage that comes closest, or else its main result."""
-    close = [one.row for one in ranked_passages(sheet, [audit]) if one.covered >= _ANSWERS]
-    for row in close[:1] or audit.best(audit.of(["condition", "clean"]), 1):
+    """Of an audit that lacks what is asked for: its main result."""
+    for row in audit.best(audit.of(["condition", "clean"]), 1):
         sheet.say("nearest", "support", audit.whole(row, with_siblings=False), label=sheet.declared.phrase("nearest"))

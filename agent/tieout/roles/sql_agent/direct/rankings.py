@@ -120,7 +120,7 @@ def total(sheet: Sheet) -> Answered:
     for place, group in enumerate(groups):
         sheet.say(
             "other_total" if place else "total",
-            "support" if place else "lead",
+            "bullet" if place else "lead",
             measure=_measure(sheet, group),
             total=sheet.metric(query, "total", f"Total: {group['kind']}, {group['basis']}", "dollars", place),
             reports=sheet.metric(query, "reports", "Reports in the total", "reports", place),

@@ -12,11 +12,12 @@ from tieout.corpus.search.index import Card, Sieve
 from tieout.domain.answers import answer_kinds
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.direct.describe import Candidate, candidates
-from tieout.roles.sql_agent.direct.terms import share, terms_of
+from tieout.roles.sql_agent.direct.terms import Term, share, terms_of
 from tieout.roles.sql_agent.scope import as_directed, find_scope
+from tieout.text.stems import tokens
 from tieout.text.templates import listed
 
-_FITS = 0.08
+_FITS = 0.03
 """An audit less likely than this is no answer."""
 _RIVAL = 0.55
 """Of the best fit: another that fits this well may be the one meant."""
@@ -44,7 +45,8 @@ def likeliest(
         return [one for one in found if not one.lacks][:_SEARCHED]
     fitting = [one for one in found if not one.lacks and one.fit >= _FITS]
     is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
-    return [one for one in fitting if one.fit >= fitting[0].fit * (_RIVAL / 2 if is_series else _RIVAL)]
+    best = fitting[0].fit if fitting else 0
+    return [one for one in fitting if one.fit >= best * (_RIVAL / 2 if is_series else _RIVAL)]
 
 
 def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeliest) -> Scope:
@@ -134,7 +136,7 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
         included=[_entry(one.card, "It fits the question's description.", fit=one.fit) for one in kept],
         near_misses=[_entry(one.card, _why_not(one), fit=one.fit) for one in found if one not in kept][:_NEAR_MISSES],
         searches=[Tried(text=" ".join([*frame.states, part.subject, *map(str, part.years)]), hits=len(found))],
-        unmatched=None if kept else _unmatched(part, frame, found, desk),
+        unmatched=None if kept else _unmatched(part, frame),
         limits=limits,
     )
 
@@ -173,11 +175,17 @@ def _with_later_reports(scope: Scope, parts: Collection[int], desk: Desk) -> Sco
     for audit in index.cards([], [], Sieve(within=audits), len(audits)):
         terms = terms_of(audit.title, index, desk.domain)
         sieve = Sieve(states=audit.states, since=(audit.published or "")[:4] or None)
-        alike = index.cards([], [term.wordings for term in terms], sieve, _SEARCHED) if terms else []
+        some = [*(term.wordings for term in terms), [tuple(tokens("follow-up"))]]
+        alike = index.cards([], some, sieve, _SEARCHED)
         for card in alike:
-            if card.report_id not in known and card.auditee == audit.auditee and share(terms, card.title) > 0.5:
+            if card.report_id not in known and card.auditee == audit.auditee and _retells(card, audit, terms):
                 known[card.report_id] = _entry(card, f"It may say what became of {audit.external_id}.")
     return scope.model_copy(update={"included": list(known.values())})
+
+
+def _retells(later: Card, audit: Card, terms: Sequence[Term]) -> bool:
+    number = "-".join(audit.external_id.split("-")[-2:])
+    return number in later.gist or (share(terms, later.title) > 0.6 and set(later.states) == set(audit.states))
 
 
 def _joined(scopes: dict[str, Scope]) -> Scope:
@@ -205,11 +213,10 @@ def _with_next_step(missing: str, scope: Scope) -> str:
     return f"{missing} The nearest, which is no answer, is {nearest.external_id}, “{nearest.title}”. {NEXT_STEP}"
 
 
-def _unmatched(part: QuestionPart, frame: Frame, found: Sequence[Candidate], desk: Desk) -> str:
+def _unmatched(part: QuestionPart, frame: Frame) -> str:
     about = f" on “{part.subject}”" if part.subject else ""
-    if found and found[0].lacks and not found[0].lacks.startswith("“"):
-        return f"The corpus has no audit{about} for {found[0].lacks}."
     where = f" in {listed(frame.states, 'or')}" if frame.states else ""
+    where += f" for {listed([str(year) for year in part.years], 'or')}" if part.years else ""
     by = f" by {listed(frame.auditors, 'or')}" if frame.auditors else ""
     return f"The corpus has no audit{by}{about}{where}."
 

@@ -14,7 +14,7 @@ from tieout.text.words import words_of
 
 _MOST = 30
 _PREFIX = 5
-"""Letters from which a stem also matches a longer one: "admin", "administration"."""
+"""Letters from which a stem also matches one that begins alike, as "prescription" does "prescribed"."""
 
 
 class Text(NamedTuple):
@@ -32,10 +32,11 @@ class Term(NamedTuple):
 
     def within(self, text: Text) -> bool:
         own, *others = (" ".join(wording) for wording in self.wordings)
-        if f" {own}{' ' * (len(own) < _PREFIX)}" in text.stems or any(f" {one} " in text.stems for one in others):
+        start = f" {own} " if len(own) < _PREFIX else f" {own[: max(_PREFIX + 1, len(own) - 2)]}"
+        if start in text.stems or any(f" {one} " in text.stems for one in others):
             return True
-        is_acronym = 2 < len(self.word) < 7 and (self.word.isupper() or self.is_name)
-        return is_acronym and self.word.lower() in text.initials
+        letters = self.word.removesuffix("s")
+        return 2 < len(letters) < 7 and letters.isupper() and letters.lower() in text.initials
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +59,11 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
             others[place + 1].append(joined)
     terms: dict[Stems, Term] = {}
     for word, wordings in zip(words, others, strict=True):
-        if word.lower() in STOP_WORDS or not (own := tuple(tokens(word))):
+        if (
+            word.lower() in STOP_WORDS
+            or (len(word) < 2 and word.isalpha() and not wordings)
+            or not (own := tuple(tokens(word)))
+        ):
             continue
         if word.lower().startswith("non") and len(word) > 6:
             wordings.append(tuple(tokens(f"non {word[3:]}")))
