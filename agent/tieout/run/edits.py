@@ -12,6 +12,7 @@ from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import Corpus
+from tieout.domain.answers import answer_kinds
 from tieout.roles.desk import Desk
 from tieout.roles.planner.clarify import BY_PUBLICATION
 from tieout.roles.planner.edited import settled
@@ -75,6 +76,7 @@ def accept_edit(folder: RunFolder, corpus: Corpus, checkpoint: Checkpoint) -> li
             after = edited_question(folder, corpus)
         except BadEdit as error:
             raise BadFile(f"{layout.QUESTION}: {error.field}: {error}") from None
+        _require_known_parts(after, corpus)
         changes = _question_changes(before, after)
         folder.write(layout.QUESTION, after)
         return changes
@@ -96,6 +98,19 @@ def edited_question(folder: RunFolder, corpus: Corpus) -> Question:
     return settled(before, after, Labels(Desk(corpus, corpus.domain, date.today())))
 
 
+def _require_known_parts(question: Question, corpus: Corpus) -> None:
+    declared = answer_kinds(corpus.domain)
+    for number, part in enumerate(question.parts):
+        for field, names, known in (
+            ("kind", [part.kind], declared.kinds),
+            ("qualifiers", part.qualifiers, declared.qualifiers),
+        ):
+            if unknown := [name for name in names if name not in known]:
+                raise BadFile(
+                    f"{layout.QUESTION}: parts[{number}].{field}: {unknown[0]} is none of {', '.join(known)}."
+                )
+
+
 def _question_changes(before: Question, after: Question) -> list[str]:
     if before.text != after.text:
         raise BadFile(f"{layout.QUESTION}: text: the question itself cannot be changed. Change its frame, or ask anew.")
@@ -112,6 +127,7 @@ def _question_changes(before: Question, after: Question) -> list[str]:
         set(after.assumptions) - {BY_PUBLICATION, *before.assumptions},
         before.assumptions != after.assumptions,
     )
+    changes += ["changed how its parts are read"] if before.parts != after.parts else []
     return changes + (["reworded the assumptions"] if added or (dropped and not changes) else [])
 
 

@@ -18,7 +18,7 @@ _PICKS = {"latest", "first", "largest"}
 def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     """`own` is what the follow-up's own words say."""
     if _is_new(own, earlier, desk):
-        said = f"This was read as a new question, and takes only the auditor's decisions from “{earlier.question}”"
+        said = f"This was read as a new question, and takes only your decisions from “{earlier.question}”"
         parts = [
             part.model_copy(update={"follows": part.follows and place > 0}) for place, part in enumerate(own.parts)
         ]

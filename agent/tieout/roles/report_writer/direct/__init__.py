@@ -84,10 +84,10 @@ def _tables(answer: PartAnswer, material: AnswerMaterial) -> list[Table]:
     points = [point for point in answer.points if point.place == "row"]
     if not points:
         return []
-    name, phrase = f"{answer.chapter}-audits", answer_kinds(material.domain).phrase
+    name, phrase = f"{answer.chapter}-reports", answer_kinds(material.domain).phrase
     last = [] if points[0].sentence == "listed_row" else [phrase(f"column_{points[0].sentence}")]
     rows = [_row(f"{name}.{number}", point, answer, material, last) for number, point in enumerate(points, 1)]
-    return [Table(id=name, title=phrase("table"), columns=["Report", "Audited", "Year", *last], rows=rows)]
+    return [Table(id=name, title=phrase("table"), columns=["Report", phrase("column_who"), "Year", *last], rows=rows)]
 
 
 def _row(name: str, point: Point, answer: PartAnswer, material: AnswerMaterial, last: Sequence[str]) -> list[Cell]:

@@ -26,7 +26,7 @@ def _account(report: Report, material: AnswerMaterial) -> Iterator[str]:
     for part in question.parts:
         kind, frame = declared.kind(part.kind), question.frame_of(part)
         about = subject_of(frame) if kind.reports == "topic" else ", ".join(filter(None, [part.subject, *frame.states]))
-        about = "the audit named before" if part.follows else about or ", ".join(part.numbers)
+        about = "the report named before" if part.follows else about or ", ".join(part.numbers)
         asked = f"“{part.text}”" if question.parts[1:] else "The question"
         own = [declared.qualifiers[name] for name in part.qualifiers if name not in kind.qualifiers]
         heeded = [one.about for one in own if one.is_told and (kind.reports == "topic" or not one.reports)]

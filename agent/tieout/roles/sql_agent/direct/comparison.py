@@ -24,7 +24,7 @@ def comparison(sheet: Sheet) -> Answered:
         "LEFT JOIN register_reports g ON g.report_id = n.report_id "
         f"GROUP BY v.name ORDER BY reports DESC, v.name LIMIT {_MOST_SIDES}"
     )
-    counts = sheet.desk.query(sql, "The audits on each side")
+    counts = sheet.desk.query(sql, "The reports on each side")
     sql = f"SELECT n.name, m.* FROM ({main_amounts(sheet)}) m JOIN ({names}) n ON n.report_id = m.report_id"
     amounts = records(sheet.desk.query(f"{sql} ORDER BY m.value DESC, m.report_id, n.name", "Their main amounts"))
     for place, side in enumerate(records(counts)):

@@ -9,6 +9,7 @@ from tieout.corpus.quoting import literal
 from tieout.domain.answers import Qualifier
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
 from tieout.roles.sql_agent.direct.statements import readings
+from tieout.text.dates import long_date
 
 _TAGGED = ("state", "programme")
 _MOST_ROWS = 60
@@ -156,6 +157,8 @@ def _breakdown(sheet: Sheet, by: Dimension, place: str) -> bool:
         cells.append([Cell(text=f"No {noun}"), sheet.cell(table, len(cells), 1, unplaced)])
     if by in _TAGGED and any(len(getattr(sheet.sources[one], f"{by}s")) > 1 for one in sheet.reports):
         sheet.limits.append(f"A report that covers more than one {noun} counts for each.")
+    if by == "year":
+        _say_if_partial(sheet, max(years))
     if cut:
         sheet.limits.append(f"The table shows only the first {shown:,} rows; each of the others has fewer reports.")
     title = "Reports by year of publication" if by == "year" else f"Reports by {noun}"
@@ -163,6 +166,13 @@ def _breakdown(sheet: Sheet, by: Dimension, place: str) -> bool:
     fields = {"id": table, "title": title, "columns": [noun.capitalize(), "Reports"], "rows": cells, "chart": chart}
     sheet.tables.append(Table.model_validate(fields))
     return True
+
+
+def _say_if_partial(sheet: Sheet, last: int) -> None:
+    sql = f"SELECT max(published) FROM reports WHERE published <= {literal(sheet.desk.today.isoformat())}"
+    newest = str(sheet.desk.corpus.query(sql).rows[0][0])[:7]
+    if newest.startswith(f"{last}-") and not newest.endswith("-12"):
+        sheet.limits.append(f"{last} is partial: the corpus ends in {long_date(newest)}.")
 
 
 def _reports_of(sheet: Sheet, query: Query, row: int) -> Metric:

@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 from tieout.contracts.question import Frame, QuestionPart
 from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.corpus.search.writer import days
 from tieout.domain.answers import FACT
 from tieout.domain.folder import Domain
-from tieout.domain.names import states_in
+from tieout.domain.names import state_name, states_in
 from tieout.domain.weights import Classifier
 from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, share, terms_of, weight_of
 from tieout.text.stems import stems, tokens
 
 _CANDIDATES = 25
 _RELATIVE = ("title", "gist", "wanted")
-_LEAST_HELD = 0.5
-"""The share of the description's words that a report must have somewhere."""
-_LEAST_OPENED = 0.25
-"""And in its title or opening, since a long report has most words somewhere."""
+_MOST_ABSENT = 0.55
+"""The share of the description's subject words that a report may lack."""
+_LEAST_OPENED = 0.22
+"""The share of all its words that must be in the title or opening, since a long report has most words somewhere."""
 
 
 class Candidate(NamedTuple):
@@ -96,6 +97,7 @@ def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Ind
     front = f"{head} . {card.aim} . {' . '.join(card.keywords)}"
     titled = [term for term in terms if term.within(prepared(head))]
     opened = [term for term in terms if term in titled or term.within(prepared(f"{front} . {card.gist}"))]
+    subjects = [term for term in terms if term.is_subject]
     whole, heaviest = weight_of(terms) or 1.0, max((term.weight for term in terms), default=1.0)
     rarities = {one: math.log((index.size + 2) / (index.frequency(one, "title") + 1)) for one in stems(card.title)}
     asked = {one for term in terms for wording in term.wordings for one in wording} | set(stems(" ".join(card.states)))
@@ -104,6 +106,7 @@ def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Ind
         "head": weight_of(term for term in terms if term in titled or term.within(prepared(front))) / whole,
         "gist": weight_of(opened) / whole,
         "anywhere": 1 - weight_of(absent) / whole,
+        "subjects absent": weight_of(t for t in absent if t.is_subject) / (weight_of(subjects) or 1.0),
         "title weight": min(weight_of(titled), 2.5),
         "heaviest absent": max((term.weight for term in absent), default=0.0) / heaviest,
         "heaviest buried": max((term.weight for term in terms if term not in opened), default=0.0) / heaviest,
@@ -115,18 +118,18 @@ def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Ind
 
 
 def _labels(card: Card, part: QuestionPart, frame: Frame, domain: Domain) -> dict[str, float]:
-    states, year = set(frame.states), int(card.published[:4]) if (card.published or "")[:4].isdecimal() else None  # type: ignore[index]
-    is_titled = bool(states) and bool(states & {*states_in(card.title, domain)} or any(s in card.title for s in states))
+    states, year = set(frame.states), (days(card.published) or [0])[0] // 10_000
+    is_titled = _names_one(card.title, states, domain)
     is_placed = is_titled or bool(states & set(card.states))
-    is_mentioned = any(state in f"{card.auditor} {card.gist}" for state in states)
+    is_mentioned = not is_placed and _names_one(f"{card.auditor} . {card.gist}", states, domain)
     programmes = set(frame.programmes)
     is_follow_up = bool(re.search(r"follow-? ?up", card.title, re.IGNORECASE))
     in_title = any(str(one) in card.title for one in part.years)
     in_gist = any(str(one) in card.gist for one in part.years)
-    is_near = bool(year) and any(0 <= (year or 0) - one <= 4 for one in part.years)
+    is_near = any(0 <= year - one <= 4 for one in part.years)
     return {
         "state titled": is_titled,
-        "state mentioned": not is_placed and is_mentioned,
+        "state mentioned": is_mentioned,
         "state other": bool(states) and not (is_placed or is_mentioned),
         "state unasked": not states and bool(states_in(card.title, domain)),
         "program other": bool(programmes and card.programmes) and not programmes & set(card.programmes),
@@ -139,6 +142,12 @@ def _labels(card: Card, part: QuestionPart, frame: Frame, domain: Domain) -> dic
     }
 
 
+def _names_one(text: str, states: Collection[str], domain: Domain) -> bool:
+    """West Virginia is not Virginia. A corpus may have states of its own, which only their spelling shows."""
+    spelt = [state for state in states if state in text]
+    return any(not state_name(state, domain) or state in states_in(text, domain) for state in spelt)
+
+
 def _lacks(row: dict[str, float], part: QuestionPart, frame: Frame, absent: Sequence[Term]) -> str | None:
     if row["state other"]:
         return " or ".join(frame.states)
@@ -147,5 +156,5 @@ def _lacks(row: dict[str, float], part: QuestionPart, frame: Frame, absent: Sequ
         return f"“{' '.join(term.word for term in names)}”"
     if row["year other"]:
         return " or ".join(map(str, part.years))
-    is_apart = row["anywhere"] < _LEAST_HELD or (row["gist"] < _LEAST_OPENED and part.kind != FACT)
+    is_apart = row["subjects absent"] > _MOST_ABSENT or row["anywhere" if part.kind == FACT else "gist"] < _LEAST_OPENED
     return f"“{part.subject}”" if is_apart and not row["no words"] else None

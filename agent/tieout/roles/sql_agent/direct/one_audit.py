@@ -127,7 +127,7 @@ def amount(sheet: Sheet, audit: Reading) -> Answered:
     if not found or _asks_of_another_sum(sheet, audit, _stated(found[0], audit)):
         return "no"
     sql = f"SELECT * FROM register_amounts WHERE {among('statement_id', {row['statement_id'] for row in found[:4]})}"
-    sheet.desk.query(f"{sql} ORDER BY statement_id, start_at", "The audit's amounts, each with its kind")
+    sheet.desk.query(f"{sql} ORDER BY statement_id, start_at", "The report's amounts, each with its kind")
     first = audit.statements[found[0]["statement_id"]]
     sheet.say("amount", "lead", audit.whole(first, with_siblings=False), **amount_slots(found[0]))
     said = {row["value"] for row in found if row["statement_id"] == first["id"]}
@@ -155,7 +155,7 @@ def sample(sheet: Sheet, audit: Reading) -> Answered:
         "SELECT statement_id, size, failed, unit, main, round(100.0 * failed / size, 1) AS rate FROM register_samples "
         f"WHERE report_id = {audit.report_id} AND size > 0 ORDER BY main DESC, statement_id, size, failed"
     )
-    query = sheet.desk.query(sql, "The audit's samples")
+    query = sheet.desk.query(sql, "The report's samples")
     rows = records(query)
     if not rows:
         return "no"
@@ -182,7 +182,7 @@ def _stated(row: Row, audit: Reading) -> Row:
 
 def response(sheet: Sheet, audit: Reading) -> Answered:
     sql = f"SELECT response, response_statement_id FROM register_reports WHERE report_id = {audit.report_id}"
-    row = records(sheet.desk.query(sql, "How the auditee responded"))[0]
+    row = records(sheet.desk.query(sql, "The response"))[0]
     said = audit.best(audit.of(sheet.kind.elements, None), 2)
     main = audit.statements.get(row["response_statement_id"])
     if not (main or said):
@@ -215,7 +215,7 @@ def whether(sheet: Sheet, audit: Reading) -> Answered:
         sheet.say("whether_so", "lead", found[:1], says=selecting.says, verdict=sheet.declared.phrase("yes"))
         return "yes"
     sql = f"SELECT outcome FROM register_reports WHERE report_id = {audit.report_id}"
-    outcome = sheet.desk.query(sql, "What the audit came to").rows[0][0]
+    outcome = sheet.desk.query(sql, "What the report came to").rows[0][0]
     results = audit.of(sheet.kind.elements)
     agreeing = [row for row in results if (row["element"] == "clean") == (outcome == "clean")]
     if not results:

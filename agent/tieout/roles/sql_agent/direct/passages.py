@@ -40,7 +40,8 @@ def ranked_passages(sheet: Sheet, audits: Sequence[Reading]) -> list[Passage]:
 
 
 def _scored(sheet: Sheet, audit: Reading, prior: float) -> Iterator[Passage]:
-    terms, source = sheet.terms, sheet.sources[audit.report_id]
+    source, whole = sheet.sources[audit.report_id], prepared(" ".join(row["text"] for row in audit.statements.values()))
+    terms = [one if one.is_subject or one.within(whole) else one._replace(weight=one.weight / 4) for one in sheet.terms]
     asked = next((name for name in _FIGURES if sheet.has(name)), sheet.kind.figure)
     head = prepared(" . ".join([source.title, source.auditee or "", *source.programmes, *source.states]))
     titled = {term.word for term in terms if term.within(head)}

@@ -44,7 +44,7 @@ def largest(sheet: Sheet) -> Answered:
     order = f"{'rate' if is_rate else 'value'}{'' if is_lowest else ' DESC'}{', size DESC' if is_rate else ''}"
     shown = min(sheet.part.top or _SHOWN, _MOST_SHOWN)
     sql = f"SELECT *, count(*) OVER () AS ranked FROM ({rows_sql}) r ORDER BY {order}, report_id LIMIT {shown}"
-    query = sheet.desk.query(sql, "The audits, ranked")
+    query = sheet.desk.query(sql, "The reports, ranked")
     rows = records(query)
     if not rows:
         return _none(sheet, "none_rates" if is_rate else "none_amounts")
@@ -87,7 +87,7 @@ def dated(sheet: Sheet) -> Answered:
         f"{sheet.within('id')}{chosen} ORDER BY published{'' if is_first else ' DESC'}, id "
         f"LIMIT {min(sheet.part.top or _SHOWN - 1, _MOST_SHOWN)}"
     )
-    first, *rest = [row["id"] for row in records(sheet.desk.query(sql, "The audits, by date"))] or [0]
+    first, *rest = [row["id"] for row in records(sheet.desk.query(sql, "The reports, by date"))] or [0]
     if not first:
         return _none(sheet, "none_dated")
     sheet.say("dated", "lead", [first], extreme=sheet.declared.phrase("first" if is_first else "latest"))
@@ -178,7 +178,7 @@ def typical(sheet: Sheet) -> Answered:
     measure = sheet.declared.phrase("typical_rate" if is_rate else "typical_amount")
     ranked = sheet.metric(query, "ranked", "Reports with a figure", "reports")
     sheet.say("typical", "lead", measure=measure, ranked=ranked, currency=summary.get("currency"), **slots)
-    query = sheet.desk.query(f"SELECT * FROM ({rows_sql}) r ORDER BY {column} DESC, report_id", "Each audit's figure")
+    query = sheet.desk.query(f"SELECT * FROM ({rows_sql}) r ORDER BY {column} DESC, report_id", "Each report's figure")
     rows = records(query)[:_MOST_TERMS]
     if is_rate:
         statements = sheet.statements(

@@ -104,16 +104,16 @@ def _on_topic(frame: Frame, question: Question, desk: Desk) -> Scope:
 def _named(report_ids: Sequence[int], reason: str, desk: Desk) -> Scope:
     cards = {one.report_id: one for one in desk.corpus.index.cards([], [], Sieve(within=report_ids), len(report_ids))}
     entries = [_entry(cards[number], reason) for number in report_ids if number in cards]
-    return Scope(rule="The audits that are named.", included=entries)
+    return Scope(rule="The reports that are named.", included=entries)
 
 
 def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk, choose: AuditChooser) -> Scope:
     if numbered := _numbered(part, desk):
         return numbered
     index, is_fact = desk.corpus.index, answer_kinds(desk.domain).kind(part.kind).reports == "any"
-    rule = "The reports whose words best match the question." if is_fact else "The audit that the question describes."
+    rule = "The reports whose words best match the question." if is_fact else "The report that the question describes."
     if not (part.subject or frame.states or question.within or index.size == 1):
-        unsaid = "The question does not say which audit it means. Name the auditee, the subject or the report's number."
+        unsaid = answer_kinds(desk.domain).phrase("undescribed")
         return Scope(rule=rule, included=[], unmatched=unsaid)
 
     def search(words: str) -> list[Candidate]:
@@ -130,7 +130,7 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
     limits = []
     if ordered[1:] and not is_fact:
         shown = "each is answered for" if ordered == kept else f"the best {len(kept)} are answered for"
-        limits = [f"{len(ordered)} audits fit the description, and {shown}. Give a year or a report number to choose."]
+        limits = [f"{len(ordered)} reports fit the description, and {shown}. Give a year or a report number to choose."]
     return Scope(
         rule=rule,
         included=[_entry(one.card, "It fits the question's description.", fit=one.fit) for one in kept],
@@ -151,8 +151,8 @@ def _numbered(part: QuestionPart, desk: Desk) -> Scope | None:
     if ids:
         return _named(ids[:_FEW], "The question gives its number.", desk)
     if unknown := [number for number in part.numbers if number.count("-") > 1 or not part.subject]:
-        missing = f"The corpus has no report numbered {listed(unknown, 'or')}. Describe the audit in words instead."
-        return Scope(rule="The audits that are named.", included=[], unmatched=missing)
+        missing = f"The corpus has no report numbered {listed(unknown, 'or')}. Describe it in words instead."
+        return Scope(rule="The reports that are named.", included=[], unmatched=missing)
     return None
 
 
@@ -218,7 +218,7 @@ def _unmatched(part: QuestionPart, frame: Frame) -> str:
     where = f" in {listed(frame.states, 'or')}" if frame.states else ""
     where += f" for {listed([str(year) for year in part.years], 'or')}" if part.years else ""
     by = f" by {listed(frame.auditors, 'or')}" if frame.auditors else ""
-    return f"The corpus has no audit{by}{about}{where}."
+    return f"The corpus has no report{by}{about}{where}."
 
 
 def _why_not(one: Candidate) -> str:

@@ -123,7 +123,7 @@ class Sheet:
             spans += desk.spans(desk.query(sql, "The statements that the answer quotes").records())
         if self._titles:
             sql = f"SELECT id, title FROM reports WHERE {among('id', self._titles)} AND title IS NOT NULL ORDER BY id"
-            query = desk.query(sql, "The titles of the audits that the answer names")
+            query = desk.query(sql, "The titles of the reports that the answer names")
             spans += [
                 Span(query_id=query.id, table="reports", column="title", row_id=row["id"], start=0,
                      end=len(row["title"]), quote=row["title"])

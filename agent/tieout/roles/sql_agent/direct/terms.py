@@ -13,6 +13,8 @@ from tieout.text.stems import STOP_WORDS, stop_stems, tokens
 from tieout.text.words import words_of
 
 _MOST = 30
+_SMALL = 500
+"""In a corpus of fewer reports, a subject may well be in no title."""
 _PREFIX = 5
 """Letters from which a stem also matches one that begins alike, as "prescription" does "prescribed"."""
 
@@ -29,6 +31,8 @@ class Term(NamedTuple):
     """Its own stem first."""
     weight: float
     is_name: bool = False
+    is_subject: bool = True
+    """Some report is about it. Other words may be only the asker's way of putting things."""
 
     def within(self, text: Text) -> bool:
         own, *others = (" ".join(wording) for wording in self.wordings)
@@ -39,7 +43,7 @@ class Term(NamedTuple):
         return 2 < len(letters) < 7 and letters.isupper() and letters.lower() in text.initials
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def prepared(text: str) -> Text:
     """Initials stand for an acronym only in a short text: a long one has any three letters."""
     stemmed = tokens(text)
@@ -61,7 +65,7 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
     for word, wordings in zip(words, others, strict=True):
         if (
             word.lower() in STOP_WORDS
-            or (len(word) < 2 and word.isalpha() and not wordings)
+            or (len(word) < 2 and word.islower() and not wordings)
             or not (own := tuple(tokens(word)))
         ):
             continue
@@ -69,11 +73,14 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
             wordings.append(tuple(tokens(f"non {word[3:]}")))
         using = max(index.frequency(own[0], field) for field in ("title", "body", "keywords"))
         weight = math.log((index.size + 2) / (using + 1)) / math.log(index.size + 2)
-        if word not in names and not word.isupper():
-            is_unused = not (using or wordings or index.frequency(own[0], "text"))
-            weight *= 0.5 if own[0] in known.generic or known.is_ordinary(word) or is_unused else 1
+        is_subject = word in names or word.isupper() or word.isdigit()
+        if not is_subject:
+            is_plain = own[0] in known.generic or known.is_ordinary(word)
+            is_titled = any(index.frequency(own[0], field) for field in ("title", "keywords"))
+            is_subject = bool(wordings) or (not is_plain and (is_titled or index.size < _SMALL))
+            weight *= 1 if is_subject else 0.5 if is_plain or not using else 0.8
         wordings = [one for one in dict.fromkeys([own, *wordings]) if one and not set(one) <= stop_stems()] or [own]
-        terms.setdefault(own, Term(word, tuple(wordings), max(weight, 0.03), word in names))
+        terms.setdefault(own, Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject))
     return list(terms.values())
 
 

@@ -1,0 +1,164 @@
+"""Narrow questions and follow-ups on the sample, through whole runs."""
+
+import json
+
+import pytest
+
+import tieout
+from tests.support import ROOT, cli, read_jsonl, write_jsonl
+from tieout.contracts import layout
+from tieout.contracts.question import Question
+from tieout.contracts.report import Report
+from tieout.contracts.scope import Scope
+from tieout.run import direct
+from tieout.run.folder import RunFolder
+
+SAMPLE = [report for report in read_jsonl(ROOT / "corpus" / "sample.jsonl") if not report.get("hidden")]
+HEARTHSIDE = "How much was Hearthside overpaid?"
+
+
+def report_of(answer):
+    return RunFolder(answer.run).read(layout.REPORT, Report)
+
+
+def opening(answer):
+    """The first claim, and the numbers of the reports that it cites."""
+    report = report_of(answer)
+    text = report.sections[0].claims[0].text
+    return text, {one.external_id for one in report.sources if f"[Report {one.report_id}]" in text}
+
+
+def studied(answer):
+    return {entry.external_id for entry in RunFolder(answer.run).read(layout.SCOPE, Scope).included}
+
+
+@pytest.mark.parametrize(
+    ("question", "number", "words"),
+    [
+        (HEARTHSIDE, "CO-16-007", "least $2,106,000"),
+        ("hearthside error rate", "CO-16-007", "38 of 100"),
+        ("Did Hearthside agree with the 2016 audit?", "CO-16-007", "No, "),
+        ("why didn't Kestrin monitor its transportation broker in 2017", "KE-17-04", "30 others"),
+        ("What did SAMPLE-CO-14-003 recommend?", "CO-14-003", "refund $4,959,259"),
+        ("Did Kestrin ever fix the problems with its transportation broker?", "KE-20-03", "two of our three"),
+        ("Did Corvane screen newly enrolled providers properly?", "CO-24-002", "Yes, "),
+        ("latest audit of drug rebates in Kestrin", "KE-20-07", "October 2020"),
+        ("How many drivers did Kestrin's broker use without a valid license?", "KE-17-04", "27 drivers"),
+    ],
+)
+def test_the_first_sentence_answers_and_cites_the_audit_meant(question, number, words):
+    answer = tieout.ask(question)
+    text, cited = opening(answer)
+    assert words in text and cited == {f"SAMPLE-{number}"}
+    assert answer.status == "passed" and answer.answered != "no" and answer.text.count(words)
+
+
+def test_parts_are_answered_in_turn_by_all_five_roles_and_verify():
+    answer = tieout.ask("How much was Hearthside overpaid, and did it agree?")
+    folder, report = RunFolder(answer.run), report_of(answer)
+    first, second = report.sections[0].claims[:2]
+    assert "$2,106,000" in first.text and "disagreed" in second.text
+    assert [part.answered for part in report.parts] == ["yes", "yes"] and folder.run().answered == "yes"
+    assert len({task.role for task in folder.tasks()}) == 5
+    assert "**Answered:** Yes" in answer.report.read_text(encoding="utf-8")
+    assert "$2,106,000" in tieout.trace(answer.run, "c1").links[0].evidence.quote
+    assert tieout.verify(answer.run).ok
+    folder.update(answered="no")
+    assert "whether the question was answered" in " ".join(tieout.verify(answer.run).problems)
+
+
+def test_a_digest_has_every_finding():
+    text = tieout.ask("Summarize SAMPLE-KE-17-04").text
+    assert all(words in text for words in ("18 percent", "27 drivers", "did not monitor"))
+
+
+def test_counts_and_shares_are_those_of_the_corpus_and_leave_out_clean_audits():
+    corvane = sum(report.get("state") == "Corvane" for report in SAMPLE)
+    share = tieout.ask("What percentage of audits were in Corvane?")
+    assert opening(share)[0].startswith(f"{100 * corvane / len(SAMPLE):.1f}%: {corvane} of the {len(SAMPLE)}")
+    every, adverse = (
+        tieout.ask(f"How many audits {words} personal care?") for words in ("are on", "found problems with")
+    )
+    assert "SAMPLE-BE-15-14" in studied(adverse) - {one.external_id for one in report_of(adverse).sources}
+    assert int(opening(adverse)[0].split()[0]) < len(studied(every))
+    assert "The corpus holds" in every.text and tieout.verify(adverse.run).ok
+    assert "holds" not in tieout.ask("How many audits are on personal care?", exclude=["SAMPLE-BE-15-14"]).text
+
+
+def test_the_largest_is_a_loss_and_a_total_keeps_unlike_amounts_apart(tmp_path):
+    findings = {
+        "Ohio": "Of the $900 million that Ohio paid, we found that it overpaid $4 million.",
+        "Iowa": "We found that Iowa overpaid $7 million for dental claims.",
+        "Utah": "Based on our sample results, we estimated that Utah overpaid $30 million.",
+    }
+    reports = [
+        {"external_id": state, "title": f"{state} Dental Claims", "state": state, "findings": [{"text": text}]}
+        for state, text in findings.items()
+    ]
+    db = tmp_path / "own.duckdb"
+    tieout.ingest(write_jsonl(tmp_path / "reports.jsonl", reports), db=db)
+    largest = tieout.ask("biggest overpayment ever", db=db)
+    assert opening(largest)[1] == {"Utah"} and "$7 million" in largest.text
+    assert opening(tieout.ask("did they agree?", after=largest))[0].startswith("The corpus records no response")
+    total = tieout.ask("What is the total of the overpayments?", db=db)
+    assert "$30 million" in total.text and "$11 million" in total.text and "$41 million" not in total.text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How much was Hearthside overpaid in 1999?",
+        "How much did Texas overpay for personal care?",
+        "What does A-01-02-03 say?",
+    ],
+)
+def test_what_the_corpus_lacks_is_no_evidence_with_a_next_step(question):
+    answer = tieout.ask(question)
+    assert (answer.status, answer.answered, answer.report) == ("no_evidence", "no", None)
+    assert "The corpus has no" in answer.reason and ("tieout ingest" in answer.reason or "instead" in answer.reason)
+
+
+def test_an_audit_that_is_silent_is_said_to_be_and_passed_does_not_stand_alone():
+    done = cli("ask", "What was the error rate in SAMPLE-KE-17-04?", "--json")
+    outcome = json.loads(done.stdout)
+    assert (done.returncode, outcome["status"], outcome["answered"]) == (0, "passed", "no")
+    assert outcome["answer"].startswith("The corpus records no sample result")
+    assert "(answered: no)" in cli("runs").stdout
+
+
+def test_a_part_that_the_draft_misses_is_sought_again_and_never_passes_as_answered(monkeypatch):
+    write = direct.write_answer
+
+    def without_its_answer(material, open_with):
+        draft = write(material, open_with)
+        return draft.model_copy(update={"parts": [draft.parts[0].model_copy(update={"claims": []})]})
+
+    monkeypatch.setattr(direct, "write_answer", without_its_answer)
+    answer = tieout.ask(HEARTHSIDE)
+    kinds = [task.kind for task in RunFolder(answer.run).tasks()]
+    assert kinds[-3:] == ["evidence_retrieval", "report_revision", "evaluation"]
+    assert answer.answered in ("partly", "no")
+
+
+def test_a_conversation_keeps_its_subject_its_scope_and_what_was_left_out():
+    first = tieout.ask("Which audits are about personal care?", exclude=["SAMPLE-AL-2013-09"])
+    narrowed = tieout.ask("and just in Corvane?", after=first)
+    assert "SAMPLE-CO-16-007" in studied(narrowed) <= {one for one in studied(first) if "-CO-" in one}
+    largest = tieout.ask("which of those was biggest?", after=narrowed)
+    assert opening(largest)[1] == {"SAMPLE-CO-16-007"}
+    assert opening(tieout.ask("was it fixed?", after=largest))[1] == {"SAMPLE-CO-18-010"}
+    elsewhere = tieout.ask("what about Aldermere?", after=narrowed)
+    assert "SAMPLE-AL-2013-09" not in studied(elsewhere)
+    assert RunFolder(largest.run).run().parent == narrowed.run.name
+    assert "This follows “and just in Corvane?”" in largest.report.read_text(encoding="utf-8")
+    assert tieout.verify(largest.run).ok
+
+
+def test_a_follow_up_on_a_new_subject_starts_afresh_and_needs_a_finished_run():
+    first = tieout.ask(HEARTHSIDE)
+    other = tieout.ask("Why didn't Kestrin monitor its transportation broker in 2017?", after=first)
+    assert opening(other)[1] == {"SAMPLE-KE-17-04"}
+    stopped = json.loads(cli("ask", HEARTHSIDE, "--stop-after", "scope", "--json").stdout)
+    assert stopped["answered"] is None and RunFolder(first.run).read(layout.QUESTION, Question).parts
+    with pytest.raises(tieout.UsageError, match="no answer to follow"):
+        tieout.ask("did it agree?", after=stopped["run"])

@@ -1,0 +1,67 @@
+"""Direct answers with the model engine. The replies are scripted: this tests our logic, and not the model's."""
+
+import re
+
+import tieout
+from tests.assistant import assistant, rulings
+from tieout.run.folder import RunFolder
+
+QUESTION = "what did that home aide outfit have to cough up?"
+PART = {"kind": "amount", "text": QUESTION, "subject": "Hearthside Home Aides"}
+SENTENCE = "Hearthside received estimated overpayments of at least $2,106,000."
+
+
+def choosing(request):
+    return {"reports": [int(re.search(r"^(\d+)\. Hearthside Home Aides Claimed", request.user, re.MULTILINE)[1])]}
+
+
+def pointing(request):
+    return {"answered": "yes", "statements": [int(re.search(r"^(\d+)\. We estimated", request.user, re.MULTILINE)[1])]}
+
+
+def opening(sentence):
+    return {"openings": [{"part": "part-1", "sentence": sentence, "cites": ["e1"]}]}
+
+
+def ask(part=PART, **replies):
+    frame = {"topic": "personal care", "parts": [part]}
+    usual = {"QuestionFrame": frame, "Choice": choosing, "Pointing": pointing, "Openings": opening(SENTENCE)}
+    with assistant(**usual | replies) as server:
+        return tieout.ask(QUESTION, model="scripted", base_url=server.url), server
+
+
+def test_the_model_chooses_points_and_words_and_code_copies_and_cites():
+    answer, server = ask()
+    assert answer.text.startswith(f"{SENTENCE[:-1]} [Report 14].") and "“We estimated that Hearthside" in answer.text
+    assert answer.answered == "yes" and len(server.requests) <= 6 and tieout.verify(answer.run).ok
+
+
+def test_a_sentence_with_a_wrong_figure_is_left_out_and_the_quotation_answers():
+    answer, server = ask(Openings=opening(SENTENCE.replace("2,106", "2,601")))
+    assert "2,601" not in answer.text and "$2,106,000" in answer.text and answer.status == "passed"
+    assert "2,601" in server.asked("Openings")[1].complaint
+
+
+def test_the_model_may_search_again_and_may_find_no_audit():
+    answer, server = ask(Choice=[{"reports": [], "search": "dental claims"}, {"reports": []}])
+    assert (answer.status, answer.answered) == ("no_evidence", "no") and len(server.asked("Choice")) == 2
+
+
+def test_a_part_that_the_referee_finds_unanswered_is_not_offered_as_answered():
+    answer, _ = ask(Rulings=lambda request: rulings(request) | {"unanswered": ["part-1"]})
+    assert answer.answered != "yes" and RunFolder(answer.run).evaluations()[0].gaps
+
+
+def test_without_a_usable_reply_the_built_in_engine_answers_and_says_so():
+    answer, _ = ask(Pointing={"answered": "yes", "statements": [999]})
+    assert "$2,106,000" in answer.text and "the built-in engine answered" in answer.report.read_text(encoding="utf-8")
+
+
+def test_the_models_own_sql_goes_through_the_guard_and_gives_the_figure():
+    columns = [{"name": "n", "label": "Auditors", "unit": "auditors"}]
+    queries = ["DELETE FROM reports", "SELECT 7 AS n", "SELECT count(DISTINCT auditor) AS n FROM reports"]
+    replies = [{"sql": sql, "columns": columns} for sql in queries]
+    answer, server = ask({"kind": "computed", "text": QUESTION}, Measures=replies, Openings={"openings": []})
+    link = tieout.trace(answer.run, "c1").links[0]
+    assert link.sql == queries[-1] and answer.text.startswith(f"Auditors: {link.metric.value}")
+    assert "from the tables" in server.asked("Measures")[2].complaint and tieout.verify(answer.run).ok
