@@ -144,8 +144,10 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     spans, words = spans_of(text), shapes(text, domain)
     qualifiers, cued = _qualifiers(text, kind, domain)
     typed = [text[start:end] for start, end in spans]
-    held = {place for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1 for place in range(a, b)}
-    asking = set() if kind == FACT else asking_places(text, kind, domain) - (held if _is_a_topic(held, kind) else set())
+    asking = set() if kind == FACT else asking_places(text, kind, domain)
+    phrases = [set(range(a, b)) for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1]
+    held = {place for phrase in phrases if not phrase <= asking for place in phrase}
+    asking -= held
     fillers = set(answer_kinds(domain).classes.get("filler", ()))
     idle = {place for place, word in enumerate(words) if word in fillers and place not in held}
     asking |= idle | {place for place, (start, _) in enumerate(spans) if start in cued and not words[place].isupper()}
@@ -179,10 +181,6 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
         follows="pronoun" in word_classes(text, domain),
     )
     return part, frame, [] if is_one else remarks
-
-
-def _is_a_topic(held: set[int], kind: str) -> bool:
-    return bool(held) and kind not in ("largest", "total", "typical")
 
 
 def _qualifiers(text: str, kind: str, domain: Domain) -> tuple[list[str], set[int]]:

@@ -18,6 +18,8 @@ REPORT_NUMBER = re.compile(
 )
 _OPENERS = frozenset({"and", "so", "ok", "okay", "also", "but", "hey", "hi", "please", "pls", "then", "well"})
 _SHAPES = {"state": "STATE", "place": "PLACE", "programme": "PROGRAM", "sign": "PROGRAM"}
+_MAY_ASK = 0.2
+"""A word that is less likely than this to ask, taken alone, is of the subject whatever stands around it."""
 _SIGNS = str.maketrans({"$": "S", "%": "P"})
 _SPELT = {"$": "dollars", "%": "percent"}
 
@@ -106,5 +108,6 @@ def asking_places(text: str, kind: str, domain: Domain) -> set[int]:
         for place, word in enumerate(words)
         if not word.isupper()
         and f"~{stem(word)}" in model.weights  # a word that it has never seen is the user's subject
+        and model.probabilities([word, f"~{stem(word)}"])["asking"] > _MAY_ASK
         and model.best(word_features(words, place, kind, is_name=place in named))[0] == "asking"
     }

@@ -65,11 +65,12 @@ def _claim(
     if missing := cite(quote.report_id for quote in point.quotes if quote.report_id not in cited(text)):
         text = text if is_cell else f"{text} {missing}"
     used |= {"first_year", "last_year"} if "years" in used else set()
+    used.add("read")  # what was read, of a report that says nothing
     metrics = [name for slot, name in point.metrics.items() if slot.partition(".")[0] in used or "figures" in used]
     return Claim(
         id="",
         text=text if is_cell else f"{text}.",
-        kind="computed" if metrics and not point.quotes else "fact",
+        kind="computed" if metrics and (not point.quotes or "read" in point.metrics) else "fact",
         evidence=list(dict.fromkeys(quote.evidence for quote in point.quotes if quote.evidence)),
         metrics=metrics,
         label=point.words.get("label"),

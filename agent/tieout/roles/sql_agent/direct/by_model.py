@@ -109,8 +109,7 @@ def _read(model: Model, sheet: Sheet) -> Answered:
     sheet.about = list(dict.fromkeys(row["report_id"] for row in pointed)) or sheet.reports[:1]
     if reply.answered == "no":
         if sheet.kind.reports == "audit":
-            missing = sheet.declared.phrase(f"no_{sheet.part.kind}") or "answer"
-            sheet.say("none", "lead", sheet.reports[:1], missing=missing)
+            sheet.say_none(sheet.reports[0])
         for row in pointed[:1]:
             sheet.say("passage", "support", [row], label=sheet.declared.phrase("nearest"))
         return "no"

@@ -112,6 +112,7 @@ def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Ind
         "heaviest buried": max((term.weight for term in terms if term not in opened), default=0.0) / heaviest,
         "names untitled": sum(term not in titled for term in names) / len(names) if names else 0.0,
         "title asked": sum(rarity for one, rarity in rarities.items() if one in asked) / (sum(rarities.values()) or 1),
+        "title pairs": pair_share(terms, card.title),
         "pairs": pair_share(terms, f"{card.title} . {card.gist}"),
         "no words": not terms,
     }

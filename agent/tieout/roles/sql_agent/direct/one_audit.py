@@ -47,7 +47,7 @@ def _without_rows(sheet: Sheet, audits: list[Reading]) -> Answered:
     if (sheet.kind.hints or sheet.kind.figure) and say_best(sheet, ranked_passages(sheet, audits)):
         return "partly"
     sheet.about = [audits[0].report_id]
-    sheet.say("none", "lead", sheet.about, missing=sheet.declared.phrase(f"no_{sheet.part.kind}") or "answer")
+    sheet.say_none(sheet.about[0])
     nearest(sheet, audits[0])
     sheet.say("identity", "support", sheet.about)
     return "no"
@@ -257,7 +257,7 @@ def follow_up(sheet: Sheet) -> Answered:
                 sheet.about = [audit.report_id]
                 return "partly"
         sheet.about = sheet.reports[:1]
-        sheet.say("none", "lead", sheet.about, missing=sheet.declared.phrase("no_follow_up"))
+        sheet.say_none(sheet.about[0])
         for audit in readings(sheet, sheet.about):
             for row in audit.best(audit.of(["response"], None), 1):
                 sheet.say("nearest", "support", [row], label=sheet.declared.phrase("nearest"))

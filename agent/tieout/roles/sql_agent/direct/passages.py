@@ -1,5 +1,6 @@
 """The sentences that best match a question that no other kind fits."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from tieout.contracts.question import Answered
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.statements import Reading, readings
 from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, weight_of
-from tieout.text.figures import figures
+from tieout.text.figures import Figure, figures
 from tieout.text.stems import stems
 
 _SHOWN = 3
@@ -15,12 +16,17 @@ _BEARS = 0.45
 """The share of the question's words below which a passage, with its title and neighbor, has no bearing on it."""
 _ANSWERS = 0.55
 _FIGURES = {
+    "duration": {"count"},
     "percent": {"percent", "fraction"},
-    "count": {"count", "percent", "fraction"},
+    "count": {"count", "percent", "fraction", "money"},
     "money": {"money"},
     "year": {"year", "day"},
 }
-_BESIDE = 45
+_POINTER = re.compile(
+    r"\b(?:figure|table|exhibit|appendix|page|pg\.|recommendation|finding|measure) \d+", re.IGNORECASE
+)
+_TIME = re.compile(r"[ -](?:\w+ )?(?:minute|hour|day|week|month|year|time)s?\b")
+_BESIDE = 30
 """Characters after a figure within which stands what it counts."""
 
 
@@ -52,18 +58,27 @@ def _scored(sheet: Sheet, audit: Reading, prior: float) -> Iterator[Passage]:
         held = _held(terms, text)
         covered, before = _covered(terms, held, titled, before), held
         is_hinted = any(hint in text.lower() for hint in sheet.kind.hints)
-        if not (held or is_hinted) or covered < _BEARS / 2:
+        if covered < _BEARS / 2 or not (held or is_hinted or asked):
             continue
-        stated = [one for one in figures(text) if asked and one.kind in _FIGURES[asked]]
-        counted = " . ".join(text[one.end : one.end + _BESIDE] for one in stated)
+        stated = _stated(text, asked)
+        counted = " . ".join(text[one.end : one.end + _BESIDE] for one in stated if one.kind == "count")
         is_of_kind = (bool(stated) or not asked) and (is_hinted or not sheet.kind.hints)
         is_telling = weight_of(beyond) < 0.3 or any(term.word in held for term in beyond) or is_hinted
         words = len(text.split())
         score = covered + prior + 0.35 * is_of_kind + 0.15 * pair_share(terms, text) + 0.1 / (1 + number / 40)
-        score += 0.15 * bool(_held(terms[:2], counted)) + 0.08 * any(str(year) in text for year in sheet.part.years)
-        score -= 0.12 * (row["element"] in ("method", "recommendation")) + 0.25 * (words < 7) + words / 600
+        score += 0.25 * bool(_held(terms[:2], counted)) + 0.08 * any(str(year) in text for year in sheet.part.years)
+        score -= 0.12 * (row["element"] in ("method", "recommendation")) + 0.25 * (words < 7) + words / 350
         score -= 0.15 * (sum(map(str.isdigit, text)) > len(text) / 5) + 0.1 * (row["speaker"] != "auditor")
+        score -= 0.2 * bool(_POINTER.match(text))
+        score -= 0.15 * (asked == "count" and not counted) + 0.15 * (not held)
         yield Passage(row, audit, covered, is_of_kind and is_telling, round(score, 4))
+
+
+def _stated(text: str, asked: str | None) -> list[Figure]:
+    """Its figures of the kind that is asked for."""
+    found = figures(_POINTER.sub(lambda pointer: " " * len(pointer[0]), text)) if asked else []
+    found = [one for one in found if one.kind in _FIGURES[asked or ""]]
+    return [one for one in found if asked != "duration" or _TIME.match(text, one.end)]
 
 
 def _held(terms: Sequence[Term], text: str) -> set[str]:

@@ -111,6 +111,14 @@ class Sheet:
         words = {name: slot for name, slot in slots.items() if isinstance(slot, str) and slot}
         self.points.append(Point(sentence=sentence, place=place, quotes=quotes, metrics=metrics, words=words))
 
+    def say_none(self, report_id: int) -> None:
+        """That the report has nothing on what is asked. The query shows what its reading does have."""
+        sql = f"SELECT count(*) AS statements FROM register_statements WHERE report_id = {report_id}"
+        read = self.metric(self.desk.query(sql, "How much of the report was read"), "statements", "Statements read", "")
+        self.say(
+            "none", "lead", [report_id], missing=self.declared.phrase(f"no_{self.part.kind}") or "answer", read=read
+        )
+
     def has_said(self, statement: Row) -> bool:
         words = statement["text"].split()
         return any(one["text"].split() == words for one in self._statements.values())
