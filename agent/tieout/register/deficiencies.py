@@ -1,13 +1,12 @@
-"""The analyst's part of the vocabulary: kinds of deficiency, and kinds of recommendation."""
+"""The kinds of deficiency that a sentence states, by the cues of deficiencies.toml."""
 
 from functools import cache, lru_cache
 from itertools import takewhile
 
 from tieout.contracts.base import Record
 from tieout.domain.folder import Domain
-from tieout.register.wording import Elements, Parsed, Wording, compile_cues, listed
+from tieout.register.wording import Wording, compile_cues, listed
 from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
-from tieout.text.stems import stems
 
 
 class Deficiency(Record):
@@ -44,20 +43,6 @@ class Deficiencies(Record):
     kinds: dict[str, Deficiency] = {}
 
 
-class Remedy(Record):
-    heading: str
-    cues: list[str]
-    answers: list[str] = []
-    """The kinds of deficiency that it mends."""
-
-
-class Remedies(Record):
-    """recommendations.toml."""
-
-    words: dict[str, list[str]] = {}
-    kinds: dict[str, Remedy] = {}
-
-
 _SUPPOSED = "?"
 _UNLESS = "!"
 _NEEDS = "+"
@@ -71,11 +56,7 @@ def deficiencies(domain: Domain) -> Deficiencies:
     return domain.load("deficiencies", Deficiencies)
 
 
-def remedies(domain: Domain) -> Remedies:
-    return domain.load("recommendations", Remedies)
-
-
-def stated_kinds(sentence: Parsed | Wording, title: str, domain: Domain) -> list[Cue]:
+def stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
     """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
     cues = _cues_in(sentence.words, domain)
     kinds = deficiencies(domain).kinds
@@ -148,20 +129,3 @@ def _deficiency_cues(domain: Domain) -> Cues:
     patterns |= {_UNLESS + name: kind.unless for name, kind in known.kinds.items()}
     patterns |= {_NEEDS + name: kind.needs for name, kind in known.kinds.items()}
     return compile_cues("deficiencies", patterns | {_SUPPOSED: known.supposed, _NAME: known.names}, known.words, domain)
-
-
-@cache
-def remedy_cues(domain: Domain) -> Cues:
-    known = remedies(domain)
-    patterns = {name: kind.cues for name, kind in known.kinds.items()}
-    return compile_cues("recommendations", patterns, known.words, domain)
-
-
-@cache
-def general_stems(domain: Domain) -> frozenset[str]:
-    programmes = [programme.name for programme in domain.names.programmes if " " not in programme.name]
-    return frozenset(stems(" ".join([*deficiencies(domain).general, *programmes])))
-
-
-def lead_ins(domain: Domain) -> list[str]:
-    return domain.load("elements", Elements).lead_ins

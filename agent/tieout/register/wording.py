@@ -1,6 +1,5 @@
-"""Which element of an audit a sentence states: a condition, its cause, the criteria, a clean result and so on."""
+"""The cues of elements.toml in a sentence, which the fitted models weigh."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -10,8 +9,6 @@ from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.domain.folder import Domain
 from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
-
-ADVERSE: frozenset[Element] = frozenset({"condition", "cause", "effect"})
 
 # Plain English and no knowledge of auditing, so that an empty vocabulary still tells a failure from the rest.
 _NEGATIONS = ["did|was|were|had|could not", "failed to", "lacked"]
@@ -27,6 +24,7 @@ class Elements(Record):
     cues: dict[str, list[str]] = {}
     labels: dict[Element, list[str]] = {}
     lead_ins: list[str] = []
+    """Format 1 had these, and nothing reads them."""
 
 
 class Wording(NamedTuple):
@@ -41,18 +39,7 @@ class Wording(NamedTuple):
         return any(cue.name in names for cue in self.cues)
 
 
-class Parsed(NamedTuple):
-    words: Words
-    cues: list[Cue]
-    element: Element
-    faults: list[Cue]
-    """Wording of a failure, other than what a clean result or a rule accounts for."""
-
-    def has(self, *names: str) -> bool:
-        return any(cue.name in names for cue in self.cues)
-
-
-def listed(sentence: Parsed | Wording, name: str) -> list[Cue]:
+def listed(sentence: Wording, name: str) -> list[Cue]:
     """The items of the list that a cue of this name opens: "errors included a, b, and c"."""
     opening = min((cue.end for cue in sentence.cues if cue.name == name), default=None)
     if opening is None:
@@ -66,24 +53,6 @@ def listed(sentence: Parsed | Wording, name: str) -> list[Cue]:
             if words[place : place + 1] in (["because"], ["but"]):
                 break
     return items
-
-
-def element_of(sentence: str, domain: Domain) -> Element:
-    return parse(sentence, domain).element
-
-
-def parse(sentence: str, domain: Domain, before: str = "") -> Parsed:
-    """`before` is the text that leads up to the sentence, where a label such as "Criteria:" may stand."""
-    words, cues, faults = wording_of(sentence, domain)
-    # A negative that comes after "if" or "requires" is a case that a rule provides for.
-    first = min((cue.start for cue in faults), default=0)
-    said = {cue.name for cue in cues if cue.name != "condition_if" or cue.start <= first}
-    element = _element(words, said, {cue.name for cue in faults})
-    label = _label(before, sentence, domain)
-    # Under "Condition:" auditors also say what they tested, so that label proves no failure.
-    if label is not None and (label not in ADVERSE or element in ADVERSE or label == "cause"):
-        element = element if label == "condition" else label
-    return Parsed(words, cues, element, faults)
 
 
 def wording_of(sentence: str, domain: Domain) -> Wording:
@@ -109,37 +78,9 @@ def _is_aimed_at(fault: Cue, faults: list[Cue], cues: list[Cue], words: Words) -
 
 @lru_cache(maxsize=16_384)
 def _read(sentence: str, domain: Domain) -> tuple[Words, list[Cue]]:
-    """Retrieval and analysis both read each sentence."""
+    """Reports of one series share many sentences."""
     words = words_of(sentence)
     return words, _cues(domain).find(words)
-
-
-def _element(words: Words, said: set[str], faults: set[str]) -> Element:
-    if "recommendation" in said:
-        return "recommendation"
-    if "response" in said:
-        return "response"
-    if "objective" in said:
-        return "objective"
-    if "earlier_work" in said and "roll_up" not in said:
-        return "background"
-    if "caveat" in said and {"but", "however"}.isdisjoint(words.words):
-        return "background"
-    if words.words[1:2] in (["if"], ["unless"]) and "finding" not in said:
-        return "criteria" if "criteria" in said else "background"
-    past = is_past(words)
-    rule = not said.isdisjoint({"criteria", "rule"}) and "finding" not in said
-    if "cause" in said and not rule and (faults or "no_fault" not in said):
-        return "cause"
-    if ("fault" in faults and not (rule and "condition_if" in said)) or (
-        faults and not rule and ("finding" in said or (past and "method" not in said))
-    ):
-        return "effect" if "effect" in said else "condition"
-    if rule:
-        return "criteria"
-    if not said.isdisjoint({"clean", "no_fault"}) and "method" not in said:
-        return "clean"
-    return "effect" if "effect" in said and "saving" in said else "background"
 
 
 def is_past(words: Words) -> bool:
@@ -148,26 +89,6 @@ def is_past(words: Words) -> bool:
         word in _PAST or (word.endswith("ed") and words.words[place - 1] != "be")
         for place, word in enumerate(words.words)
     )
-
-
-def _label(before: str, sentence: str, domain: Domain) -> Element | None:
-    pattern, elements = label_pattern(domain)
-    if pattern is None:
-        return None
-    found = pattern.match(sentence) or next(reversed(list(pattern.finditer(before))), None)
-    return elements.get(" ".join(found["label"].lower().split())) if found else None
-
-
-@cache
-def label_pattern(domain: Domain) -> tuple[re.Pattern[str] | None, dict[str, Element]]:
-    """Labels such as "Cause:", which stand before a colon or a dash, or on a line of their own."""
-    labels = domain.load("elements", Elements).labels
-    elements = {label.lower(): element for element, listed in labels.items() for label in listed}
-    if not elements:
-        return None, {}
-    names = "|".join(re.escape(label).replace(r"\ ", r"\s+") for label in sorted(elements, key=len, reverse=True))
-    pattern = rf"(?:^|(?<=\. ))[ \t]*(?=[A-Z])(?P<label>(?i:{names}))(?: #?[\d-]+)?[ \t]*(?::|[-–—?]\s|\r?$)\s*"
-    return re.compile(pattern, re.MULTILINE), elements
 
 
 def compile_cues(
