@@ -105,6 +105,10 @@ def claimed_money(claim: str, domain: Domain) -> tuple[Money, ...]:
 def _claimed_kind(mention: Mention, domain: Domain) -> AmountKind:
     odds = domain.weights("amount_wording", Classifier).probabilities(mention.features)
     kind = mention.labelled or likeliest(odds)
+    # The weights were fitted to auditors' wording. A claim that names a loss and nothing else is taken at its word.
+    named = {name.split()[0] for name in mention.features if name.endswith(", in its clause")}
+    if named == {"@loss"} and kind not in RESULTS and odds["confirmed"] >= 0.2:
+        return "confirmed"
     if kind in RESULTS and "@described" not in mention.features:
         return "unclassified"
     likelihood = odds["confirmed"] + odds["estimated"] if kind in ("confirmed", "estimated") else odds[kind]

@@ -28,7 +28,8 @@ def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]
     if cue["estimated"].search(grounds.beside) or source.duration:
         return
     kind = source.sum.kind if source.sum else None
-    if claimed.sum and claimed.sum.refund and source.sum and source.sum.refund:
+    asked_back = claimed.sum and claimed.sum.refund and source.sum and source.sum.refund
+    if asked_back and not cue["estimated"].search(source.sentence):
         kind = None  # An estimate, once it is asked back, is an exact sum.
     if kind == "estimated" or (
         kind in (None, "unclassified") and not source.whole and _estimated(source, cue["estimated"])
