@@ -148,6 +148,31 @@ def correct(report: str, field: str, value: str | None, undo: bool, **given: Any
 
 
 @corpus.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option("--report", metavar="REPORT", help="The report that the one file is the original of.")
+@_common
+def attach(paths: Sequence[Path], report: str | None, **given: Any) -> int:
+    """Keep documents as the originals of reports that the corpus has, so that their pages can be shown."""
+    from tieout.ingest import attach as attaching
+    from tieout.ingest.reading import Rejected
+
+    settings, as_json = _settings(given)
+    attached, rejected = {}, 0
+    for item in attaching.attach(paths, settings, report):
+        if isinstance(item, attaching.Attached):
+            attached[item.where] = item.report_id
+            tell(f"{item.where} is the original of Report {item.report_id}.")
+        else:
+            rejected += isinstance(item, Rejected)
+            tell(f"{'Rejected' if isinstance(item, Rejected) else 'Warning'}: {item.where}: {item.reason.rstrip('.')}.")
+    if as_json:
+        show_json({"attached": attached, "rejected": rejected})
+    else:
+        show(f"{len(attached):,} attached, {rejected:,} rejected.")
+    return 1 if rejected else 0
+
+
+@corpus.command()
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The file.  [default: standard output]")
 @corpus_options
 def export(out: Path | None, **given: Any) -> None:

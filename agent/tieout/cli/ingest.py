@@ -43,6 +43,12 @@ def _encoding(_context: click.Context, _option: click.Parameter, given: str | No
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="For tables not in Unicode or Windows-1252.")
 @click.option("--no-ocr", is_flag=True, help="Leave scanned pages unread.")
 @click.option("--again", is_flag=True, help="Read documents again even if they have not changed.")
+@click.option(
+    "--originals/--no-originals",
+    "keep_originals",
+    default=None,
+    help="Keep a copy of each document beside the corpus, to show its pages.  [default: keep]",
+)
 @model_options
 @json_option
 def ingest(paths: Sequence[Path], dry_run: bool, no_ocr: bool, again: bool, as_json: bool, **given: Any) -> None:

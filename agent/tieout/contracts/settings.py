@@ -25,6 +25,8 @@ class Settings(Record):
     """A name or a folder, for a new corpus or a connected database. A corpus remembers its own."""
     vocabulary: Path | None = None
     """A folder whose files replace those of the same name in the domain."""
+    keep_originals: bool = True
+    """Whether ingest keeps a copy of each document beside the corpus."""
     runs: Path = Path("runs")
     yes: bool = False
     style: Style = "full"

@@ -124,12 +124,22 @@ def index_root(db: str) -> Path:
 
 
 def register_path(db: str) -> Path:
-    """The user's part of the register. Beside a file of ours, and otherwise in the user's own data folder."""
+    """The user's part of the register."""
+    return _users_own(db, "register", "registers")
+
+
+def originals_folder(db: str) -> Path:
+    """The documents that the reports were read from."""
+    return _users_own(db, "originals", "originals")
+
+
+def _users_own(db: str, suffix: str, folder: str) -> Path:
+    """Beside a file of ours, and otherwise in the user's own data folder."""
     if not db.startswith("file://"):
         if path := local_file(db):
-            return path.with_name(f"{path.name}.register")
+            return path.with_name(f"{path.name}.{suffix}")
         db = identity_of(db)
-    return user_data_path("tieout", appauthor=False) / "registers" / hashlib.sha256(db.encode()).hexdigest()[:16]
+    return user_data_path("tieout", appauthor=False) / folder / hashlib.sha256(db.encode()).hexdigest()[:16]
 
 
 def index_folder(db: str, fingerprint: str) -> Path:

@@ -76,7 +76,7 @@ def _name(path: Path) -> str:
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.endswith(".duckdb.index") or name in _LITTER
+    return name.startswith((".", "~$")) or name.endswith((".duckdb.index", ".duckdb.originals")) or name in _LITTER
 
 
 def _walk(path: Path, seen: set[Path], ours: Collection[Path]) -> Iterator[Path | Rejected | Warned]:

@@ -14,7 +14,8 @@ from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file, regis
 from tieout.domain.folder import folder_of, recorded_domain
 from tieout.ingest.files import Archives, find_files
 from tieout.ingest.holdings import rehearsing
-from tieout.ingest.originals import DocumentReader
+from tieout.ingest.document_reader import DocumentReader
+from tieout.ingest.originals import Originals
 from tieout.ingest.readers import Reader
 from tieout.ingest.reading import Hints, Layout, Read, Rejected, Warned
 from tieout.ingest.reconcile import Reconciler
@@ -50,7 +51,9 @@ def ingest(
         raise UsageError("A database that is read through a catalog is never written to. Ingest without --catalog.")
     progress = progress or silent
     named = folder_of(settings.domain).name if settings.domain else None
+    originals = Originals(settings)
     ours = {
+        originals.folder,
         index_root(db),
         local_file(db) or index_root(db),
         register_path(db),
@@ -81,6 +84,8 @@ def ingest(
                 dry_run(item)
             if isinstance(item, Read):
                 counts[holdings.put(item)] += 1
+                if item.original and settings.keep_originals and not dry_run:
+                    originals.keep(item.file)
                 if item.register and not dry_run:
                     Kept(register_path(db)).add(item.register.readings, item.register.corrections)
                 if time.monotonic() - told > _PROGRESS_SECONDS:

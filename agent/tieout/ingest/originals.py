@@ -1,81 +1,107 @@
-"""Documents, known by their bytes whatever they are called. One that has been read is not read again."""
+"""The documents that reports were read from, kept beside the corpus and named by their hashes."""
 
 import hashlib
-import shutil
-from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from tieout.contracts.corpus import AuditReport
+from pydantic import ValidationError
+
+from tieout.contracts.base import Record
 from tieout.contracts.errors import TieoutError
-from tieout.domain.folder import Domain
-from tieout.ingest.files import UNREADABLE
-from tieout.ingest.holdings import Holdings
-from tieout.ingest.limits import DOCUMENT_BYTES, megabytes
-from tieout.ingest.reading import File, Item, Method, Original, Read, Warned
-from tieout.ingest.records import storable
+from tieout.contracts.files import write_atomically
+from tieout.contracts.settings import Settings
+from tieout.corpus.reader import Corpus
+from tieout.corpus.store_layout import DEFAULT_DB, originals_folder
+from tieout.ingest.change import NotOurs
+from tieout.ingest.origins import Origins
+from tieout.ingest.reading import File
+from tieout.ingest.store import reading
 
-if TYPE_CHECKING:
-    from tieout.llm.model import Model
+_HASH = re.compile(r"[0-9a-f]{64}")
 
 
-class DocumentReader:
-    def __init__(self, holdings: Holdings, domain: Domain, model: "Model | None", *, ocr: bool, again: bool) -> None:
-        self._holdings = holdings
-        self._domain = domain
-        self._model = model
-        self._ocr = ocr
-        self._again = again
-        self._hashes: dict[str, str] = {}
-        self._first: dict[str | int, str] = {}
-        """The file of this ingest that gave each hash, and each stored report."""
+class KeptFile(NamedTuple):
+    path: Path
+    name: str
+    """What the user called it."""
 
-    @cached_property
-    def _method(self) -> Method:
-        from importlib.metadata import version
+    @property
+    def is_pdf(self) -> bool:
+        return self.path.suffix == ".pdf"
 
-        rules = hashlib.sha256(version("tieout").encode())
-        for path in map(self._domain.path, ("documents", "names")):
-            rules.update(path.read_bytes() if path.is_file() else b"")
-        ocr = self._ocr and shutil.which("tesseract") is not None
-        return Method(self._model.name if self._model else None, ocr, rules.hexdigest()[:16])
+    def read(self) -> bytes:
+        data = self.path.read_bytes()
+        if hashlib.sha256(data).hexdigest() != self.path.stem:
+            raise TieoutError("the kept copy has changed since it was stored. Attach the file again")
+        return data
 
-    def _hash(self, file: File) -> str:
-        if file.size > DOCUMENT_BYTES:
-            raise TieoutError(f"it is {megabytes(file.size)}, over the limit of {megabytes(DOCUMENT_BYTES)} a document")
-        if file.name not in self._hashes:
-            self._hashes[file.name] = file.sha256()
-        return self._hashes[file.name]
 
-    def knows(self, file: File) -> bool:
+class _Attachment(Record):
+    """A document that was not read into the corpus, but is the original of a report that was."""
+
+    external_id: str
+    sha256: str
+    name: str
+
+
+class Originals:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.folder = originals_folder(settings.db or DEFAULT_DB)
+
+    def keep(self, file: File) -> str:
+        """Returns its hash. A damaged copy is replaced."""
+        data = file.read()
+        sha256 = hashlib.sha256(data).hexdigest()
+        is_pdf = data.startswith(b"%PDF-") or (file.suffix == ".pdf" and b"%PDF-" in data[:1024])
+        path = self.folder / (f"{sha256}.pdf" if is_pdf else sha256)
+        if not path.is_file() or path.read_bytes() != data:
+            write_atomically(path, data)
+        return sha256
+
+    def attach(self, external_id: str, file: File) -> None:
+        attachment = _Attachment(external_id=external_id, sha256=self.keep(file), name=file.base)
+        write_atomically(self._attachment_path(external_id), attachment.model_dump_json())
+
+    def of(self, corpus: Corpus, report_ids: Collection[int]) -> dict[int, KeptFile]:
+        """For each visible report that has one. A PDF is preferred, and then the file that was read."""
+        if not self.folder.is_dir():
+            return {}
+        origins, found = self.origins(), {}
+        for row in corpus.records("SELECT id, external_id FROM reports", report_ids):
+            read = origins.documents_of(row["id"]) if origins else []
+            named = [(one.original.sha256, one.path) for one in read if one.original]
+            files = [self._stored(*one) for one in (*named, *self._attached(row["external_id"] or str(row["id"])))]
+            if kept := sorted(filter(None, files), key=lambda file: not file.is_pdf):
+                found[row["id"]] = kept[0]
+        return found
+
+    def origins(self) -> Origins | None:
+        """None for a connected database."""
+        if self._settings.catalog:
+            return None
         try:
-            return self._holdings.origins.with_hash(self._hash(file)) is not None
-        except (TieoutError, *UNREADABLE):  # it is reported when it is read
-            return False
+            with reading(self._settings.db or DEFAULT_DB) as store:
+                return Origins(store)
+        except NotOurs:
+            return None
 
-    def read(self, file: File) -> Iterator[Item]:
-        sha256 = self._hash(file)
-        origin = self._holdings.origins.with_hash(sha256)
-        if origin and origin.superseded and not self._again:
-            earlier = f"it is an earlier edition of Report {origin.report_id}, and is left out"
-            yield Warned(file.name, f"{earlier}. To go back to it, ingest it alone with --again")
-            return
-        known = origin or self._holdings.read_from(sha256)
-        report_id = known.report_id if known else None
-        if first := self._first.get(report_id or sha256):
-            yield Warned(file.name, f"it repeats {first}, and is read once")
-            return
-        if origin and origin.original and not self._again and not self._method.improves_on(origin.original.method):
-            report, original = self._holdings.entry(origin.report_id).report, origin.original
-        else:
-            report, original = self._read(file, sha256)
-        self._first[report_id or sha256] = file.name
-        yield from (Warned(file.name, reason) for reason in original.warnings)
-        yield Read(report, file, file.name, original=original, same_file_as=report_id)
+    def _stored(self, sha256: str, name: str) -> KeptFile | None:
+        paths = (self.folder / f"{sha256}.pdf", self.folder / sha256) if _HASH.fullmatch(sha256) else ()
+        base = PurePosixPath(name.replace("\\", "/")).name
+        return next((KeptFile(path, base) for path in paths if path.is_file()), None)
 
-    def _read(self, file: File, sha256: str) -> tuple[AuditReport, Original]:
-        from tieout.ingest.documents import read_document
+    def _attached(self, external_id: str) -> list[tuple[str, str]]:
+        path = self._attachment_path(external_id)
+        if not path.is_file():
+            return []
+        try:
+            attachment = _Attachment.model_validate_json(path.read_bytes())
+        except ValidationError:
+            raise TieoutError(f"{path} is damaged. Attach the file of {external_id} again.") from None
+        return [(attachment.sha256, attachment.name)]
 
-        report, warnings = read_document(file.base, file.read(), self._domain, model=self._model, ocr=self._ocr)
-        report = AuditReport.model_validate(storable(report.model_dump(exclude_defaults=True)))
-        return report, Original(sha256, self._method, tuple(storable(warning.reason) for warning in warnings))
+    def _attachment_path(self, external_id: str) -> Path:
+        return self.folder / ".attached" / f"{hashlib.sha256(external_id.encode()).hexdigest()[:32]}.json"

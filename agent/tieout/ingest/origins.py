@@ -39,6 +39,10 @@ class Origins:
     def paths(self, report_id: int) -> list[str]:
         return list(self._by_report.get(report_id, ()))
 
+    def documents_of(self, report_id: int) -> list[Origin]:
+        """Without earlier editions."""
+        return [one for one in self._by_report.get(report_id, {}).values() if one.original and not one.superseded]
+
     def documents_at(self, path: str) -> set[int]:
         return self._by_path.get(path, set())
 

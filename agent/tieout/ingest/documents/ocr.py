@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
@@ -104,8 +105,24 @@ def _recognise(program: str, image: _Image) -> str:
     return _MISREAD_BULLET.sub("• ", best[1]) if best[0] >= _LEGIBLE else ""
 
 
-def _read(program: str, image: _Image) -> tuple[float, str]:
-    """The confidence and the text. The image goes as a portable graymap, which needs no imaging library."""
+def placed_words(page: Any) -> list[tuple[str, tuple[float, ...]]]:
+    """Each word of an upright scan, with its edges as shares of the page. Nothing where Tesseract cannot say."""
+    if not (program := shutil.which("tesseract")):
+        return []
+    image = _image(page)
+    try:
+        words = _words(program, image)
+    except (subprocess.SubprocessError, OSError):
+        return []
+    across, down = image.width, len(image.pixels) // image.width
+    boxes = ([int(word[name]) for name in ("left", "top", "width", "height")] for word in words)
+    edges = ((x / across, y / down, (x + width) / across, (y + height) / down) for x, y, width, height in boxes)
+    return list(zip((word["text"] for word in words), edges, strict=True))
+
+
+@lru_cache(maxsize=2)
+def _words(program: str, image: _Image) -> list[dict[str, str]]:
+    """Kept for a moment, since a reviewer goes through the quotations of a page one after another."""
     done = subprocess.run(
         [program, "stdin", "stdout", "--dpi", "250", "-c", "tessedit_create_tsv=1"],
         input=b"P5 %d %d 255\n" % (image.width, len(image.pixels) // image.width) + image.pixels,
@@ -115,7 +132,12 @@ def _read(program: str, image: _Image) -> tuple[float, str]:
         env={**os.environ, "OMP_THREAD_LIMIT": "1"},
     )
     rows = csv.DictReader(done.stdout.decode("utf-8", "replace").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
-    words = [row for row in rows if (row.get("text") or "").strip()]
+    return [row for row in rows if (row.get("text") or "").strip()]
+
+
+def _read(program: str, image: _Image) -> tuple[float, str]:
+    """The confidence and the text."""
+    words = _words(program, image)
     paragraphs = (
         "\n".join(" ".join(word["text"] for word in line) for _, line in groupby(paragraph, itemgetter("line_num")))
         for _, paragraph in groupby(words, itemgetter("block_num", "par_num"))

@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -24,10 +26,16 @@ _STAMP = 150
 
 
 def read_pdf(data: bytes, cues: Cues, ocr: bool) -> Document:
+    with opened(data) as pdf:
+        return _read(pdf, cues, ocr)
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Any]:
     with _ONE_AT_A_TIME:
         pdf = _open(data)
         try:
-            return _read(pdf, cues, ocr)
+            yield pdf
         finally:
             pdf.close()
 
