@@ -238,6 +238,7 @@ def _describe(shown: "Shown", with_text: bool) -> Iterator[str]:
         "Link": report.url,
         "Keywords": "; ".join(report.keywords),
         "File": shown.source,
+        "Warnings": "; ".join(shown.warnings),
         "Full text": report.passages
         and f"{len(report.passages):,} passages" + (f" on {len(pages):,} pages" if pages else ""),
         "Summary": report.summary,

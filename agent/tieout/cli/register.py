@@ -25,6 +25,7 @@ _PROGRESS_SECONDS = 2
 @options(corpus_options, model_options, json_option)
 def read(reports: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Read every report, or only REPORTS, into the register. What has been read is not read again."""
+    from tieout.register.listing import make_listing, path_of
     from tieout.register.workers import in_parallel
 
     with _opened(given) as (register, settings):
@@ -44,6 +45,8 @@ def read(reports: tuple[str, ...], as_json: bool, **given: Any) -> int:
             count = len(due) - len(failed)
         else:
             count = register.read(ids, in_parallel, _progress(len(ids)))
+        if not reports and not path_of(register).is_file():
+            make_listing(register)
     counts = {"read": count, "unchanged": len(ids) - count - len(failed), "failed": len(failed)}
     if failed:
         tell(f"The model gave no usable reading of these, so the built-in one stands: {', '.join(map(str, failed))}.")

@@ -119,6 +119,8 @@ class Earlier(Record):
     """The reports on the topic, each with the findings that count (none: all). None after a question on one audit."""
     about: list[int] = []
     """The audits that its answer named."""
+    is_selection: bool = False
+    """A person chose `scope`, and the question keeps to it whatever its subject."""
 
 
 class Option(Record):

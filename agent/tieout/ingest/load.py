@@ -12,9 +12,9 @@ from tieout.contracts.errors import UsageError
 from tieout.contracts.settings import SETTINGS_FILE, Settings
 from tieout.corpus.store_layout import DEFAULT_DB, index_root, local_file, register_path
 from tieout.domain.folder import folder_of, recorded_domain
+from tieout.ingest.document_reader import DocumentReader
 from tieout.ingest.files import Archives, find_files
 from tieout.ingest.holdings import rehearsing
-from tieout.ingest.document_reader import DocumentReader
 from tieout.ingest.originals import Originals
 from tieout.ingest.readers import Reader
 from tieout.ingest.reading import Hints, Layout, Read, Rejected, Warned

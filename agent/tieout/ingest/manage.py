@@ -17,6 +17,7 @@ from tieout.corpus.store_layout import DEFAULT_DB, register_path
 from tieout.ingest.change import NotOurs
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
+from tieout.ingest.origins import Origins
 from tieout.ingest.records import CORRECTED, REGISTER
 from tieout.ingest.store import Progress, Store, reading, silent
 from tieout.ingest.writer import changing
@@ -66,6 +67,8 @@ class Shown(Record):
     """The name of the file that it came from."""
     originals: dict[str, JsonValue] = {}
     """For each corrected field, what the file says."""
+    warnings: list[str] = []
+    """What of its document was not understood, such as unread pages."""
 
 
 class _View(NamedTuple):
@@ -161,6 +164,7 @@ def show(settings: Settings, report: int | str) -> Shown:
                 report=AuditReport.model_validate(entry.corrected.model_dump() | values),
                 tags=tags,
                 source=entry.source,
+                warnings=_warnings(view.store, report_id),
                 originals=entry.report.model_dump(include=set(entry.corrections) - {"hidden"}),
             )
         columns = ("external_id", "title", "auditor", "auditee", "state", "report_type", "published", "url", "summary")
@@ -170,6 +174,11 @@ def show(settings: Settings, report: int | str) -> Shown:
         values["findings"] = children("findings", "text", "amount", "ref", "page")
         values["recommendations"] = children("recommendations", "text", "status", "page")
         return Shown(report_id=report_id, report=AuditReport.model_validate(values), tags=tags)
+
+
+def _warnings(store: Store, report_id: int) -> list[str]:
+    read = [origin.original for origin in Origins(store).documents_of(report_id) if origin.original]
+    return list(dict.fromkeys(warning for original in read for warning in original.warnings))
 
 
 def hide(settings: Settings, *reports: int | str, progress: Progress = silent) -> list[int]:

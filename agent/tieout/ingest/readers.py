@@ -9,9 +9,9 @@ from tieout.contracts.corpus import AuditReport
 from tieout.contracts.errors import Stopped, TieoutError, UsageError
 from tieout.domain.folder import Domain
 from tieout.ingest.citations import CitationReader
+from tieout.ingest.document_reader import DocumentReader
 from tieout.ingest.files import UNREADABLE, Found, cause
 from tieout.ingest.lines import keys_in, objects, read_lines
-from tieout.ingest.document_reader import DocumentReader
 from tieout.ingest.reading import File, Hints, Item, Part, Read, Rejected, Superseded, Warned
 from tieout.ingest.store import Progress
 from tieout.ingest.tables.columns import Columns, key, mapped

@@ -76,8 +76,17 @@ def make_correction(
 def corrected(document: Document, reading: Reading, corrections: Iterable[Correction]) -> Reading:
     """A later correction outranks an earlier one."""
     for correction in corrections:
-        reading = _applied(document, reading, correction) or reading
+        if changed := _applied(document, reading, correction):
+            reading = _with_one_response(changed, correction)
     return reading
+
+
+def _with_one_response(reading: Reading, correction: Correction) -> Reading:
+    """Where a report has one finding, the response to either is the response to both."""
+    if correction.field != "response" or len(reading.findings) != 1:
+        return reading
+    finding = _changed(reading.findings[0], correction)
+    return reading.model_copy(update={"response": finding.response, "findings": [finding]})
 
 
 def holds(document: Document, reading: Reading, correction: Correction) -> bool:

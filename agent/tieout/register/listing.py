@@ -66,7 +66,9 @@ class Listing:
         order = f"{_ORDERS[selection.order]} {'DESC' if selection.descending else 'ASC'} NULLS LAST, report_id, finding"
         found = self._select(_COLUMNS, selection, f"ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}")
         rows = [dict(zip(overview.FINDING_COLUMNS, row, strict=True)) for row in found]
-        return [row | {name: bool(row[name]) for name in ("repeat",) if row[name] is not None} for row in rows]
+        return [
+            row | {name: bool(row[name]) for name in ("repeat", "corrected") if row[name] is not None} for row in rows
+        ]
 
     def scope(self, selection: Selection) -> dict[int, list[int]]:
         """For each report, its selected findings."""

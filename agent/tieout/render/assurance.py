@@ -24,7 +24,7 @@ CHECKS = {
     "metrics": "a count that rests on quotations has one from each report",
     "roles": "no figure was found in another role than its source gives it",
     "hedges": "no dropped hedge was found",
-    "names": "no state, programme or name was found that the sources lack",
+    "names": "no state, program or name was found that the sources lack",
     "periods": "no altered period was found",
     "reach": "it was not found to stretch a few audits into a general rule",
     "outcome": "no reversed result was found",

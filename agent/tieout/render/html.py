@@ -24,7 +24,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 @dataclass(frozen=True)
 class Reviewing:
-    """What the web app adds when it serves a report: a way back, and a form in the panel."""
+    """What the web app adds when it serves a report: a way back, and in the panel a form and the original pages."""
 
     run_url: str
     review_url: str
@@ -34,8 +34,8 @@ class Reviewing:
 
 
 def to_html(dossier: Dossier, reviewing: Reviewing | None = None) -> str:
-    style = _asset("report.css") + _asset("panel.css")
-    script = _asset("report.js") + (_asset("review.js") if reviewing else "")
+    style = _asset("report.css") + _asset("panel.css") + (_asset("pages.css") if reviewing else "")
+    script = _asset("report.js") + (_asset("pages.js") + _asset("review.js") if reviewing else "")
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:; "
         f"base-uri 'none'; form-action 'none'" + ("; connect-src 'self'" if reviewing else "")

@@ -24,11 +24,11 @@ def to_workbook(sheets: Mapping[str, Rows]) -> bytes:
     return saved(book)
 
 
-def to_csv(rows: Rows) -> bytes:
+def to_csv(rows: Rows, columns: Sequence[str] = ("report_id",)) -> bytes:
     """With a byte-order mark, without which Excel misreads curly quotes."""
     text = io.StringIO(newline="")
     writer = csv.writer(text)
-    writer.writerow(rows[0] if rows else ["report_id"])
+    writer.writerow(rows[0] if rows else columns)
     writer.writerows(map(inert, row.values()) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 

@@ -7,11 +7,19 @@ from werkzeug.exceptions import HTTPException
 
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.settings import Settings
+from tieout.ingest.documents.reading import page_ranges
+from tieout.render.layout import source_details
 from tieout.render.text import counted, printable, sentence_case, web_link
 from tieout.text.dates import long_date
+from tieout.text.figures import write_money
 from tieout.web.access import access
 from tieout.web.checkpoints import checkpoints
+from tieout.web.conversation import conversation
 from tieout.web.corpus import corpus
+from tieout.web.corrections import corrections
+from tieout.web.labels import term
+from tieout.web.originals import originals
+from tieout.web.register import register
 from tieout.web.reviews import reviews
 from tieout.web.runs import runs
 from tieout.web.site import Site
@@ -29,7 +37,19 @@ def create_app(settings: Settings, token: str | None = None) -> Flask:
         "finalize": _without_controls,
     }
     app.jinja_env.filters |= {"counted": counted, "label": sentence_case, "web_link": web_link, "date": long_date}
-    for blueprint in (access, runs, checkpoints, reviews, corpus, uploads):
+    app.jinja_env.filters |= {"term": term, "money": write_money, "details": source_details, "ranges": page_ranges}
+    for blueprint in (
+        access,
+        runs,
+        conversation,
+        checkpoints,
+        reviews,
+        corpus,
+        uploads,
+        originals,
+        register,
+        corrections,
+    ):
         app.register_blueprint(blueprint)
     for kind in (HTTPException, TieoutError, OSError):
         app.register_error_handler(kind, _problem)

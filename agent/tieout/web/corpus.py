@@ -7,7 +7,9 @@ from tieout.contracts.errors import TieoutError, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus.lookups import resolve, with_numbers
 from tieout.corpus.reader import open_corpus
+from tieout.corpus.search.snippets import marked, snippets
 from tieout.ingest import manage
+from tieout.web.report_page import report_page
 from tieout.web.site import PAGE, page_number, site
 
 corpus = Blueprint("corpus", __name__)
@@ -26,17 +28,21 @@ def search() -> ResponseReturnValue:
     try:
         summary = manage.summary(settings)
     except TieoutError as error:
-        return render_template("corpus.html", summary=None, no_corpus=str(error))
+        return render_template(
+            "corpus.html", summary=None, no_corpus=str(error), keeps_originals=settings.keep_originals
+        )
     # One more than a page, to learn whether there is a next.
     if words and not hidden:
         found = _ranked(settings, words, offset, PAGE + 1)
     else:
         listed = manage.listing(settings, words, hidden=hidden, limit=PAGE + 1, offset=offset)
-        found = [entry.model_dump() | {"summary": None} for entry in listed]
+        found = [entry.model_dump() | {"summary": None, "snippet": None} for entry in listed]
     return render_template(
         "corpus.html",
         summary=summary,
         words=words,
+        marked=marked,
+        keeps_originals=settings.keep_originals,
         hidden=hidden,
         found=found[:PAGE],
         page=page,
@@ -52,7 +58,9 @@ def report(number: int) -> ResponseReturnValue:
     except UsageError:
         manage.summary(settings)  # Says so if it is the corpus that is missing.
         abort(404, f"The corpus has no report {number}.")
-    return render_template("source.html", shown=shown, report=shown.report, sample=manage.summary(settings).sample)
+    with open_corpus(settings) as opened:
+        values = report_page(shown, opened)
+    return render_template("source.html", shown=shown, report=shown.report, summary=manage.summary(settings), **values)
 
 
 @corpus.post("/corpus/<int:number>/<any(hide, unhide):change>")
@@ -73,4 +81,5 @@ def _ranked(settings: Settings, words: str, offset: int, limit: int) -> list[dic
         ranking = list(dict.fromkeys([*named, *(hit.report_id for hit in hits)]))
         ids = ranking[offset : offset + limit]
         rows = {row["report_id"]: dict[str, object](row) for row in opened.query(_FOUND_SQL, scope=ids).records()}
-    return [rows[report_id] for report_id in ids if report_id in rows]
+        found = snippets(opened, words, set(ids) - set(named))
+    return [rows[report_id] | {"snippet": found.get(report_id)} for report_id in ids if report_id in rows]

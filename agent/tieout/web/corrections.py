@@ -1,6 +1,7 @@
 """Correcting the reading of a report, or of one of its statements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple, get_args, get_origin
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -10,13 +11,14 @@ from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.contracts.register import Correction, Document, Reading, Sample, Target, words
 from tieout.corpus.reader import Corpus
-from tieout.register.corrections import FIELDS, corrected, make_correction
+from tieout.domain.folder import Domain
+from tieout.register.corrections import FIELDS, corrected, holds, make_correction
 from tieout.register.kept import digest
 from tieout.register.store import Register
 from tieout.text.dates import is_possible
 from tieout.web.labels import deficiency_headings, term
 from tieout.web.originals import original_of, sighting
-from tieout.web.reviewer import remember_reviewer, reviewer
+from tieout.web.access import reviewer
 from tieout.web.site import site
 
 corrections = Blueprint("corrections", __name__)
@@ -65,7 +67,9 @@ class Group(NamedTuple):
 def edit(number: int, place: int | None) -> ResponseReturnValue:
     with site().corpus() as corpus:
         register = Register(corpus)
-        document, reading = register.readings([number]).get(number) or abort(404, f"Report {number} is hidden or unknown.")
+        document, reading = register.readings([number]).get(number) or abort(
+            404, f"Report {number} is hidden or unknown."
+        )
         if place is not None and place >= len(reading.statements):
             abort(404, f"The reading of Report {number} has no such statement.")
         if request.method == "GET":
@@ -75,7 +79,7 @@ def edit(number: int, place: int | None) -> ResponseReturnValue:
         except UsageError as error:
             return _page(corpus, document, reading, place, str(error)), 400
     again = url_for("corrections.edit", number=number, place=place, run=request.args.get("run"), saved=1)
-    return remember_reviewer(redirect(again, 303))
+    return redirect(again, 303)
 
 
 def _page(corpus: Corpus, document: Document, reading: Reading, place: int | None, problem: str | None = None) -> str:
@@ -86,6 +90,7 @@ def _page(corpus: Corpus, document: Document, reading: Reading, place: int | Non
         before, said, after = source.text[: one.start], words(document, one), source.text[one.end :]
         quoted, page = (_tail(before), said, _head(after)), source.page
         seen = sighting(original_of(corpus, document.report_id), said, page, before)
+    history = Register(corpus).corrections(document)
     return render_template(
         "correction.html",
         document=document,
@@ -94,8 +99,9 @@ def _page(corpus: Corpus, document: Document, reading: Reading, place: int | Non
         quoted=quoted,
         seen=seen,
         about=_about(document, reading, place),
-        groups=list(_groups(document, reading, place)),
-        history=Register(corpus).corrections(document),
+        groups=list(_groups(document, reading, place, corpus.domain)),
+        history=history,
+        lapsed=[one for one in history if not holds(document, reading, one)],
         reviewer=reviewer(),
         problem=problem,
     )
@@ -114,12 +120,16 @@ def _about(document: Document, reading: Reading, place: int | None) -> str:
     return digest(document.external_id, None if place is None else words(document, reading.statements[place]))
 
 
-def _groups(document: Document, reading: Reading, place: int | None) -> Iterator[Group]:
+def _groups(document: Document, reading: Reading, place: int | None, domain: Domain) -> Iterator[Group]:
     if place is None:
         yield Group("report", "The report", _fields("report", reading))
         return
     statement = reading.statements[place]
-    yield Group("statement", "The statement", _fields("statement", statement))
+    kinds = deficiency_headings(domain)
+    own = [
+        one._replace(options=kinds) if one.field == "deficiencies" else one for one in _fields("statement", statement)
+    ]
+    yield Group("statement", "The statement", own)
     amounts = {one.value: one for one in reversed(reading.amounts) if one.statement == place}
     for one in reversed(amounts.values()):
         figure = words(document, statement)[one.start : one.end]
@@ -143,7 +153,7 @@ def _fields(target: Target, item: Record, suffix: str = "") -> list[Field]:
             name,
             _LABELS.get(name) or term(name),
             _written(getattr(item, name)),
-            deficiency_headings() if name == "deficiencies" else _options(type(item).model_fields[name].annotation),
+            _options(type(item).model_fields[name].annotation),
         )
         for name in FIELDS[target]
     ]
@@ -164,9 +174,9 @@ def _options(annotation: object) -> dict[str, str]:
     return {"": "Not stated", **known} if known else {}
 
 
-def _changes(document: Document, reading: Reading, place: int | None) -> Iterator[tuple[Group, Field, str]]:
+def _changes(groups: Iterable[Group]) -> Iterator[tuple[Group, Field, str]]:
     """Against what the form showed, so that an old form undoes nobody else's correction."""
-    for group in _groups(document, reading, place):
+    for group in groups:
         for field in group.fields:
             value = ",".join(sorted(filter(None, map(_written, request.form.getlist(field.name)))))
             if field.name in request.form and value != request.form.get(f"was.{field.name}", field.value):
@@ -180,14 +190,15 @@ def _corrections(corpus: Corpus, document: Document, reading: Reading, place: in
     if request.form.get("about") != _about(document, reading, place):
         raise UsageError("The report has been read again since this form was opened. Check the words, and save again.")
     made, why = [], request.form.get("why", "")
-    for group, field, value in list(_changes(document, reading, place)):
+    for group, field, value in list(_changes(_groups(document, reading, place, corpus.domain))):
         _check(field, value)
-        where = {"statement": place, "amount": group.amount, "finding": group.finding}
-        made.append(make_correction(document, reading, field.field, value, by=reviewer(), why=why, **where))
+        correct = partial(make_correction, document, reading, field.field, value, by=reviewer(), why=why)
+        made.append(correct(statement=place, amount=group.amount, finding=group.finding))
         reading = corrected(document, reading, made[-1:])
     if not made:
         raise UsageError("Nothing was changed.")
-    if any(one.statement == place and not (one.size and one.failed <= one.size) for one in reading.samples):
+    samples = [one for one in reading.samples if one.statement == place]
+    if any(one.target == "sample" for one in made) and any(one.failed > one.size for one in samples):
         raise UsageError("A sample needs the number of items tested, and no more than that can have failed.")
     return made
 
@@ -195,9 +206,9 @@ def _corrections(corpus: Corpus, document: Document, reading: Reading, place: in
 def _check(field: Field, value: str) -> None:
     if field.options and not set(value.split(",")) <= {"", *field.options}:
         raise UsageError(f"“{field.label}” has no choice “{value}”.")
-    if field.field in ("size", "failed", "how_many") and not (value.isdecimal() and len(value) < 13):
-        if value or field.field != "how_many":
-            raise UsageError(f"“{field.label}” takes a whole number, such as 100.")
+    is_count = field.field in ("size", "failed") or (field.field == "how_many" and value)
+    if is_count and not (value.isdecimal() and len(value) < 13):
+        raise UsageError(f"“{field.label}” takes a whole number, such as 100.")
     if field.field.startswith("period_") and value and not is_possible(value):
         raise UsageError(f"“{field.label}” takes a date such as 2011, 2011-06 or 2011-06-03.")
     if field.field == "subject" and not value:

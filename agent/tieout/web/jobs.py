@@ -17,6 +17,8 @@ class Job(Generic[T]):
     cancel: threading.Event = field(default_factory=threading.Event)
     done: threading.Event = field(default_factory=threading.Event)
     progress: str = ""
+    share: float = 0
+    """Of the work that is done, where that is known."""
     result: T | None = None
     error: str | None = None
 
@@ -36,12 +38,17 @@ class Jobs(Generic[T]):
         job = self.get(key)
         return job is not None and not job.done.is_set()
 
-    def begin(self, key: str, work: Callable[[Job[T]], T]) -> None:
+    def begin(self, key: str, work: Callable[[Job[T]], T]) -> Job[T]:
         """Does nothing while the same key is still being worked on, as after a double click."""
         with self._lock:
             if not self.working(key):
                 self._jobs[key] = job = Job[T]()
                 threading.Thread(target=_carry_out, args=(job, work), daemon=True).start()
+            return self._jobs[key]
+
+    def forget_finished(self) -> None:
+        with self._lock:
+            self._jobs = {key: job for key, job in self._jobs.items() if not job.done.is_set()}
 
     def stop(self, seconds: float) -> None:
         """Ask every job to stop, and wait that long in all."""

@@ -2,10 +2,9 @@
 
 import re
 
-from tieout.domain.folder import load_domain
+from tieout.domain.folder import Domain
 from tieout.register.deficiencies import deficiencies
 from tieout.render.text import sentence_case
-from tieout.web.site import site
 
 _TERMS = {"follow_up": "Follow-up", "programme": "Program"}
 
@@ -14,7 +13,7 @@ def term(name: str) -> str:
     return _TERMS.get(name) or sentence_case(name)
 
 
-def deficiency_headings() -> dict[str, str]:
+def deficiency_headings(domain: Domain) -> dict[str, str]:
     """For each kind, its heading as it reads with no topic."""
-    kinds = deficiencies(load_domain(site().settings.vocabulary)).kinds
+    kinds = deficiencies(domain).kinds
     return {name: re.sub(r"\[[^]]*\]|\{([^}|]*)[^}]*\}", r"\1", kind.heading) for name, kind in kinds.items()}

@@ -22,12 +22,14 @@ from tieout.register.store import Register
 from tieout.render.text import one_line
 from tieout.render.trail import around
 from tieout.run.cited_pages import still_in
+from tieout.run.edits import by_number
 from tieout.web.site import site
 from tieout.web.uploads import safe_name
 
 originals = Blueprint("originals", __name__)
 
 _NO_SCRIPTS = "default-src 'none'; frame-ancestors 'none'"
+_NOT_KEPT = "The PDF is not kept with the corpus. It can be attached on the report's page."
 _GONE = "Report {} is hidden, or is not in this server's corpus, so its pages are not shown."
 
 
@@ -45,7 +47,7 @@ def original_of(corpus: Corpus, report_id: int) -> KeptFile | None:
 
 def sighting(original: KeptFile | None, quotation: str, page: int | None, before: str) -> Sighting:
     if original is None:
-        return Sighting([], page and "The PDF is not kept with the corpus. It can be attached on the report's page.")
+        return Sighting([], _NOT_KEPT if page else None)
     if not original.is_pdf:
         return Sighting([])
     try:
@@ -85,7 +87,9 @@ def in_corpus(key: str, name: str, to: str) -> ResponseReturnValue:
         piece = _evidence(key, name, corpus)
         place = statement_at(*Register(corpus).readings([piece.report_id])[piece.report_id], piece)
     if to == "reading":
-        return redirect(url_for("corrections.edit", number=piece.report_id, place=place, run=key))
+        return redirect(
+            url_for("corrections.edit", number=piece.report_id, place=place, run=key, unmatched=place is None or None)
+        )
     anchor = f"s{place}" if place is not None else piece.page and f"page-{piece.page}"
     return redirect(url_for("corpus.report", number=piece.report_id, _anchor=anchor or None))
 
@@ -123,7 +127,7 @@ def add(number: int) -> ResponseReturnValue:
         raise UsageError("Choose the report's file.")
     with tempfile.TemporaryDirectory(prefix="tieout-upload-") as scratch:
         sent.save(path := Path(scratch) / safe_name(sent.filename or ""))
-        [result] = attach([path], site().corpus_settings(), f"[Report {number}]")
+        [result] = attach([path], site().corpus_settings(), by_number(number))
     if not isinstance(result, Attached):
         raise UsageError(f"{path.name} was not attached: {result.reason}.")
     return redirect(url_for("corpus.report", number=number), 303)

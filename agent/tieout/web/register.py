@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import get_args
 
 from flask import Blueprint, abort, make_response, redirect, render_template, request, send_file, url_for
@@ -14,6 +15,7 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.reader import open_corpus
 from tieout.register.listing import FACETS, NONE, Listing, Order, Selection, make_listing, open_listing, path_of
 from tieout.register.overview import FINDING_COLUMNS
+from tieout.register.rows import place_of
 from tieout.register.store import Register
 from tieout.render.formats import FORMATS
 from tieout.render.register_sheets import to_csv, to_workbook
@@ -35,6 +37,8 @@ _PATIENCE = 3
 @register.get("/register")
 def findings(problem: str | None = None) -> ResponseReturnValue:
     page = page_number()
+    with site().corpus() as corpus:
+        is_sample, headings = corpus.is_sample, deficiency_headings(corpus.domain)
     with _listing() as listing:
         try:
             selection = _selection()
@@ -42,12 +46,14 @@ def findings(problem: str | None = None) -> ResponseReturnValue:
             selection, problem = None, str(error)
         shown = render_template(
             "register.html",
-            choices=listing.choices,
-            headings=deficiency_headings(),
+            choices={facet: _choices(facet, counts, headings) for facet, counts in listing.choices.items()},
+            named=partial(_name, headings=headings),
+            place_of=place_of,
             selection=selection,
             counts=listing.count(selection) if selection else (0, 0),
             rows=listing.rows(selection, PAGE, (page - 1) * PAGE) if selection else [],
             filters=_filters(),
+            sample=is_sample,
             page=page,
             size=PAGE,
             problem=problem,
@@ -120,6 +126,17 @@ def _read(job: Job[None], settings: Settings) -> None:
         make_listing(store)
 
 
+def _name(facet: str, value: str, headings: Mapping[str, str]) -> str:
+    if value == NONE:
+        return "None recorded"
+    return value if facet in ("state", "program") else headings.get(value) or term(value)
+
+
+def _choices(facet: str, counts: Mapping[str, int], headings: Mapping[str, str]) -> list[tuple[str, str, int]]:
+    named = [(value, _name(facet, value, headings), count) for value, count in counts.items()]
+    return sorted(named, key=lambda choice: (choice[0].startswith(NONE), choice[1]))
+
+
 def _filters() -> dict[str, str]:
     return {name: value for name in _FILTERS if (value := request.args.get(name, "").strip())}
 
@@ -154,10 +171,12 @@ def _amount(text: str) -> float:
 
 
 def _as_earlier(selection: Selection, scope: dict[int, list[int]]) -> Earlier:
+    with site().corpus() as corpus:
+        headings = deficiency_headings(corpus.domain)
     state = selection.facets.get("state", NONE)
     since, until = (f"{year:04}" if year else None for year in (selection.since, selection.until))
     return Earlier(
-        question="; ".join(_in_words(selection, deficiency_headings())),
+        question=f"Findings in the register ({'; '.join(_in_words(selection, headings))})",
         frame=Frame(states=[] if state == NONE else [state], since=since, until=until),
         scope=scope,
         about=list(scope) if len(scope) == 1 else [],
@@ -167,8 +186,7 @@ def _as_earlier(selection: Selection, scope: dict[int, list[int]]) -> Earlier:
 
 def _in_words(selection: Selection, headings: Mapping[str, str]) -> Iterator[str]:
     for facet, value in selection.facets.items():
-        said = value if facet in ("state", "program") else headings.get(value) or term(value)
-        yield f"{'amount' if facet == 'kind' else term(facet).lower()}: {said}"
+        yield f"{'amount' if facet == 'kind' else term(facet).lower()}: {_name(facet, value, headings)}"
     years = {"from": selection.since, "to": selection.until}
     amounts = {"at least": selection.least, "at most": selection.most}
     yield from (f"{name} {year}" for name, year in years.items() if year)

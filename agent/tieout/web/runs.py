@@ -9,19 +9,21 @@ from flask.typing import ResponseReturnValue
 from tieout.contracts import layout
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.contracts.question import Filters, make_filters
-from tieout.contracts.report import Report
 from tieout.contracts.run import CHECKPOINTS, Run
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Style
 from tieout.ingest import manage
+from tieout.ingest.originals import Originals
 from tieout.render.formats import FORMATS
 from tieout.run.bundle import export
 from tieout.run.driver import start
 from tieout.run.folder import RunFolder
 from tieout.run.verify import verify
 from tieout.web.checkpoints import checkpoint_page
-from tieout.web.run_page import run_page, to_run
+from tieout.web.conversation import earlier_turns, turn_of, ways_on
+from tieout.web.run_page import run_page, to_answer, to_run
 from tieout.web.site import PAGE, listed, page_number, site
+from tieout.web.suggestions import first_questions
 
 runs = Blueprint("runs", __name__)
 
@@ -39,12 +41,15 @@ class Entry(NamedTuple):
 def home(problem: str | None = None) -> ResponseReturnValue:
     try:
         summary, no_corpus = manage.summary(site().corpus_settings()), None
+        with site().corpus() as corpus:
+            offered = first_questions(corpus)
     except TieoutError as error:
-        summary, no_corpus = None, str(error)
+        summary, no_corpus, offered = None, str(error), []
     page = render_template(
         "ask.html",
         summary=summary,
         no_corpus=no_corpus,
+        offered=offered,
         settings=site().settings,
         problem=problem,
         recent=[_entry(key, folder) for key, folder in list(site().folders().items())[:_RECENT]],
@@ -61,11 +66,11 @@ def ask() -> ResponseReturnValue:
             raise UsageError(f"The style is one of: {', '.join(get_args(Style))}.")
         settings = site().corpus_settings().model_copy(update={"style": style})
         pause_at = [checkpoint for checkpoint in CHECKPOINTS if checkpoint in form.getlist("pause")]
-        folder = start(form.get("question", ""), settings, _filters(), pause_at=pause_at)
+        narrow = [] if "at_once" in form else pause_at
+        folder = start(form.get("question", ""), settings, _filters(), pause_at=pause_at, pause_narrow_at=narrow)
     except TieoutError as error:
         return home(str(error))
-    site().carry_on(folder)
-    return to_run(folder)
+    return to_answer(folder)
 
 
 @runs.get("/runs")
@@ -87,6 +92,7 @@ def overview(key: str) -> ResponseReturnValue:
             "progress.html",
             folder,
             seen=(state, run),
+            earlier=earlier_turns(run),
             tasks=folder.tasks(),
             events=folder.events()[-1:],
             ours=site().running.working(key),
@@ -94,10 +100,15 @@ def overview(key: str) -> ResponseReturnValue:
             error=job.error if job else None,
         )
     parents = (name for name, other in site().folders().items() if other.name == run.parent)
+    turn = turn_of(folder)
     return run_page(
         "finished.html",
         folder,
-        report=folder.read(layout.REPORT, Report) if folder.has(layout.REPORT) else None,
+        turn=turn,
+        earlier=earlier_turns(run),
+        ways=ways_on(folder, run) if run.answered == "no" or not turn.report else None,
+        report=turn.report,
+        has_originals=Originals(site().corpus_settings()).folder.is_dir(),
         scope=folder.read(layout.SCOPE, Scope) if folder.has(layout.SCOPE) else None,
         parent=next(parents, None),
         children=_children(folder),
@@ -139,7 +150,7 @@ def download(key: str, to: str) -> ResponseReturnValue:
     folder = site().folder(key)
     if to not in FORMATS:
         abort(404, "There is no such format.")
-    content = io.BytesIO(export(folder, to))
+    content = io.BytesIO(export(folder, to, site().corpus_settings() if "pages" in request.args else None))
     return send_file(content, FORMATS[to].media_type, as_attachment=True, download_name=f"{folder.name}.{to}")
 
 

@@ -43,4 +43,5 @@ def listen(settings: Settings, host: str, port: int, token: str | None = None) -
     finally:
         server.close()
         app.extensions["tieout"].running.stop(_PATIENCE)
+        app.extensions["tieout"].reading.stop(_PATIENCE)
         app.extensions["tieout"].uploads.stop(_PATIENCE)

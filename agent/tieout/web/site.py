@@ -9,11 +9,12 @@ from flask import abort, current_app, request
 from tieout.contracts.corpus import Ingested
 from tieout.contracts.run import Run
 from tieout.contracts.settings import Settings
+from tieout.corpus.reader import Corpus, open_corpus
 from tieout.ingest.locate import with_corpus
 from tieout.run.driver import advance
 from tieout.run.folder import RunFolder, list_runs
 from tieout.run.stored_settings import settings_of
-from tieout.web.jobs import Jobs
+from tieout.web.jobs import Job, Jobs
 
 PAGE = 25
 """Entries on one page of a list."""
@@ -26,10 +27,15 @@ class Site:
     token: str | None = None
     running: Jobs[Run] = field(default_factory=Jobs)
     uploads: Jobs[Ingested] = field(default_factory=Jobs)
+    reading: Jobs[None] = field(default_factory=Jobs)
+    """Of the whole corpus, into the register."""
     deciding: threading.Lock = field(default_factory=threading.Lock)
 
     def corpus_settings(self) -> Settings:
         return with_corpus(self.settings)
+
+    def corpus(self) -> Corpus:
+        return open_corpus(self.corpus_settings())
 
     def run_settings(self, folder: RunFolder) -> Settings:
         return settings_of(folder.run(), self.settings)
@@ -47,9 +53,9 @@ class Site:
         """Its name, after that of its batch if it has one."""
         return "~".join(folder.path.relative_to(self.settings.runs).parts)
 
-    def carry_on(self, folder: RunFolder) -> None:
+    def carry_on(self, folder: RunFolder) -> Job[Run]:
         settings = self.run_settings(folder)
-        self.running.begin(self.key(folder), lambda job: advance(folder, settings, cancel=job.cancel))
+        return self.running.begin(self.key(folder), lambda job: advance(folder, settings, cancel=job.cancel))
 
     def state(self, folder: RunFolder) -> tuple[str, Run]:
         """A run's status, with `waiting` and `interrupted` told apart from the others."""

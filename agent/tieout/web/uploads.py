@@ -1,4 +1,4 @@
-"""Adding files to the corpus. They rest in a temporary folder only while they are read."""
+"""Adding files to the corpus, by way of a temporary folder."""
 
 import codecs
 import os
@@ -36,6 +36,8 @@ def add() -> ResponseReturnValue:
     if not files:
         raise UsageError("Choose at least one file.")
     hints, settings = _hints(), site().settings
+    if "no_originals" in request.form:
+        settings = settings.model_copy(update={"keep_originals": False})
     scratch = Path(tempfile.mkdtemp(prefix="tieout-upload-"))
     # A folder for each, since a file's name may become a report's number and two may be alike.
     paths = [scratch / str(number) / safe_name(file.filename or "") for number, file in enumerate(files)]
@@ -48,7 +50,7 @@ def add() -> ResponseReturnValue:
         raise
     key = uuid.uuid4().hex
     site().uploads.begin(key, lambda job: _load(job, scratch, paths, settings, hints))
-    return redirect(url_for("uploads.outcome", key=key), 303)
+    return redirect(url_for("uploads.outcome", key=key, question=request.args.get("question")), 303)
 
 
 @uploads.get("/corpus/uploads/<key>")

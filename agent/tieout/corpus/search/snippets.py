@@ -1,6 +1,7 @@
 """The words of a report that match a search, and their page."""
 
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.corpus.quoting import literal
@@ -69,11 +70,11 @@ def _best_window(text: str, wanted: list[str]) -> tuple[tuple[int, int], str]:
     """Scored by how many of the words it has, and then by how many pairs of them stand as they were typed."""
     spans = word_spans(text)
     found = [stem(text[start:end]) for start, end in spans]
-    pairs = set(zip(wanted, wanted[1:], strict=False))
+    pairs = set(pairwise(wanted))
 
     def score(first: int) -> tuple[int, int]:
         window = found[first : first + _WINDOW]
-        return len(set(window) & set(wanted)), len(pairs & set(zip(window, window[1:], strict=False)))
+        return len(set(window) & set(wanted)), len(pairs & set(pairwise(window)))
 
     starts = [max(place - _LEAD, 0) for place, one in enumerate(found) if one in wanted]
     if not starts:

@@ -7,6 +7,7 @@ and running heads, so a quotation may stand on the page in several pieces, or ru
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 _ANCHOR = 20
@@ -86,7 +87,7 @@ def _in_pieces(wanted: str, letters_of: Callable[[int], str], page: int, pages: 
     runs = _grown(wanted, "".join(around.values()), anchor)
     found = {place for run in runs for place in range(run.in_quotation, run.in_quotation + run.length)}
     missed = [letter for place, letter in enumerate(wanted) if place not in found]
-    jumps = sum(not 0 <= b.in_text - a.in_text - a.length <= _MARK for a, b in zip(runs, runs[1:], strict=False))
+    jumps = sum(not 0 <= b.in_text - a.in_text - a.length <= _MARK for a, b in pairwise(runs))
     # A page with another figure is no source for this one, however alike its words are.
     if len(found) < _LEAST_FOUND * len(wanted) or any(map(str.isdigit, missed)):
         return None

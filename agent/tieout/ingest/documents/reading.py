@@ -42,7 +42,7 @@ def read_document(
         contents = pointed.contents
         for batch in pointed.unread:
             where = (
-                _pages(sorted({item.page for item in batch if item.page}))
+                page_ranges(sorted({item.page for item in batch if item.page}))
                 or f"paragraphs {batch[0].number} to {batch[-1].number}"
             )
             warnings.append(f"the model gave no usable reply for {where}, so nothing was cut out there")
@@ -88,10 +88,10 @@ def _unread(document: Document) -> list[str]:
     causes: dict[str, list[int]] = {}
     for number, cause in sorted(document.unread.items()):
         causes.setdefault(cause, []).append(number)
-    warnings = [f"{_pages(numbers)} unread: {cause}" for cause, numbers in causes.items()]
+    warnings = [f"{page_ranges(numbers)} unread: {cause}" for cause, numbers in causes.items()]
     if document.misspelled:
         warnings.append(
-            f"{_pages(document.misspelled)} partly unread: a font does not say what some letters are, "
+            f"{page_ranges(document.misspelled)} partly unread: a font does not say what some letters are, "
             f"so {ligatures.SHOWN_AS} stands for them"
         )
     odd = ((figure[0], block.page) for block in document.blocks for figure in OVERLONG_FIGURE.finditer(block.text))
@@ -102,7 +102,7 @@ def _unread(document: Document) -> list[str]:
     return warnings
 
 
-def _pages(numbers: list[int]) -> str:
+def page_ranges(numbers: list[int]) -> str:
     """ "pages 3, 21-27" """
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -81,14 +81,16 @@ function quotationCard(id) {
   const [table, column, row, start, end] = item.cell;
   const details = make("small", "", report.details);
   if (report.link) {
-    const link = Object.assign(make("a", "", "Open the report"), { href: report.link, target: "_blank", rel: "noreferrer noopener" });
+    const link = Object.assign(make("a", "", "At the publisher"), { href: report.link, target: "_blank", rel: "noreferrer noopener" });
     details.append(" · ", link);
   }
-  return make("div", "card",
+  const card = make("div", "card",
     make("b", "", `Report ${item.report}`, item.page !== null && `, page ${item.page}`),
     make("p", "", report.title), details,
     make("blockquote", "", item.before, make("mark", "", item.quote), item.after),
     queryDetails(item.query, item.at, null, `Evidence ${id} is characters ${start} to ${end} of ${table}.${column}, id ${row}.`));
+  card.dataset.evidence = id;
+  return card;
 }
 
 function quotationCards(ids) {

@@ -17,7 +17,7 @@ _PICKS = {"latest", "first", "largest"}
 
 def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     """`own` is what the follow-up's own words say."""
-    if _is_new(own, earlier, desk):
+    if not earlier.is_selection and _is_new(own, earlier, desk):
         said = f"This was read as a new question, and takes only your decisions from “{earlier.question}”"
         parts = [
             part.model_copy(update={"follows": part.follows and place > 0}) for place, part in enumerate(own.parts)
@@ -28,7 +28,7 @@ def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     is_across = is_same or answer_kinds(desk.domain).kind(own.parts[0].kind).reports == "topic"
     frame = _merged(own, earlier.frame, topic=own.frame.topic if has_topic and is_across else earlier.frame.topic)
     is_wider = _leaves(frame, earlier.frame) or (is_same and has_topic)
-    within = None if is_wider else earlier.scope
+    within = None if is_wider and not earlier.is_selection else earlier.scope
     if is_same and (own.parts or earlier.parts):
         parts = _repeated(own, earlier, frame, within, desk, is_new_topic=has_topic)
     else:

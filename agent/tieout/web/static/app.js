@@ -1,5 +1,6 @@
 "use strict";
-// Every page works without this file. It adds drag and drop, live progress, and a guard against double clicks.
+// Every page works without this file. It adds drag and drop, live progress, answers in place, and a guard against
+// double clicks.
 
 const drop = document.getElementById("drop");
 if (drop) {
@@ -52,11 +53,51 @@ addEventListener("submit", (event) => {
   if (event.timeStamp - sentAt < 5000) return event.preventDefault();
   sentAt = event.timeStamp;
   event.submitter?.setAttribute("aria-busy", "true");
+  if (!event.target.matches("[data-ask]")) return;
+  event.preventDefault();
+  ask(event.target, event.submitter).finally(ready);
 });
-addEventListener("pageshow", () => {
+
+function ready() {
   sentAt = -Infinity;
   document.querySelector("[aria-busy]")?.removeAttribute("aria-busy");
+}
+addEventListener("pageshow", ready);
+
+// An answer takes the place of the page's content. A refusal leaves the form as it was typed.
+async function ask(form, button) {
+  const say = (message, className) => {
+    document.getElementById("asked")?.remove();
+    form.after(Object.assign(document.createElement("p"), { id: "asked", className, role: "status", textContent: message }));
+  };
+  say("Looking for the answer…", "lead");
+  let response, next;
+  try {
+    response = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
+    next = new DOMParser().parseFromString(await response.text(), "text/html");
+  } catch {
+    return say("The server did not answer. Your question is still here.", "alert");
+  }
+  if (response.status === 401) return say("You are signed out. Sign in again in another tab, and then ask.", "alert");
+  if (!response.redirected) return say(next.querySelector(".alert, .lead")?.textContent ?? response.statusText, "alert");
+  if (!next.querySelector(".answer") || next.querySelector("[data-live]")) return location.assign(`${response.url}#latest`);
+  history.pushState(null, "", response.url);
+  shownPath = location.pathname;
+  document.title = next.title;
+  document.querySelector("main").replaceWith(next.querySelector("main"));
+  document.querySelector(".asking textarea")?.focus({ preventScroll: true });
+  document.getElementById("latest").scrollIntoView();
+}
+
+let shownPath = location.pathname;
+addEventListener("popstate", () => location.pathname === shownPath || location.reload());
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || !event.target.matches("[data-ask] textarea")) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
 });
 
 // "Saved." is true only until the next edit.
 addEventListener("input", () => document.querySelectorAll("[data-saved]").forEach((notice) => notice.remove()));
+for (const details of document.querySelectorAll("[data-wide]")) details.open = matchMedia("(min-width: 40rem)").matches;
