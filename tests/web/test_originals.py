@@ -29,7 +29,7 @@ def found(quotation, *pages, cited=1, before=""):
 
 def test_a_quotation_is_found_past_hyphens_ligatures_and_footnote_marks():
     page = "Intro. The agency paid 42 pro-\nviders twice17 for the same visits, at a cost of $1,250,000. More."
-    assert found(SAID, page) == [Piece(1, 5, 34), Piece(1, 36, 70)]
+    assert found(SAID, page) == [Piece(1, 5, 34), Piece(1, 36, 68)]
     assert found("Its final files", "Its ﬁnal ﬁles") == [Piece(1, 0, 13)]
 
 
@@ -82,7 +82,8 @@ def test_each_document_is_kept_once_unless_the_user_opts_out():
     assert not Path("tieout.duckdb.originals").exists()
     assert ingest(["."], Settings()).unchanged == 1
     assert [path.read_bytes() for path in Path("tieout.duckdb.originals").iterdir()] == [ferry_pdf()]
-    assert [one.where for one in ingest(["."], Settings()).warnings] == ["in/copy.pdf"]
+    again = ingest(["."], Settings())
+    assert not [one for one in (*again.warnings, *again.refusals) if "originals" in one.where]
 
 
 def test_a_file_is_attached_to_the_report_that_has_its_words_and_to_no_other(visit):

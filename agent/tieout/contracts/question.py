@@ -149,6 +149,8 @@ class Question(Record):
     """What a narrow question asks, in turn. A question with none gets a survey of its topic."""
     within: dict[int, list[int]] | None = None
     """For a follow-up: the scope that it inherits, as `Earlier.scope` has it."""
+    is_confined: bool = False
+    """No audit is sought outside them, even if none of them fits."""
     narrowed: bool = False
     """Of those, only the ones on the frame's topic count."""
     about: list[int] = []

@@ -19,7 +19,7 @@ from tieout.roles.planner.outline import direct_outline, draw_outline
 from tieout.roles.planner.plan import plan, revision_tasks
 from tieout.roles.report_writer import write
 from tieout.roles.sql_agent.direct import look_up, part_of
-from tieout.roles.sql_agent.direct.scope import inherited_scope, scope_of_parts
+from tieout.roles.sql_agent.direct.scope import scope_of_parts, topic_scope
 from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.research import research
 from tieout.roles.sql_agent.research.retrieval import Retrieval
@@ -36,7 +36,9 @@ def read_question(job: Job) -> Outcome:
 def scope_for(question: Question, desk: Desk, engine: Engine) -> Scope:
     if question.parts:
         return scope_of_parts(question, desk, engine.choose_audit)
-    return find_scope(question, desk, engine.screener) if question.within is None else inherited_scope(question, desk)
+    if question.within is not None:
+        return topic_scope(question.frame, question, desk)
+    return find_scope(question, desk, engine.screener)
 
 
 def choose_scope(job: Job) -> Outcome:

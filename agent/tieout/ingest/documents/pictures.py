@@ -138,8 +138,8 @@ def _lines(boxes: list[Box]) -> list[Box]:
     for box in boxes[1:]:
         line, height = lines[-1], box.bottom - box.top
         level = min(line.bottom, box.bottom) - max(line.top, box.top) > height / 2
-        if level and line.left <= box.left <= line.right + 3 * height:
-            lines[-1] = Box(line.left, min(line.top, box.top), max(line.right, box.right), max(line.bottom, box.bottom))
+        if level and max(box.left - line.right, line.left - box.right) < 3 * height:
+            lines[-1] = Box(*map(min, line[:2], box[:2]), *map(max, line[2:], box[2:]))
         else:
             lines.append(box)
     return lines

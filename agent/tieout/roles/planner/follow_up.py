@@ -34,6 +34,7 @@ def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     else:
         parts = [*(_continued(part, own.frame, earlier, desk) for part in own.parts[:1]), *own.parts[1:]]
     changes = {"frame": frame, "parts": parts, "within": within, "about": earlier.about}
+    changes["is_confined"] = earlier.is_selection
     changes["narrowed"] = within is not None and frame.topic != earlier.frame.topic
     question = completed(own.model_copy(update=changes), desk.domain)
     said = f"This follows “{earlier.question}”" + (", and keeps to the reports studied there." if within else "")

@@ -60,9 +60,9 @@ def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeli
         elif answer_kinds(desk.domain).kind(part.kind).reports != "topic":
             scopes[str(number)] = _described(part, frame, question, desk, choose)
         elif number == 1 or part.frame not in (None, question.frame.model_copy(update={"by": frame.by})):
-            scopes[str(number)] = _on_topic(frame, question, desk)
+            scopes[str(number)] = topic_scope(frame, question, desk)
         if part.among:
-            scopes[f"{number}/whole"] = _on_topic(part.among, question, desk)
+            scopes[f"{number}/whole"] = topic_scope(part.among, question, desk)
     scope = _joined(scopes)
     if wanted := [number for number, part in enumerate(question.parts, 1) if part.kind == "follow_up"]:
         scope = _with_later_reports(scope, wanted, desk)
@@ -87,7 +87,7 @@ def inherited_scope(question: Question, desk: Desk) -> Scope:
     return as_directed(Scope(rule=rule, included=kept, unmatched=None if kept else missing), question.filters, desk)
 
 
-def _on_topic(frame: Frame, question: Question, desk: Desk) -> Scope:
+def topic_scope(frame: Frame, question: Question, desk: Desk) -> Scope:
     """The ranker decides with either engine: a model's screening of a topic would cost more than the whole answer."""
     asked = question.model_copy(update={"frame": frame})
     if question.within is None:
@@ -123,8 +123,10 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
     for within in dict.fromkeys([question.within and frozenset(question.within), None]):
         found = candidates(part, frame, index, desk.domain, within)
         chosen = choose(part, frame, found, search, is_fact=is_fact)
-        if chosen:
+        if chosen or question.is_confined:
             break
+    if not chosen and (added := resolve(desk.corpus, question.filters.include)):
+        return _named(list(added.values()), "You asked for it to be included.", desk)
     ordered = _picked(chosen, part, desk)
     kept = ordered if is_fact else ordered[:_FEW]
     limits = []
