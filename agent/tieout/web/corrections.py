@@ -16,9 +16,9 @@ from tieout.register.corrections import FIELDS, corrected, holds, make_correctio
 from tieout.register.kept import digest
 from tieout.register.store import Register
 from tieout.text.dates import is_possible
+from tieout.web.access import reviewer
 from tieout.web.labels import deficiency_headings, term
 from tieout.web.originals import original_of, sighting
-from tieout.web.access import reviewer
 from tieout.web.site import site
 
 corrections = Blueprint("corrections", __name__)
