@@ -14,17 +14,17 @@ from tieout.contracts.settings import Settings
 from tieout.ingest.load import ingest
 
 MAIN = "hhs_oig"
-UNTITLED = (20, 120, 300)
+UNTITLED = (8, 20, 120, 300)
 """In the samples of these sizes, titles say nothing, as in a corpus of annual audits."""
 SAMPLES = [
-    *((MAIN, size) for size in (8, 10, 12, 14, 16, 18, 22, 30, 40, *UNTITLED)),
+    *((MAIN, size) for size in (9, 10, 12, 14, 16, 18, 22, 30, 40, *UNTITLED)),
     (MAIN, 25),
     (MAIN, 60),
     (MAIN, 150),
     (MAIN, 400),
     (MAIN, 1200),
     ("gao_health_catalog", 200),
-    ("oregon_sos", 35),
+    *(("oregon_sos", size) for size in (8, 20, 35)),
     ("fac_single_audits", 40),
 ]
 """Small corpora, each drawn from a real one."""
@@ -171,12 +171,22 @@ def _in_a_state(topics: list[list[Case]], chance: random.Random) -> list[Case]:
     return [one._replace(question=f"{one.question} in {one.state}") for one in cases[::2]]
 
 
+def _untitled(report: dict, number: int) -> dict:
+    """With nothing to give its subject away before its results."""
+    text = (
+        {"text": "The audit was planned and performed as the standards require. " * 60 + report["text"][3000:]}
+        if "text" in report
+        else {}
+    )
+    return report | text | {"title": f"Annual Audit {number}", "auditee": None, "objectives": [], "keywords": []}
+
+
 def _passing_mentions(wordings: list[Case], reports: list[dict]) -> list[str]:
-    """A report or two that have the topic's longest word and are not on it. Chance alone would draw too few."""
+    """A few reports that have the topic's longest word and are not on it. Chance alone would draw too few."""
     case = min(wordings, key=lambda one: len(one.question))
     word = max(case.question.lower().replace("medica", " ").split(), key=len)
     having = (one["external_id"] for one in reports if word in one.get("summary", "").lower())
-    return list(islice((name for name in having if name not in case.relevant and name not in case.borderline), 2))
+    return list(islice((name for name in having if name not in case.relevant and name not in case.borderline), 3))
 
 
 def _on_sample(corpus: str, size: int, topics: list[list[Case]], folder: Path) -> list[Case]:
@@ -195,9 +205,7 @@ def _on_sample(corpus: str, size: int, topics: list[list[Case]], folder: Path) -
     kept |= {one for wordings in held for one in _passing_mentions(wordings, reports)}
     reports = sorted(reports, key=lambda report: report["external_id"] not in kept)[:size]
     if size in UNTITLED:
-        reports = [
-            one | {"title": f"Annual Audit {n}", "objectives": [], "keywords": []} for n, one in enumerate(reports)
-        ]
+        reports = [_untitled(one, n) for n, one in enumerate(reports)]
     ingested(name, folder, reports)
     present = {report["external_id"] for report in reports}
     return [

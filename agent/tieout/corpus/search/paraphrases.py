@@ -8,8 +8,13 @@ from tieout.text.words import words_of
 def described(text: str, known: Thesaurus) -> tuple[str, set[str]] | None:
     """The subject whose description fits most fully, and the stems of the words that describe it."""
     words = words_of(text)
-    stemmed = _stemmed(text)
-    said = {name: " ".join(words[start:end]) for start, end, name in known.find(words, asked=True)}
+    said = {}
+    for start, end, name in reversed(list(known.find(words, asked=True))):
+        if end - start > 1 and name in known.terms.subjects:  # a word of it is no cue: "high" in "high-dollar"
+            words[start:end] = ["".join(words[start:end])]
+            end = start + 1
+        said[name] = " ".join(words[start:end])
+    stemmed = _stemmed(" ".join(words))
     fitting = [
         (len(used), subject, {one for phrase in used for one in phrase.split()})
         for subject, descriptions in known.paraphrases.described.items()

@@ -71,9 +71,18 @@ class Term:
 
     @cached_property
     def wordings(self) -> list[Stems]:
-        """What the index is asked for. It has only stems, so another name that a stem would blur is left out."""
+        """What the index is asked for. It has only stems, in which the CARES Act is any Care Act, so such names go."""
         own, *others = self.phrases
-        return list(dict.fromkeys([own.stems, *(one.stems for one in others if not _is_blurred(one))]))
+        return [own.stems, *(one.stems for one in others if not (one.forms and len(one.stems) > 1))]
+
+    @cached_property
+    def sure_wordings(self) -> list[Stems]:
+        """Those that can be counted by their stems alone: not capitation, whose stem is capital's."""
+        own, *others = (one for one in self.phrases if one.stems in self.wordings)
+        return [
+            own.stems,
+            *(one.stems for one in others if not one.forms or len(one.text.removesuffix("s")) - len(one.stems[0]) <= 2),
+        ]
 
 
 @dataclass(frozen=True)
@@ -151,6 +160,7 @@ def unweighed(text: str, index: Index, domain: Domain) -> Topic:
     pairs, terms = list(_pairs(words)), []
     for term in (*_with_described(words, text, thesaurus(domain)), *pairs):
         reports = max(_frequency(term, where, index) for where in ("title", "keywords", "body", "text"))
+        reports = reports or index.count([term.wordings], Sieve())
         using = max(_frequency(term, where, index) for where in ("title", "body")) or reports
         rarity = math.log((index.size + 2) / (using + 1)) / math.log(index.size + 2)
         terms.append(replace(term, reports=reports, rarity=max(rarity, 0.01)))
@@ -207,15 +217,10 @@ def _pairs(words: Sequence[Term]) -> Iterator[Term]:
             yield Term(asked, phrases, parts=(place, place + 1), link=second.link)
 
 
-def _is_blurred(phrase: Phrase) -> bool:
-    is_cut = len(phrase.text.removesuffix("s")) - len(phrase.stems[0]) > 2
-    return bool(phrase.forms) and (len(phrase.stems) > 1 or is_cut)
-
-
 def _frequency(term: Term, where: str, index: Index) -> int:
     """A word's is stored. A phrase's has to be counted, which is slow for a common one in a large corpus."""
-    stored = max((index.frequency(one[0], where) for one in term.wordings if len(one) == 1), default=0)
-    phrases = [one for one in term.wordings if len(one) > 1]
+    stored = max((index.frequency(one[0], where) for one in term.sure_wordings if len(one) == 1), default=0)
+    phrases = [one for one in term.sure_wordings if len(one) > 1]
     return max(stored, index.phrase_frequency(tuple(phrases), where) if phrases else 0)
 
 

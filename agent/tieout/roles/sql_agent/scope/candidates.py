@@ -49,7 +49,7 @@ class Candidates:
     programme: Table
     """By report: how often it names a programme of the question's."""
     said: list[dict[int, str]]
-    """For each term, by the report's place in `cards`: the phrase that it has."""
+    """For each term, by the report's place in `cards`: its own words for it."""
     likeness: dict[str, NDArray[np.float32]]
     """Of every two reports' titles, and of their bodies: the cosine of their TF-IDF vectors."""
 
@@ -124,7 +124,7 @@ def _beyond_card(term: Term, place: str, cards: Sequence[Card], index: Index) ->
         mean = sum(card.body_length for card in cards) / len(cards)
     relative = {report_id: length / mean for report_id, length in lengths.items()}
     counts = np.zeros(len(cards))
-    for wording in term.wordings if lengths else ():
+    for wording in term.sure_wordings if lengths else ():
         found = index.occurrences(wording, place, relative)
         counts = np.maximum(counts, [found.get(card.report_id, 0.0) for card in cards])
     return counts
@@ -141,7 +141,7 @@ class _Words:
             for text in (f"{card.title} | {card.auditee or ''}", card.aim, " | ".join(card.keywords), card.gist)
         ]
         lengths = [len(part) for part in parts]
-        every = list(chain.from_iterable(parts))
+        self._every = every = list(chain.from_iterable(parts))
         self._spellings = {word: number for number, word in enumerate(dict.fromkeys(every))}
         self._stem_ids: dict[str, int] = {}
         stem_of = [self._stem_ids.setdefault(stem(word), len(self._stem_ids)) for word in self._spellings]
@@ -171,13 +171,19 @@ class _Words:
         return starts
 
     def sayings(self, phrases: Sequence[Phrase], found: Sequence[Places]) -> dict[int, str]:
-        """For each report, the phrase that comes first in it, and of those the longest."""
+        """For each report, its words for the phrase that comes first in it, and of those the longest."""
         hits = [
             (at, -len(one.stems), one.text)
             for one, starts in zip(phrases, found, strict=True)
             for at in starts.tolist()
         ]
-        return {int(self.reports[at]): text for at, _, text in sorted(hits, reverse=True)}
+        first = {int(self.reports[hit[0]]): hit for hit in sorted(hits, reverse=True)}
+        return {report: self._as_written(at, -length, text) for report, (at, length, text) in first.items()}
+
+    def _as_written(self, start: int, length: int, phrase: str) -> str:
+        """The phrase itself where the words are the same, since it has the capitals and hyphens."""
+        words = self._every[start : start + length]
+        return phrase if words == words_of(phrase.lower()) else " ".join(words)
 
     def share_of_title(self, places: Places) -> Table:
         return self._in_titles(places) / np.maximum(self._title_weights, 1e-9)

@@ -76,6 +76,7 @@ def presence_features(
         signs["best"][:, group] = signs["best"][:, group].max(axis=1, keepdims=True)
     things = np.array([term.need * _concreteness(term, known) for term in topic.words])
     subjects = np.array([term.is_subject * term.need for term in topic.words])
+    names = np.array([bool(term.parts) and term.asked.istitle() for term in topic.terms])
     held = signs["best"][best][:, : len(things)]
     row = {
         "likeliest": probabilities.max(),
@@ -87,6 +88,7 @@ def presence_features(
         "subject": ((held > 0) * subjects).max(),
         "long": all(found.cards[place].text_length for place in best),
         "terms": min(len(things), 6) / 6,
+        "lacks_name": any(names > signs["any"][best].max(axis=0)),
         "lacks_share": _mean(held == 0, things).min(),
         "lacks_thing": ((held == 0) * things).max(axis=1).min(),
         "weak_thing": ((1 - held) * things).max(axis=1).min(),
@@ -104,7 +106,6 @@ def _never_found(topic: Topic, strength: Table, known: Thesaurus) -> dict[str, f
         "no_thing": max((_concreteness(term, known) for term in words if term not in odd), default=0.0),
         "no_odd_word": bool(odd),
         "no_odd_noun": any(term is not topic.words[-1] or term.link.strip() for term in odd),
-        "no_name": any(term.asked.istitle() for term in compounds),
         "no_compound": max(
             (min(_concreteness(topic.terms[n], known) for n in one.parts) for one in compounds), default=0
         ),

@@ -38,8 +38,8 @@ def findings_on(topic: Topic, document: Document, reading: Reading) -> list[int]
 
 def _may_be_mixed(card: Card, topic: Topic) -> bool:
     """It is long, or is findings with no summary, and its title does not give the topic as its subject."""
-    is_long = card.text_length or card.body_length > len(card.gist) or (len(card.findings) > 1 and not card.aim)
-    return bool(is_long) and not topic.covers(f"{card.title} | {card.auditee or ''}")
+    is_long = card.text_length or card.body_length > 3 * len(card.gist) or not card.aim
+    return bool(is_long and card.gist) and not topic.covers(f"{card.title} | {card.auditee or ''}")
 
 
 def _narrowed(one: Candidate, topic: Topic, document: Document, reading: Reading) -> Candidate:

@@ -9,6 +9,7 @@ from tieout.domain.folder import Domain
 from tieout.roles.sql_agent.scope.candidates import PLACES, Candidates
 from tieout.roles.sql_agent.scope.wording import listed, sentence
 
+_MANY = 10
 _HAS = {
     "title": "its title has",
     "aim": "its objective or opening has",
@@ -22,7 +23,7 @@ def reason(found: Candidates, row: int, topic: Topic, frame: Frame, *, fits: boo
     places = {term.asked: _place(found, row, topic.terms.index(term)) for term in topic.subject}
     if bar and (fits or set(places.values()) == {"title"}):
         return sentence(f"on the subject, but {bar}")
-    signs = _signs(found, row, topic, places)
+    signs = _signs(found, row, topic)
     if not fits:
         lacking = [f"“{asked}”" for asked, place in places.items() if not place]
         why = bar or (
@@ -60,20 +61,20 @@ def _place(found: Candidates, row: int, column: int) -> str:
     return next((place for place in PLACES if found.counts[place][row, column]), "")
 
 
-def _signs(found: Candidates, row: int, topic: Topic, places: dict[str, str]) -> str:
+def _signs(found: Candidates, row: int, topic: Topic) -> str:
+    """Where it has the terms that name the subject. Two that it has as a phrase are given as one."""
+    subject = {topic.terms.index(term) for term in topic.subject}
+    pairs = [n for n, term in enumerate(topic.terms) if term.parts and {*term.parts} == subject]
+    whole = [n for n in pairs if all(_place(found, row, n) == _place(found, row, part) for part in subject)]
     phrases: dict[str, list[str]] = {place: [] for place in PLACES}
-    for term in topic.subject:
-        if place := places[term.asked]:
-            phrases[place].append(_mention(found, row, topic.terms.index(term), term, place))
-    return ", and ".join(f"{_HAS[place]} {listed(own)}" for place, own in phrases.items() if own)
+    for column in whole or sorted(subject):
+        if place := _place(found, row, column):
+            phrases[place].append(_mention(found, row, column, topic.terms[column], place))
+    has = _HAS | ({"body": "its opening has"} if found.cards[row].text_length and not found.cards[row].aim else {})
+    return ", and ".join(f"{has[place]} {listed(own)}" for place, own in phrases.items() if own)
 
 
 def _mention(found: Candidates, row: int, column: int, term: Term, place: str) -> str:
-    card, said = found.cards[row], found.said[column].get(row)
+    said = found.said[column].get(row)
     phrase = f"“{said}”" if said else f"“{term.asked}”{' or another name for it' if term.wordings[1:] else ''}"
-    if place not in ("body", "text"):
-        return phrase
-    if card.text_length or card.body_length > len(card.gist):  # such counts are estimates
-        return f"{phrase} {'many times' if found.counts['text'][row, column] > 10 else ''}".strip()
-    times = int(found.counts[place][row, column])
-    return f"{phrase} { ({1: 'once', 2: 'twice'}.get(times, f'{times} times')) }" if not term.phrases[1:] else phrase
+    return f"{phrase} many times" if place == "text" and found.counts[place][row, column] > _MANY else phrase

@@ -67,7 +67,9 @@ def by_topic(
     from tieout.roles.sql_agent.scope import candidates, ranking, reasons
 
     index, ticks = desk.corpus.index, ticks or {}
-    searches = [Search(text=_spelt_out(term), hits=index.count([term.wordings], Sieve())) for term in topic.subject]
+    searches = [
+        Search(text=_spelt_out(term), hits=index.count([term.sure_wordings], Sieve())) for term in topic.subject
+    ]
     ranked = ranking.rank(topic, frame, desk, also) if topic else None
     if ranked is None:
         return Shortlist(frame, topic, [], searches)
