@@ -1,3 +1,4 @@
+import csv
 import re
 
 import pytest
@@ -5,7 +6,9 @@ import pytest
 from tests.scope.conftest import REPORTS, report
 from tests.scripted import Scripted
 from tests.support import read_jsonl
+from tieout.contracts.batch import Batch, Entry, Item
 from tieout.contracts.scope import Scope, ScopeEntry
+from tieout.render.batch import to_index_csv, to_index_html
 from tieout.roles.sql_agent.scope import find_scope
 from tieout.roles.sql_agent.scope.screening import ModelScreener
 
@@ -133,6 +136,12 @@ def test_the_reader_is_cautioned_only_where_many_were_probably_left_out(missed, 
     entries = [ScopeEntry(report_id=n, external_id=str(n), title="", reason="") for n in range(size)]
     caution = Scope(rule="", included=entries, probably_missed=missed).caution
     assert ("about 6 relevant reports" in caution) if said else caution is None
+
+
+def test_a_batchs_index_says_where_many_were_probably_left_out():
+    batch = Batch(entries=[Entry(item=Item(question="Hospice"), probably_missed=missed) for missed in (7, 0)])
+    assert to_index_html(batch).count("probably leaves out") == 1
+    assert [row["probably_left_out"] for row in csv.DictReader(to_index_csv(batch).splitlines())] == ["7", ""]
 
 
 def test_a_long_report_is_in_scope_for_its_findings_on_the_topic(open_office):

@@ -57,3 +57,16 @@ def test_at_a_terminal_reports_like_the_added_ones_are_offered(waiting, monkeypa
     assert dialogue.decide(folder, corpus, "scope")
     assert "Now ranked in (2):" in capsys.readouterr().err
     assert names(folder.read(layout.SCOPE, Scope).included) >= {"C2", "C3", "C4", "C5"}
+
+
+def test_the_doubtful_reports_come_first_at_a_terminal(waiting, monkeypatch, capsys):
+    folder, corpus = waiting
+    scope = folder.read(layout.SCOPE, Scope)
+    last = scope.included[-1].model_copy(update={"probability": 0.52})
+    folder.write(layout.SCOPE, scope.model_copy(update={"included": [*scope.included[:-1], last]}))
+    monkeypatch.setattr("click.prompt", lambda *_, **__: "a")
+    dialogue.decide(folder, corpus, "scope")
+    doubtful, _, rest = capsys.readouterr().err.partition("In scope (")
+    assert f"{last.title}\n    52%  In. " in doubtful
+    assert scope.included[0].title in rest
+    assert scope.included[0].title not in doubtful
