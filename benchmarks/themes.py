@@ -28,7 +28,7 @@ def read_lines(path: Path) -> list[dict]:
 
 
 def states_fact(report: Report, external_id: str, quote: str) -> bool:
-    """Whether one sentence of the summary or of a theme cites the report and gives the fact with its hedge.
+    """Whether one sentence, outside the tables, cites the report and gives the fact with its hedge.
 
     The fact is its first amount, failing that its first figure, and failing that most of its words.
     """
@@ -37,8 +37,6 @@ def states_fact(report: Report, external_id: str, quote: str) -> bool:
     key = next((figure for figure in found if figure.kind == "money"), next(iter(found), None))
     words = set(re.findall(r"\w+", quote.lower()))
     for section in report.sections:
-        if section.part != "summary" and section.theme is None:
-            continue
         for claim in section.claims:
             if f"[Report {number}]" not in claim.text:
                 continue
@@ -64,7 +62,7 @@ def measure(row: dict, run: Path, matches: dict[tuple[str, int], list[str]]) -> 
     analysis = Analysis.model_validate_json((run / "analysis.json").read_bytes())
     report = Report.model_validate_json((run / "report.json").read_bytes())
     values = {metric.id: metric.value for metric in analysis.metrics}
-    tally.update(adverse=values[analysis.totals.adverse], unthemed=values[analysis.totals.unthemed])
+    tally.update(adverse=values.get(analysis.totals.adverse, 0), unthemed=values.get(analysis.totals.unthemed, 0))
     print(f"  {tally['unthemed']} of {tally['adverse']} adverse reports fit no theme")
     headings = [section.title for section in report.sections if section.theme]
     for heading in headings:
@@ -103,9 +101,9 @@ def main() -> None:
             total.update(measure(row, answer.run, matches))
     print()
     for name, part, whole, target in [
-        ("adverse reports that fit no theme", "unthemed", "adverse", "at most 20%"),
-        ("key facts stated in the summary or a theme", "stated", "facts", "at least 60%"),
-        ("labelled themes found in the headings alone", "found", "labels", "at least 70%"),
+        ("adverse reports that fit no theme", "unthemed", "adverse", "at most 12%"),
+        ("key facts stated outside tables", "stated", "facts", "at least 80%"),
+        ("labelled themes found in the headings alone", "found", "labels", "at least 75%"),
     ]:
         print(f"{name:46}{total[part] / max(total[whole], 1):5.0%}  ({total[part]} of {total[whole]}; target {target})")
 

@@ -67,8 +67,6 @@ class Audit(Record):
 
     report_id: int
     outcome: Outcome
-    subject: str | None = None
-    """Where only some of its findings count: what they are about."""
     several: bool = False
     """It has several findings, so its sample and amounts need not belong to the one that is quoted."""
     headline: Excerpt | None = None
@@ -157,6 +155,8 @@ class Analysis(Record):
     subtotals: list[Subtotal] = []
     overlaps: list[Overlap] = []
     recommendations: list[RecommendationGroup] = []
+    advice: list[Excerpt] = []
+    """The leading recommendations of each report, grouped or not."""
     totals: Totals = Totals()
     metrics: list[Metric] = []
     withdrawn: list[str] = []

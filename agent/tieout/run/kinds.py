@@ -74,7 +74,7 @@ _KINDS: dict[Kind, TaskKind] = {
     "analysis": TaskKind(
         "analyst",
         steps.analyze_evidence,
-        [*_FRAMED, layout.SCOPE, layout.EVIDENCE],
+        [*_FRAMED, layout.EVIDENCE],
         [layout.ANALYSIS],
         "Group the evidence into themes that answer the question.",
         checkpoint="evidence",

@@ -103,9 +103,7 @@ def analyze_evidence(job: Job) -> Outcome:
     inputs = job.inputs
     outline, evidence = inputs.read(layout.OUTLINE, Outline), list(inputs.evidence().values())
     sources = {source.report_id: source for source in inputs.sources()}
-    return Outcome(
-        analyze(inputs.question(), outline, sources, inputs.findings(), evidence, job.desk, job.engine.grouper)
-    )
+    return Outcome(analyze(inputs.question(), outline, sources, evidence, job.desk, job.engine.grouper))
 
 
 def count_again(job: Job) -> Outcome:

@@ -13,7 +13,7 @@ from tieout.roles.analyst.audits import audits_of
 from tieout.roles.analyst.counts import counted
 from tieout.roles.analyst.grouping import Grouper, Study, known_themes
 from tieout.roles.analyst.overlaps import find_overlaps, mark_retold
-from tieout.roles.analyst.quotations import background, follow_ups, relevant
+from tieout.roles.analyst.quotations import advice, background, follow_ups, relevant
 from tieout.roles.analyst.statements import StudiedReport, read_register
 from tieout.roles.analyst.themes import recommendation_groups, themes_of
 from tieout.roles.desk import Desk
@@ -27,14 +27,12 @@ def analyze(
     question: Question,
     outline: Outline,
     sources: Mapping[int, Source],
-    findings: Mapping[int, list[int]],
     evidence: Sequence[Evidence],
     desk: Desk,
     grouper: Grouper,
 ) -> Analysis:
-    """`findings` names those on the topic, for each report that has others too."""
     subjects = _subjects(outline, sources, desk)
-    reports = read_register(evidence, sources, findings, desk, everything=not subjects)
+    reports = read_register(evidence, sources, desk, everything=not subjects)
     overlaps = find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
     study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
@@ -64,6 +62,7 @@ def analyze(
         amounts=[amount for one in reports for statement in one.statements for amount in statement.amounts],
         overlaps=overlaps,
         recommendations=groups,
+        advice=[] if subjects else advice(study.reports, desk.domain),
         limits=[*limits, *_readers(reports, desk)],
     )
     return counted(analysis, sources, desk)

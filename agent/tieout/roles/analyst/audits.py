@@ -30,10 +30,9 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
     return Audit(
         report_id=report.id,
         outcome=report.outcome if results else "unclear",
-        subject="; ".join(report.subjects) or None,
         several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1,
         headline=excerpt(results[0], domain) if results else None,
-        others=[excerpt(one, domain) for one in results[1 : 1 + _OTHERS]],
+        others=[excerpt(one, domain) for one in results[1:] if one.element == "condition"][:_OTHERS],
         sample=_sample(sample, report, domain) if sample else None,
         tested=sample.sample if sample else None,
         amounts=amounts,

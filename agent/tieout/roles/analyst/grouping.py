@@ -14,7 +14,7 @@ from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import main_amounts
 from tieout.roles.analyst.quotations import AWKWARD, awkwardness
 from tieout.roles.analyst.statements import Statement, StudiedReport
-from tieout.roles.analyst.wording import remedies, remedies_in, signs
+from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
 from tieout.text.stems import stems
 from tieout.text.templates import capitalized
 
@@ -23,6 +23,7 @@ _OPTIONAL = re.compile(r"\[([^][]+)\]")
 _MOST_THEMES, _ENOUGH_THEMES = 20, 12
 _MOST_GROUPS = 8
 _SAME_STATEMENTS = 0.8
+_OWN_WORDS = 2
 
 
 class Study(NamedTuple):
@@ -81,9 +82,8 @@ def known_themes(study: Study) -> list[Group]:
     kinds = deficiencies(study.domain).kinds
     stated = defaultdict(list)
     for report in (one for one in study.reports if one.outcome == "adverse"):
-        for statement in (one for one in report.statements if one.adverse):
-            for name in (name for name in statement.kinds if name in kinds):
-                stated[name].append(statement)
+        for name, statements in _stated(report, study.domain).items():
+            stated[name] += statements
     groups = [
         Group(_heading(kinds[name].heading, found, study), found, kinds[name].requirement, name, kinds[name].cause)
         for name, found in stated.items()
@@ -93,6 +93,20 @@ def known_themes(study: Study) -> list[Group]:
         if not any(_repeats(group, other) for other in kept):
             kept.append(group)
     return kept
+
+
+def _stated(report: StudiedReport, domain: Domain) -> dict[str, list[Statement]]:
+    """By kind. A long text says many things in passing, so there one sentence must be in the kind's own words."""
+    kinds, found = deficiencies(domain).kinds, defaultdict(list)
+    for statement in (one for one in report.statements if one.adverse and one.kinds):
+        for name in statement.kinds if "supposes" not in signs(statement.text, domain) else ():
+            found[name] += [statement] if name in kinds else []
+
+    def is_borne_out(name: str, first: Statement, *rest: Statement) -> bool:
+        own = telling(f"{kinds[name].heading} {kinds[name].requirement}", domain) & telling(first.text, domain)
+        return bool(rest) or not first.in_full_text or len(own) >= _OWN_WORDS
+
+    return {name: statements for name, statements in found.items() if statements and is_borne_out(name, *statements)}
 
 
 def _repeats(group: Group, other: Group) -> bool:
@@ -154,10 +168,11 @@ def _recommendations(study: Study) -> list[Group]:
     asked = defaultdict(list)
     for report in study.reports:
         for statement in report.statements:
-            if statement.element == "recommendation" and statement.speaker == "auditor":
+            if statement.is_advice:
                 for name in remedies_in(statement.text, study.domain):
                     asked[name].append(statement)
     groups = [
         Group(kind.heading, asked[name], kind=name) for name, kind in remedies(study.domain).items() if name in asked
     ]
-    return sorted(groups, key=lambda group: -len(group.reports))[:_MOST_GROUPS]
+    recurring = [group for group in groups if len(group.reports) > 1]
+    return sorted(recurring, key=lambda group: -len(group.reports))[:_MOST_GROUPS]

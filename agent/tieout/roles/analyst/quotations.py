@@ -19,6 +19,8 @@ _EASY_WORDS = 40
 _FEWEST_WORDS = 7
 _DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|(?:\b\d[\d,.]*\s+){3}")
 """What a table, a footer or a contents page leaves in running text."""
+_PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$")
+_UNSURE = 0.5
 _MOST = 12
 
 
@@ -54,6 +56,7 @@ def awkwardness(statement: Statement, domain: Domain) -> float:
         + 0.5 * bool(lead_in)
         + 0.7 * statement.in_full_text
         + 3 * (1 - statement.confidence)
+        + AWKWARD * (statement.adverse and (statement.confidence < _UNSURE or "supposes" in found))
     )
 
 
@@ -69,7 +72,9 @@ def _needs_lead_in(item: Statement, domain: Domain) -> bool:
 
 def _bare(text: str, domain: Domain) -> str:
     """Without the words that join it to the sentence before, or to the next item."""
-    return re.sub(r"[;,]?\s+(?:and|or)$", "", _connective(domain).sub("", text.strip())).rstrip(" ;,:")
+    return re.sub(r"[;,]?\s+(?:and|or)$", "", _connective(domain).sub("", _PAGE_NOTE.sub("", text.strip()))).rstrip(
+        " ;,:"
+    )
 
 
 @cache
@@ -90,6 +95,13 @@ def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> li
         if signs(statement.text, desk.domain) & {"describes", "particular"} == {"describes"}
     ]
     return [excerpt(statement, desk.domain) for statement in found[:_MOST]]
+
+
+def advice(reports: Sequence[StudiedReport], domain: Domain) -> list[Excerpt]:
+    """Each report's first recommendation, then each one's second, and so on."""
+    asked = [[one for one in report.statements if one.is_advice] for report in reports]
+    found = (excerpt(statements[turn], domain) for turn in range(3) for statements in asked if len(statements) > turn)
+    return [one for one in found if not one.awkward][: 3 * _MOST]
 
 
 def follow_ups(reports: Sequence[StudiedReport], domain: Domain) -> list[Excerpt]:

@@ -1,5 +1,6 @@
 """The evidence, joined to what the register says of it. Whatever is not in the evidence counts for nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,8 +17,8 @@ from tieout.roles.desk import Desk
 
 Row = dict[str, Any]
 
-_SURE = 0.6
-"""The reader's confidence below which an amount is added to nothing."""
+_SURE, _SURE_IN_FULL_TEXT = 0.6, 0.75
+"""The reader's confidence below which an amount is added to nothing. A full text also tells of other people's sums."""
 
 
 @dataclass(eq=False)
@@ -48,6 +49,10 @@ class Statement:
         return self.speaker == "auditor" and self.element in ("condition", "cause", "effect")
 
     @property
+    def is_advice(self) -> bool:
+        return self.speaker == "auditor" and self.element == "recommendation" and not self.introduces
+
+    @property
     def in_full_text(self) -> bool:
         return self.evidence.table == "passages"
 
@@ -66,8 +71,6 @@ class StudiedReport:
     outcome: Outcome = "unclear"
     reader: str | None = None
     corrected: bool = False
-    subjects: list[str] = field(default_factory=list)
-    """Of its findings on the topic, where it has others too."""
     statements: list[Statement] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
     """Its own main results."""
@@ -82,7 +85,6 @@ class StudiedReport:
 def read_register(
     evidence: Sequence[Evidence],
     sources: Mapping[int, Source],
-    findings: Mapping[int, list[int]],
     desk: Desk,
     *,
     everything: bool,
@@ -96,16 +98,13 @@ def read_register(
     for statement in statements.values():
         reports[statement.report_id].statements.append(statement)
     _add_details(statements, reports, desk)
-    heads: dict[int, list[Row]] = defaultdict(list)
-    if findings:
-        sql = f"SELECT * FROM register_findings WHERE {among('report_id', findings)} ORDER BY report_id, finding"
-        for row in _rows(sql, "The findings of the long reports", desk):
-            heads[row["report_id"]] += [row] if row["finding"] in findings[row["report_id"]] else []
     sql = "SELECT report_id, outcome, response, response_statement_id, reader, corrected FROM register_reports"
     sql += " ORDER BY report_id"
     for row in _rows(sql, "What each report comes to", desk):
         if report := reports.get(row["report_id"]):
-            _conclude(report, row, heads[report.id], statements.get(row["response_statement_id"]))
+            report.outcome, report.reader, report.corrected = row["outcome"], row["reader"], bool(row["corrected"])
+            if row["response"] != "none_recorded" and (said := statements.get(row["response_statement_id"])):
+                report.response = row["response"], said
     return list(reports.values())
 
 
@@ -172,7 +171,9 @@ def _add_details(statements: Mapping[int, Statement], reports: Mapping[int, Stud
     for statement, row in rows("register_criteria", "citation", "The laws and regulations cited"):
         statement.citations += [row["citation"]] if row["citation"] in statement.text else []
     for statement, row in rows("register_samples", "size, failed, unit", "The samples", " AND main"):
-        statement.sample = Sample(size=row["size"], failed=row["failed"], unit=row["unit"])
+        statement.sample = Sample(
+            size=row["size"], failed=row["failed"], unit=re.sub(r"^sampled? ", "", row["unit"] or "") or None
+        )
     for statement, row in rows("register_follow_ups", "status, earlier_report_id", "The follow-ups"):
         reports[statement.report_id].follow_ups.append(FollowUp(statement, row["status"], row["earlier_report_id"]))
     columns = "start_at, text, value, currency, kind, basis, hedge, share_of, headline, retold, confidence"
@@ -193,19 +194,8 @@ def _amount(statement: Statement, row: Row) -> Amount | None:
         report_id=statement.report_id,
         start=start,
         federal_share_of=total or (str(row["share_of"]) if row["share_of"] else None),
-        doubt="unsure" if (row["confidence"] or 1.0) < _SURE else None,
+        doubt="unsure"
+        if (row["confidence"] or 1.0) < (_SURE_IN_FULL_TEXT if statement.in_full_text else _SURE)
+        else None,
         **{name: row[name] for name in ("text", "value", "currency", "kind", "basis", "hedge")},
     )
-
-
-def _conclude(report: StudiedReport, row: Row, heads: Sequence[Row], said: Statement | None) -> None:
-    """`heads` are its findings on the topic, if it has others too. The outcome and response are then theirs alone."""
-    report.outcome, report.reader, report.corrected = row["outcome"], row["reader"], bool(row["corrected"])
-    report.subjects = list(dict.fromkeys(head["subject"] for head in heads))
-    response = row["response"]
-    if heads:
-        own = {head["response"] for head in heads} - {"none_recorded"}
-        response = own.pop() if len(own) == 1 else "partly_agreed" if own else "none_recorded"
-        said = next((one for one in report.statements if one.element == "response"), None)
-    if said and response != "none_recorded":
-        report.response = response, said

@@ -74,6 +74,7 @@ def recount(
             "readings": [_audit(audit, gone, themed.get(audit.report_id)) for audit in analysis.readings],
             "themes": themes,
             "background": _kept(analysis.background, gone),
+            "advice": _kept(analysis.advice, gone),
             "follow_ups": _kept(analysis.follow_ups, gone),
             "relevant": {name: _kept(found, gone) for name, found in analysis.relevant.items()},
             "amounts": [amount for amount in analysis.amounts if amount.evidence not in gone],

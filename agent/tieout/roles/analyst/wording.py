@@ -1,12 +1,14 @@
 """analysis.toml: the wording by which the analyst tells a good quotation, a reissue and a roll-up."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.domain.folder import Domain
 from tieout.text.cues import Cues, words_of
 from tieout.text.stems import stems
+
+_OPENING = 14
 
 
 class AnalysisFile(Record):
@@ -38,15 +40,18 @@ def remedies(domain: Domain) -> dict[str, Remedy]:
     return domain.load("recommendations", Remedies).kinds
 
 
+@lru_cache(maxsize=20_000)
 def signs(text: str, domain: Domain) -> set[str]:
     """The names of the cues of analysis.toml that the text has."""
     return {cue.name for cue in _cues(domain, "analysis").find(words_of(text))}
 
 
 def remedies_in(text: str, domain: Domain) -> set[str]:
-    return {cue.name for cue in _cues(domain, "recommendations").find(words_of(text))}
+    """By its opening, which has the main verb."""
+    return {cue.name for cue in _cues(domain, "recommendations").find(words_of(text)) if cue.start <= _OPENING}
 
 
+@lru_cache(maxsize=20_000)
 def telling(text: str, domain: Domain) -> set[str]:
     """Its stems, less those that any report has."""
     return {stem for stem in stems(text) if stem.isalpha()} - _general(domain)

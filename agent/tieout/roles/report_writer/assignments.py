@@ -60,6 +60,10 @@ class _Assigner:
         elif part == "recommendations":
             head.groups = analysis.recommendations
             head.excerpts = [one for group in head.groups for one in self._take(group.excerpts, 1)]
+            grouped = {one.evidence for group in head.groups for one in group.excerpts}
+            for _ in range(3):
+                rest = (one for one in analysis.advice if one.evidence not in grouped)
+                head.excerpts += self._take(rest, _SOME - len(head.excerpts))
         elif part == "questions":
             head.themes = list({one.id: one for one in (*material.priorities[: _SOME - 1], *self.causes)}.values())[
                 :_SOME

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from tieout.contracts.analysis import Theme
+from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.contracts.evaluation import REVIEWER
@@ -112,14 +112,19 @@ def _recommendations(assignment: Assignment, composer: Composer) -> list[Claim]:
         ]
         text = composer.say("theme_point", heading=group.heading, count=material.number(group.reports), states="")
         claims.append(composer.claim(text, "computed", metrics=[group.reports], layout="bullet"))
-        said = [composer.example(one, layout="continue") for one in examples]
-        for excerpt in (one for one in examples if material.evidence[one.evidence].status):
-            status = composer.say("status", status=material.evidence[excerpt.evidence].status)
-            said += filter(composer.ties, [composer.claim(status, "fact", [excerpt.evidence], layout="continue")])
+        said = [claim for one in examples for claim in _advice(one, "continue", composer)]
         claims += said + others(
             group.excerpts, said, composer.say("also_in" if said else "see"), composer, layout="continue"
         )
-    return claims
+    rest = [one for one in assignment.excerpts if one.evidence not in _cited(claims)]
+    return claims + [claim for one in rest for claim in _advice(one, "bullet", composer)]
+
+
+def _advice(excerpt: Excerpt, layout: str, composer: Composer) -> list[Claim]:
+    """A recommendation, with its status where the source records one."""
+    status = composer.material.evidence[excerpt.evidence].status
+    said = [composer.claim(composer.say("status", status=status), "fact", [excerpt.evidence], layout="continue")]
+    return [composer.example(excerpt, layout=layout), *filter(composer.ties, said if status else [])]
 
 
 def _cited(claims: Sequence[Claim]) -> set[str]:

@@ -92,8 +92,12 @@ def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
         )
         for name, one in {one.evidence: one for one in chosen}.items()
     ]
+    is_sure = not any(
+        one.doubt == "unsure" and one.value > chosen[-1].value for one in composer.material.amounts if chosen
+    )
+    label = "at_stake" if not is_sure else "largest" if len(claims) > 1 else "largest_one"
     layouts = [
-        {"label": composer.say("largest" if len(claims) > 1 else "largest_one")},
+        {"label": composer.say(label)},
         *[{"layout": "continue"}] * len(claims),
     ]
     return [claim.model_copy(update=layout) for claim, layout in zip(claims, layouts, strict=False)]

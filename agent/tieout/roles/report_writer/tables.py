@@ -88,7 +88,7 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
         *response.evidence,
     ]
     own += follow_up.evidence if audit.follow_up and audit.follow_up.report_id == audit.report_id else []
-    subject = short_title(audit.subject or source.title) or short_title(source.title)
+    subject = short_title(source.title)
     labels = [
         auditee(source),
         str(source.year or ""),

@@ -13,7 +13,7 @@ from tieout.corpus.quoting import among, literal
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
 from tieout.roles.desk import STATEMENT_COLUMNS, Desk
-from tieout.roles.sql_agent.research.needs import ADVERSE, BY_PART, NEEDS
+from tieout.roles.sql_agent.research.needs import ADVERSE, BY_PART, NEEDS, RESPONSE
 from tieout.roles.subjects import by_subject
 
 Row = dict[str, Any]
@@ -130,7 +130,7 @@ class Retrieval:
         if not self.findings:
             return ""
         parts = [f"(report_id = {report} AND {among('finding', found)})" for report, found in self.findings.items()]
-        return f" AND (NOT {among('report_id', self.findings)} OR {' OR '.join(parts)})"
+        return f" AND (NOT {among('report_id', self.findings)} OR {' OR '.join(parts)} OR {RESPONSE})"
 
     def _leading_by_subject(self) -> set[int]:
         """For each subject of an overview: its largest losses, and the statements of its commonest deficiencies."""
