@@ -146,7 +146,7 @@ def _suggest(template: str, theme: Theme, composer: Composer, label: str | None 
             text = fill(template, requirement=theme.requirement, program=name, programme=name)
         except (KeyError, ValueError):
             path = composer.domain.path("procedures")
-            raise UsageError(f"{path}: only {{requirement}} and {{programme}} can be filled in: {template}") from None
+            raise UsageError(f"{path}: only {{requirement}} and {{program}} can be filled in: {template}") from None
         wordings.append(
             composer.claim(capitalized(text), "suggestion", [theme.excerpts[0].evidence], layout="bullet", label=label)
         )
