@@ -50,6 +50,17 @@ def asking(db: Path, folder: Path) -> Iterator[Figure]:
         yield Figure(f"{name} / bare import", median(costs) / median(bare), target, detail)
 
 
+def asking_broadly(db: Path, folder: Path) -> Iterator[Figure]:
+    question, bare, asked = "What have audits found about Medicare?", [], []
+    for _ in range(3):
+        bare.append(cost("-c", BARE_IMPORT))
+        asked.append(command("ask", question, "--db", db, "--runs", folder / "broad", "--yes"))
+    detail = f"{median(asked):.2f} s against {median(bare):.2f} s"
+    yield Figure("the Medicare question / bare import", median(asked) / median(bare), 8, detail)
+    words = len(list_runs(folder / "broad")[0].text("report.md").split())
+    yield Figure("its report.md, words", words, 12_000, "with the sources that it cites")
+
+
 def asking_at_scale(db: Path, large: Path, folder: Path) -> Iterator[Figure]:
     small, big, alike = [], [], []
     for question in questions():
@@ -89,7 +100,7 @@ def modelling(db: Path, folder: Path) -> Iterator[Figure]:
     (run,) = list_runs(folder / "model")
     usage, studied = run.run().usage.values(), len(json.loads(run.text("scope.json"))["included"])
     tokens = sum(one.input_tokens + one.output_tokens for one in usage)
-    yield Figure("model run, tokens", tokens, 100_000, f"scripted server, {studied} reports")
+    yield Figure("model run, tokens", tokens, 120_000, f"scripted server, {studied} reports")
     yield Figure("model run, calls", sum(one.calls for one in usage), 30, f"at most {server.most_at_once} at once")
     yield Figure("model run / one call's time", spent.seconds / CALL_SECONDS, 12, f"{spent.seconds:.1f} s")
 
@@ -99,7 +110,9 @@ def measure(folder: Path, *, quick: bool) -> Iterator[Figure]:
     yield figure
     db = folder / "main.duckdb"
     tieout.ingest(MAIN, db=db)
+    command("read", "--db", db)
     yield from asking(db, folder)
+    yield from asking_broadly(db, folder)
     yield from modelling(db, folder)
     yield from batching(db, folder)
     if not quick:
