@@ -56,6 +56,9 @@ def states_fact(report: Report, external_id: str, quote: str) -> bool:
 
 def measure(row: dict, run: Path, matches: dict[tuple[str, int], list[str]]) -> Counter[str]:
     tally = Counter(facts=len(row["key_facts"]), labels=len(row["themes"]))
+    if (run / "answers.json").is_file():
+        print("  a direct answer, which has no themes: not scored")
+        return Counter()
     if not (run / "report.json").is_file():
         print("  no report")
         return tally

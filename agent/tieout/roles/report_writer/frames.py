@@ -69,12 +69,12 @@ def _procedure(assignment: Assignment, body: list[Claim], composer: Composer) ->
 
 
 def _audits(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
-    """The highest error rates, and the lowest."""
-    sampled = composer.material.sampled
-    ends = {sampled[-1].report_id: "lowest_rate", sampled[0].report_id: "highest_rate"} if len(sampled) > 1 else {}
-    labels = {key: composer.say(name) for key, name in ends.items()}
-    shown = sampled[:_RATES] + sampled[_RATES:][-1:]
-    return body + [composer.rate(audit, layout="bullet", label=labels.get(audit.report_id)) for audit in shown]
+    """The highest error rates after the first, which the summary has, and the lowest."""
+    rest = composer.material.sampled[1:]
+    high = [composer.rate(audit, layout="bullet") for audit in rest[:-1][:_RATES]]
+    return (
+        body + high + [composer.rate(audit, layout="bullet", label=composer.say("lowest_rate")) for audit in rest[-1:]]
+    )
 
 
 def _financial(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
