@@ -93,6 +93,15 @@ def test_a_finding_that_the_next_sentence_takes_back_is_not_quoted(tmp_path):
     assert quoted and not [text for text in quoted if "Texas" in text]
 
 
+def test_a_failure_that_recurs_in_words_unknown_to_the_domain_heads_its_own_theme(tmp_path):
+    bridges = [
+        audit("Ohio", "We found that the county did not grease the swing bridge bearings in winter."),
+        audit("Iowa", "We found that the city did not always grease the swing bridge bearings."),
+        audit("Utah", "We found that the town did not grease the ferry cables."),
+    ]
+    assert themes(ask(tmp_path, bridges)) == {"Auditees did not always grease the swing bridge bearings": [1, 2]}
+
+
 def test_a_title_has_none_of_the_questions_leftover_words_or_typos(tmp_path):
     run = ask(tmp_path, question="so whats the deal with persnal care services lately, anything juicy?")
     assert run.dossier().report.title.lower().startswith("personal care services")

@@ -6,8 +6,9 @@ from typing import cast
 from tieout.contracts.analysis import Audit, Excerpt, Response
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.roles.analyst.quotations import awkwardness, best, excerpt
+from tieout.roles.analyst.quotations import awkwardness, best, excerpt, foremost
 from tieout.roles.analyst.statements import FollowUp, Statement, StudiedReport
+from tieout.roles.analyst.wording import signs
 from tieout.text.figures import figures
 
 _RANKS = {"confirmed": 0, "estimated": 0, "set_aside": 1, "at_risk": 1, "savings": 1}
@@ -23,7 +24,7 @@ def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
 def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Audit:
     amounts = main_amounts(report.amounts) if report.outcome != "clean" else []
     results = _results(report, amounts, domain)
-    tested = [one for one in report.statements if one.sample]
+    tested = [one for one in report.statements if _is_tested(one, report, domain)]
     sample = max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
     follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
     response, said = report.response or (None, None)
@@ -32,7 +33,9 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
         outcome=report.outcome if results else "unclear",
         several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1,
         headline=excerpt(results[0], domain) if results else None,
-        others=[excerpt(one, domain) for one in results[1:] if one.element == "condition"][:_OTHERS],
+        others=[
+            excerpt(one, domain) for one in foremost(one for one in results[1:] if one.element == "condition")[:_OTHERS]
+        ],
         sample=_sample(sample, report, domain) if sample else None,
         tested=sample.sample if sample else None,
         amounts=amounts,
@@ -42,6 +45,13 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
         follow_up=excerpt(follow_up.statement, domain) if follow_up else None,
         follow_up_status=follow_up.status if follow_up else None,
     )
+
+
+def _is_tested(statement: Statement, report: StudiedReport, domain: Domain) -> bool:
+    """Failures count only in an adverse report's own words."""
+    if statement.sample is None or (statement.sample.failed and report.outcome == "unclear"):
+        return False
+    return not statement.in_full_text or (statement.adverse and "tests" in signs(statement.text, domain))
 
 
 def _sample(result: Statement, report: StudiedReport, domain: Domain) -> Excerpt:

@@ -10,9 +10,11 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.domain.folder import Domain
+from tieout.domain.report import report_wording
 from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import main_amounts
 from tieout.roles.analyst.quotations import AWKWARD, awkwardness
+from tieout.roles.analyst.recurring import recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
 from tieout.text.stems import stems
@@ -69,12 +71,33 @@ class BuiltinGrouper:
     """By the kinds of deficiency that the register gives, and the domain's kinds of recommendation."""
 
     def group(self, study: Study) -> Grouping:
-        return Grouping(_chosen(known_themes(study), study), _recommendations(study), study.reports, [])
+        return Grouping(_chosen(_themes(study), study), _recommendations(study), study.reports, [])
 
     def amend(
         self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
     ) -> Theme | None:
         return None
+
+
+def _themes(study: Study) -> list[Group]:
+    known, say = known_themes(study), report_wording(study.domain)
+    adverse = [report for report in study.reports if report.outcome == "adverse"]
+    unnamed = (
+        one
+        for report in adverse
+        for one in report.statements
+        if one.adverse and not one.kinds and "supposes" not in signs(one.text, study.domain)
+    )
+    places = " ".join(state for report in adverse for state in report.source.states)
+    own = [
+        Group(
+            say("recurring_heading", failure=one.words, always=one.qualified and say("always")),
+            one.statements,
+            say("recurring_requirement", failure=one.words.replace("their ", "the ")),
+        )
+        for one in recurring_failures(unnamed, telling(f"{study.topic} {places}", study.domain), study.domain)
+    ]
+    return known + own
 
 
 def known_themes(study: Study) -> list[Group]:
@@ -122,14 +145,13 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
     """What recurs, and then what speaks for reports that have no theme yet, the costliest first."""
     at_stake = {one.id: max((amount.value for amount in main_amounts(one.amounts)), default=0) for one in study.reports}
     recurring = [group for group in groups if len(group.reports) > 1]
-    chosen = recurring[: _ENOUGH_THEMES + len(study.reports) // 40]
+    chosen = [group for group in recurring if group.kind][: _ENOUGH_THEMES + len(study.reports) // 40]
     rest = [group for group in groups if group not in chosen and (group in recurring or _is_firm(group, study.domain))]
     while rest and len(chosen) < _MOST_THEMES:
         covered = {report for group in chosen for report in group.reports}
         best = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
-        if best.reports <= covered and len(chosen) >= _ENOUGH_THEMES:
-            break
-        chosen.append(best)
+        if best.reports - covered or (best.kind and len(chosen) < _ENOUGH_THEMES):
+            chosen.append(best)
         rest.remove(best)
     return chosen
 

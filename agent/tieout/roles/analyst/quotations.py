@@ -39,6 +39,12 @@ def best(statements: Iterable[Statement], domain: Domain) -> list[Statement]:
     return sorted(statements, key=lambda one: awkwardness(one, domain))
 
 
+def foremost(statements: Iterable[Statement]) -> list[Statement]:
+    """Those that the report puts forward, in its summary, findings or recommendations. Failing any, its full text's."""
+    found = list(statements)
+    return [one for one in found if not one.in_full_text] or found
+
+
 @lru_cache(maxsize=20_000)
 def awkwardness(statement: Statement, domain: Domain) -> float:
     """0 for a whole thought of modest length. From AWKWARD up, it would puzzle or mislead a reader."""
@@ -99,7 +105,7 @@ def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> li
 
 def advice(reports: Sequence[StudiedReport], domain: Domain) -> list[Excerpt]:
     """Each report's first recommendation, then each one's second, and so on."""
-    asked = [[one for one in report.statements if one.is_advice] for report in reports]
+    asked = [foremost(one for one in report.statements if one.is_advice) for report in reports]
     found = (excerpt(statements[turn], domain) for turn in range(3) for statements in asked if len(statements) > turn)
     return [one for one in found if not one.awkward][: 3 * _MOST]
 

@@ -1,6 +1,6 @@
 """The report's sections, each with examples that no other has used."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from tieout.contracts.analysis import Excerpt, Subject, Theme
@@ -17,9 +17,11 @@ _PROCEDURES = {"full": 4, "programme": 8, "brief": 3}
 _BRIEF_THEMES = 3
 _WIDE = 6
 """A theme gets one more example for each this many reports, up to twice the usual number."""
+_SERIAL, _RETOLD = 0.9, 0.6
+"""The share of their words at which two quotations say the same: of serial audits, and within one report."""
 _SOME = 6
 _LARGEST = 8
-_FULL_REPORT = 14
+_FULL_REPORT = 10
 """With fewer examples than this in all, each report's further results are quoted."""
 
 
@@ -35,6 +37,7 @@ class _Assigner:
     def __init__(self, composer: Composer) -> None:
         self.material, self.say = composer.material, composer.say
         self.used: Counter[str] = Counter()
+        self.quoted: dict[int, list[Excerpt]] = defaultdict(list)
         self.detailed: set[int] = set()
         themes = [theme for theme in self.material.analysis.themes if not theme.subject]
         apart = any(chapter.part == "causes" for chapter in self.material.outline.chapters)
@@ -88,14 +91,16 @@ class _Assigner:
         taken: dict[int, Excerpt] = {}
         for excerpt in excerpts:
             is_new = excerpt.report_id not in taken and not self.used[excerpt.evidence]
+            is_new = is_new and not any(_alike(excerpt, one, _RETOLD) for one in self.quoted[excerpt.report_id])
             if (
                 len(taken) < most
                 and is_new
                 and not excerpt.awkward
-                and not any(_alike(excerpt, one) for one in taken.values())
+                and not any(_alike(excerpt, one, _SERIAL) for one in taken.values())
             ):
                 taken[excerpt.report_id] = excerpt
                 self.used[excerpt.evidence] += 1
+                self.quoted[excerpt.report_id].append(excerpt)
         return list(taken.values())
 
     def _relevant(self, section_id: str) -> list[Excerpt]:
@@ -214,7 +219,6 @@ class _Assigner:
         return list({one.evidence: one for one in reversed(named)}.values())[::-1]
 
 
-def _alike(one: Excerpt, other: Excerpt) -> bool:
-    """Serial audits repeat a sentence word for word."""
+def _alike(one: Excerpt, other: Excerpt, share: float) -> bool:
     mine, theirs = set(stems(one.quote)), set(stems(other.quote))
-    return len(mine & theirs) >= 0.9 * len(mine | theirs)
+    return len(mine & theirs) >= share * len(mine | theirs)

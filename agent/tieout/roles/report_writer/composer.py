@@ -93,12 +93,12 @@ class Composer:
     def who(self, report_id: int) -> str:
         """Such as "Texas (2014)". Where the question has no topic, the audit's subject is named too."""
         source = self.material.sources[report_id]
-        name = auditee(source)
+        name, heading = auditee(source), source.title.partition(": ")[0]
         subjects = subjects_of(source.title, self.domain) if name and not self.material.outline.topic else ()
         subject = max(sorted(subjects), key=len, default="")
         return self.say(
             "who",
-            name=name or short_title(source.title) or self.say("unnamed"),
+            name=name or short_title(heading if " " in heading else source.title) or self.say("unnamed"),
             year=source.year,
             subject=source.year and subject,
         )

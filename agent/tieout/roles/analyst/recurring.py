@@ -1,0 +1,68 @@
+"""Failures that recur in the same words, for which the domain has no kind.
+
+Each "did not ..." offers its opening as a heading. Another report supports it only with the same verb and all the same
+telling words, so the heading is true of every report counted.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tieout.domain.folder import Domain
+from tieout.roles.analyst.statements import Statement
+from tieout.roles.analyst.wording import telling
+from tieout.text.stems import STOP_WORDS, stem
+
+_FAILURE = re.compile(r"\b(?:(?:did|does|do) not|failed to) ((?:always |\w+ly )*)([a-z]+ [^,;:.()\d$“”\"]+)")
+_LONGEST = 9
+_TELLING = 2
+
+
+class Clause(NamedTuple):
+    statement: Statement
+    qualified: bool
+    words: list[str]
+    """From the verb on."""
+
+
+class Failure(NamedTuple):
+    words: str
+    qualified: bool
+    """Some report says only that it was not always or not properly done."""
+    statements: list[Statement]
+
+
+def recurring_failures(statements: Iterable[Statement], usual: set[str], domain: Domain) -> Iterator[Failure]:
+    """The most widespread first, and no statement twice. The `usual` stems go without saying in this scope."""
+    by_verb = defaultdict(list)
+    for statement in statements:
+        for found in _FAILURE.finditer(" ".join(statement.text.split())):
+            words = found[2].split()
+            by_verb[stem(words[0])].append(Clause(statement, bool(found[1]), words[: 2 * _LONGEST]))
+    offered = []
+    for clauses in by_verb.values():
+        for opening in dict.fromkeys(opening for clause in clauses for opening in _openings(clause.words)):
+            if len((wanted := telling(opening, domain)) - usual) >= _TELLING:
+                offered.append((opening, [one for one in clauses if wanted <= telling(" ".join(one.words), domain)]))
+    used: set[Statement] = set()
+    for opening, members in sorted(offered, key=lambda pair: (-_reports(pair[1]), -len(pair[0]))):
+        if _reports(fresh := [one for one in members if one.statement not in used]) > 1:
+            used.update(one.statement for one in fresh)
+            yield Failure(opening, any(one.qualified for one in fresh), [one.statement for one in fresh])
+
+
+def _openings(words: list[str]) -> Iterator[str]:
+    """Each that ends where a phrase does, and names nobody."""
+    for end in range(2, min(len(words), _LONGEST) + 1):
+        if words[end - 1] in ("that", "this", "these", "whether") or re.search(r"['’]s$", words[end - 1]):
+            return
+        is_whole = end == len(words) or (
+            words[end] in STOP_WORDS and words[end] not in ("of", "and", "or", "the", "to")
+        )
+        if is_whole and words[end - 1] not in STOP_WORDS:
+            yield " ".join("their" if word == "its" else word for word in words[:end])
+
+
+def _reports(clauses: Iterable[Clause]) -> int:
+    return len({clause.statement.report_id for clause in clauses})
