@@ -33,7 +33,7 @@ def analyze(
 ) -> Analysis:
     subjects = _subjects(outline, sources, desk)
     reports = read_register(evidence, sources, desk, everything=not subjects)
-    overlaps = find_overlaps(reports, desk.domain)
+    overlaps = [] if subjects else find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
     study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
     if subjects:

@@ -150,7 +150,8 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
     while rest and len(chosen) < _MOST_THEMES:
         covered = {report for group in chosen for report in group.reports}
         best = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
-        if best.reports - covered or (best.kind and len(chosen) < _ENOUGH_THEMES):
+        is_told = any(len(one.reports) == 1 and set(best.statements) <= set(one.statements) for one in chosen)
+        if best.reports - covered or (best.kind and not is_told and len(chosen) < _ENOUGH_THEMES):
             chosen.append(best)
         rest.remove(best)
     return chosen

@@ -22,17 +22,12 @@ _ALIKE = 0.6
 
 def find_overlaps(reports: Sequence[StudiedReport], domain: Domain) -> list[Overlap]:
     found = {overlap.report_id: overlap for overlap in _reissues(reports, domain)}
-    summing = {one.id: said for one in reports if one.id not in found and (said := _says(one, "roll_up", domain))}
+    summing = {one.id for one in reports if any("roll_up" in signs(text, domain) for text in one.digest)}
     singles = [one for one in reports if one.id not in found and one.id not in summing]
     for report in reports:
-        if report.id in summing and (summed := _summed(report, singles, domain)):
-            found[report.id] = Overlap(report_id=report.id, kind="roll_up", repeats=summed, evidence=summing[report.id])
+        if report.id in summing - found.keys() and (summed := _summed(report, singles, domain)):
+            found[report.id] = Overlap(report_id=report.id, kind="roll_up", repeats=summed)
     return [found[key] for key in sorted(found)]
-
-
-def _says(report: StudiedReport, cue: str, domain: Domain) -> list[str]:
-    said = (one for one in report.statements if not one.in_full_text and cue in signs(one.text, domain))
-    return [one.evidence.id for one in said][:1]
 
 
 def _reissues(reports: Sequence[StudiedReport], domain: Domain) -> Iterator[Overlap]:
@@ -56,17 +51,18 @@ def _reissues(reports: Sequence[StudiedReport], domain: Domain) -> Iterator[Over
 
 
 def _summed(roll_up: StudiedReport, singles: Sequence[StudiedReport], domain: Domain) -> list[int]:
-    """The audits that it names, or else earlier ones by the same auditor with much the same title."""
-    text, source = " ".join(one.text for one in roll_up.statements), roll_up.source
+    """The audits that it names, or else earlier ones by the same auditor with much the same title or a like finding."""
+    text, title = " ".join(roll_up.digest), telling(roll_up.source.title, domain)
     if named := [one.id for one in singles if len(one.source.external_id) > 5 and one.source.external_id in text]:
         return sorted(named)
-    title = telling(source.title, domain)
-    return sorted(
-        one.id
-        for one in singles
-        if _could_sum(source, one.source)
-        and len(title & telling(one.source.title, domain)) >= max(_ALIKE * len(title), 1)
-    )
+    kinds = {kind for statement in roll_up.statements for kind in statement.kinds}
+
+    def is_alike(other: StudiedReport) -> bool:
+        shared = len(title & telling(other.source.title, domain))
+        finds_the_same = any(kinds.intersection(statement.kinds) for statement in other.statements)
+        return shared >= max(0 if finds_the_same else _ALIKE * len(title), 1)
+
+    return sorted(one.id for one in singles if _could_sum(roll_up.source, one.source) and is_alike(one))
 
 
 def _could_sum(roll_up: Source, other: Source) -> bool:

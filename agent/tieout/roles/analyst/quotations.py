@@ -20,6 +20,7 @@ _FEWEST_WORDS = 7
 _DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|(?:\b\d[\d,.]*\s+){3}")
 """What a table, a footer or a contents page leaves in running text."""
 _PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$")
+_NAMES_IT = 0.8
 _UNSURE = 0.5
 _MOST = 12
 
@@ -78,9 +79,9 @@ def _needs_lead_in(item: Statement, domain: Domain) -> bool:
 
 def _bare(text: str, domain: Domain) -> str:
     """Without the words that join it to the sentence before, or to the next item."""
-    return re.sub(r"[;,]?\s+(?:and|or)$", "", _connective(domain).sub("", _PAGE_NOTE.sub("", text.strip()))).rstrip(
-        " ;,:"
-    )
+    return re.sub(
+        r"[;,]?\s+(?:and|or)$", "", _connective(domain).sub("", _PAGE_NOTE.sub("", text.strip().lstrip("-–—* ")))
+    ).rstrip(" ;,:")
 
 
 @cache
@@ -97,7 +98,9 @@ def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> li
         for report in sorted(reports, key=lambda one: -(one.source.year or 0))
         for statement in report.statements
         if topic and statement.element in ("background", "criteria") and statement.speaker == "auditor"
-        if not statement.is_item and topic.covers(statement.text) and awkwardness(statement, desk.domain) < AWKWARD - 1
+        if not statement.is_item
+        and topic.share(statement.text) > _NAMES_IT
+        and awkwardness(statement, desk.domain) < AWKWARD - 1
         if signs(statement.text, desk.domain) & {"describes", "particular"} == {"describes"}
     ]
     return [excerpt(statement, desk.domain) for statement in found[:_MOST]]

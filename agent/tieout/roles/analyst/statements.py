@@ -71,6 +71,8 @@ class StudiedReport:
     outcome: Outcome = "unclear"
     reader: str | None = None
     corrected: bool = False
+    digest: list[str] = field(default_factory=list)
+    """The sentences of its summary and findings, evidence or not. They show whether it repeats other reports."""
     statements: list[Statement] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
     """Its own main results."""
@@ -94,7 +96,10 @@ def read_register(
     reports = {key: StudiedReport(source) for key, source in sources.items() if everything or key in quoted}
     if not evidence:
         return list(reports.values())
-    statements = _statements(evidence, desk)
+    rows = _statement_rows(evidence, desk)
+    for row in (row for row in rows if row["source_table"] != "passages"):
+        reports[row["report_id"]].digest.append(row["text"])
+    statements = _statements(rows, evidence)
     for statement in statements.values():
         reports[statement.report_id].statements.append(statement)
     _add_details(statements, reports, desk)
@@ -115,16 +120,19 @@ def _rows(sql: str, purpose: str, desk: Desk) -> list[Row]:
     return query.records()
 
 
-def _statements(evidence: Sequence[Evidence], desk: Desk) -> dict[int, Statement]:
-    """Evidence is matched by its words and place, not by an id: format 1 has none, and a reading can be made again."""
+def _statement_rows(evidence: Sequence[Evidence], desk: Desk) -> list[Row]:
     passages = among("source_id", {piece.row_id for piece in evidence if piece.table == "passages"})
-    rows = _rows(
-        "SELECT id, report_id, finding, speaker, element, lead_in_id, confidence, text FROM register_statements\n"
-        f"WHERE {among('report_id', {piece.report_id for piece in evidence})}"
+    return _rows(
+        "SELECT id, report_id, finding, speaker, element, lead_in_id, confidence, source_table, text\n"
+        f"FROM register_statements WHERE {among('report_id', {piece.report_id for piece in evidence})}"
         f" AND (source_table <> 'passages' OR {passages}) ORDER BY id",
         "How the register reads the evidence",
         desk,
     )
+
+
+def _statements(rows: Sequence[Row], evidence: Sequence[Evidence]) -> dict[int, Statement]:
+    """Evidence with no statement id (format 1), or whose report has been read again since, is matched by its words."""
     found = {
         row["id"]: Statement(
             row["id"], piece, text, row["speaker"], row["element"], row["finding"], row["confidence"] or 1.0

@@ -94,6 +94,8 @@ class Composer:
         """Such as "Texas (2014)". Where the question has no topic, the audit's subject is named too."""
         source = self.material.sources[report_id]
         name, heading = auditee(source), source.title.partition(": ")[0]
+        if name and not source.auditee and not all(state in source.title for state in source.states):
+            name = self.say("somewhere", states=name)  # the state is where it was, and need not be who
         subjects = subjects_of(source.title, self.domain) if name and not self.material.outline.topic else ()
         subject = max(sorted(subjects), key=len, default="")
         return self.say(

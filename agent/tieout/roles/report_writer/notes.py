@@ -82,7 +82,7 @@ def _scope(material: Material, say: ReportWording) -> Iterator[str]:
 
 def _limits(report: Report, material: Material, say: ReportWording) -> Iterator[str]:
     sources, analysis = material.sources, material.analysis
-    for overlap in analysis.overlaps if not analysis.subjects else []:
+    for overlap in analysis.overlaps:
         repeated = some([sources[key].external_id for key in overlap.repeats if key in sources])
         yield say(f"note_{overlap.kind}", report=sources[overlap.report_id].external_id, others=repeated)
     newest = max(
