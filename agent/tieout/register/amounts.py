@@ -371,9 +371,9 @@ def headline_features(
 
 
 def _is_own_work(statement: Statement, document: Document) -> bool:
-    """A full text has many a loss in its background. A summary has no room for those."""
+    """A loss in a report's background is someone else's result. In a finding, a bare sentence may give its cost."""
     aside = statement.element in ("background", "criteria", "follow_up")
-    return statement.speaker == "auditor" and not (aside and document.texts[statement.source].table == "passages")
+    return statement.speaker == "auditor" and (not aside or document.texts[statement.source].table == "findings")
 
 
 def _headline_features(group: Group, rivals: list[Group], first: Group, document: Document) -> dict[str, float]:
