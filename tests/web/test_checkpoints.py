@@ -136,7 +136,9 @@ def test_signing_in_leads_only_to_a_page_of_ours(settings, elsewhere):
 def test_with_a_model_a_run_is_cancelled_resumed_steered_and_revised(tab, settings, visit):
     with assistant() as model:
         usual = model.replies["Appraisal"]
-        gap = usual | {"gaps": [{"missing": "What the managers were paid.", "look_for": ["pharmacy benefit"]}]}
+        gap = usual | {
+            "gaps": [{"missing": "What the managers were paid.", "look_for": ["pharmacy benefit"], "material": True}]
+        }
         model.replies["Appraisal"] = [Say(gap, delay=600), gap, usual]
         settings = model.settings(db=settings.db, runs=settings.runs)
         visitor = visit(settings).ask("What have audits found about pharmacy benefit managers?", pause=["evidence"])

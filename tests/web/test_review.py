@@ -42,7 +42,8 @@ def test_a_challenge_makes_a_new_run_that_keeps_what_was_accepted_and_leaves_the
     assert (child.run().parent, child.run().status) == (parent.name, "passed")
     revision = [task for task in child.tasks() if task.kind == "report_revision"][-1]
     assert [(fault.claim_id, fault.message) for fault in revision.faults] == [(wrong, "Another programme.")]
-    assert [mark.claim_id for mark in read_review(child).marks] == [right]
+    (kept,) = read_review(child).marks
+    assert (kept.text, kept.run) == (read_review(parent).marks[1].text, parent.name)
     assert contents(parent) == before
 
 
@@ -115,7 +116,8 @@ def test_a_revision_has_its_own_start_and_its_exports_say_who_checked_what_and_w
         assert child.dossier().scope.rule in text
 
 
-def test_a_challenge_is_carried_through_a_refresh_when_a_studied_report_is_hidden(reader):
+def test_a_challenge_is_carried_through_a_refresh_when_a_studied_report_is_hidden(visitor):
+    reader = visitor.ask()
     parent, run = reader.folder, reader.url
     dossier = parent.dossier()
     claim = next(one for one in dossier.report.statements() if one.id == facts(parent)[0])

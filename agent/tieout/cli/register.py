@@ -141,8 +141,8 @@ def show_reading(report: str, as_json: bool, **given: Any) -> None:
 @click.option("--statement", type=int, metavar="ID", help="The statement, by the id that `register show` gives.")
 @click.option("--amount", metavar="FIGURE", help="The figure of money, such as '$20 million'.")
 @click.option("--finding", type=int, metavar="N", help="The finding, counted from 0.")
-@click.option("--by", "--who", "by", metavar="NAME", help="Who corrects it.  [default: your login name]")
-@click.option("--why", "--reason", "why", required=True, metavar="TEXT", help="Why.")
+@click.option("--by", metavar="NAME", help="Who corrects it.  [default: your login name]")
+@click.option("--why", required=True, metavar="TEXT", help="Why.")
 @corpus_options
 def correct(
     report: str,
