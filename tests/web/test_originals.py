@@ -97,6 +97,8 @@ def test_a_file_is_attached_to_the_report_that_has_its_words_and_to_no_other(vis
     assert (done.returncode, json.loads(done.stdout)) == (1, {"attached": {"ferries.pdf": 1}, "rejected": 1})
     assert "Name the report with --report" in done.stderr
     assert list(attach([Path("other.pdf")], settings, "X-2")) == [Attached("other.pdf", 2)]
+    sent = {"file": (io.BytesIO(b"<html>Not found</html>"), "ferries.pdf")}
+    assert "was not attached" in visit(settings).post("/corpus/1/original", sent).text
     assert visit(settings).client.get("/corpus/1/original").data == ferry_pdf()
     assert Path("own.duckdb").read_bytes() == corpus
 

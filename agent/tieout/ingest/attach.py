@@ -12,6 +12,7 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.lookups import resolve, with_numbers
 from tieout.corpus.reader import Corpus, open_corpus
 from tieout.ingest.documents import read_document
+from tieout.ingest.documents.pdf import opened
 from tieout.ingest.files import UNREADABLE, Archives, cause, find_files
 from tieout.ingest.limits import DOCUMENT_BYTES, megabytes
 from tieout.ingest.originals import Originals
@@ -71,11 +72,22 @@ def _attach(file: File, corpus: Corpus, originals: Originals, origins: Origins |
         originals.keep(file)
         return Attached(file.name, origin.report_id)
     report_id = _report_of(file, corpus) if named is None else named
+    if named is not None:
+        _require_document(file, corpus)
     if origins and any(one.path.lower().endswith(".pdf") for one in origins.documents_of(report_id)):
         raise TieoutError(f"Report {report_id} was read from another PDF. If this is a new edition, ingest it")
     [row] = corpus.records("SELECT external_id FROM reports", [report_id])
     originals.attach(row["external_id"] or str(report_id), file)
     return Attached(file.name, report_id)
+
+
+def _require_document(file: File, corpus: Corpus) -> None:
+    """A PDF need only open: a scan has no text to read."""
+    if file.suffix != ".pdf":
+        read_document(file.base, file.read(), corpus.domain, ocr=False)
+        return
+    with opened(file.read()):
+        pass
 
 
 def _report_of(file: File, corpus: Corpus) -> int:

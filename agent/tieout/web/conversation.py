@@ -1,5 +1,6 @@
 """A run as a turn in a conversation: its answer, the turns before it, and the ways on from it."""
 
+import re
 from typing import NamedTuple
 
 from flask import Blueprint, request
@@ -42,6 +43,12 @@ class WaysOn(NamedTuple):
     """Those that the corpus still shows."""
     is_confined: bool
     """By filters, or to the reports of an earlier question."""
+
+
+@conversation.app_template_filter()
+def without_commands(reason: str | None) -> str:
+    """The page has buttons for what the last sentence tells a terminal's user to type."""
+    return re.sub(r"(?<=\. )[^.`]*`tieout [^`]*`[^.`]*\.$", "", reason or "").strip()
 
 
 def turn_of(folder: RunFolder) -> Turn:

@@ -14,11 +14,13 @@ from tieout.corpus.reader import Corpus
 from tieout.domain.folder import Domain
 from tieout.register.corrections import FIELDS, corrected, holds, make_correction
 from tieout.register.kept import digest
+from tieout.register.listing import path_of
 from tieout.register.store import Register
 from tieout.text.dates import is_possible
 from tieout.web.access import reviewer
 from tieout.web.labels import deficiency_headings, term
 from tieout.web.originals import original_of, sighting
+from tieout.web.register import begin_listing
 from tieout.web.site import site
 
 corrections = Blueprint("corrections", __name__)
@@ -27,16 +29,16 @@ _LABELS = {
     "speaker": "Who says it",
     "element": "What it states",
     "deficiencies": "Kinds of deficiency",
-    "headline": "A main result of this audit",
+    "headline": "A main result",
     "refund": "Its refund is sought",
-    "retold": "Another audit's result",
+    "retold": "Another report's result",
     "size": "Items tested",
     "failed": "Items that failed",
     "main": "The main sample",
     "earlier": "The earlier report",
     "repeat": "Repeats an earlier finding",
-    "period_start": "Period audited, from",
-    "period_end": "Period audited, to",
+    "period_start": "Period covered, from",
+    "period_end": "Period covered, to",
 }
 _AROUND = 300
 """Characters shown on each side of a statement."""
@@ -74,10 +76,13 @@ def edit(number: int, place: int | None) -> ResponseReturnValue:
             abort(404, f"The reading of Report {number} has no such statement.")
         if request.method == "GET":
             return _page(corpus, document, reading, place)
+        was_listed = path_of(register).is_file()
         try:
             register.kept.add(corrections=_corrections(corpus, document, reading, place))
         except UsageError as error:
             return _page(corpus, document, reading, place, str(error)), 400
+        if was_listed:
+            begin_listing(path_of(register))
     again = url_for("corrections.edit", number=number, place=place, run=request.args.get("run"), saved=1)
     return redirect(again, 303)
 

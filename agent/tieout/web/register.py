@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import get_args
 
 from flask import Blueprint, abort, make_response, redirect, render_template, request, send_file, url_for
@@ -91,11 +92,15 @@ def read_again() -> ResponseReturnValue:
     return redirect(url_for("register.findings"), 303)
 
 
+def begin_listing(path: Path) -> Job[None]:
+    settings = site().corpus_settings()
+    return site().reading.begin(path.name, lambda job: _read(job, settings))
+
+
 @contextmanager
 def _listing() -> Iterator[Listing]:
     """Where the corpus is still being read, the request ends with a page of progress."""
-    settings = site().corpus_settings()
-    with open_corpus(settings) as corpus:
+    with site().corpus() as corpus:
         path = path_of(Register(corpus))
     with open_listing(path) as listing:
         if listing:
@@ -103,7 +108,7 @@ def _listing() -> Iterator[Listing]:
             return
     job = site().reading.get(path.name)
     if job is None or (job.done.is_set() and not job.error):
-        job = site().reading.begin(path.name, lambda job: _read(job, settings))
+        job = begin_listing(path)
         job.done.wait(_PATIENCE)
     with open_listing(path) as listing:
         yield listing or abort(make_response(render_template("register_reading.html", job=job), 202))

@@ -1,13 +1,14 @@
 """Asking, and a run's pages: progress, tasks and events, verification and downloads."""
 
 import io
+from contextlib import suppress
 from typing import NamedTuple, get_args
 
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from tieout.contracts import layout
-from tieout.contracts.errors import TieoutError, UsageError
+from tieout.contracts.errors import QueryRefused, TieoutError, UsageError
 from tieout.contracts.question import Filters, make_filters
 from tieout.contracts.run import CHECKPOINTS, Run
 from tieout.contracts.scope import Scope
@@ -41,15 +42,13 @@ class Entry(NamedTuple):
 def home(problem: str | None = None) -> ResponseReturnValue:
     try:
         summary, no_corpus = manage.summary(site().corpus_settings()), None
-        with site().corpus() as corpus:
-            offered = first_questions(corpus)
     except TieoutError as error:
-        summary, no_corpus, offered = None, str(error), []
+        summary, no_corpus = None, str(error)
     page = render_template(
         "ask.html",
         summary=summary,
         no_corpus=no_corpus,
-        offered=offered,
+        offered=_offered() if summary else [],
         settings=site().settings,
         problem=problem,
         recent=[_entry(key, folder) for key, folder in list(site().folders().items())[:_RECENT]],
@@ -152,6 +151,13 @@ def download(key: str, to: str) -> ResponseReturnValue:
         abort(404, "There is no such format.")
     content = io.BytesIO(export(folder, to, site().corpus_settings() if "pages" in request.args else None))
     return send_file(content, FORMATS[to].media_type, as_attachment=True, download_name=f"{folder.name}.{to}")
+
+
+def _offered() -> list[str]:
+    """A database too slow to suggest questions can still be asked."""
+    with suppress(QueryRefused), site().corpus() as corpus:
+        return first_questions(corpus)
+    return []
 
 
 def _filters() -> Filters:

@@ -1,6 +1,7 @@
 """Questions to offer: some to begin with, and wider ones when a question has no answer."""
 
 from collections.abc import Iterator
+from datetime import date
 from itertools import cycle, islice
 from string import Formatter
 
@@ -10,6 +11,7 @@ from tieout.corpus.search.index import Sieve
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.folder import Domain
 from tieout.domain.suggestions import suggestions
+from tieout.text.stems import tokens
 from tieout.text.templates import fill, listed
 
 _MOST = 3
@@ -19,7 +21,7 @@ SELECT t.value FROM report_tags t JOIN findings f ON f.report_id = t.report_id
 WHERE t.kind = 'state' AND f.amount > 0 GROUP BY t.value ORDER BY count(*) DESC, t.value LIMIT 1
 """
 _NUMBER_SQL = """
-SELECT external_id FROM reports WHERE id IN (SELECT report_id FROM findings) AND published <= CAST(CURRENT_DATE AS TEXT)
+SELECT external_id FROM reports WHERE id IN (SELECT report_id FROM findings) AND published <= '{today}'
 ORDER BY published DESC, id LIMIT 20
 """
 
@@ -30,7 +32,7 @@ def survey_of(subject: str, domain: Domain) -> str:
 
 def first_questions(corpus: Corpus) -> list[str]:
     offered, topics = suggestions(corpus.domain), cycle(_topics(corpus) or [""])
-    numbers = (str(name) for (name,) in corpus.query(_NUMBER_SQL).rows if name)
+    numbers = (str(name) for (name,) in corpus.query(_NUMBER_SQL.format(today=date.today())).rows if name)
     number = next((name for name in numbers if "-" in name and " " not in name and len(name) < 30), "")
     state = next((str(name) for (name,) in corpus.query(_STATE_SQL).rows), "")
     questions = []
@@ -47,11 +49,10 @@ def wider_questions(frame: Frame, corpus: Corpus) -> list[str]:
 
 
 def _topics(corpus: Corpus) -> list[str]:
-    """Those that most titles name. A tag alone may mark a passing mention."""
+    """Those that most titles name, since a tag may mark a passing mention. A plain phrase reads best."""
     tagged = islice(corpus.index.labels("topic"), _TOPICS)
-    titles = [str(title).lower() for (title,) in corpus.query("SELECT title FROM reports").rows]
-    counts = {name: sum(name.lower() in title for title in titles) for name in tagged}
-    return sorted(counts, key=lambda name: (" " not in name or not counts[name], -counts[name]))
+    counts = {name: corpus.index.count([[tuple(tokens(name))]], Sieve(), ["title"]) for name in tagged}
+    return sorted(counts, key=lambda name: (not (counts[name] and " " in name and name.islower()), -counts[name]))
 
 
 def _wider(frame: Frame, corpus: Corpus) -> Iterator[str]:

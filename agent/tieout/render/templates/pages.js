@@ -38,6 +38,8 @@ async function showOriginal(card) {
     const response = await fetch(address, { headers: { Accept: "application/json" } });
     const reply = response.status === 401 ? { error: "Sign in again to see the page." } : await response.json();
     if (!response.ok) return place.replaceChildren(make("small", "", reply.error));
+    const quotation = card.querySelector("blockquote");
+    if (reply.pictures.length && !reply.note) quotation.replaceChildren(quotation.querySelector("mark")); // the page has the context
     place.replaceChildren(
       ...(reply.note ? [make("p", "unmarked", reply.note)] : []),
       ...reply.pictures.map((picture) => leaf(picture, address)),

@@ -50,7 +50,7 @@ if (live) setTimeout(follow, 300, live);
 let sentAt = -Infinity;
 addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
-  if (event.timeStamp - sentAt < 5000) return event.preventDefault();
+  if (event.timeStamp - sentAt < 5000 || event.target.matches("[data-ask]:has([aria-busy])")) return event.preventDefault();
   sentAt = event.timeStamp;
   event.submitter?.setAttribute("aria-busy", "true");
   if (!event.target.matches("[data-ask]")) return;
@@ -95,7 +95,7 @@ addEventListener("popstate", () => location.pathname === shownPath || location.r
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing || !event.target.matches("[data-ask] textarea")) return;
   event.preventDefault();
-  event.target.form.requestSubmit();
+  event.target.form.requestSubmit(event.target.form.querySelector("button"));
 });
 
 // "Saved." is true only until the next edit.
