@@ -22,8 +22,10 @@ Element = Literal[
     "method",
     "background",
 ]
+StudyElement = Literal["background", "method", "result", "conclusion", "limitation", "recommendation"]
+Direction = Literal["increased", "decreased", "no_significant_difference"]
 FollowUpStatus = Literal["implemented", "partly_implemented", "open", "repeated"]
-Target = Literal["report", "finding", "statement", "amount", "sample", "follow_up"]
+Target = Literal["report", "finding", "statement", "amount", "sample", "follow_up", "study", "result"]
 
 
 class SourceText(NamedTuple):
@@ -60,8 +62,8 @@ class Statement(Record):
     """Its place in `Document.texts`. `start` and `end` are offsets into that text."""
     start: int
     end: int
-    speaker: Speaker = "auditor"
-    element: Element = "background"
+    speaker: Speaker | Literal["author"] = "auditor"
+    element: Element | StudyElement = "background"
     finding: int | None = None
     """Its place in `Reading.findings`."""
     lead_in: int | None = None
@@ -127,6 +129,38 @@ class FollowUp(Record):
     """The earlier report's number or title, or the earlier finding's number, as this report gives it."""
 
 
+class Study(Record):
+    design: str | None = None
+    """One of the domain's."""
+    statement: int | None = None
+    """The place of the statement that says who took part."""
+    population: str | None = None
+    """Verbatim from that statement."""
+    size: int | None = None
+
+
+class StudyResult(Record):
+    """A clause that states a result."""
+
+    statement: int
+    """Its place in `Reading.statements`. `start` and `end` are offsets into that statement."""
+    start: int
+    end: int
+    outcome: str | None = None
+    direction: Direction | None = None
+    significant: bool | None = None
+    versus: str | None = None
+    """What the direction is against, verbatim."""
+    measure: str | None = None
+    """What `effect` is: "odds ratio". `low` and `high` bound its interval."""
+    effect: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: str | None = None
+    """Verbatim."""
+    main: bool = False
+
+
 class Reading(Record):
     reader: str = BUILTIN
     """Or a model's name."""
@@ -145,6 +179,8 @@ class Reading(Record):
     amounts: list[Sum] = []
     samples: list[Sample] = []
     follow_ups: list[FollowUp] = []
+    study: Study | None = None
+    results: list[StudyResult] = []
 
 
 class KeptReading(Record):

@@ -3,9 +3,9 @@
 import hashlib
 import tomllib
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -14,6 +14,7 @@ from tieout.contracts.cache import read_toml
 from tieout.contracts.errors import UsageError
 from tieout.contracts.resources import resource
 from tieout.contracts.settings import Settings
+from tieout.text.templates import reworded
 
 R = TypeVar("R", bound=Record)
 
@@ -51,11 +52,17 @@ class Names(Record):
 
 
 class Manifest(Record):
-    """domain.toml. It is the one file that is not inherited."""
+    """domain.toml. A key that it leaves out is inherited."""
 
     description: str = ""
     extends: str | None = None
     """The domain that gives the files which this one lacks: a name, or a folder relative to this one."""
+    reader: Literal["findings", "studies"] = "findings"
+    """Whether its reports state findings against criteria, or results of research."""
+    words: dict[str, str] = {}
+    """What it says in place of a word of the sentences, prompts and pages that it inherits."""
+    without_checks: list[str] = []
+    """Checks of claims that make no sense in it."""
 
 
 class _Shipped(Record):
@@ -79,6 +86,15 @@ class Domain:
         self.folders = (*filter(None, [vocabulary]), *_lineage(own))
         """In order of precedence."""
         self._loaded: dict[tuple[str, type[Record]], Record] = {}
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        paths = [path for folder in reversed(self.folders) if (path := folder / "domain.toml").is_file()]
+        return _validated(reduce(_merged, map(_read, paths)), Manifest, paths[-1])
+
+    def reworded(self, text: str) -> str:
+        """Words of our own, never a source's or a user's, as this domain puts them."""
+        return reworded(text, self.manifest.words)
 
     def path(self, name: str) -> Path:
         return self._first(f"{name}.toml")

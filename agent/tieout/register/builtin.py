@@ -2,6 +2,7 @@
 
 from tieout.contracts.register import Document, Reading
 from tieout.domain.folder import Domain
+from tieout.register import studies
 from tieout.register.amounts import read_amounts
 from tieout.register.findings import group_findings, read_head
 from tieout.register.follow_ups import read_follow_ups
@@ -13,6 +14,10 @@ from tieout.register.statements import read_statements
 
 
 def read(document: Document, domain: Domain) -> Reading:
+    return studies.read(document, domain) if domain.manifest.reader == "studies" else _findings(document, domain)
+
+
+def _findings(document: Document, domain: Domain) -> Reading:
     said = read_statements(document, domain)
     groups = group_findings(said)
     places = {each: place for place, group in enumerate(groups.values()) for each in group}

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
-
-from pydantic import BaseModel
+from typing import Any, Protocol
 
 from tieout.contracts.register import Document, KeptReading, Reading, words
 from tieout.llm.model import Model
 from tieout.register import builtin
-from tieout.register.deficiencies import deficiencies
 from tieout.register.documents import documents
 from tieout.register.kept import content_of, digest
-from tieout.register.pointing import MarkedPart, Part, faults, reading_from
+from tieout.register.pointing import FindingMarking, Part
 from tieout.register.store import Register
+from tieout.register.studies.pointing import StudyMarking
 
 _CHARACTERS = 16_000
 _PARTS = 10
@@ -21,8 +20,23 @@ _AT_ONCE = 250
 """Reports that are held in memory."""
 
 
-class MarkedParts(BaseModel):
-    parts: list[MarkedPart]
+class Marking(Protocol):
+    """What a model is asked to mark in a report, and the reading that code makes of its marks."""
+
+    prompt: str
+    lists: dict[str, list[str]]
+    """The names that the prompt offers."""
+
+    @property
+    def reply(self) -> type[Any]:
+        """Its `parts` are each a `marked`."""
+
+    @property
+    def marked(self) -> type[Any]: ...
+
+    def faults(self, part: Part, marked: Any) -> Iterator[str]: ...
+
+    def reading(self, document: Document, cut: Reading, parts: Sequence[Any], reader: str) -> Reading: ...
 
 
 def unread_by_model(register: Register, report_ids: Collection[int]) -> Iterator[Document]:
@@ -48,8 +62,9 @@ class _Reader:
         self, register: Register, model: Model, found: list[Document], progress: Callable[[int], None]
     ) -> None:
         self._kept, self._domain, self._model, self._progress = register.kept, register.corpus.domain, model, progress
-        self._kinds = sorted(deficiencies(self._domain).kinds)
-        self._size = min(_CHARACTERS, model.room - len(", ".join(self._kinds)))
+        of_studies = self._domain.manifest.reader == "studies"
+        self._marking: Marking = (StudyMarking if of_studies else FindingMarking)(self._domain)
+        self._size = min(_CHARACTERS, model.room - len(str(self._marking.lists)))
         self._documents = found
         self.cuts = {one.report_id: builtin.read(one, self._domain) for one in found}
         self._parts = {one.report_id: _parts(one, self.cuts[one.report_id], self._size) for one in found}
@@ -60,7 +75,8 @@ class _Reader:
         return [document.report_id for document in self._documents if not self._keep(document)]
 
     def _ask(self, batch: list[Part]) -> None:
-        replies = self._model.ask_batches("register/read", MarkedParts, batch, check=_check, kinds=self._kinds)
+        marking = self._marking
+        replies = self._model.ask_batches(marking.prompt, marking.reply, batch, check=self._check, **marking.lists)
         for parts, reply in replies:
             for marked in reply.parts if reply else ():
                 self._kept.add_reply(_key(parts[marked.part - 1]), marked.model_dump_json())
@@ -76,12 +92,20 @@ class _Reader:
         if len(replies) < len(parts):
             return False
         if self._parts.pop(document.report_id, None) is not None:  # another thread may have been first
-            marked = [MarkedPart.model_validate_json(reply) for reply in replies]
-            reading = reading_from(document, self.cuts[document.report_id], marked, self._model.name, set(self._kinds))
+            marked = [self._marking.marked.model_validate_json(reply) for reply in replies]
+            reading = self._marking.reading(document, self.cuts[document.report_id], marked, self._model.name)
             names = {"external_id": document.external_id, "content": content_of(document), "domain": self._domain.name}
             self._kept.add([KeptReading(**names, reading=reading)])
             self._progress(1)
         return True
+
+    def _check(self, parts: Sequence[Part], reply: Any) -> None:
+        if sorted(marked.part for marked in reply.parts) != list(range(1, len(parts) + 1)):
+            raise ValueError(f"give exactly one entry for each part, from 1 to {len(parts)}")
+        faults = self._marking.faults
+        found = [f"Part {one.part}: {fault}" for one in reply.parts for fault in faults(parts[one.part - 1], one)]
+        if found:
+            raise ValueError(f"{'; '.join(found[:10])}. Mend these, or leave them out")
 
 
 def _key(part: Part) -> str:
@@ -117,11 +141,3 @@ def _batches(parts: list[Part], size: int) -> Iterator[list[Part]]:
         batch.append(part)
     if batch:
         yield batch
-
-
-def _check(parts: Sequence[Part], reply: MarkedParts) -> None:
-    if sorted(marked.part for marked in reply.parts) != list(range(1, len(parts) + 1)):
-        raise ValueError(f"give exactly one entry for each part, from 1 to {len(parts)}")
-    found = [f"Part {one.part}: {fault}" for one in reply.parts for fault in faults(parts[one.part - 1], one)]
-    if found:
-        raise ValueError(f"{'; '.join(found[:10])}. Mend these, or leave them out")

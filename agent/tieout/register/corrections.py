@@ -22,6 +22,8 @@ FIELDS: dict[Target, tuple[str, ...]] = {
     "amount": ("kind", "basis", "headline", "refund", "retold"),
     "sample": ("size", "failed", "main"),
     "follow_up": ("status", "how_many", "earlier"),
+    "study": ("design", "participants"),
+    "result": ("direction", "significant", "measured"),
 }
 _LISTS = {
     "finding": "findings",
@@ -29,7 +31,10 @@ _LISTS = {
     "amount": "amounts",
     "sample": "samples",
     "follow_up": "follow_ups",
+    "result": "results",
 }
+_STORED_AS = {"participants": "size", "measured": "outcome"}
+"""Fields whose own names belong to another target."""
 
 
 def make_correction(
@@ -116,7 +121,7 @@ def _anchor(
                 f"Name one of Report {document.report_id}'s findings, from 0 to {len(reading.findings) - 1}."
             )
         statement = max(places, key=lambda place: len(words(document, reading.statements[place])))
-    if target == "report" or (statement is None and target != "statement"):
+    if target in ("report", "study") or (statement is None and target != "statement"):
         return None
     if statement is None or not 0 <= statement < len(reading.statements):
         raise UsageError(f"Name one of Report {document.report_id}'s statements by its id in register_statements.")
@@ -138,6 +143,9 @@ def _applied(document: Document, reading: Reading, correction: Correction) -> Re
     """None if the reading has nothing that the correction names."""
     if correction.target == "report":
         return _changed(reading.model_copy(update={"corrected": True}), correction)
+    if correction.target == "study":
+        study = reading.study and _changed(reading.study, correction)
+        return reading.model_copy(update={"study": study, "corrected": True}) if study else None
     places = _statements(document, reading, correction.words)
     items = list(getattr(reading, _LISTS[correction.target]))
     if correction.target == "sample" and correction.words and places and not _named(reading, correction, places):
@@ -173,6 +181,8 @@ def _named(reading: Reading, correction: Correction, places: set[int]) -> list[i
             return [n for n, one in samples if one.statement in places and (correction.words or one.main)]
         case "follow_up":
             return [n for n, one in enumerate(reading.follow_ups) if one.statement in places]
+        case "result":
+            return [n for n, one in enumerate(reading.results) if one.statement in places]
     return sorted(places)
 
 
@@ -181,7 +191,7 @@ def _changed(item: R, correction: Correction) -> R:
     if correction.field == "deficiencies":
         value = [kind.strip() for kind in correction.value.split(",") if kind.strip()]
     sure = {"confidence": 1.0} if "confidence" in type(item).model_fields else {}
-    return type(item).model_validate(dict(item) | {correction.field: value} | sure)
+    return type(item).model_validate(dict(item) | {_STORED_AS.get(correction.field, correction.field): value} | sure)
 
 
 def _keep_one_mark(items: list[Record], named: Sequence[int], correction: Correction) -> None:

@@ -22,6 +22,8 @@ from tieout.contracts.register import (
     words,
 )
 from tieout.contracts.report import AmountKind, Basis
+from tieout.domain.folder import Domain
+from tieout.register.deficiencies import deficiencies
 from tieout.text.dates import is_possible
 from tieout.text.figures import Figure, figures, money_in
 
@@ -92,6 +94,25 @@ class Part(NamedTuple):
     lines: list[tuple[int, str]]
     """Each with its place in the reading."""
     whole: bool
+
+
+class MarkedParts(BaseModel):
+    parts: list[MarkedPart]
+
+
+class FindingMarking:
+    """How a model marks up reports of findings."""
+
+    prompt, reply, marked = "register/read", MarkedParts, MarkedPart
+
+    def __init__(self, domain: Domain) -> None:
+        self.lists = {"kinds": sorted(deficiencies(domain).kinds)}
+
+    def faults(self, part: Part, marked: MarkedPart) -> Iterator[str]:
+        return faults(part, marked)
+
+    def reading(self, document: Document, cut: Reading, parts: Sequence[MarkedPart], reader: str) -> Reading:
+        return reading_from(document, cut, parts, reader, set(self.lists["kinds"]))
 
 
 def faults(part: Part, marked: MarkedPart) -> Iterator[str]:

@@ -43,6 +43,11 @@ def rows_of(document: Document, reading: Reading) -> dict[str, list[Row]]:
         "register_amounts": [placed(row) for row in _amounts(document, reading)],
         "register_samples": [placed(dict(sample)) for sample in reading.samples],
         "register_follow_ups": [placed(dict(follow_up)) for follow_up in reading.follow_ups],
+        "register_studies": [placed(dict(reading.study))] if reading.study else [],
+        "register_results": [
+            placed(dict(one)) | {"text": words(document, reading.statements[one.statement])[one.start : one.end]}
+            for one in reading.results
+        ],
         "register_deficiencies": [
             {"statement_id": at(place), "kind": kind} for place, one in statements for kind in one.deficiencies
         ],

@@ -5,7 +5,7 @@ agrees with it. A part in square brackets is left out if a slot in it is empty.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 _SLOT = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _OPTIONAL = re.compile(r"\[([^][]*\{[^][]*)\]")
@@ -42,3 +42,18 @@ def some(names: Sequence[str], most: int = 8) -> str:
 
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def reworded(text: str, words: Mapping[str, str]) -> str:
+    """With each of these words or phrases replaced, in the same case. Slots, identifiers and attributes stay."""
+    if not words:
+        return text
+    phrases = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+    def replaced(found: re.Match[str]) -> str:
+        article, old = found.groups()
+        new = words[old.lower()]
+        new = capitalized(new) if old[0].isupper() else new
+        return f"{article[0]}{'n' * (new[0].lower() in 'aeiou')} {new}" if article else new
+
+    return re.sub(rf"(?:\b(an?) )?(?<![\w{{.#-])(?<!=\")({phrases})(?![\w(-])", replaced, text, flags=re.IGNORECASE)
