@@ -1,0 +1,1 @@
+"""Answers from a register of studies: one result, and the chapters of a survey."""

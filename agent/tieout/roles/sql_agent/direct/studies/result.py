@@ -1,0 +1,107 @@
+"""The sentences in which a study states the result that is asked for."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tieout.contracts.question import Answered
+from tieout.domain.studies import study_words
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet
+from tieout.roles.sql_agent.direct.studies.direction import direction_for
+from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, share, terms_of
+from tieout.text.statistics import statistics
+
+_MOST_QUOTED = 5
+_MOST_OF_ANOTHER = 1
+_BEARS, _ANSWERS = 0.5, 0.7
+"""Shares of the question's words that a study must have to be quoted, and to be taken for an answer."""
+_RIVAL = 0.12
+"""Another study that fits within this of the best may answer too."""
+_FORM = {"result": 0.45, "conclusion": 0.2}
+
+
+class Found(NamedTuple):
+    row: Row
+    states: float
+    """The share of the outcome's words that it has."""
+    score: float
+
+
+def result(sheet: Sheet) -> Answered:
+    statements: dict[int, list[Row]] = defaultdict(list)
+    for row in sheet.statements(sheet.reports):
+        statements[row["report_id"]].append(row)
+    outcome = _terms(sheet.frame.facets.get("outcome", ""), sheet) or sheet.terms
+    ranked = {number: _ranked(rows, outcome, sheet) for number, rows in statements.items()}
+    fits = {number: _fit(number, statements[number], found, sheet) for number, found in ranked.items() if found}
+    order = sorted(fits, key=lambda number: -(fits[number] + 0.12 / (1 + sheet.reports.index(number))))
+    if not order or fits[order[0]] < _BEARS:
+        return "no"
+    best, rivals = order[0], [one for one in order[1:3] if fits[one] >= fits[order[0]] - _RIVAL]
+    lead, *others = ranked[best]
+    answers = fits[best] >= _ANSWERS and _is_stated(lead, outcome, sheet)
+    _lead(sheet, lead, outcome, answers=answers)
+    more = [one for one in others if one.states or not answers or one.score > lead.score - 0.6]
+    for one in more[: _MOST_QUOTED - 1 - _MOST_OF_ANOTHER * len(rivals)]:
+        sheet.say("quote", "bullet", [one.row])
+    for number in rivals:
+        sheet.say("other_result", "bullet", [ranked[number][0].row])
+    sheet.about = [best]
+    for number in (best, *rivals):
+        sheet.say("identity" if number == best else "other_identity", "support", [number])
+    sheet.limits.append(sheet.declared.phrase("result_note"))
+    return "yes" if answers else "partly"
+
+
+def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], *, answers: bool) -> None:
+    number = lead.row["report_id"]
+    arms = [_terms(sheet.frame.facets.get(name, ""), sheet) for name in ("intervention", "comparator")]
+    direction = None
+    if answers and arms[0]:
+        results = sheet.peek("SELECT statement_id, text, direction, versus FROM register_results", [number])
+        direction = direction_for(lead.row["id"], results, outcome, arms[0], arms[1], sheet.desk.domain)
+    if not direction:
+        sheet.say("result", "lead", [lead.row], label=None if answers else sheet.declared.phrase("passage"))
+        return
+    (study,) = sheet.peek("SELECT design FROM register_studies", [number])
+    is_experiment = study["design"] in study_words(sheet.desk.domain).experiments
+    if not is_experiment and direction != "no_significant_difference":
+        sheet.limits.append(sheet.declared.phrase("association_note"))
+    if direction == "no_significant_difference":
+        sheet.limits.append(sheet.declared.phrase("no_difference_note"))
+    facets = {name: sheet.frame.facets.get(name) for name in ("intervention", "comparator", "outcome")}
+    sheet.say(direction, "lead", [lead.row], **{f"its_{name}": words for name, words in facets.items()})
+
+
+def _terms(words: str, sheet: Sheet) -> list[Term]:
+    return terms_of(words, sheet.desk.corpus.index, sheet.desk.domain)
+
+
+def _ranked(rows: Sequence[Row], outcome: Sequence[Term], sheet: Sheet) -> list[Found]:
+    """A word that most of a study's sentences have does little to pick one of them."""
+    stated = [row for row in rows if row["element"] in _FORM]
+    held = [prepared(row["text"]) for row in stated]
+    telling = [term._replace(weight=term.weight / (1 + 0.25 * sum(map(term.within, held)))) for term in outcome]
+    found = []
+    for row in stated:
+        text = row["text"]
+        score = 1.2 * share(telling, text) + 0.3 * pair_share(outcome, text) + 0.4 * share(sheet.terms, text)
+        score += _FORM[row["element"]] + 0.15 * bool(statistics(text) or "signific" in text)
+        score += 0.1 * sum(str(year) in text for year in sheet.part.years)
+        found.append(Found(row, share(telling, text), round(score, 4)))
+    return sorted(found, key=lambda one: (-one.score, one.row["id"]))
+
+
+def _fit(number: int, rows: Sequence[Row], found: Sequence[Found], sheet: Sheet) -> float:
+    """How much of the question the study has, and how much of the outcome its results do."""
+    title = sheet.sources[number].title
+    whole = " . ".join([title, *(row["text"] for row in rows)])
+    arm = _terms(sheet.frame.facets.get("intervention", ""), sheet) or sheet.terms
+    return 0.6 * share(sheet.terms, whole) + 0.25 * share(arm, whole) + 0.15 * max(one.states for one in found)
+
+
+def _is_stated(lead: Found, outcome: Sequence[Term], sheet: Sheet) -> bool:
+    if "outcome" in sheet.frame.facets:
+        return lead.states >= 0.4
+    title = sheet.sources[lead.row["report_id"]].title
+    return lead.states >= 0.3 and share(outcome, f"{title} . {lead.row['text']}") >= _ANSWERS

@@ -1,0 +1,264 @@
+"""The chapters of a survey of studies. Results are quoted and counted, and never pooled."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tieout.contracts.query import Metric
+from tieout.contracts.question import Answered
+from tieout.domain.studies import signs, study_cues, study_words
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among
+from tieout.roles.sql_agent.direct.terms import share, terms_of
+from tieout.roles.sql_agent.scope.registry import fresh_since
+from tieout.text.statistics import statistics
+from tieout.text.templates import capitalized, listed
+
+_IN_SUMMARY = 3
+_SUMMARY_WORDS = 160
+_MOST_ROWS = 60
+_MOST_OUTCOMES = 7
+_PER_OUTCOME = 6
+_MOST_LIMITATIONS = 6
+_NULL = "no_significant_difference"
+
+
+class Result(NamedTuple):
+    statement: Row
+    clause: Row
+    merit: float
+
+    @property
+    def report_id(self) -> int:
+        return int(self.statement["report_id"])
+
+
+class Studies:
+    """The register's rows for the reports in scope, and the choices that every chapter must make alike."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.domain = sheet, sheet.desk.domain
+        self.statements = {row["id"]: row for row in sheet.statements(sheet.reports)}
+        self.profiles = {row["report_id"]: row for row in sheet.peek("SELECT * FROM register_studies", sheet.reports)}
+        self.terms = terms_of(sheet.frame.topic, sheet.desk.corpus.index, self.domain)
+        self.asked = {cue.name for cue in study_cues(sheet.frame.topic, self.domain, "outcomes")}
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """The best to quote first. Of a study whose title is on another subject, only those on the topic."""
+        clauses = self.sheet.peek("SELECT * FROM register_results ORDER BY statement_id, text", self.sheet.reports)
+        found = [self._result(clause) for clause in clauses]
+        titled = {number: share(self.terms, source.title) for number, source in self.sheet.sources.items()}
+        kept = [
+            one
+            for one in found
+            if one.merit > 0
+            and (
+                not self.terms
+                or titled[one.report_id] >= 0.5
+                or one.clause["outcome"] in self.asked
+                or share(self.terms, f"{self.sheet.sources[one.report_id].title} . {one.statement['text']}") >= 0.6
+            )
+        ]
+        return sorted(kept, key=lambda one: (-one.merit, one.statement["id"]))
+
+    @cached_property
+    def main(self) -> dict[int, Result]:
+        """Each study's main result, in the order of the scope."""
+        best = {one.report_id: one for one in reversed(self.results)}
+        return {number: best[number] for number in self.sheet.reports if number in best}
+
+    @cached_property
+    def by_outcome(self) -> dict[str, list[Result]]:
+        """One result for each study, newest first. The outcomes that are asked about lead, then the most studied."""
+        found: dict[str, dict[int, Result]] = defaultdict(dict)
+        quoted: set[int] = set()
+        for one in self.results:
+            outcome = one.clause["outcome"]
+            if outcome and one.report_id not in found[outcome] and one.statement["id"] not in quoted:
+                found[outcome][one.report_id] = one
+                quoted.add(one.statement["id"])
+        order = sorted(filter(found.get, found), key=lambda name: (name not in self.asked, -len(found[name]), name))
+        return {name: sorted(found[name].values(), key=lambda one: -self.year(one.report_id)) for name in order}
+
+    def year(self, report_id: int) -> int:
+        return self.sheet.sources[report_id].year or 0
+
+    def design(self, report_id: int) -> str | None:
+        return str(design) if (design := self.profiles[report_id]["design"]) else None
+
+    def quote(self, sentence: str, row: Row, heading: str | None = None, label: str | None = None) -> None:
+        self.sheet.say(sentence, "bullet", [row], heading=heading, label=label, design=self.design(row["report_id"]))
+
+    def count(self, label: str, reports: Collection[int], table: str = "register_results", also: str = "") -> Metric:
+        sql = f"SELECT count(DISTINCT report_id) AS studies FROM {table} WHERE {among('report_id', reports)}{also}"
+        return self.sheet.metric(self.sheet.desk.query(sql, label), "studies", label, "reports")
+
+    def count_of(self, label: str, results: Sequence[Result]) -> Metric:
+        rows = f" AND {among('statement_id', {one.statement['id'] for one in results})}"
+        return self.count(label, {one.report_id for one in results}, also=rows)
+
+    def _result(self, clause: Row) -> Result:
+        statement = self.statements[clause["statement_id"]]
+        text, said = statement["text"], signs(statement["text"], self.domain)
+        has_figure = "%" in text or bool(statistics(text))
+        merit = 1.5 * clause["main"] + share(self.terms, text) + 0.7 * (clause["outcome"] in self.asked)
+        merit += 0.3 * bool(clause["outcome"]) + 0.4 * bool(clause["direction"]) + 0.3 * bool(clause["versus"])
+        merit += 0.4 * has_figure + 0.3 * bool(clause["effect"]) + 0.4 * (statement["element"] == "result")
+        merit += 0.3 * ("primary" in said) - 0.5 * ("secondary" in said) - 0.7 * ("leans" in said)
+        merit -= 1.5 * ("baseline" in said and not clause["main"]) + max(0, len(text.split()) - 45) / 60
+        return Result(statement, clause, round(merit - 0.5 * (len(text.split()) < 8), 3))
+
+
+def overview(sheet: Sheet) -> Answered:
+    studies = Studies(sheet)
+    sql = "SELECT count(*) AS studies, min(year) AS first_year, max(year) AS last_year FROM reports"
+    query = sheet.desk.query(sql, "The studies in scope")
+    slots = {"studies": sheet.metric(query, "studies", "Studies in scope", "reports")}
+    if query.rows[0][1]:
+        slots |= {name: sheet.metric(query, name, f"The {name.replace('_', ' ')}", "year") for name in query.columns[1:]}
+    sheet.say("overview", "lead", (), stating=studies.count("Studies with a result", studies.main), **slots)
+    for outcome, results in list(studies.by_outcome.items())[:2]:
+        _tally(studies, outcome, results, "outcome_in_summary", None)
+    room = _SUMMARY_WORDS
+    for number in _leading(studies):
+        row = _conclusion(studies, number)
+        length = len(f"{row['text']} {sheet.sources[number].title}".split()) + 6
+        if length <= room and sum(point.place == "bullet" for point in sheet.points) < _IN_SUMMARY:
+            studies.quote("finding", row)
+            room -= length
+    _staleness(studies, "stale", always=False)
+    sheet.limits += [sheet.declared.phrase(name) for name in ("pooling_note", "association_note", "no_difference_note")]
+    return "yes" if studies.main else "partly"
+
+
+def _leading(studies: Studies) -> list[int]:
+    """Those whose titles are on the topic, and of these the newest."""
+    titled = {number: round(share(studies.terms, studies.sheet.sources[number].title) * 2) for number in studies.main}
+    return sorted(studies.main, key=lambda number: (-titled[number], -studies.year(number)))
+
+
+def _conclusion(studies: Studies, report_id: int) -> Row:
+    """The authors' own summing up, where it states a result."""
+    own = [one for one in studies.results if one.report_id == report_id and one.statement["element"] == "conclusion"]
+    standing = [one for one in own if not signs(one.statement["text"], studies.domain) & {"leans", "recommends"}]
+    return min(standing, key=lambda one: one.statement["id"], default=studies.main[report_id]).statement
+
+
+def _tally(studies: Studies, outcome: str, results: Sequence[Result], sentence: str, heading: str | None) -> None:
+    count = studies.count_of(f"Studies with a result on {outcome}", results)
+    studies.sheet.say(sentence, "lead", (), heading=heading, outcome=outcome, count=count)
+
+
+def evidence_table(sheet: Sheet) -> Answered:
+    studies, phrase = Studies(sheet), sheet.declared.phrase
+    shown = sorted(list(studies.main)[:_MOST_ROWS], key=lambda number: -studies.year(number))
+    sql = (
+        "SELECT r.id, r.year, r.report_type, s.design, s.size FROM reports r JOIN register_studies s"
+        f" ON s.report_id = r.id WHERE {among('r.id', shown)} ORDER BY r.id"
+    )
+    query = sheet.desk.query(sql, "Each study's year, type, design and size")
+    places = {row["id"]: (place, row) for place, row in enumerate(query.records())}
+    for number in shown:
+        (place, row), profile, main = places[number], studies.profiles[number], studies.main[number]
+        sheet.say("cell_study", "cell", [number], heading=phrase("column_study"))
+        for column, unit in (("year", "year"), ("report_type", "name"), ("design", "name"), ("size", "")):
+            name = phrase(f"column_{column}")
+            value = sheet.metric(query, column, name, unit, place) if row[column] else None
+            sheet.say("cell_value", "cell", (), heading=name, value=value)
+        who = [studies.statements[profile["statement_id"]]] if profile["population"] else []
+        sheet.say("cell_words", "cell", who, heading=phrase("column_population"), words=profile["population"])
+        sheet.say("quote", "cell", [main.statement], heading=phrase("column_result"))
+    if len(studies.main) > _MOST_ROWS:
+        sheet.limits.append(phrase("table_cut", most=_MOST_ROWS, count=len(studies.main)))
+    return "yes"
+
+
+def by_outcome(sheet: Sheet) -> Answered:
+    studies, phrase = Studies(sheet), sheet.declared.phrase
+    outcomes = list(studies.by_outcome.items())
+    for outcome, results in outcomes[:_MOST_OUTCOMES]:
+        heading = capitalized(outcome)
+        _tally(studies, outcome, results, "outcome", heading)
+        quoted = sorted(results, key=lambda one: -one.merit)[:_PER_OUTCOME]
+        for one in (one for one in results if one in quoted):
+            studies.quote("finding", one.statement, heading, phrase("label_null") if _is_null(one) else None)
+        if rest := [one.statement for one in results if one not in quoted]:
+            sheet.say("citations", "support", rest, heading=heading, label=phrase("label_also"))
+    grouped = {one.report_id for _, results in outcomes[:_MOST_OUTCOMES] for one in results}
+    for one in [one for number, one in studies.main.items() if number not in grouped][:_PER_OUTCOME]:
+        studies.quote("finding", one.statement, phrase("other_outcomes"))
+    if left := [name for name, _ in outcomes[_MOST_OUTCOMES:]]:
+        sheet.limits.append(phrase("outcomes_cut", outcomes=listed(left)))
+    return "yes"
+
+
+def _is_null(one: Result) -> bool:
+    """Only where the whole sentence says so."""
+    return bool(one.clause["direction"] == _NULL and len(one.clause["text"]) > 0.9 * len(one.statement["text"]))
+
+
+def disagreement(sheet: Sheet) -> Answered:
+    """Only experiments are set against one another: a rise in one place and none in another is no disagreement."""
+    studies = Studies(sheet)
+    experiments = study_words(studies.domain).experiments
+    for outcome, results in list(studies.by_outcome.items())[:_MOST_OUTCOMES]:
+        tested = [one for one in results if studies.design(one.report_id) in experiments]
+        tested = [one for one in tested if not signs(one.clause["text"], studies.domain) & {"baseline", "within"}]
+        differed = [one for one in tested if one.clause["significant"] and one.clause["direction"] != _NULL]
+        alike = [one for one in tested if one.clause["direction"] == _NULL]
+        if differed and alike:
+            heading, sides = capitalized(outcome), {"differed": differed, "alike": alike}
+            counts = {name: studies.count_of(f"Trials on {outcome}: {name}", side) for name, side in sides.items()}
+            sheet.say("split", "lead", (), heading=heading, outcome=outcome, **counts)
+            for name, side in sides.items():
+                label = sheet.declared.phrase(f"label_{name}")
+                sheet.say("citations", "bullet", [one.statement for one in side], heading=heading, label=label)
+    sheet.notes.append(sheet.declared.phrase("disagreement_note" if sheet.points else "no_disagreement"))
+    return "yes"
+
+
+def limitations(sheet: Sheet) -> Answered:
+    studies = Studies(sheet)
+    stated: dict[int, list[Row]] = defaultdict(list)
+    for row in studies.statements.values():
+        if row["element"] == "limitation" and "announces" not in signs(row["text"], studies.domain):
+            stated[row["report_id"]].append(row)
+    for number in [number for number in _leading(studies) if number in stated][:_MOST_LIMITATIONS]:
+        studies.quote("finding", stated[number][0])
+    sheet.notes.append(sheet.declared.phrase("limitations_note" if sheet.points else "no_limitations"))
+    return "yes"
+
+
+def gaps(sheet: Sheet) -> Answered:
+    """What the studies in scope lack. It says nothing of studies outside the corpus."""
+    studies, known = Studies(sheet), study_words(sheet.desk.domain)
+    _staleness(studies, "stale_gap", always=True)
+    silent = [number for number in sheet.reports if number not in studies.main]
+    planned = [number for number in silent if studies.design(number) in known.without_results]
+    for name, reports in (("planned", planned), ("resultless", [one for one in silent if one not in planned])):
+        if reports:
+            count = studies.count(f"Studies with no result: {name}", reports, "register_studies")
+            sheet.say(name, "bullet", reports, count=count)
+    designs = Counter(studies.design(number) in known.experiments for number in studies.main)
+    if not designs[True]:
+        sheet.notes.append(sheet.declared.phrase("no_experiment"))
+    if thin := [name for name, results in studies.by_outcome.items() if len(results) == 1]:
+        sheet.notes.append(sheet.declared.phrase("thin", outcomes=listed(thin)))
+    if missing := sorted(studies.asked - studies.by_outcome.keys()):
+        sheet.notes.append(sheet.declared.phrase("unmeasured", outcomes=listed(missing)))
+    sheet.notes.append(sheet.declared.phrase("gaps_note"))
+    return "yes"
+
+
+def _staleness(studies: Studies, sentence: str, *, always: bool) -> None:
+    """Without `always`, only where most of the evidence is out of date."""
+    sheet = studies.sheet
+    since = fresh_since(sheet.frame.purpose, sheet.desk.today, studies.domain)
+    stale = [number for number in sheet.reports if since and 0 < studies.year(number) < since]
+    if stale and (always or 2 * len(stale) > len(sheet.reports)):
+        sql = f"SELECT count(*) FILTER (year < {since}) AS stale, count(*) AS studies, max(year) AS newest FROM reports"
+        query = sheet.desk.query(sql, "The studies that are past the freshness limit")
+        labels = {"stale": "Studies past the freshness limit", "studies": "Studies in scope", "newest": "The last year"}
+        slots = {n: sheet.metric(query, n, label, "year" if n == "newest" else "reports") for n, label in labels.items()}
+        sheet.say(sentence, "bullet" if always else "support", (), **slots)
