@@ -21,8 +21,10 @@ class Point(Record):
 
     sentence: str
     """The name of its wordings in the domain's answers.toml."""
-    place: Literal["lead", "support", "bullet", "row"] = "support"
+    place: Literal["lead", "support", "bullet", "row", "cell"] = "support"
     """The leads of all the parts come first. A row stands in a table of audits."""
+    heading: str | None = None
+    """In a chapter of a survey: the subsection that it stands in, or a cell's column."""
     quotes: list[Quote] = []
     metrics: dict[str, str] = {}
     """Ids, by the slot that each fills."""
@@ -39,6 +41,8 @@ class PartAnswer(Record):
     points: list[Point] = []
     about: list[int] = []
     """The audits that the answer names."""
+    notes: list[str] = []
+    """For a chapter of a survey: what the reader should know about it."""
     is_retry: bool = False
     """It was sought again, after the evaluator found the part missed."""
 

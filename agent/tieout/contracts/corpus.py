@@ -90,6 +90,8 @@ class Source(Record):
     published: str | None = None
     year: int | None = None
     url: str | None = None
+    identifier: str | None = None
+    """Where the domain has a way to name it: "PMID 15566594"."""
 
 
 class Sources(Record):

@@ -70,6 +70,8 @@ class Frame(Record):
     until: PartialDate | None = None
     exclusions: list[str] = []
     purpose: str | None = None
+    facets: dict[str, str] = {}
+    """Those that the domain declares, in the question's words: population, intervention and so on."""
     shape: Shape = "themes"
     by: Dimension | None = None
     """What a count, trend or comparison is broken down by."""
@@ -125,7 +127,7 @@ class Earlier(Record):
 
 class Option(Record):
     label: str
-    changes: dict[str, list[str] | str | None]
+    changes: dict[str, list[str] | dict[str, str] | str | None]
     """The fields of the frame that choosing this option sets."""
 
 

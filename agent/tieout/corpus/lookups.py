@@ -11,6 +11,8 @@ from tieout.contracts.query import Result
 from tieout.corpus.numbers import SET_APART, SharedNumber, number_of, report_numbered
 from tieout.corpus.quoting import literal
 from tieout.corpus.reader import Corpus
+from tieout.domain.folder import Domain
+from tieout.domain.sources import registry
 
 SOURCES_SQL = (
     "SELECT id, external_id, title, auditor, auditee, report_type, published, year, url FROM reports ORDER BY id"
@@ -34,7 +36,7 @@ class Cell(NamedTuple):
     status: str | None = None
 
 
-def sources_from(reports: Result, tags: Result) -> list[Source]:
+def sources_from(reports: Result, tags: Result, domain: Domain | None = None) -> list[Source]:
     """From the results of SOURCES_SQL and TAGS_SQL."""
     values: dict[tuple[Value, Value], dict[Value, None]] = {}
     for report_id, kind, value in tags.rows:
@@ -44,6 +46,7 @@ def sources_from(reports: Result, tags: Result) -> list[Source]:
         report_id = record.pop("id")
         # A connected database may leave either empty, and a citation needs both.
         names = {"external_id": record["external_id"] or str(report_id), "title": record["title"] or "Untitled"}
+        names["identifier"] = domain and registry(domain).identifier(record["url"])
         states, programmes = (list(values.get((report_id, kind), ())) for kind in ("state", "programme"))
         sources.append(
             Source.model_validate(

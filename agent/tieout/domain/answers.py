@@ -1,5 +1,6 @@
 """answers.toml: the kinds of part that a question can have, what each needs, and how its answer is worded."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Literal, Self
 
@@ -7,6 +8,7 @@ from pydantic import model_validator
 
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
+from tieout.contracts.outline import Chapter, Part
 from tieout.contracts.question import Dimension, Shape
 from tieout.domain.folder import Domain
 from tieout.text.cues import Cues
@@ -21,6 +23,7 @@ FACT = "fact"
 Lookup = Literal[
     "statements", "digest", "amount", "sample", "response", "follow_up", "whether", "details", "passages",
     "largest", "dated", "total", "typical", "count", "share", "comparison", "list", "query",
+    "result", "overview", "evidence_table", "by_outcome", "disagreement", "limitations", "gaps",
 ]  # fmt: skip
 
 
@@ -47,6 +50,9 @@ class PartKind(Record):
     by: Dimension | None = None
     cues: list[str] = []
     """Wordings that are of this kind whatever the fitted model says. A new kind needs these, or a refit."""
+    chapter: Part | None = None
+    """For one that is a chapter of a survey, and no question asks for: what it is among a report's parts."""
+    title: str = ""
 
 
 class Qualifier(Record):
@@ -81,12 +87,28 @@ class AnswerKinds(Record):
     sentences: dict[str, list[str]]
     """For each, its wordings. The first is used whose slots can all be filled and that ties to its evidence."""
     phrases: dict[str, str] = {}
+    only: list[str] | None = None
+    """Of the kinds and qualifiers, inherited or not, those that the domain has. Its cues are tried in this order."""
+    surveys: dict[str, list[str]] = {}
+    """By style, the kinds that make up a survey. Without it, a survey groups findings into themes."""
+    survey_cues: list[str] = []
+    otherwise: str | None = None
+    """The kind of a question that no cue fits. None: the fitted model decides."""
 
     @model_validator(mode="after")
     def _can_fall_back(self) -> Self:
         if FACT not in self.kinds:
             raise ValueError(f"kinds: there must be one called {FACT}")
+        named = [name for names in self.surveys.values() for name in names]
+        if unknown := [name for name in named if name not in self.kinds or not self.kinds[name].chapter]:
+            raise ValueError(f"surveys: {unknown[0]} is no kind with a chapter")
+        if self.surveys and "full" not in self.surveys:
+            raise ValueError("surveys: there must be one called full")
         return self
+
+    def chapter(self, name: str) -> Chapter:
+        kind = self.kinds[name]
+        return Chapter(id=name, part=kind.chapter or "custom", title=kind.title or name, covers=kind.about)
 
     def kind(self, name: str) -> PartKind:
         if name not in self.kinds:
@@ -97,8 +119,26 @@ class AnswerKinds(Record):
         return fill(self.phrases.get(name, ""), **slots)
 
 
+@cache
 def answer_kinds(domain: Domain) -> AnswerKinds:
-    return domain.load("answers", AnswerKinds)
+    declared, own = domain.load("answers", AnswerKinds), domain.reworded
+
+    def kept(every: Mapping[str, PartKind | Qualifier]) -> dict[str, Record]:
+        names = (
+            every
+            if declared.only is None
+            else [name for name in dict.fromkeys([*declared.only, FACT]) if name in every]
+        )
+        return {name: every[name].model_copy(update={"about": own(every[name].about)}) for name in names}
+
+    return declared.model_copy(
+        update={
+            "kinds": kept(declared.kinds),
+            "qualifiers": kept(declared.qualifiers),
+            "sentences": {name: list(map(own, wordings)) for name, wordings in declared.sentences.items()},
+            "phrases": {name: own(phrase) for name, phrase in declared.phrases.items()},
+        }
+    )
 
 
 @cache
@@ -106,6 +146,7 @@ def question_cues(domain: Domain) -> Cues:
     """Named for their qualifier, or "kind:" and their kind."""
     declared = answer_kinds(domain)
     patterns = {name: qualifier.cues for name, qualifier in declared.qualifiers.items()}
+    patterns[f"kind:{SURVEY}"] = declared.survey_cues
     patterns |= {f"kind:{name}": kind.cues for name, kind in declared.kinds.items()}
     try:
         return Cues(patterns, declared.classes)

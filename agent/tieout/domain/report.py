@@ -23,6 +23,7 @@ class ReportFile(Record):
 class ReportWording:
     def __init__(self, domain: Domain) -> None:
         self._file, self._path = domain.load("report", ReportFile), domain.path("report")
+        self._reworded = domain.reworded
 
     def outline(self, form: str) -> list[Chapter]:
         if form not in self._file.outlines:
@@ -32,13 +33,14 @@ class ReportWording:
     def chapter(self, part: Part) -> Chapter:
         if part not in self._file.chapters:
             raise self._missing(f"chapters.{part}")
-        return Chapter(id=part, part=part, **self._file.chapters[part].model_dump())
+        wording = self._file.chapters[part]
+        return Chapter(id=part, part=part, title=self._reworded(wording.title), covers=self._reworded(wording.covers))
 
     def __call__(self, sentence: str, /, **values: object) -> str:
         if sentence not in self._file.sentences:
             raise self._missing(f"sentences.{sentence}")
         try:
-            return fill(self._file.sentences[sentence], **values)
+            return fill(self._reworded(self._file.sentences[sentence]), **values)
         except (KeyError, ValueError):
             slots = ", ".join(f"{{{name}}}" for name in values) or "none"
             raise UsageError(f"{self._path}: sentences.{sentence} cannot be filled in. Its slots: {slots}.") from None

@@ -24,7 +24,9 @@ class Allowed(Record):
     def has(self, journal: str | None, url: str | None) -> bool:
         host, path = found.groups() if (found := _HOST.match((url or "").lower())) else ("", "")
         places = (address.lower().partition("/") for address in self.addresses)
-        is_there = any(f".{host}".endswith(f".{own}") and path.startswith(slash + start) for own, slash, start in places)
+        is_there = any(
+            f".{host}".endswith(f".{own}") and path.startswith(slash + start) for own, slash, start in places
+        )
         return is_there or _key(journal or "") in map(_key, self.journals)
 
 

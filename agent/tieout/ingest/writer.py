@@ -23,6 +23,7 @@ from tieout.corpus.store_layout import FORMAT_VERSION, UPGRADED, index_folder
 from tieout.corpus.tags import derive_tags
 from tieout.domain.folder import Domain, recorded_domain
 from tieout.domain.names import state_name
+from tieout.domain.sources import type_of
 from tieout.ingest.change import Change
 from tieout.ingest.holdings import BATCH, Entry, Holdings, as_line, content_hash, entries
 from tieout.ingest.passages import cut
@@ -35,8 +36,8 @@ _BATCH_TEXT = 4_000_000
 
 
 def vocabulary_digest(domain: Domain) -> str:
-    """Of the files that tags are derived from."""
-    paths = [domain.path(name) for name in ("names", "terms")]
+    """Of the files that tags and types are derived from."""
+    paths = [domain.path(name) for name in ("names", "terms", "sources")]
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths if path.is_file())).hexdigest()[:32]
 
 
@@ -169,6 +170,11 @@ class Writer(Holdings):
             changes["published"] = None
         if not report.auditee_response and (plans := _plans(report)):
             changes["auditee_response"] = plans
+        given = report.report_type
+        if (
+            typed := type_of(given, report.title, report.summary, report.organization, report.url, self._domain)
+        ) != given:
+            changes["report_type"] = typed
         if report.state:
             changes["state"] = state_name(report.state, self._domain) or report.state
         return report.model_copy(update=changes) if changes else report

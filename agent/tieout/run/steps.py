@@ -10,6 +10,7 @@ from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.corpus.lookups import SOURCES_SQL, TAGS_SQL, sources_from
+from tieout.domain.answers import answer_kinds
 from tieout.roles.analyst import analyze
 from tieout.roles.analyst.withdrawal import challenged, recount
 from tieout.roles.desk import Desk
@@ -24,6 +25,7 @@ from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.research import research
 from tieout.roles.sql_agent.research.retrieval import Retrieval
 from tieout.roles.sql_agent.scope import find_scope
+from tieout.roles.sql_agent.scope.registry import vetted
 from tieout.run.engine import Engine
 from tieout.run.job import Job, Outcome
 
@@ -35,10 +37,12 @@ def read_question(job: Job) -> Outcome:
 
 def scope_for(question: Question, desk: Desk, engine: Engine) -> Scope:
     if question.parts:
-        return scope_of_parts(question, desk, engine.choose_audit)
-    if question.within is not None:
-        return topic_scope(question.frame, question, desk)
-    return find_scope(question, desk, engine.screener)
+        scope = scope_of_parts(question, desk, engine.choose_audit)
+    elif question.within is None:
+        scope = find_scope(question, desk, engine.screener)
+    else:
+        scope = topic_scope(question.frame, question, desk)
+    return vetted(scope, question, desk)
 
 
 def choose_scope(job: Job) -> Outcome:
@@ -56,7 +60,7 @@ def retrieve_details(job: Job) -> Outcome:
             f"The scope of {len(scope.included):,} reports is too large for a limit of {job.settings.max_rows:,} rows."
             " Narrow the question, or raise the max_rows setting."
         )
-    by_id = {source.report_id: source for source in sources_from(reports, tags)}
+    by_id = {source.report_id: source for source in sources_from(reports, tags, job.desk.domain)}
     sources = [by_id[entry.report_id] for entry in scope.included if entry.report_id in by_id]
     if not scope.chosen:  # for a narrow question, a model reads only what bears on it
         job.engine.reader.read(job.desk.register, [source.report_id for source in sources], job.desk.note)
@@ -71,7 +75,8 @@ def draft_outline(job: Job) -> Outcome:
 
 
 def write_tasks(job: Job) -> Outcome:
-    return Outcome(tasks=plan(job.inputs.read(layout.OUTLINE, Outline), len(job.tasks), job.task.task_id))
+    outline, by_parts = job.inputs.read(layout.OUTLINE, Outline), bool(answer_kinds(job.desk.domain).surveys)
+    return Outcome(tasks=plan(outline, len(job.tasks), job.task.task_id, by_parts=by_parts))
 
 
 def _chapter(job: Job) -> Chapter:

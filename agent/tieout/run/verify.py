@@ -168,7 +168,7 @@ def _results(record: _Record) -> Iterator[str]:
     recorded = [dossier.queries.get(name) for name in folder.read(layout.SOURCES, Sources).queries]
     try:
         reports, tags = (query for query in recorded if query and query.scoped)
-        derived = {source.report_id: source for source in sources_from(reports, tags)}
+        derived = {source.report_id: source for source in sources_from(reports, tags, record.domain)}
     except (ValueError, KeyError, TypeError):
         derived = {}
     if derived != record.sources:

@@ -15,10 +15,12 @@ from tieout.evidence.checks.outcome import outcome
 from tieout.evidence.checks.periods import periods
 from tieout.evidence.checks.reach import reach
 from tieout.evidence.checks.responses import response
+from tieout.evidence.checks.statistics import same_result, same_statistics
 from tieout.evidence.checks.support import support
 from tieout.evidence.checks.tying import tie_figures
 from tieout.evidence.grounds import Grounds, Place
 from tieout.text.figures import figures
+from tieout.text.statistics import statistics
 
 Check = Callable[[Grounds], Iterable[str]]
 
@@ -50,8 +52,9 @@ def check_claim(
     problems += [("metrics", f"There is no metric {name}.") for name in claim.metrics if name not in metrics]
     applied = []
     for name, check in _checks(grounds):
-        applied.append(name)
-        problems += [(name, message) for message in check(grounds)]
+        if name not in domain.manifest.without_checks:
+            applied.append(name)
+            problems += [(name, message) for message in check(grounds)]
     if (grounds.evidence or grounds.metrics) and figures(grounds.own):
         applied += ["figures", *(["roles", "hedges"] if grounds.evidence else [])]
         problems += tie_figures(grounds)
@@ -87,6 +90,10 @@ def _checks(grounds: Grounds) -> Iterator[tuple[str, Check]]:
         yield "outcome", outcome
         yield "recommendation", done
         yield "outcome", response
+        if statistics(grounds.own):
+            yield "statistics", same_statistics
+        if grounds.domain.has("studies"):
+            yield "result", same_result
     if kind == "fact" and grounds.evidence:
         yield "hedges", hedges
         yield "periods", periods

@@ -83,7 +83,9 @@ def _direction(said: set[str], significant: bool | None, found: list[Statistic])
     if is_mixed or said & {"negated", "tentative"}:
         return None
     if "fell_further" in said or "rose_further" in said:
-        return None if {"fell_further", "rose_further"} <= said else "decreased" if "fell_further" in said else "increased"
+        return (
+            None if {"fell_further", "rose_further"} <= said else "decreased" if "fell_further" in said else "increased"
+        )
     if ("up" in said) == ("down" in said):
         return None
     return "increased" if "up" in said else "decreased"

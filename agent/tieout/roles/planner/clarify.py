@@ -1,6 +1,7 @@
 """What the words of a question leave open, put as choices that the corpus can answer."""
 
 import re
+from itertools import islice
 
 from pydantic import ValidationError
 
@@ -10,8 +11,9 @@ from tieout.contracts.question import Clarification, Filters, Frame, Option, Que
 from tieout.corpus.search.index import Index, Sieve, Wordings
 from tieout.corpus.search.topic import topic_of
 from tieout.roles.desk import Desk
+from tieout.roles.planner.facets import open_facets
 
-BY_PUBLICATION = "The period goes by the date on which a report was published, not by the years that it audited."
+BY_PUBLICATION = "The period goes by the date on which a report was published, not by the years that it covers."
 
 _BROAD = 200
 """With more reports than this and no topic, an auditor is likely to want less."""
@@ -27,7 +29,8 @@ def open_points(text: str, frame: Frame, filters: Filters, desk: Desk) -> tuple[
     ]
     if recent := _how_recent(text, frame, every, Sieve.of(frame), index):
         frame = frame.model_copy(update=recent.options[0].changes)
-    return frame, [point for point in (*points, recent, _which_topic(frame, Sieve.of(frame), index)) if point]
+    points += [recent, _which_topic(frame, Sieve.of(frame), index), *islice(open_facets(frame, desk), 1)]
+    return frame, [point for point in points if point]
 
 
 def answer(question: Question, clarification: Clarification, option: Option) -> Question:
@@ -77,7 +80,7 @@ def _which_programme(frame: Frame, every: list[Wordings], sieve: Sieve, index: I
         return None
     (first, _), (second, _) = held[:2]
     return Clarification(
-        ask=f"The corpus has audits of {frame.topic} in more than one programme. Which do you want?",
+        ask=f"The corpus has reports on {frame.topic} in more than one programme. Which do you want?",
         options=[
             Option(label="Every programme", changes={"programmes": []}),
             *(Option(label=f"{name} only", changes={"programmes": [name]}) for name in (first, second)),

@@ -1,5 +1,6 @@
 """The facets and the purpose that a domain declares, as a question gives them or leaves them open."""
 
+import html
 from collections.abc import Iterator
 
 from tieout.contracts.question import Clarification, Frame, Option
@@ -18,7 +19,7 @@ _FEWEST = 2
 def with_facets(frame: Frame, text: str, domain: Domain) -> Frame:
     facets: dict[str, str] = {}
     for pattern in frame_file(domain).patterns:
-        if found := pattern.search(" ".join(text.split()).rstrip("?. ")):
+        if found := pattern.search(" ".join(html.unescape(text).split()).rstrip("?. ")):
             facets = {name: words.strip(" ,") for name, words in found.groupdict().items() if words} | facets
     purpose = next((cue.name for cue in purpose_cues(domain).find(words_of(text))), frame.purpose)
     return frame.model_copy(update={"facets": facets, "purpose": purpose})

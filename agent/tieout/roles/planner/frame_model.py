@@ -2,12 +2,13 @@
 
 from datetime import date
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from tieout.contracts.base import explain
 from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import SAME, SURVEY, answer_kinds
+from tieout.domain.frame import frame_file
 from tieout.domain.names import states_in
 from tieout.llm.model import Model
 from tieout.roles.planner.frame_labels import Labels
@@ -48,6 +49,18 @@ class QuestionFrame(BaseModel):
     assumptions: list[str] = []
 
 
+class AskedFacet(BaseModel):
+    name: str
+    words: str
+
+
+class FacetedFrame(QuestionFrame):
+    """For a domain that declares facets."""
+
+    auditors: list[str] = Field(default=[], alias="publishers")
+    facets: list[AskedFacet] = []
+
+
 def read_by_model(model: Model, text: str, labels: Labels, today: date, earlier: Earlier | None) -> Question:
     known = {state.name for state in labels.domain.names.states}
     tells = thesaurus(labels.domain).tells
@@ -64,15 +77,16 @@ def read_by_model(model: Model, text: str, labels: Labels, today: date, earlier:
         if unsaid := _unsaid(frame, text, labels):
             doubts["filters"] = f"The question does not name {', '.join(unsaid)}. Leave out what it does not mean."
         if is_hollow(reply):
-            doubts["topic"] = f"topic: “{frame.topic}” fits any audit, yet the question speaks of “{subject}”."
+            doubts["topic"] = f"topic: “{frame.topic}” fits any report, yet the question speaks of “{subject}”."
         if new := [part for part in doubts if part not in doubted]:
             doubted.extend(new)
             raise ValueError(" ".join(doubts.values()))
 
     reply = model.ask(
         "planner/question",
-        QuestionFrame,
+        FacetedFrame if frame_file(labels.domain).facets else QuestionFrame,
         check=check,
+        framing=frame_file(labels.domain),
         question=text,
         earlier=earlier,
         declared=answer_kinds(labels.domain),
@@ -141,7 +155,10 @@ def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
     for name in reply.programmes:
         topic = topic if is_one_term else topic.removeprefix(f"{name} ")
     if topic and not read_topic(topic, labels.domain):
-        raise ValueError(f"topic: “{topic}” is no subject. Give the subject of the audits, or an empty string.")
+        raise ValueError(f"topic: “{topic}” is no subject. Give the subject of the reports, or an empty string.")
+    facets = reply.facets if isinstance(reply, FacetedFrame) else []
+    if unknown := [one.name for one in facets if one.name not in frame_file(labels.domain).facets]:
+        raise ValueError(f"facets: “{unknown[0]}” is not one of the facets.")
     try:
         return Frame(
             topic=topic,
@@ -153,6 +170,7 @@ def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
             until=reply.until or None,
             exclusions=_once(reply.exclusions),
             purpose=reply.purpose or None,
+            facets={one.name: one.words.strip() for one in facets if one.words.strip()},
         )
     except ValidationError as error:
         raise ValueError(explain(error)) from None

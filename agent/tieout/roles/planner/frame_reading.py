@@ -6,7 +6,9 @@ from datetime import date
 
 from tieout.contracts.question import Frame
 from tieout.corpus.search.terms import thesaurus
+from tieout.domain.frame import frame_file
 from tieout.domain.names import mentions, state_name
+from tieout.roles.planner.facets import with_facets
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_period import read_period
 from tieout.roles.planner.frame_topic import GAP, read_topic
@@ -45,6 +47,7 @@ _ITS_PROGRAMME = re.compile(
 
 def read_frame(text: str, labels: Labels, today: date, asking: Collection[str] = ()) -> tuple[Frame, list[str]]:
     """The frame, and what was assumed on the way. `asking` are words in lower case that are no part of the topic."""
+    whole, asking = text, {*asking, *frame_file(labels.domain).asking}
     text, purpose = _purpose(text.replace(GAP, " "))
     frame, remarks = _read(text, labels, today, asking)
     if purpose:  # "I am planning an audit of hospices. What should I test?"
@@ -54,7 +57,7 @@ def read_frame(text: str, labels: Labels, today: date, asking: Collection[str] =
             frame = frame.model_copy(
                 update={"topic": planned.topic or frame.topic, "programmes": frame.programmes or planned.programmes}
             )
-    return frame.model_copy(update={"purpose": purpose}), remarks
+    return with_facets(frame.model_copy(update={"purpose": purpose}), whole, labels.domain), remarks
 
 
 def _read(text: str, labels: Labels, today: date, asking: Collection[str]) -> tuple[Frame, list[str]]:

@@ -45,6 +45,10 @@ def draw_outline(
 ) -> Outline:
     say, frame = report_wording(desk.domain), question.frame
     topic = _topic(frame, desk)
+    if (kinds := answer_kinds(desk.domain)).surveys:
+        chapters = [kinds.chapter(name) for name in kinds.surveys.get(style, kinds.surveys["full"])]
+        title = _title(frame, frame.topic, "full", say)
+        return Outline(title=title, chapters=[*chapters, say.chapter("reading")], topic=topic)
     subjects = _subjects(frame, topic, sources, desk)
     form = "overview" if subjects else "program" if style == "programme" else style
     chapters = say.outline(form)

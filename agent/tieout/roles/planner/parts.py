@@ -8,6 +8,8 @@ from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, question_cues
 from tieout.domain.folder import Domain
+from tieout.domain.frame import frame_file
+from tieout.roles.planner.facets import with_facets
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_reading import read_frame, with_states_spelt
 from tieout.roles.planner.wording import (
@@ -36,6 +38,7 @@ _BREAK = re.compile(
     rf"|,\s+(?={_OPENS})",
     re.IGNORECASE,
 )
+_ONLY_CHANGES = re.compile(r"\W*(?:and|(?:what|how) about)\b", re.IGNORECASE)
 _IS_QUESTION = re.compile(rf"\b(?:{_ASKS}|^\W*(?:{_HELPER}|list|show|give|tell|summari[sz]e|compare)\b)|\?", re.I)
 _OPEN_PERIOD = re.compile(r"\b(?:since|after|before|until|between|prior to|onwards?|past|last \w+ years)\b", re.I)
 _PREDICATE = re.compile(
@@ -53,6 +56,8 @@ def read_question(text: str, labels: Labels, today: date, earlier: Earlier | Non
 
 def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Question:
     domain = labels.domain
+    if whole := _by_facets(text, domain):
+        return whole
     pieces = _pieces(re.sub(r"\b(S?FF?Y|CY)(?=\d{4})", r"\1 ", text))
     kinds = [_kind(piece, domain, can_follow=bool(place) or is_follow_up) for place, piece in enumerate(pieces)]
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
@@ -69,6 +74,20 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
         assumptions += remarks
         parts.append(_after(parts[-1], part, frames[0], frame, domain) if parts else part)
     return completed(Question(text=text, frame=frames[0], parts=parts, assumptions=assumptions), domain)
+
+
+def _by_facets(text: str, domain: Domain) -> Question | None:
+    """A question that names an intervention and an outcome is one part, and none of its words is a filter."""
+    frame = with_facets(Frame(), text, domain)
+    if not {"intervention", "outcome"} <= frame.facets.keys() or "?" in text.rstrip("? "):
+        return None
+    kind = _kind(text, domain, can_follow=False)
+    if kind in (SURVEY, SAME) or answer_kinds(domain).kind(kind).lookup != "result":
+        return None
+    words = " ".join(frame.facets[name] for name in frame_file(domain).facets if name in frame.facets)
+    topic = f"{frame.facets['intervention']} and {frame.facets['outcome']}"
+    part = QuestionPart(kind=kind, text=text.strip(), subject=words, wanted=words)
+    return Question(text=text, frame=frame.model_copy(update={"topic": topic}), parts=[part])
 
 
 def completed(question: Question, domain: Domain) -> Question:
@@ -114,6 +133,8 @@ def _kind(text: str, domain: Domain, *, can_follow: bool) -> str:
     for cue in question_cues(domain).find(cues.words_of(text)):
         if cue.name.startswith("kind:"):
             return cue.name.removeprefix("kind:")
+    if otherwise := answer_kinds(domain).otherwise:
+        return SAME if can_follow and _ONLY_CHANGES.match(text) else otherwise
     likely = kinds_of(text, domain)
     if not can_follow:
         likely[SURVEY] += likely.pop(SAME, 0)

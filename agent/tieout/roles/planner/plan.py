@@ -80,8 +80,9 @@ def check_outline(outline: Outline) -> None:
         )
 
 
-def plan(outline: Outline, existing: int, written_by: str) -> list[Planned]:
-    if any(chapter.answers is not None for chapter in outline.chapters):
+def plan(outline: Outline, existing: int, written_by: str, *, by_parts: bool = False) -> list[Planned]:
+    """`by_parts`: the chapters of a survey too are kinds of part."""
+    if by_parts or any(chapter.answers is not None for chapter in outline.chapters):
         return _direct_plan(outline, existing, written_by)
     tasks = _Tasks(existing, written_by)
     # The gate credits words to the first chapter that finds them, and findings are their best source.

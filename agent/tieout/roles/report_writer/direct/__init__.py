@@ -1,6 +1,7 @@
 """Writing a direct answer: the answer to each part first, then the source's words, then what qualifies it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from tieout.domain.report import report_wording
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.titles import auditee
 from tieout.roles.report_writer.assemble import replace_statements
+from tieout.roles.report_writer.direct.chapters import table_of, under_headings
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.roles.report_writer.direct.notes import answer_notes
 from tieout.roles.report_writer.direct.sentences import quoted, sentence
@@ -27,6 +29,8 @@ def no_openings(material: AnswerMaterial) -> Mapping[str, Claim]:
 
 
 def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings) -> Report:
+    if not material.question.parts:
+        return _write_survey(material, open_with)
     openings, numbers = open_with(material), count(1)
     leads: list[Claim] = []
     rest: list[Claim] = []
@@ -44,6 +48,38 @@ def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings
         tables += _tables(answer, material)
         fields = answer.model_dump(include={"chapter", "text", "answered", "about"})
         parts.append(Coverage(**fields, claims=[claim.id for claim in own]))
+    answer_section = Section(
+        id="answer", title="Answer", part="answer", claims=leads + rest, tables=[one.id for one in tables]
+    )
+    return _report([answer_section], tables, parts, material)
+
+
+def _write_survey(material: AnswerMaterial, open_with: AnswerOpener) -> Report:
+    chapters = {chapter.id: chapter for chapter in material.outline.chapters}
+    answers = [one for answer in material.answers.parts for one in under_headings(answer)]
+    openings = open_with(replace(material, answers=material.answers.model_copy(update={"parts": answers})))
+    tables = {one.chapter: table_of(chapters[one.chapter], one, material) for one in material.answers.parts}
+    sections, numbers = [], count(1)
+    for answer in answers:
+        opening = [openings[answer.chapter]] if answer.chapter in openings else []
+        claims = [*opening, *_claims(answer, material, ("lead", "support", "bullet"), None)]
+        sections.append(
+            Section(
+                id=answer.chapter,
+                title=answer.text,
+                part=chapters[answer.chapter.partition(".")[0]].part,
+                level=1 if answer.chapter in chapters else 2,
+                claims=[_numbered(claim, next(numbers), is_first=not place) for place, claim in enumerate(claims)],
+                tables=[one.id for one in tables.get(answer.chapter, [])],
+            )
+        )
+    headed = {section.id.partition(".")[0] for section in sections if section.claims or section.tables}
+    headed |= {answer.chapter for answer in answers if answer.notes}
+    shown = [section for section in sections if section.id in headed or section.claims]
+    return _report(shown, [table for own in tables.values() for table in own], [], material)
+
+
+def _report(sections: list[Section], tables: list[Table], parts: list[Coverage], material: AnswerMaterial) -> Report:
     run = material.run
     report = Report(
         title=material.outline.title,
@@ -52,10 +88,7 @@ def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings
         engine=str(run.settings.get("model") or "built-in"),
         notices=[report_wording(material.domain)("sample_corpus")] if run.corpus.sample else [],
         parts=parts,
-        sections=[
-            Section(id="answer", title="Answer", part="answer", claims=leads + rest, tables=[one.id for one in tables]),
-            Section(id="reading", title="How to read this", part="reading"),
-        ],
+        sections=[*sections, Section(id="reading", title="How to read this", part="reading")],
         tables=tables,
     )
     return _completed(report, material)

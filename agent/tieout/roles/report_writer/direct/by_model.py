@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
+from tieout.contracts.answers import PartAnswer
 from tieout.contracts.errors import BadReply
 from tieout.contracts.report import Claim
 from tieout.evidence.citations import cite, uncited
@@ -28,7 +29,8 @@ def open_by_model(model: Model, material: AnswerMaterial) -> Mapping[str, Claim]
     parts = [
         answer
         for answer in material.answers.parts
-        if answer.answered != "no" and any(point.sentence in _CHOSEN_BY_MODEL for point in answer.points)
+        if (answer.answered != "no" and any(point.sentence in _CHOSEN_BY_MODEL for point in answer.points))
+        or (not material.question.parts and _can_be_compared(answer))
     ]
     tries = 0
 
@@ -47,6 +49,12 @@ def open_by_model(model: Model, material: AnswerMaterial) -> Mapping[str, Claim]
     chapters = {answer.chapter for answer in parts}
     claims = {one.part: _claim(one, material) for one in reply.openings if one.part in chapters} if reply else {}
     return {chapter: claim for chapter, claim in claims.items() if not material.problems(claim)}
+
+
+def _can_be_compared(answer: PartAnswer) -> bool:
+    """A section of a survey that opens with a count, and then quotes several reports."""
+    quoted = {quote.report_id for point in answer.points if point.place == "bullet" for quote in point.quotes}
+    return len(quoted) > 1 and answer.points[0].place == "lead"
 
 
 def _claim(opening: Opening, material: AnswerMaterial) -> Claim:

@@ -18,6 +18,7 @@ _READ_AS = "{asked} was read as asking for {kind}[: {about}][ ({how})]."
 def answer_notes(report: Report, material: AnswerMaterial) -> dict[str, list[str]]:
     silent = [f"The corpus has nothing that answers “{part.text}”" for part in report.parts if not part.claims]
     notes = {report.sections[0].id: silent, report.sections[-1].id: list(dict.fromkeys(_account(report, material)))}
+    notes |= {answer.chapter: answer.notes for answer in material.answers.parts if answer.notes}
     return {name: texts for name, texts in notes.items() if texts}
 
 
@@ -34,8 +35,9 @@ def _account(report: Report, material: AnswerMaterial) -> Iterator[str]:
         yield fill(_READ_AS, asked=asked, kind=kind.about, about=about, how=how)
     yield from question.assumptions
     yield from decisions(material.run, report_wording(material.domain))
-    if any(declared.kind(part.kind).reports == "topic" for part in question.parts):
+    if not question.parts or any(declared.kind(part.kind).reports == "topic" for part in question.parts):
         yield f"Scope: {scope.rule}"
+        yield from filter(None, [None if question.parts else scope.caution])
     elif scope.near_misses:
         yield f"Came close, and left out: {listed([one.external_id for one in scope.near_misses[:_NEAR_MISSES]])}."
     yield from scope.limits

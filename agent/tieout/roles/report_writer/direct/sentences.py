@@ -89,6 +89,7 @@ def _slots(point: Point, part: QuestionPart, material: AnswerMaterial, named: in
     if point.quotes:
         source = material.sources[point.quotes[0].report_id]
         slots |= _of_source(source, declared, is_named=named == source.report_id)
+        slots["citation"] = cite([source.report_id])
         slots["quote"] = _quotation(point.quotes)
         slots.setdefault("names", "")
         slots["names"] = slots["names"] or _names([material.sources[quote.report_id] for quote in point.quotes])

@@ -7,13 +7,15 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.outline import Chapter
 from tieout.contracts.question import Answered, Question, QuestionPart
 from tieout.contracts.scope import Scope
-from tieout.domain.answers import FACT, Lookup
+from tieout.domain.answers import FACT, Lookup, answer_kinds
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.direct import counts, one_audit, rankings
 from tieout.roles.sql_agent.direct.comparison import comparison
 from tieout.roles.sql_agent.direct.one_audit import each_audit
 from tieout.roles.sql_agent.direct.passages import passages
 from tieout.roles.sql_agent.direct.sheet import Sheet
+from tieout.roles.sql_agent.direct.studies import survey
+from tieout.roles.sql_agent.direct.studies.result import result
 
 _LOOKUPS: dict[Lookup, Callable[[Sheet], Answered]] = {
     "statements": each_audit(one_audit.statements),
@@ -34,6 +36,13 @@ _LOOKUPS: dict[Lookup, Callable[[Sheet], Answered]] = {
     "list": counts.listing,
     "comparison": comparison,
     "query": counts.in_place_of_a_query,
+    "result": result,
+    "overview": survey.overview,
+    "evidence_table": survey.evidence_table,
+    "by_outcome": survey.by_outcome,
+    "disagreement": survey.disagreement,
+    "limitations": survey.limitations,
+    "gaps": survey.gaps,
 }
 
 
@@ -59,6 +68,8 @@ def sheet_for(
 ) -> Sheet:
     """`before` are the audits that the answer to the part before names. A report that the auditor added counts."""
     part, number = part_of(chapter, question), str((chapter.answers or 0) + 1)
+    if any(chapter.id in names for names in answer_kinds(desk.domain).surveys.values()):
+        part = QuestionPart(kind=chapter.id, text=chapter.title)
     studied = {source.report_id: source for source in sources}
     added = [entry.report_id for entry in scope.included if entry.reason == "Added by the auditor."]
     own = list(before) if part.follows and before else scope.chosen.get(number, scope.chosen.get("1", list(studied)))

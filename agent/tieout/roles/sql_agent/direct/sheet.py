@@ -17,7 +17,7 @@ from tieout.roles.desk import STATEMENT_COLUMNS, Desk
 from tieout.roles.sql_agent.direct.terms import Term, terms_of
 
 Row = dict[str, Any]
-Place = Literal["lead", "support", "bullet", "row"]
+Place = Literal["lead", "support", "bullet", "row", "cell"]
 
 COLUMNS = ", ".join(dict.fromkeys(("report_id", "finding", "speaker", "element", "lead_in_id", *STATEMENT_COLUMNS)))
 
@@ -46,6 +46,7 @@ class Sheet:
     metrics: list[Metric] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     about: list[int] = field(default_factory=list)
     _statements: dict[int, Row] = field(default_factory=dict)
     _titles: set[int] = field(default_factory=set)
@@ -109,7 +110,10 @@ class Sheet:
         ]
         metrics = {name: slot.id for name, slot in slots.items() if isinstance(slot, Metric)}
         words = {name: slot for name, slot in slots.items() if isinstance(slot, str) and slot}
-        self.points.append(Point(sentence=sentence, place=place, quotes=quotes, metrics=metrics, words=words))
+        heading = words.pop("heading", None)
+        self.points.append(
+            Point(sentence=sentence, place=place, heading=heading, quotes=quotes, metrics=metrics, words=words)
+        )
 
     def say_none(self, report_id: int) -> None:
         """That the report has nothing on what is asked. The query shows what its reading does have."""
@@ -144,6 +148,7 @@ class Sheet:
             answered=answered,
             points=self.points,
             about=self.about,
+            notes=self.notes,
         )
         steps = [Step(tool="classify", detail=f"It asks for {self.kind.about}.")]
         steps += [Step(tool="query", detail=f"{query.purpose}: {query.sql}") for query in desk.queries]

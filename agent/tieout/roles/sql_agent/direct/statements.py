@@ -50,9 +50,8 @@ class Reading:
 
     def of(self, elements: Iterable[str], speaker: str | None = "auditor") -> list[Row]:
         wanted = set(elements)
-        return [
-            row for row in self.statements.values() if row["element"] in wanted and speaker in (None, row["speaker"])
-        ]
+        rows = [row for row in self.statements.values() if row["element"] in wanted]
+        return [row for row in rows if speaker in (None, row["speaker"]) or row["speaker"] == "author"]
 
     def best(self, rows: Iterable[Row], most: int) -> list[Row]:
         """The most telling first, none of them a repeat or an item of another."""

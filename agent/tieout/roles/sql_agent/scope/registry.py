@@ -15,8 +15,8 @@ from tieout.text.templates import fill, listed
 _NAMED = 12
 _OUTSIDE = "Left out, as outside the registry of allowed sources: {reports}."
 _STALE = (
-    "Freshness: for a question[ on {purpose}][{general}], evidence from before {since} is out of date."
-    " That is {stale} of the {count:report/reports} in scope[, and {undated:/has/have} no date: {undated}]."
+    "Freshness: for a question {kind}, evidence from before {since} is out of date."
+    " That is {stale} of the {count:report/reports} in scope.[ No date is known for {undated:report/reports}.]"
 )
 
 
@@ -31,7 +31,9 @@ def vetted(scope: Scope, question: Question, desk: Desk) -> Scope:
     allowed, since = registry(desk.domain), fresh_since(question.frame.purpose, desk.today, desk.domain)
     if not scope.included or not (allowed.allowed or since):
         return scope
-    rows = {one["id"]: one for one in desk.corpus.records("SELECT id, auditor, url, year FROM reports", scope.report_ids)}
+    rows = {
+        one["id"]: one for one in desk.corpus.records("SELECT id, auditor, url, year FROM reports", scope.report_ids)
+    }
     insisted = set(resolve(desk.corpus, question.filters.include).values()) if question.filters.include else set()
     outside = {
         number: row["auditor"] or "an unnamed source"
@@ -42,9 +44,10 @@ def vetted(scope: Scope, question: Question, desk: Desk) -> Scope:
     years = Counter(row["year"] and row["year"] < (since or 0) for number, row in rows.items() if number not in outside)
     if not years[True]:
         return scope
-    purpose = question.frame.purpose if question.frame.purpose in frame_file(desk.domain).purposes else None
+    purpose = question.frame.purpose
+    kind = f"on {purpose}" if purpose in frame_file(desk.domain).purposes else "of this kind"
     counts = {"stale": years[True], "count": years.total(), "undated": years[None]}
-    stale = fill(_STALE, purpose=purpose, general="" if purpose else " of this kind", since=since, **counts)
+    stale = fill(_STALE, kind=kind, since=since, **counts)
     return scope.model_copy(update={"limits": [*scope.limits, stale]})
 
 

@@ -15,7 +15,7 @@ _MOST_QUOTED = 5
 _MOST_OF_ANOTHER = 1
 _BEARS, _ANSWERS = 0.5, 0.7
 """Shares of the question's words that a study must have to be quoted, and to be taken for an answer."""
-_RIVAL = 0.12
+_RIVAL = 0.2
 """Another study that fits within this of the best may answer too."""
 _FORM = {"result": 0.45, "conclusion": 0.2}
 
@@ -34,10 +34,15 @@ def result(sheet: Sheet) -> Answered:
     outcome = _terms(sheet.frame.facets.get("outcome", ""), sheet) or sheet.terms
     ranked = {number: _ranked(rows, outcome, sheet) for number, rows in statements.items()}
     fits = {number: _fit(number, statements[number], found, sheet) for number, found in ranked.items() if found}
-    order = sorted(fits, key=lambda number: -(fits[number] + 0.12 / (1 + sheet.reports.index(number))))
+    hits = sheet.desk.corpus.index.search(sheet.part.wanted, limit=len(sheet.reports), within=sheet.reports)
+    merits = {number: fit + 0.05 / (1 + sheet.reports.index(number)) for number, fit in fits.items()}
+    merits |= {
+        one.report_id: merits[one.report_id] + 0.4 * one.score / hits[0].score for one in hits if one.report_id in fits
+    }
+    order = sorted(merits, key=lambda number: -merits[number])
     if not order or fits[order[0]] < _BEARS:
         return "no"
-    best, rivals = order[0], [one for one in order[1:3] if fits[one] >= fits[order[0]] - _RIVAL]
+    best, rivals = order[0], [one for one in order[1:3] if merits[one] >= merits[order[0]] - _RIVAL]
     lead, *others = ranked[best]
     answers = fits[best] >= _ANSWERS and _is_stated(lead, outcome, sheet)
     _lead(sheet, lead, outcome, answers=answers)

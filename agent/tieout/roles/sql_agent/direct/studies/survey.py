@@ -15,7 +15,7 @@ from tieout.text.statistics import statistics
 from tieout.text.templates import capitalized, listed
 
 _IN_SUMMARY = 3
-_SUMMARY_WORDS = 160
+_SUMMARY_WORDS = 135
 _MOST_ROWS = 60
 _MOST_OUTCOMES = 7
 _PER_OUTCOME = 6
@@ -116,7 +116,9 @@ def overview(sheet: Sheet) -> Answered:
     query = sheet.desk.query(sql, "The studies in scope")
     slots = {"studies": sheet.metric(query, "studies", "Studies in scope", "reports")}
     if query.rows[0][1]:
-        slots |= {name: sheet.metric(query, name, f"The {name.replace('_', ' ')}", "year") for name in query.columns[1:]}
+        slots |= {
+            name: sheet.metric(query, name, f"The {name.replace('_', ' ')}", "year") for name in query.columns[1:]
+        }
     sheet.say("overview", "lead", (), stating=studies.count("Studies with a result", studies.main), **slots)
     for outcome, results in list(studies.by_outcome.items())[:2]:
         _tally(studies, outcome, results, "outcome_in_summary", None)
@@ -260,5 +262,7 @@ def _staleness(studies: Studies, sentence: str, *, always: bool) -> None:
         sql = f"SELECT count(*) FILTER (year < {since}) AS stale, count(*) AS studies, max(year) AS newest FROM reports"
         query = sheet.desk.query(sql, "The studies that are past the freshness limit")
         labels = {"stale": "Studies past the freshness limit", "studies": "Studies in scope", "newest": "The last year"}
-        slots = {n: sheet.metric(query, n, label, "year" if n == "newest" else "reports") for n, label in labels.items()}
+        slots = {
+            n: sheet.metric(query, n, label, "year" if n == "newest" else "reports") for n, label in labels.items()
+        }
         sheet.say(sentence, "bullet" if always else "support", (), **slots)
