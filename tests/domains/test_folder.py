@@ -47,7 +47,7 @@ def test_a_domain_replaces_a_prompt(tmp_path):
     folder = folder_with(tmp_path / "own", domain="")
     (folder / "prompts").mkdir()
     (folder / "prompts" / "_schema.jinja").write_text("Keep to {{ schema }}.", encoding="utf-8")
-    assert fragment("_schema", {"schema": "it"}, load_domain(source=str(folder)).prompt_folders) == "Keep to it."
+    assert fragment("_schema", {"schema": "it"}, load_domain(source=str(folder))) == "Keep to it."
 
 
 def test_domains_that_are_not_there_or_extend_one_another_are_refused(tmp_path):

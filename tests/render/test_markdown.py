@@ -68,7 +68,7 @@ def test_scores_are_given_with_what_the_checks_prove():
     text = to_markdown(dossier())
     assert "13 of 13. Also judged by a model: 1." in text
     assert "| Narrative quality | Not assessed | No model read it. |" in text
-    assert "Neither means that the source audit was right." in text
+    assert "Neither means that the source was right." in text
 
 
 def test_a_failed_evaluation_shows_its_faults_and_ties_no_faulty_claim():

@@ -161,8 +161,8 @@ def test_a_long_report_is_in_scope_for_its_findings_on_the_topic(open_office):
 def test_the_auditor_adds_and_drops_reports(office):
     scope = office.scope(HOSPICE, include=["H4"], exclude=["H1"])
     assert set(reasons(scope.included)) == {"H2", "H3", "H4"}
-    assert reasons(scope.included)["H4"] == "Added by the auditor."
-    assert reasons(scope.near_misses)["H1"] == "Left out by the auditor."
+    assert reasons(scope.included)["H4"] == "Added by hand."
+    assert reasons(scope.near_misses)["H1"] == "Left out by hand."
     assert "H4" not in reasons(scope.near_misses)
     assert "--exclude" in office.scope(HOSPICE, exclude=["H1", "H2", "H3"]).unmatched
 

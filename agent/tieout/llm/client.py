@@ -56,7 +56,7 @@ def connect(
     if endpoint.unusable and log.empty and not offline:
         raise UsageError(endpoint.unusable)
     caller = Caller(settings, endpoint, budget, log, note, cancel, waits)
-    return Client(settings, caller, log, note, cancel, offline, domain.prompt_folders if domain else ())
+    return Client(settings, caller, log, note, cancel, offline, domain)
 
 
 class Client:
@@ -70,9 +70,9 @@ class Client:
         note: Callable[[str], None],
         cancel: threading.Event,
         offline: bool,
-        prompt_folders: tuple[Path, ...] = (),
+        domain: Domain | None = None,
     ) -> None:
-        self._prompt_folders = prompt_folders
+        self._domain = domain
         self.name = settings.model or ""
         # Sizes follow from the settings alone, so that batches fall the same way on resume and replay.
         prompt_tokens = settings.context_tokens - min(first_format(settings).limit, settings.context_tokens // 3)
@@ -173,7 +173,7 @@ class Client:
         return [results[index] for index in range(len(items))]
 
     def _request(self, prompt: str, reply: type[BaseModel], variables: dict[str, object]) -> Request:
-        system, user = render(prompt, variables, self._prompt_folders)
+        system, user = render(prompt, variables, self._domain)
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         schema = schema_of(reply)
         return Request(key_of(self.name, prompt, messages, schema), prompt, reply.__name__, schema, messages)

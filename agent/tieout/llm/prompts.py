@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 
 from tieout.contracts.resources import resource
+from tieout.domain.folder import Domain
+from tieout.domain.rewording import rewording
 
 # No value can hold this character once printed, so no text from a corpus can move the boundary between the parts.
 _BOUNDARY = "\ufdd0"
@@ -21,20 +22,17 @@ class Prompt(NamedTuple):
     user: str
 
 
-def render(name: str, variables: Mapping[str, object], folders: tuple[Path, ...] = ()) -> Prompt:
-    """The prompt, with the rules that every prompt shares at the end of its system part.
-
-    `folders` are a domain's, whose templates replace ours.
-    """
-    system, _, user = fragment(name, variables, folders).rpartition(_BOUNDARY)
+def render(name: str, variables: Mapping[str, object], domain: Domain | None = None) -> Prompt:
+    """The prompt, with the rules that every prompt shares at the end of its system part."""
+    system, _, user = fragment(name, variables, domain).rpartition(_BOUNDARY)
     rules = fragment(
         "_rules", {"fenced": "<data>" in system + user, "instructions": variables.get("task_instructions")}
     )
     return Prompt(f"{system.strip()}\n\n{rules}".strip(), user.strip())
 
 
-def fragment(name: str, variables: Mapping[str, object], folders: tuple[Path, ...] = ()) -> str:
-    text = _environment(folders).get_template(f"{name}.jinja").render(variables)
+def fragment(name: str, variables: Mapping[str, object], domain: Domain | None = None) -> str:
+    text = _environment(domain).get_template(f"{name}.jinja").render(variables)
     return text.encode("utf-8", "replace").decode("utf-8").strip()
 
 
@@ -62,9 +60,12 @@ def _printed(value: object) -> object:
 
 
 @cache
-def _environment(folders: tuple[Path, ...]) -> Environment:
+def _environment(domain: Domain | None) -> Environment:
+    """A domain's template replaces the shared one, which it can extend as default/NAME."""
+    own, shared = _Loader(domain.prompt_folders if domain else ()), _Loader(resource("prompts"))
     environment = Environment(
-        loader=_Loader([*folders, resource("prompts")], encoding="utf-8"),
+        loader=ChoiceLoader([own, shared, PrefixLoader({"default": shared})]),
+        extensions=[rewording(domain)] if domain else [],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

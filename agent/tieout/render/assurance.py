@@ -15,7 +15,7 @@ MEANINGS = {
     "Tied": "The quotations are verbatim and the figures agree with the cited evidence or query.",
     "Judged": "A model also read the claim against its evidence.",
 }
-CAVEAT = "Neither means that the source audit was right."
+CAVEAT = "Neither means that the source was right."
 
 CHECKS = {
     "citations": "its citations and its evidence agree",
@@ -26,7 +26,7 @@ CHECKS = {
     "hedges": "no dropped hedge was found",
     "names": "no state, program or name was found that the sources lack",
     "periods": "no altered period was found",
-    "reach": "it was not found to stretch a few audits into a general rule",
+    "reach": "it was not found to stretch a few reports into a general rule",
     "outcome": "no reversed result was found",
     "recommendation": "no recommendation was found told as done",
     "support": "the evidence speaks of what it says",

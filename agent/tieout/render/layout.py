@@ -111,9 +111,14 @@ def is_total(row: list[Line]) -> bool:
     return bool(row) and row[0].pieces in (["Subtotal"], ["Total"])
 
 
+def _numbers(source: Source) -> list[str | None]:
+    is_same = (source.identifier or "").lower().endswith(f" {source.external_id.lower()}")
+    return [source.identifier] if is_same else [source.external_id, source.identifier]
+
+
 def source_details(source: Source) -> list[str]:
     """What follows the title in the list of sources."""
-    details = [source.auditor, source.external_id, long_date(source.published) if source.published else "undated"]
+    details = [source.auditor, *_numbers(source), long_date(source.published) if source.published else "undated"]
     return [one_line(detail) for detail in details if detail]
 
 

@@ -145,7 +145,7 @@ def _about(dossier: Dossier, review: Review) -> Iterator[Row]:
     yield from (("Withdrawn", f"{text} Why: {why}") for text, why in reviewed.withdrawn(dossier))
     yield from (("Unresolved", fault) for fault in found.faults)
     yield from (
-        (word, f"{meaning} It does not mean that the audit was right.") for word, meaning in checked.MEANINGS.items()
+        (word, f"{meaning} It does not mean that the source was right.") for word, meaning in checked.MEANINGS.items()
     )
     yield from ((criterion, f"{score}. {reason}") for criterion, score, reason in found.scores)
     yield "Amounts", "Do not add up that sheet: it holds unlike kinds, parts beside their totals, and repeats."

@@ -181,7 +181,7 @@ def _work(scheduler: Scheduler) -> tuple[Status, str | None, Checkpoint | None]:
     if checkpoint:
         name = CHECKPOINT_FILES[checkpoint]
         folder.write(layout.proposed(name), folder.text(name) if folder.has(name) else "")
-        return "stopped", f"Waiting for the auditor's decision on the {checkpoint}.", checkpoint
+        return "stopped", f"Waiting for a decision on the {checkpoint}.", checkpoint
     evidence = {piece.id: piece for piece in scheduler.ledger.pool.evidence}
     sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
     evaluations = folder.evaluations()

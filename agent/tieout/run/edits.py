@@ -28,8 +28,8 @@ CHECKPOINT_FILES: dict[Checkpoint, str] = {
     "evidence": layout.EVIDENCE,
 }
 
-ADDED = "Added by the auditor."
-DROPPED = "Dropped by the auditor."
+ADDED = "Added by hand."
+DROPPED = "Dropped by hand."
 _NOUNS = {"programmes": "programs", "report_types": "types of report"}
 _EVEN = 0.5
 

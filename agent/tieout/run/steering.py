@@ -138,7 +138,7 @@ def reject(folder: RunFolder, note: str = "") -> Run:
         run = _waiting(folder)
         assert run.waiting_at
         decision = Decision(checkpoint=run.waiting_at, action="rejected", detail=note)
-        return _record(folder, run, decision, reason=f"The auditor rejected the {run.waiting_at}.")
+        return _record(folder, run, decision, reason=f"The {run.waiting_at} was rejected.")
 
 
 def require_ahead(folder: RunFolder, checkpoint: Checkpoint) -> None:
@@ -157,5 +157,5 @@ def _waiting(folder: RunFolder, checkpoint: Checkpoint | None = None) -> Run:
 
 def _record(folder: RunFolder, run: Run, *decisions: Decision, **changes: object) -> Run:
     for decision in decisions:
-        folder.log("decision", f"The auditor {decision.action} the {decision.checkpoint}. {decision.detail}".strip())
+        folder.log("decision", f"{decision.action.capitalize()} the {decision.checkpoint}. {decision.detail}".strip())
     return folder.update(decisions=[*run.decisions, *decisions], **changes)

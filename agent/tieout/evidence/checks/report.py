@@ -108,6 +108,7 @@ def _summary(report: Report) -> Iterator[Fault]:
 
 def _repeats(report: Report) -> Iterator[Fault]:
     used: dict[tuple[str, frozenset[int]], dict[str, str]] = {}
+    titles = [comparable(source.title).lower() for source in report.sources]
     for section in report.sections:
         for claim in section.claims:
             for quotation in quotations_in(claim.text, list):
@@ -115,6 +116,8 @@ def _repeats(report: Report) -> Iterator[Fault]:
                 if len(quotation.text.split()) < 8 or claim.text[quotation.end :].lstrip("” ").startswith("…"):
                     continue
                 key = comparable(quotation.text).lower().rstrip("."), frozenset(cited(claim.text))
+                if any(key[0].rstrip(" …") in title for title in titles):
+                    continue
                 earlier = used.setdefault(key, {})
                 if len(earlier) >= 2 and section.id not in earlier:
                     where = " and ".join(f"“{title}”" for title in earlier.values())

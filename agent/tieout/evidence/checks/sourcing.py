@@ -123,7 +123,7 @@ def _cut(grounds: Grounds, quotation: Quotation, source: str, spans: list[tuple[
 def machinery(grounds: Grounds) -> Iterator[str]:
     found = grounds.lexicon.cue("machinery").search(grounds.brief) or re.search(r"\{\{?\w*\}\}?|⟨\w*⟩", grounds.brief)
     if found and found[0].lower() not in f"{grounds.quoted} {grounds.place.question}".lower():
-        yield f"“{found[0]}” speaks of how the report was made. Say what the audits found."
+        yield f"“{found[0]}” speaks of how the report was made. Say what the reports found."
 
 
 def _short(text: str) -> str:

@@ -22,7 +22,7 @@ def support(grounds: Grounds) -> Iterator[str]:
     explains = not because and lexicon.cue("explains").search(grounds.brief) and lexicon.cue("explains").search(own)
     for cause in (*lexicon.accusations, *(lexicon.causes if because or explains else ())):
         if (said := cause.search(grounds.brief)) and not cause.search(grounds.about):
-            yield f"The cited evidence says nothing of “{said[0]}”. Say only what the auditors said."
+            yield f"The cited evidence says nothing of “{said[0]}”. Say only what the source says."
             return
     # Figures and the names of states and programmes have checks of their own.
     tied = figures(own)

@@ -25,7 +25,9 @@ def read_results(statement: int, text: str, domain: Domain) -> Iterator[StudyRes
         cues, found = study_cues(clause, domain), statistics(clause)
         said = {cue.name for cue in cues}
         significant = _significance(said, found)
-        outcome = next((cue.name for cue in study_cues(clause, domain, "outcomes")), None)
+        asides = [range(cue.end, cue.end + 3) for cue in cues if cue.name == "modifier"]
+        outcomes = study_cues(clause, domain, "outcomes")
+        outcome = next((cue.name for cue in outcomes if not any(cue.start in aside for aside in asides)), None)
         yield measured(clause).model_copy(
             update={
                 "statement": statement,
@@ -78,7 +80,7 @@ def _significance(said: set[str], found: list[Statistic]) -> bool | None:
 
 def _direction(said: set[str], significant: bool | None, found: list[Statistic]) -> Direction | None:
     if significant is False:
-        return "no_significant_difference"
+        return None if "tentative" in said and "no_difference" not in said else "no_significant_difference"
     is_mixed = "no_difference" in said or any(one.kind == "p-value" and one.is_significant is False for one in found)
     if is_mixed or said & {"negated", "tentative"}:
         return None

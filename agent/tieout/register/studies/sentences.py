@@ -32,9 +32,11 @@ class Sentence(NamedTuple):
 def read_sentences(document: Document, domain: Domain) -> list[Statement]:
     model = domain.weights("study_sentences", Classifier)
     statements: list[Statement] = []
+    among_limitations = False
     for sentence in sentences_of(document, domain):
-        after = statements[-1].element if statements and not sentence.opens_paragraph else None
-        element, confidence = _element(sentence, after, model, domain)
+        said = signs(sentence.text, domain)
+        among_limitations = "announces" in said or (among_limitations and not sentence.opens_paragraph)
+        element, confidence = ("limitation", 1.0) if among_limitations else _element(sentence, said, model, domain)
         place = {"source": sentence.source, "start": sentence.start, "end": sentence.end}
         statements.append(Statement(**place, speaker="author", element=element, finding=0, confidence=confidence))
     return statements
@@ -73,9 +75,9 @@ def _named(label: str, domain: Domain) -> tuple[StudyElement, ...]:
     return tuple(element for element, names in study_words(domain).sections.items() if set(names) & set(words))
 
 
-def _element(sentence: Sentence, after: str | None, model: Classifier, domain: Domain) -> tuple[StudyElement, float]:
-    said, allowed = signs(sentence.text, domain), sentence.labeled
-    if "limitation" in said or (after == "limitation" and "enumerates" in said):
+def _element(sentence: Sentence, said: set[str], model: Classifier, domain: Domain) -> tuple[StudyElement, float]:
+    allowed = sentence.labeled
+    if "limitation" in said and allowed != ("background",):
         return "limitation", 1.0
     if len(allowed) == 1:
         return allowed[0], 1.0

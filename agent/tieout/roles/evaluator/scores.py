@@ -187,10 +187,10 @@ def _residual_risk(report: Report, sources: Mapping[int, Source]) -> tuple[int |
     today = int(report.date[:4]) if report.date[:4].isdigit() else None
     years = [source.year for source in sources.values() if source.year and today and source.year <= today]
     if today and years and today - max(years) > _OLD:
-        risks.append(f"the newest audit is from {max(years)}")
+        risks.append(f"the newest report is from {max(years)}")
     if len(sources) > 1 and len({source.auditor for source in sources.values()}) == 1:
-        risks.append("all the audits are by one auditor")
+        risks.append("all the reports have one publisher")
     if report.removed:
         risks.append("statements that failed were taken out")
     found = f"{'; '.join(risks)}." if risks else "the evidence is neither thin nor old."
-    return 5 - len(risks), f"{found[0].upper()}{found[1:]} Whether the source audits were right was not assessed."
+    return 5 - len(risks), f"{found[0].upper()}{found[1:]} Whether the sources were right was not assessed."

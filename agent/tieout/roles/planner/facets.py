@@ -29,8 +29,8 @@ def open_facets(frame: Frame, desk: Desk) -> Iterator[Clarification]:
     """Only what the question leaves open, and only where the answer would change which reports are studied."""
     index, domain = desk.corpus.index, desk.domain
 
-    def reports_on(topic: str) -> int:
-        every = [term.wordings for term in topic_of(topic, index, domain).subject]
+    def reports_on(choice: str) -> int:
+        every = [term.wordings for words in (frame.topic, choice) for term in topic_of(words, index, domain).subject]
         return index.count(every, Sieve.of(frame), ["title", "keywords"]) if every else 0
 
     for name, facet in frame_file(domain).facets.items():
@@ -38,7 +38,7 @@ def open_facets(frame: Frame, desk: Desk) -> Iterator[Clarification]:
         if name in frame.facets or not is_wanted or any(one in frame.topic for one in facet.choices):
             continue
         topics = {choice: fill(facet.narrowed, topic=frame.topic, choice=choice) for choice in facet.choices}
-        counts = {choice: reports_on(topic) for choice, topic in topics.items()}
+        counts = {choice: reports_on(choice) for choice in facet.choices}
         offered = sorted((one for one in counts if counts[one] >= _FEWEST), key=lambda one: -counts[one])[:2]
         if len(offered) == 2:
             options = [
@@ -48,5 +48,5 @@ def open_facets(frame: Frame, desk: Desk) -> Iterator[Clarification]:
             yield Clarification(
                 ask=fill(facet.ask, choices=listed(offered)),
                 options=[Option(label="All of them", changes={}), *options],
-                assumption=fill(facet.assumption, choices=listed(offered)),
+                assumption=facet.assumption,
             )

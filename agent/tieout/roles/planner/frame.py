@@ -26,7 +26,7 @@ def refine(
 ) -> Question:
     """Raises UsageError for an empty question, or a filter that names nothing in the corpus."""
     if not words_of(text):
-        raise UsageError("The question is empty. Ask, for example: What have audits found about drug rebates?")
+        raise UsageError("The question is empty. Ask, for example: What is known about drug rebates?")
     if len(text) > _LONGEST:
         raise UsageError(f"The question has {len(text):,} characters, and may have {_LONGEST:,} at most.")
     labels = Labels(desk)

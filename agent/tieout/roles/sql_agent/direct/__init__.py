@@ -71,10 +71,10 @@ def sheet_for(
     if any(chapter.id in names for names in answer_kinds(desk.domain).surveys.values()):
         part = QuestionPart(kind=chapter.id, text=chapter.title)
     studied = {source.report_id: source for source in sources}
-    added = [entry.report_id for entry in scope.included if entry.reason == "Added by the auditor."]
+    added = [entry.report_id for entry in scope.included if entry.reason.startswith("Added by")]
     own = list(before) if part.follows and before else scope.chosen.get(number, scope.chosen.get("1", list(studied)))
     whole = scope.chosen.get(f"{number}/whole")
-    by_auditor = added or any("by the auditor" in entry.reason for entry in scope.near_misses)
+    by_auditor = added or any(entry.reason.startswith(("Left out by", "Dropped by")) for entry in scope.near_misses)
     return Sheet(
         chapter.id,
         part,

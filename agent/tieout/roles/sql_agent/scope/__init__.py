@@ -60,7 +60,7 @@ def reranked(question: Question, scope: Scope, ticks: Mapping[int, bool], desk: 
         if number in ruled or number in ticks:
             one.entry = entries[number]
         elif one.chosen and not fits:
-            one.entry = one.entry.model_copy(update={"reason": "It is like the reports that the auditor dropped."})
+            one.entry = one.entry.model_copy(update={"reason": "It is like the reports dropped by hand."})
     ranked = _scope(shortlist, desk)
     fresh = {entry.report_id: entry for entry in ranked.included}
     dropped = [entries[number] for number, is_in in ticks.items() if not is_in]
@@ -142,16 +142,16 @@ def as_directed(scope: Scope, filters: Filters, desk: Desk) -> Scope:
         raise UsageError(f"--include “{gone[0]}” is no report in the corpus, or a hidden one.")
     out = {ids[name] for name in filters.exclude if name in ids}
     new = {ids[name] for name in filters.include} - scope.report_ids - out
-    added = [entry_of(card, "Added by the auditor.") for card in desk.corpus.index.cards_of(new)]
+    added = [entry_of(card, "Added by hand.") for card in desk.corpus.index.cards_of(new)]
     dropped = [
-        e.model_copy(update={"reason": "Left out by the auditor.", "probability": None})
+        e.model_copy(update={"reason": "Left out by hand.", "probability": None})
         for e in scope.included
         if e.report_id in out
     ]
     included = [entry for entry in scope.included if entry.report_id not in out] + added
     limits = scope.limits
     if scope.unmatched and added:
-        limits = [*limits, f"{scope.unmatched} Only the reports that the auditor added are studied."]
+        limits = [*limits, f"{scope.unmatched} Only the reports added by hand are studied."]
     return scope.model_copy(
         update={
             "included": included,

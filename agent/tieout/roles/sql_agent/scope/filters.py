@@ -56,12 +56,12 @@ class FrameFilter:
         if why := self.other_programme(card) or self.subject_left_out(card.report_id):
             return why
         if frame.states and not set(frame.states) & set(card.states):
-            audited = f"it audited {listed(card.states[:3])}" if card.states else "it names no audited state"
+            audited = f"it covers {listed(card.states[:3])}" if card.states else "it names no state"
             return f"{audited}, and the question is about {listed(frame.states, 'or')}"
         if card.states and set(card.states) <= set(self._not_states):
-            return f"it audited {listed(card.states)}, which the question leaves out"
+            return f"it covers {listed(card.states)}, which the question leaves out"
         if frame.auditors and card.auditor not in frame.auditors:
-            return f"it is by {card.auditor or 'an auditor that is not recorded'}"
+            return f"it is by {card.auditor or 'a publisher that is not recorded'}"
         if frame.report_types and card.report_type not in frame.report_types:
             return f"its type is {card.report_type or 'not recorded'}"
         since, until, published = days(frame.since), days(frame.until), days(card.published)

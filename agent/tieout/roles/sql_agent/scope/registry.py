@@ -42,7 +42,7 @@ def vetted(scope: Scope, question: Question, desk: Desk) -> Scope:
     }
     scope = _without(scope, outside) if outside else scope
     years = Counter(row["year"] and row["year"] < (since or 0) for number, row in rows.items() if number not in outside)
-    if not years[True]:
+    if not years[True] or (scope.probably_missed is None and question.parts):  # a direct answer dates its own study
         return scope
     purpose = question.frame.purpose
     kind = f"on {purpose}" if purpose in frame_file(desk.domain).purposes else "of this kind"

@@ -121,9 +121,7 @@ def by_filters(frame: Frame, desk: Desk) -> Shortlist:
     if query.truncated:
         limits.append(f"More reports meet the filters than max_rows allows: the newest {len(query.rows):,} were taken.")
     if frame.programmes or frame.states:
-        limits.append(
-            "Where a source does not give the program or the audited state, it was read from the title and opening."
-        )
+        limits.append("Where a source does not give the program or the state, it was read from the title and opening.")
     search = Search(text=f"reports {words}" if words else "every report", hits=len(query.rows), query_id=query.id)
     return Shortlist(frame, Topic(()), listed, [search], limits)
 

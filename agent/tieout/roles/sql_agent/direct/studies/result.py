@@ -9,6 +9,7 @@ from tieout.domain.studies import study_words
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.studies.direction import direction_for
 from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, share, terms_of
+from tieout.roles.sql_agent.scope.registry import fresh_since
 from tieout.text.statistics import statistics
 
 _MOST_QUOTED = 5
@@ -55,6 +56,9 @@ def result(sheet: Sheet) -> Answered:
     for number in (best, *rivals):
         sheet.say("identity" if number == best else "other_identity", "support", [number])
     sheet.limits.append(sheet.declared.phrase("result_note"))
+    year, since = sheet.sources[best].year, fresh_since(sheet.frame.purpose, sheet.desk.today, sheet.desk.domain)
+    if year and since and year < since:
+        sheet.limits.append(sheet.declared.phrase("stale_result", year=year, since=since))
     return "yes" if answers else "partly"
 
 

@@ -1,5 +1,6 @@
 """The chapters of a survey of studies. Results are quoted and counted, and never pooled."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -18,8 +19,10 @@ _IN_SUMMARY = 3
 _SUMMARY_WORDS = 135
 _MOST_ROWS = 60
 _MOST_OUTCOMES = 7
-_PER_OUTCOME = 6
+_PER_OUTCOME = 8
 _MOST_LIMITATIONS = 6
+_SUBTITLE = re.compile(r"(?<=.{30})[:.] (?:an? |results (?:of|from) an? )?(?:[\w,-]+ ){1,7}(?:trial|study)\.?$", re.I)
+"""One that only names the design."""
 _NULL = "no_significant_difference"
 
 
@@ -40,6 +43,12 @@ class Studies:
         self.sheet, self.domain = sheet, sheet.desk.domain
         self.statements = {row["id"]: row for row in sheet.statements(sheet.reports)}
         self.profiles = {row["report_id"]: row for row in sheet.peek("SELECT * FROM register_studies", sheet.reports)}
+        self.places: dict[int, int] = {}
+        """Of each result and conclusion, among those of its study."""
+        seen: Counter[int] = Counter()
+        for number, row in self.statements.items():
+            self.places[number] = seen[row["report_id"]]
+            seen[row["report_id"]] += row["element"] in ("result", "conclusion")
         self.terms = terms_of(sheet.frame.topic, sheet.desk.corpus.index, self.domain)
         self.asked = {cue.name for cue in study_cues(sheet.frame.topic, self.domain, "outcomes")}
 
@@ -75,7 +84,12 @@ class Studies:
         quoted: set[int] = set()
         for one in self.results:
             outcome = one.clause["outcome"]
-            if outcome and one.report_id not in found[outcome] and one.statement["id"] not in quoted:
+            if (
+                outcome
+                and self._is_finding(one)
+                and one.report_id not in found[outcome]
+                and one.statement["id"] not in quoted
+            ):
                 found[outcome][one.report_id] = one
                 quoted.add(one.statement["id"])
         order = sorted(filter(found.get, found), key=lambda name: (name not in self.asked, -len(found[name]), name))
@@ -88,7 +102,9 @@ class Studies:
         return str(design) if (design := self.profiles[report_id]["design"]) else None
 
     def quote(self, sentence: str, row: Row, heading: str | None = None, label: str | None = None) -> None:
-        self.sheet.say(sentence, "bullet", [row], heading=heading, label=label, design=self.design(row["report_id"]))
+        name = _SUBTITLE.sub("", self.sheet.sources[row["report_id"]].title).rstrip(".")
+        slots = {"heading": heading, "label": label, "name": name, "design": self.design(row["report_id"])}
+        self.sheet.say(sentence, "bullet", [row], **slots)
 
     def count(self, label: str, reports: Collection[int], table: str = "register_results", also: str = "") -> Metric:
         sql = f"SELECT count(DISTINCT report_id) AS studies FROM {table} WHERE {among('report_id', reports)}{also}"
@@ -98,12 +114,30 @@ class Studies:
         rows = f" AND {among('statement_id', {one.statement['id'] for one in results})}"
         return self.count(label, {one.report_id for one in results}, also=rows)
 
+    def is_experiment(self, report_id: int) -> bool:
+        return self.design(report_id) in study_words(self.domain).experiments
+
+    def _is_finding(self, one: Result) -> bool:
+        """A trial's result compares its arms, and any other study's has a figure or a direction."""
+        clause, said = one.clause, signs(one.statement["text"], self.domain)
+        if clause["main"] or "baseline" in said:
+            return bool(clause["main"])
+        is_tested = clause["significant"] is not None or clause["effect"] is not None
+        is_measured = "%" in clause["text"] or bool(statistics(clause["text"]))
+        if self.is_experiment(one.report_id):
+            return is_tested or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
+        return is_tested or is_measured or bool(clause["direction"] and one.statement["element"] == "result")
+
     def _result(self, clause: Row) -> Result:
         statement = self.statements[clause["statement_id"]]
         text, said = statement["text"], signs(statement["text"], self.domain)
         has_figure = "%" in text or bool(statistics(text))
         merit = 1.5 * clause["main"] + share(self.terms, text) + 0.7 * (clause["outcome"] in self.asked)
-        merit += 0.3 * bool(clause["outcome"]) + 0.4 * bool(clause["direction"]) + 0.3 * bool(clause["versus"])
+        merit += 0.3 * bool(clause["outcome"]) + 0.2 * bool(clause["direction"])
+        if self.is_experiment(statement["report_id"]):
+            merit += 0.5 * (clause["significant"] is not None) + 0.3 * bool(clause["versus"] or "control" in said)
+            merit -= 0.5 * ("prognostic" in said)
+        merit += 0.8 / (1 + self.places[statement["id"]] / 2)  # the overall result comes first, and then subgroups
         merit += 0.4 * has_figure + 0.3 * bool(clause["effect"]) + 0.4 * (statement["element"] == "result")
         merit += 0.3 * ("primary" in said) - 0.5 * ("secondary" in said) - 0.7 * ("leans" in said)
         merit -= 1.5 * ("baseline" in said and not clause["main"]) + max(0, len(text.split()) - 45) / 60
@@ -120,8 +154,11 @@ def overview(sheet: Sheet) -> Answered:
             name: sheet.metric(query, name, f"The {name.replace('_', ' ')}", "year") for name in query.columns[1:]
         }
     sheet.say("overview", "lead", (), stating=studies.count("Studies with a result", studies.main), **slots)
-    for outcome, results in list(studies.by_outcome.items())[:2]:
-        _tally(studies, outcome, results, "outcome_in_summary", None)
+    for outcome, results in list(studies.by_outcome.items())[:1]:
+        if sides := _sides(studies, outcome):
+            _split(studies, outcome, sides, "split_in_summary", None)
+        elif 1 < len(results) < len(studies.main) and len(results) == max(map(len, studies.by_outcome.values())):
+            _tally(studies, outcome, results, "outcome_in_summary", None)
     room = _SUMMARY_WORDS
     for number in _leading(studies):
         row = _conclusion(studies, number)
@@ -135,9 +172,13 @@ def overview(sheet: Sheet) -> Answered:
 
 
 def _leading(studies: Studies) -> list[int]:
-    """Those whose titles are on the topic, and of these the newest."""
+    """Those whose titles are on the topic; of these, trials, unless the question is on levels; then the newest."""
+    trials_first = not studies.asked or sum(map(studies.is_experiment, studies.main)) * 2 > len(studies.main)
     titled = {number: round(share(studies.terms, studies.sheet.sources[number].title) * 2) for number in studies.main}
-    return sorted(studies.main, key=lambda number: (-titled[number], -studies.year(number)))
+    return sorted(
+        studies.main,
+        key=lambda number: (-titled[number], trials_first and not studies.is_experiment(number), -studies.year(number)),
+    )
 
 
 def _conclusion(studies: Studies, report_id: int) -> Row:
@@ -201,23 +242,40 @@ def _is_null(one: Result) -> bool:
 
 
 def disagreement(sheet: Sheet) -> Answered:
-    """Only experiments are set against one another: a rise in one place and none in another is no disagreement."""
     studies = Studies(sheet)
-    experiments = study_words(studies.domain).experiments
-    for outcome, results in list(studies.by_outcome.items())[:_MOST_OUTCOMES]:
-        tested = [one for one in results if studies.design(one.report_id) in experiments]
-        tested = [one for one in tested if not signs(one.clause["text"], studies.domain) & {"baseline", "within"}]
-        differed = [one for one in tested if one.clause["significant"] and one.clause["direction"] != _NULL]
-        alike = [one for one in tested if one.clause["direction"] == _NULL]
-        if differed and alike:
-            heading, sides = capitalized(outcome), {"differed": differed, "alike": alike}
-            counts = {name: studies.count_of(f"Trials on {outcome}: {name}", side) for name, side in sides.items()}
-            sheet.say("split", "lead", (), heading=heading, outcome=outcome, **counts)
+    for outcome in list(studies.by_outcome)[:_MOST_OUTCOMES]:
+        if sides := _sides(studies, outcome):
+            heading = capitalized(outcome)
+            _split(studies, outcome, sides, "split", heading)
             for name, side in sides.items():
                 label = sheet.declared.phrase(f"label_{name}")
                 sheet.say("citations", "bullet", [one.statement for one in side], heading=heading, label=label)
     sheet.notes.append(sheet.declared.phrase("disagreement_note" if sheet.points else "no_disagreement"))
     return "yes"
+
+
+def _sides(studies: Studies, outcome: str) -> dict[str, list[Result]]:
+    """Only experiments are set against one another: a rise in one place and none in another is no disagreement."""
+    tests: dict[int, list[Result]] = defaultdict(list)
+    for one in studies.results:
+        is_between_arms = not signs(one.clause["text"], studies.domain) & {"baseline", "within", "prognostic"}
+        is_tested = one.clause["outcome"] == outcome and one.clause["significant"] is not None
+        if is_tested and is_between_arms and studies.is_experiment(one.report_id):
+            tests[one.report_id].append(one)
+    sides: dict[str, list[Result]] = {"differed": [], "alike": [], "mixed": []}
+    for own in tests.values():
+        kinds = {one.clause["significant"]: one for one in reversed(own)}
+        sides["mixed" if len(kinds) > 1 else "differed" if True in kinds else "alike"] += kinds.values()
+    return (
+        {name: side for name, side in sides.items() if side}
+        if sides["differed"] and (sides["alike"] or sides["mixed"])
+        else {}
+    )
+
+
+def _split(studies: Studies, outcome: str, sides: dict[str, list[Result]], sentence: str, heading: str | None) -> None:
+    counts = {name: studies.count_of(f"Trials on {outcome}: {name}", side) for name, side in sides.items()}
+    studies.sheet.say(sentence, "lead", (), heading=heading, outcome=outcome, **counts)
 
 
 def limitations(sheet: Sheet) -> Answered:
@@ -242,8 +300,7 @@ def gaps(sheet: Sheet) -> Answered:
         if reports:
             count = studies.count(f"Studies with no result: {name}", reports, "register_studies")
             sheet.say(name, "bullet", reports, count=count)
-    designs = Counter(studies.design(number) in known.experiments for number in studies.main)
-    if not designs[True]:
+    if not any(map(studies.is_experiment, studies.main)):
         sheet.notes.append(sheet.declared.phrase("no_experiment"))
     if thin := [name for name, results in studies.by_outcome.items() if len(results) == 1]:
         sheet.notes.append(sheet.declared.phrase("thin", outcomes=listed(thin)))
