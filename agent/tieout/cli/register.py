@@ -122,7 +122,9 @@ def show_reading(report: str, as_json: bool, **given: Any) -> None:
         show_json(rows | {"corrections": [one.model_dump() | {"applied": held} for one, held in corrections]})
         return
     show(f"[Report {document.report_id}] {document.external_id}: {document.title}")
-    show(f"Outcome: {reading.outcome}. Response: {reading.response}. Read by: {reading.reader}.\n")
+    whole = f"Outcome: {reading.outcome}. Response: {reading.response}"
+    whole = f"Design: {reading.study.design or 'not read'}" if reading.study else whole
+    show(f"{whole}. Read by: {reading.reader}.\n")
     for row in rows["register_statements"]:
         show(f"{row['id']}  {row['speaker']}, {row['element']}: {' '.join(row['text'].split())}")
         for mark in _marks(rows, row["id"]):
@@ -161,6 +163,7 @@ def correct(
     the report    outcome, response, period_start, period_end
     --finding     subject, program, response, severity, repeat
     --statement   speaker, element, deficiencies; a sample's size, failed, main; a follow-up's status, how_many, earlier
+    a study       design, participants; with --statement, a result's direction, significant, measured
     --amount      kind, basis, headline, refund, retold
     """
     from tieout.register.corrections import make_correction
@@ -267,5 +270,10 @@ def _marks(rows: dict[str, list[dict[str, Any]]], statement: int) -> Iterator[st
         yield f"sample: {row['failed']} of {row['size']} failed"
     for row in of("register_follow_ups"):
         yield f"follow-up: {row['status']}" + (f", {row['how_many']}" if row["how_many"] else "")
+    for row in of("register_studies"):
+        yield f"participants: {row['size'] or 'no number'}"
+    for row in of("register_results"):
+        told = [row["outcome"], row["direction"], row["effect"] and f"{row['measure']} {row['effect']:g}"]
+        yield from filter(None, [", ".join(filter(None, told))])
     if kinds := of("register_deficiencies"):
         yield f"deficiencies: {', '.join(row['kind'] for row in kinds)}"

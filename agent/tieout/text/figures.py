@@ -74,7 +74,7 @@ _FIGURE = re.compile(
     | (?:[SF]?FY|CY)s?(?P<fiscal>(?:19|20)\d\d)\b
     | (?P<span>(?:19|20)\d\d)[-–/](?P<until>(?:19|20)\d\d|\d\d)\b(?![-/]\d)
     | (?P<code>(?!{_MARK}\d)(?-i:[A-Z]+-?\d|[a-z]+\d)(?:\w|[-.]\w)*|\d+(?:\.\d+)?(?:\([a-z0-9]{{1,4}}\))+
-        |\d+(?:[-/.]\d+){{2,}}|\d+(?-i:[A-Za-z]+)\b(?:-\d+)?)
+        |(?!\d+\.\d+-\d+\.\d+(?![-/.]?\d))\d+(?:[-/.]\d+){{2,}}|\d+(?-i:[A-Za-z]+)\b(?:-\d+)?)
     | (?P<half>half\sa\s(?:million|billion))
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
     | (?:(?:(?P<euro>€|(?-i:EUR))|(?P<mark>{_MARK}))(?P<marked>\s?))?(?:

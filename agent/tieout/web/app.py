@@ -1,5 +1,7 @@
 """The web app: a thin shell over the run layer and ingest."""
 
+from contextlib import suppress
+
 from flask import Flask, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
@@ -7,6 +9,10 @@ from werkzeug.exceptions import HTTPException
 
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.settings import Settings
+from tieout.corpus.reader import open_corpus
+from tieout.corpus.store_layout import DEFAULT_DB
+from tieout.domain.folder import Domain, load_domain
+from tieout.domain.rewording import rewording
 from tieout.ingest.documents.reading import page_ranges
 from tieout.render.layout import source_details
 from tieout.render.text import counted, printable, sentence_case, web_link
@@ -35,6 +41,7 @@ def create_app(settings: Settings, token: str | None = None) -> Flask:
         "trim_blocks": True,
         "lstrip_blocks": True,
         "finalize": _without_controls,
+        "extensions": [rewording(_domain(settings))],
     }
     app.jinja_env.filters |= {"counted": counted, "label": sentence_case, "web_link": web_link, "date": long_date}
     app.jinja_env.filters |= {"term": term, "money": write_money, "details": source_details, "ranges": page_ranges}
@@ -54,6 +61,13 @@ def create_app(settings: Settings, token: str | None = None) -> Flask:
     for kind in (HTTPException, TieoutError, OSError):
         app.register_error_handler(kind, _problem)
     return app
+
+
+def _domain(settings: Settings) -> Domain:
+    """The corpus's. One that cannot be opened is for each page to explain."""
+    with suppress(TieoutError), open_corpus(settings.model_copy(update={"db": settings.db or DEFAULT_DB})) as opened:
+        return opened.domain
+    return load_domain(source=settings.domain)
 
 
 def _without_controls(value: object) -> object:

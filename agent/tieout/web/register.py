@@ -26,6 +26,7 @@ from tieout.web.jobs import Job
 from tieout.web.labels import deficiency_headings, term
 from tieout.web.run_page import to_answer
 from tieout.web.site import PAGE, page_number, site
+from tieout.web.studies import studies_page
 
 register = Blueprint("register", __name__)
 
@@ -39,6 +40,8 @@ _PATIENCE = 3
 def findings(problem: str | None = None) -> ResponseReturnValue:
     page = page_number()
     with site().corpus() as corpus:
+        if corpus.domain.manifest.reader == "studies":
+            return studies_page(corpus)
         is_sample, headings = corpus.is_sample, deficiency_headings(corpus.domain)
     with _listing() as listing:
         try:
