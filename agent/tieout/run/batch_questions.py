@@ -9,6 +9,7 @@ from tieout.contracts.batch import Item
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.contracts.question import make_filters
 from tieout.corpus.reader import Corpus
+from tieout.domain.report import report_wording
 from tieout.ingest.encodings import decode
 from tieout.ingest.reading import File
 from tieout.ingest.tables.grids import Grid, Row, read_grids
@@ -142,4 +143,5 @@ def propose_questions(corpus: Corpus, count: int) -> list[Item]:
         raise UsageError(
             f"No keyword in the corpus is on {_FEWEST_REPORTS} or more reports, so there is no topic to propose."
         )
-    return [Item(question=f"What have audits found about {topic}?") for topic, _ in topics.rows]
+    say = report_wording(corpus.domain)
+    return [Item(question=say("narrower_question", subject=topic, states="")) for topic, _ in topics.rows]

@@ -19,6 +19,8 @@ PRESENT = 0.5
 """Below this chance that any report is on the topic, none is taken."""
 _LEAST = 0.1
 """A report less probable than this is not taken, though there is no better."""
+_TITLED = 0.8
+"""For a report with the whole subject in its title or keywords, where the ranker was fitted on another domain."""
 _TICK = 6.0
 """The log-odds by which a report that was wrongly judged moves its very likeness."""
 
@@ -51,6 +53,11 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     bars = list(map(FrameFilter(frame, desk).bars, cards))
     row = presence_features(found, topic, columns, second * [not bar for bar in bars], thesaurus(domain))
     presence = 0.0 if all(bars) else domain.weights("scope_presence", Classifier).probabilities(row)["present"]
+    if topic.subject and not domain.has_fitted("scope_match"):
+        subject = [topic.terms.index(term) for term in topic.subject]
+        titled = (found.counts["title"] + found.counts["keywords"])[:, subject].all(axis=1)
+        second = np.maximum(second, _TITLED * titled)
+        presence = max(presence, _TITLED * float(titled[[not bar for bar in bars]].any()))
     return Ranking(found, second, bars, presence)
 
 

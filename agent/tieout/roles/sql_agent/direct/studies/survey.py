@@ -50,7 +50,8 @@ class Studies:
             self.places[number] = seen[row["report_id"]]
             seen[row["report_id"]] += row["element"] in ("result", "conclusion")
         self.terms = terms_of(sheet.frame.topic, sheet.desk.corpus.index, self.domain)
-        self.asked = {cue.name for cue in study_cues(sheet.frame.topic, self.domain, "outcomes")}
+        asked = f"{sheet.frame.topic} {sheet.frame.purpose or ''}"
+        self.asked = {cue.name for cue in study_cues(asked, self.domain, "outcomes")}
 
     @cached_property
     def results(self) -> list[Result]:
