@@ -83,6 +83,7 @@ def _results(report: StudiedReport, amounts: Sequence[Amount], domain: Domain) -
         one: awkwardness(one, domain)
         + 0.3 * min(place, 6)
         + (one.element != "condition")
+        - 0.7 * any(figure.kind in ("count", "percent") for figure in figures(one.text))
         - 2 * (one.evidence.id in priced)
         for place, one in enumerate(adverse)
     }

@@ -11,18 +11,20 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.domain.folder import Domain
 from tieout.domain.report import report_wording
+from tieout.register.amounts import LOSSES
 from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import main_amounts
 from tieout.roles.analyst.quotations import AWKWARD, awkwardness
 from tieout.roles.analyst.recurring import recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
+from tieout.roles.subjects import by_subject
 from tieout.text.stems import stems
 from tieout.text.templates import capitalized
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")
 _OPTIONAL = re.compile(r"\[([^][]+)\]")
-_MOST_THEMES, _ENOUGH_THEMES = 20, 12
+_MOST_THEMES, _ENOUGH_THEMES = 22, 15
 _MOST_GROUPS = 8
 _SAME_STATEMENTS = 0.8
 _OWN_WORDS = 2
@@ -97,7 +99,25 @@ def _themes(study: Study) -> list[Group]:
         )
         for one in recurring_failures(unnamed, telling(f"{study.topic} {places}", study.domain), study.domain)
     ]
-    return known + own
+    return known + own + ([] if study.topic else _losses_by_subject(study))
+
+
+def _losses_by_subject(study: Study) -> list[Group]:
+    """Where the money went wrong. The audits of a place, or of a whole program, share subjects more than deficiencies."""
+    say, losses = report_wording(study.domain), {}
+    for report in (one for one in study.reports if one.outcome == "adverse"):
+        lost = {one.evidence for one in report.amounts if one.kind in LOSSES and not one.doubt}
+        losses[report.id] = [one for one in report.statements if one.adverse and one.evidence.id in lost]
+    subjects = by_subject((one.source for one in study.reports if losses.get(one.id)), study.domain)
+    return [
+        Group(
+            say("losses_heading", subject=name),
+            [statement for key in reports for statement in losses[key]],
+            say("losses_requirement", subject=name),
+        )
+        for name, reports in subjects.items()
+        if 1 < len(reports) <= len(study.reports) / 2
+    ]
 
 
 def known_themes(study: Study) -> list[Group]:
@@ -145,7 +165,7 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
     """What recurs, and then what speaks for reports that have no theme yet, the costliest first."""
     at_stake = {one.id: max((amount.value for amount in main_amounts(one.amounts)), default=0) for one in study.reports}
     recurring = [group for group in groups if len(group.reports) > 1]
-    chosen = [group for group in recurring if group.kind][: _ENOUGH_THEMES + len(study.reports) // 40]
+    chosen = [group for group in recurring if group.kind][:_ENOUGH_THEMES]
     rest = [group for group in groups if group not in chosen and (group in recurring or _is_firm(group, study.domain))]
     while rest and len(chosen) < _MOST_THEMES:
         covered = {report for group in chosen for report in group.reports}

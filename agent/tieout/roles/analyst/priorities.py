@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from tieout.contracts.analysis import Audit, Theme
 from tieout.contracts.corpus import Source
+from tieout.register.amounts import LOSSES
 
 _WEIGHTS = {"recurrence": 4.0, "money": 2.0, "error rate": 1.0, "recency": 1.0, "unfixed": 1.0}
 _FADES_IN_YEARS = 10
@@ -17,12 +18,7 @@ def priorities(themes: Sequence[Theme], audits: Sequence[Audit], sources: Mappin
     measures = {}
     for theme in [one for one in themes if one.nature == "condition"] or themes:
         found = [by_id[one.report_id] for one in theme.excerpts if one.report_id in by_id]
-        losses = [
-            one.value
-            for audit in found
-            for one in audit.amounts
-            if one.kind in ("confirmed", "estimated") and not one.doubt
-        ]
+        losses = [one.value for audit in found for one in audit.amounts if one.kind in LOSSES and not one.doubt]
         last = max((sources[one.report_id].year or 0 for one in theme.excerpts), default=0)
         measures[theme.id] = {
             "recurrence": float(len(theme.excerpts)),

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from tieout.domain.folder import Domain
 from tieout.roles.analyst.statements import Statement
-from tieout.roles.analyst.wording import telling
+from tieout.roles.analyst.wording import signs, telling
 from tieout.text.stems import STOP_WORDS, stem
 
 _FAILURE = re.compile(r"\b(?:(?:did|does|do) not|failed to) ((?:always |\w+ly )*)([a-z]+ [^,;:.()\d$“”\"]+)")
+_ACRONYM = re.compile(r"\(\w+\)")
 _LONGEST = 9
 _TELLING = 2
 
@@ -37,9 +38,10 @@ def recurring_failures(statements: Iterable[Statement], usual: set[str], domain:
     """The most widespread first, and no statement twice. The `usual` stems go without saying in this scope."""
     by_verb = defaultdict(list)
     for statement in statements:
-        for found in _FAILURE.finditer(" ".join(statement.text.split())):
+        for found in _FAILURE.finditer(" ".join(_ACRONYM.sub("", statement.text).split())):
             words = found[2].split()
-            by_verb[stem(words[0])].append(Clause(statement, bool(found[1]), words[: 2 * _LONGEST]))
+            if "vague" not in signs(found[2], domain):
+                by_verb[stem(words[0])].append(Clause(statement, bool(found[1]), words[: 2 * _LONGEST]))
     offered = []
     for clauses in by_verb.values():
         for opening in dict.fromkeys(opening for clause in clauses for opening in _openings(clause.words)):

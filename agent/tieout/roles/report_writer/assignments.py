@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from tieout.contracts.analysis import Excerpt, Subject, Theme
 from tieout.contracts.outline import Chapter, Part
 from tieout.contracts.report import Amount, Section
+from tieout.register.amounts import LOSSES
 from tieout.roles.report_writer.author import Assignment
 from tieout.roles.report_writer.composer import Composer
-from tieout.roles.report_writer.material import LOSSES
 from tieout.text.stems import stems
 from tieout.text.templates import capitalized
 
@@ -20,7 +20,7 @@ _WIDE = 6
 _SERIAL, _RETOLD = 0.9, 0.6
 """The share of their words at which two quotations say the same: of serial audits, and within one report."""
 _SOME = 6
-_LARGEST = 8
+_LARGEST = 10
 _FULL_REPORT = 10
 """With fewer examples than this in all, each report's further results are quoted."""
 
@@ -28,7 +28,7 @@ _FULL_REPORT = 10
 def assign(composer: Composer) -> list[Assignment]:
     assigner, chapters = _Assigner(composer), composer.material.outline.chapters
     # Themes choose their examples first, wherever the outline puts them.
-    order = sorted(chapters, key=lambda chapter: {"findings": 0, "causes": 1}.get(chapter.part, 2))
+    order = sorted(chapters, key=lambda chapter: {"findings": 0, "causes": 1, "list": 3}.get(chapter.part, 2))
     sections = {chapter.id: list(assigner.chapter(chapter)) for chapter in order}
     return [assignment for chapter in chapters for assignment in sections[chapter.id]]
 
@@ -71,6 +71,8 @@ class _Assigner:
             head.themes = list({one.id: one for one in (*material.priorities[: _SOME - 1], *self.causes)}.values())[
                 :_SOME
             ]
+        elif part == "list":
+            head.excerpts = self._leading_results()
         elif part == "background":
             head.excerpts = self._take(analysis.background, 3)
         elif part == "financial":
@@ -111,6 +113,15 @@ class _Assigner:
         """Each report's main result, with the most at stake first."""
         found = [one.headline for one in self.material.counted if one.outcome == outcome and one.headline]
         return sorted(found, key=lambda excerpt: -self.material.at_stake(excerpt.report_id))
+
+    def _leading_results(self) -> list[Excerpt]:
+        """Of the audits that sum up others, and then of those that no amount speaks for, the widest first."""
+        material = self.material
+        roll_ups = [material.audits[one.report_id] for one in material.analysis.overlaps if one.kind == "roll_up"]
+        unpriced = [audit for audit in material.counted if audit.outcome == "adverse" and not audit.amounts]
+        unpriced.sort(key=lambda audit: len(material.sources[audit.report_id].states) == 1)
+        results = (one for audit in (*roll_ups, *unpriced) for one in (*audit.priced[:1], audit.headline) if one)
+        return self._take(results, _SOME)
 
     def _findings(self, head: Assignment) -> list[Assignment]:
         material = self.material

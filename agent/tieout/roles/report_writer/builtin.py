@@ -173,7 +173,7 @@ def _questions(assignment: Assignment, composer: Composer) -> list[Claim]:
 
 
 _WORDINGS: dict[str, Callable[[Assignment, Composer], list[Claim]]] = {
-    **dict.fromkeys(("theme", "others", "causes", "custom"), _examples),
+    **dict.fromkeys(("theme", "others", "list", "causes", "custom"), _examples),
     "background": _background,
     "financial": _financial,
     "subject": _subject,

@@ -14,7 +14,6 @@ from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Style
 
-LOSSES = ("confirmed", "estimated")
 _TELLING_SAMPLE = 20
 """A rate from fewer items than this is not ranked."""
 
