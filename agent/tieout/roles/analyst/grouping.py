@@ -103,7 +103,7 @@ def _themes(study: Study) -> list[Group]:
 
 
 def _losses_by_subject(study: Study) -> list[Group]:
-    """Where the money went wrong. The audits of a place, or of a whole program, share subjects more than deficiencies."""
+    """Where the money went wrong. The audits of a place or of a whole program share subjects more than deficiencies."""
     say, losses = report_wording(study.domain), {}
     for report in (one for one in study.reports if one.outcome == "adverse"):
         lost = {one.evidence for one in report.amounts if one.kind in LOSSES and not one.doubt}
