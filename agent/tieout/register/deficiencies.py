@@ -19,9 +19,11 @@ class Deficiency(Record):
     needs: list[str] = []
     """Wording of which the sentence or the report's title must have some."""
     instead_of: list[str] = []
-    """Wider kinds, under which a sentence that states this one does not count as well."""
+    """Wider kinds, which give way to this one where they would count no other report."""
     broad: bool = False
     """True of so many audits that a more telling theme goes first."""
+    titled: bool = False
+    """An audit may be about nothing else, so that its title names the deficiency behind any improper payment."""
     cause: bool = False
     """It explains other findings, however the auditors word it."""
 
@@ -29,24 +31,26 @@ class Deficiency(Record):
 class Deficiencies(Record):
     """deficiencies.toml."""
 
-    general: list[str] = []
-    """Words of any audit, which alone make no theme."""
     supposed: list[str] = []
     """Wording after which a deficiency is only feared or guarded against."""
     names: list[str] = []
     """Parts of the names of agencies, whose words start no cue."""
-    paid_for: list[str] = []
-    """What a programme pays for, as a heading words it. Each names a subject of terms.toml."""
-    actors: dict[str, list[str]] = {}
-    same_verbs: list[list[str]] = []
+    unexplained: list[str] = []
+    """Wording of a result that says only that something was wrongly paid. The report's title may say what."""
     words: dict[str, list[str]] = {}
     kinds: dict[str, Deficiency] = {}
+    general: list[str] = []
+    """Format 1's, and no longer read, as are the next three."""
+    paid_for: list[str] = []
+    actors: dict[str, list[str]] = {}
+    same_verbs: list[list[str]] = []
 
 
 _SUPPOSED = "?"
 _UNLESS = "!"
 _NEEDS = "+"
 _NAME = "="
+_UNEXPLAINED = "~"
 _OPENS_CLAUSE = frozenset({"^", ",", ";", ":", "that", "and", "or", "but", "because", ITEM})
 _NEAR = 3
 _LONGEST_ITEM = 12
@@ -91,6 +95,16 @@ def stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
     return found
 
 
+def titled_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
+    """An audit of claims for the dead that finds improper claims has found them for the dead."""
+    if not any(cue.name == _UNEXPLAINED for cue in _cues_in(sentence.words, domain)):
+        return []
+    kinds = deficiencies(domain).kinds
+    cues = _cues_in(words_of(f"improper payments were claimed for {title}"), domain)
+    cancelled = {cue.name[1:] for cue in cues if cue.name.startswith(_UNLESS)}
+    return [cue for cue in cues if cue.name in kinds.keys() - cancelled and kinds[cue.name].titled]
+
+
 def _cues_in(words: Words, domain: Domain) -> list[Cue]:
     cues = _deficiency_cues(domain).find(words)
     named = {place for cue in cues if cue.name == _NAME for place in range(cue.start, cue.end)}
@@ -128,4 +142,9 @@ def _deficiency_cues(domain: Domain) -> Cues:
     patterns = {name: kind.cues for name, kind in known.kinds.items()}
     patterns |= {_UNLESS + name: kind.unless for name, kind in known.kinds.items()}
     patterns |= {_NEEDS + name: kind.needs for name, kind in known.kinds.items()}
-    return compile_cues("deficiencies", patterns | {_SUPPOSED: known.supposed, _NAME: known.names}, known.words, domain)
+    return compile_cues(
+        "deficiencies",
+        patterns | {_UNEXPLAINED: known.unexplained, _SUPPOSED: known.supposed, _NAME: known.names},
+        known.words,
+        domain,
+    )

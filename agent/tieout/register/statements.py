@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tieout.contracts.register import Document, Speaker, Statement
 from tieout.domain.folder import Domain
-from tieout.register.deficiencies import stated_kinds
+from tieout.register.deficiencies import stated_kinds, titled_kinds
 from tieout.register.elements import FAULTS, Judged, read_elements
 from tieout.register.outline import OWN_VOICE, Sentence, read_outline
 from tieout.register.pieces import Piece, distinct_pieces
@@ -80,6 +80,7 @@ def _kinds(piece: Piece, lead_in: Said | None, verdict: Judged, document: Docume
             for text in _denials(piece.text)
             for cue in stated_kinds(wording_of(text, domain), document.title, domain)
         ]
+    cues = cues or titled_kinds(verdict.wording, document.title, domain)
     return list(dict.fromkeys(cue.name for cue in cues))
 
 

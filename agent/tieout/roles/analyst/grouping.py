@@ -133,9 +133,10 @@ def known_themes(study: Study) -> list[Group]:
     ]
     kept: list[Group] = []
     for group in sorted(groups, key=lambda one: -len(one.reports) * (0.6 if kinds[one.kind or ""].broad else 1)):
-        if not any(_repeats(group, other) for other in kept):
+        if not any(_repeats(group, other) and other.kind not in kinds[group.kind or ""].instead_of for other in kept):
             kept.append(group)
-    return kept
+    narrower = [(kinds[one.kind or ""].instead_of, one.reports) for one in kept]
+    return [one for one in kept if not any(one.kind in wider and one.reports <= reports for wider, reports in narrower)]
 
 
 def _stated(report: StudiedReport, domain: Domain) -> dict[str, list[Statement]]:
