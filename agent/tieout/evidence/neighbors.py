@@ -9,8 +9,8 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.text.sentences import split_sentences
 
-_LONGEST = 200
-"""Characters of a neighbor."""
+_LONGEST = 150
+"""Characters of the sentence after. The one before has half as many."""
 
 
 class Line(NamedTuple):
@@ -44,7 +44,8 @@ def passages(evidence: Iterable[Evidence], sources: Mapping[int, Source]) -> lis
         pieces, lines = list(group), []
         shown = " ".join(" ".join(piece.quote for piece in pieces).split())
         for piece in pieces:
-            before, after = (" ".join(text.split()) for text in neighbors(piece))
+            around = ("", "") if piece.table == "recommendations" else neighbors(piece)
+            before, after = (" ".join(text.split()) for text in around)
             for line in (Line(_end(before)), Line(piece.quote, piece), Line(_start(after))):
                 words = line.text.strip("… ")
                 if line.evidence or (len(words) > 20 and words[:60] not in shown and words[-60:] not in shown):

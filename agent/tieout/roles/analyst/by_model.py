@@ -19,12 +19,15 @@ from tieout.llm.model import Model
 from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import main_amounts
 from tieout.roles.analyst.grouping import Group, Grouping, Study, known_themes
+from tieout.roles.analyst.quotations import foremost
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.text.figures import money_in
 from tieout.text.templates import listed
 
 _REPORTS_IN_A_BATCH = 60
 _MOST_THEMES, _MOST_GROUPS, _MOST_KINDS = 20, 8, 25
+_ADVICE = 4
+_APART = ("recommendation", "response", "criteria")
 _NO_HEADING_HAS = re.compile(r"[$£€%\[\]“”]|(?<![\w-])\d[\d,.]*(?![\w(-])")
 
 
@@ -200,8 +203,9 @@ class ModelGrouper:
 
 
 def _shown(report: StudiedReport, room: int) -> Shown:
-    """All its evidence but the response, if that fits: results first, and then recommendations."""
-    wanted = [one for one in report.statements if one.element != "response"]
+    """Its evidence, as far as it fits: results first, and then its leading recommendations."""
+    advice = foremost(one for one in report.statements if one.is_advice)[:_ADVICE]
+    wanted = [one for one in report.statements if one.element not in _APART or one.amounts or one in advice]
     kept = []
     for statement in sorted(
         wanted, key=lambda one: (not (one.adverse or one.amounts), one.element != "recommendation", one.in_full_text)

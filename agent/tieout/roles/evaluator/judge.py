@@ -14,9 +14,10 @@ from tieout.contracts.report import Claim, Coverage
 from tieout.evidence.citations import uncited
 from tieout.evidence.neighbors import Passage, passages
 from tieout.llm.model import Model
+from tieout.text.figures import figures
 
-_BATCH = 60
-_QUOTATIONS = 8
+_BATCH = 90
+_QUOTATIONS = 5
 """A heading can rest on hundreds of quotations. The model reads this many, and is told that there are more."""
 
 
@@ -47,7 +48,9 @@ class Case(NamedTuple):
 
 
 def needs_judging(claim: Claim) -> bool:
-    """Whatever a model worded, under any kind. Of code's own work, not a count, a step or a bare list of citations."""
+    """Whatever a model worded, under any kind, but a step with no figure. Of code's own work, what it quotes."""
+    if claim.kind == "suggestion" and claim.layout == "bullet" and not figures(uncited(claim.text)):
+        return False
     is_quoted = claim.kind in ("fact", "inference") and bool(claim.evidence)
     return (claim.by_model or is_quoted) and any(map(str.isalpha, uncited(claim.text)))
 

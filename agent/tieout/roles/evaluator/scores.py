@@ -15,7 +15,7 @@ from tieout.evidence.titles import require_no_result
 from tieout.llm.model import Model
 
 _BY_MODEL: tuple[Criterion, ...] = ("question_coverage", "narrative_quality", "actionability", "residual_risk")
-_MOST_READ = 16_000
+_MOST_READ = 9_000
 """Characters of the report that the model appraises."""
 _OLD = 10
 """Years after which an audit may no longer describe the programme."""

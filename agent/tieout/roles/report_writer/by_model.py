@@ -18,9 +18,12 @@ from tieout.roles.report_writer.author import Assignment, Faulty
 from tieout.roles.report_writer.composer import Composer, evidence_of
 from tieout.roles.report_writer.material import Material
 
-_SECTIONS_A_CALL = 30
+_SECTIONS_A_CALL = 45
 _MOST_OFFERED = 60
-"""Pieces of evidence of one kind for one section. Amounts are offered largest first."""
+"""Pieces of evidence for a section that the outline added, or for a gap."""
+_OFFERED = {"financial": 12, "background": 6, "causes": 12}
+_EXAMPLES = 5
+"""Of a theme: the analyst's first choices, and as many with the most at stake."""
 _MENDED_A_CALL = 12
 _FOR_CODE = ("heading", "list", "states", "reading", "numbers")
 
@@ -158,37 +161,44 @@ def _reading(report_id: int, material: Material) -> str:
     audit = material.audits[report_id]
     if audit not in material.counted:
         return "repeats or sums up other reports, and is not counted"
-    return "; ".join(f"{one.text} in {one.evidence}: {one.kind}, {one.basis}" for one in audit.amounts[:3])
+    return "; ".join(f"{one.text} in {one.evidence}: {one.kind}, {one.basis}" for one in audit.amounts[:2])
 
 
 def _details(excerpts: Iterable[Excerpt], material: Material) -> Iterator[str]:
     for audit in (material.audits[one.report_id] for one in excerpts if one.report_id in material.audits):
         yield from evidence_of(*filter(None, [audit.sample]))
-        yield from (one.evidence for one in audit.amounts[:2])
+        yield from (one.evidence for one in audit.amounts[:1])
 
 
-def _theme_point(theme: Theme, most: int) -> str:
-    return f"{theme.heading}{' (a cause)' * (theme.nature == 'cause')}: {' '.join(evidence_of(*theme.excerpts[:most]))}"
+def _examples(theme: Theme, job: str, material: Material) -> list[Excerpt]:
+    if job != "theme":
+        return theme.excerpts[:2]
+    costliest = sorted(theme.excerpts, key=lambda one: -material.at_stake(one.report_id))[:_EXAMPLES]
+    return [one for place, one in enumerate(theme.excerpts) if place < _EXAMPLES or one in costliest]
+
+
+def _theme_point(theme: Theme, examples: Sequence[Excerpt]) -> str:
+    return f"{theme.heading}{' (a cause)' * (theme.nature == 'cause')}: {' '.join(evidence_of(*examples))}"
 
 
 def _offer(assignment: Assignment, written: Sequence[Section], material: Material) -> Offer:
     if assignment.job == "summary":
         return _summary(assignment, written, material)
     job, name = assignment.job, assignment.section.id
-    most = _MOST_OFFERED if job == "theme" else 3
-    members = [one for theme in assignment.themes for one in theme.excerpts[:most]]
-    members += [one for group in assignment.groups for one in group.excerpts[:5]]
-    evidence = evidence_of(*members, *assignment.excerpts)
-    points = [_theme_point(theme, most) for theme in assignment.themes]
+    offered = {theme.id: _examples(theme, job, material) for theme in assignment.themes}
+    members = [one for examples in offered.values() for one in examples]
+    members += [one for group in assignment.groups for one in group.excerpts[:2]]
+    evidence = evidence_of(*members, *(assignment.excerpts if job != "theme" else []))
+    points = [_theme_point(theme, offered[theme.id]) for theme in assignment.themes]
     points += [
-        f"{one.heading} ({one.reports}): {' '.join(evidence_of(*one.excerpts[:5]))}" for one in assignment.groups
+        f"{one.heading} ({one.reports}): {' '.join(evidence_of(*one.excerpts[:2]))}" for one in assignment.groups
     ]
     metrics = [one.reports for one in assignment.groups] + [
         one.strength.reports for one in assignment.themes if job == "subject"
     ]
     further = []
     if job in ("theme", "others"):
-        evidence += _details([*members, *assignment.excerpts], material)
+        evidence += _details(members or assignment.excerpts, material)
     elif job == "financial":
         further = [one.evidence for one in material.amounts]
     elif job == "background":
@@ -198,7 +208,9 @@ def _offer(assignment: Assignment, written: Sequence[Section], material: Materia
             found.evidence if "." not in name or job == "causes" else []
         )
     further = (
-        list(dict.fromkeys([*evidence_of(*assignment.excerpts), *further]))[:_MOST_OFFERED] if job != "theme" else []
+        list(dict.fromkeys([*evidence_of(*assignment.excerpts), *further]))[: _OFFERED.get(job, _MOST_OFFERED)]
+        if job != "theme"
+        else []
     )
     if assignment.gaps:
         further += material.research[layout.GAP].evidence[:_MOST_OFFERED]
@@ -214,16 +226,17 @@ def _offer(assignment: Assignment, written: Sequence[Section], material: Materia
 
 
 def _summary(assignment: Assignment, written: Sequence[Section], material: Material) -> Offer:
-    """The finished chapters, sentence by sentence with what each cites, and the evidence of what ranks first."""
+    """The finished sections' opening sentences with what each cites, and the evidence of what ranks first."""
     points, metrics = [], []
     for section in (one for one in written if one.part not in ("procedures", "questions", "background")):
-        claims = [claim for claim in section.claims if uncited(claim.text)]
+        claims = [claim for claim in section.claims if uncited(claim.text)][: 2 if section.theme else 3]
         points += [f"## {section.title}"] if claims else []
         points += [f"{uncited(one.text)} ({' '.join([*one.evidence[:4], *one.metrics])})" for one in claims]
-        metrics += [name for claim in claims for name in claim.metrics[:2] if not name.startswith("sum_")]
-    totals, first = material.analysis.totals, material.priorities[:3]
+        metrics += [name for claim in claims for name in claim.metrics[:1] if not name.startswith("sum_")]
+    totals, first = material.analysis.totals, material.priorities[:2]
     points += [
-        f"Ranked for audit by recurrence, money, error rate, age and follow-up: {_theme_point(one, 2)}" for one in first
+        f"Ranked for audit by recurrence, money, error rate, age and follow-up: {_theme_point(one, one.excerpts[:2])}"
+        for one in first
     ]
     largest = [one.evidence for one in material.amounts if not one.doubt][:3]
     points += [f"The largest amounts, in order: {' '.join(largest)}"] if largest else []

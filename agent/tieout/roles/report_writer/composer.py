@@ -84,7 +84,12 @@ class Composer:
 
     @cached_property
     def _registered(self) -> dict[str, Registered]:
-        return as_reported({}, self.material.analysis.amounts)
+        responses = {
+            audit.response_evidence: Registered.model_validate({"response": audit.response.replace(" ", "_")})
+            for audit in self.material.analysis.readings
+            if audit.response and audit.response_evidence
+        }
+        return as_reported(responses, self.material.analysis.amounts)
 
     def first_that_ties(self, *wordings: Claim) -> Claim:
         """The fullest wording that the checks accept. The last is left to the evaluator."""

@@ -71,7 +71,8 @@ def _procedure(assignment: Assignment, body: list[Claim], composer: Composer) ->
 def _audits(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
     """The highest error rates after the first, which the summary has, and the lowest."""
     rest = composer.material.sampled[1:]
-    high = [composer.rate(audit, layout="bullet") for audit in rest[:-1][:_RATES]]
+    rates = (composer.rate(audit, layout="bullet") for audit in rest[:-1][: 2 * _RATES])
+    high = [claim for claim in rates if "“" not in claim.text][:_RATES]
     return (
         body + high + [composer.rate(audit, layout="bullet", label=composer.say("lowest_rate")) for audit in rest[-1:]]
     )

@@ -35,8 +35,7 @@ def revise(
     stale = _stale(draft, assignments, material)
     report = draft
     if stale or draft.withdrawn != material.analysis.withdrawn:
-        summaries = {one.section.id for one in assignments if one.job == "summary"}
-        kept = {one.id: one for one in draft.sections if one.id not in stale | summaries}
+        kept = {one.id: one for one in draft.sections if one.id not in stale}
         report = _with_old_ids(compose(assignments, kept, composer, author), draft, cycle)
     report = _mended(report, draft, found, composer, author)
     cited = {name for claim in report.statements() for name in claim.evidence}
@@ -80,8 +79,11 @@ def _stale(draft: Report, assignments: Sequence[Assignment], material: Material)
             stale.add(section.id)
         if rests & (withdrawn | changed):
             stale.add(section.id)
-    ranked = {name for name, one in planned.items() if one.job in ("list", "financial", "questions") and withdrawn}
-    return stale | ranked
+    results = {one.id for one in draft.sections if one.part not in ("recommendations", "procedures", "background")}
+    ranked = ("summary", "list", "financial", "questions") if withdrawn else ("summary",)
+    if stale & results or any(one.gaps for one in assignments):
+        stale |= {name for name, one in planned.items() if one.job in ranked}
+    return stale
 
 
 def _with_old_ids(report: Report, draft: Report, cycle: int) -> Report:

@@ -75,7 +75,9 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
         text = say("amount_cell", amount=composer.figure(main), kind=say(f"kind_{main.kind}").lower(), basis=basis)
         amount = Cell(text=text, evidence=[main.evidence])
     if audit.response and audit.response_evidence:
-        response = Cell(text=say(f"response_{audit.response.replace(' ', '_')}"), evidence=[audit.response_evidence])
+        text, said = say(f"response_{audit.response.replace(' ', '_')}"), [audit.response_evidence]
+        is_plain = composer.ties(composer.claim(text, "fact", said))
+        response = Cell(text=text, evidence=said) if is_plain else Cell(text=say("response_unclear"))
     if audit.follow_up and audit.follow_up_status:
         later = cite({audit.follow_up.report_id} - {audit.report_id})
         follow_up = Cell(

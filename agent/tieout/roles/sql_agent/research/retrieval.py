@@ -91,7 +91,7 @@ class Retrieval:
             )
             query = self.desk.query(sql, f"The statements for “{self.chapter.title}”")
             rows = query.records()
-            self.take(row for row in rows if not row["beyond"])
+            self.take(row for row in rows if not row["beyond"] and (row["need"] != "background" or self._names_it(row)))
             say = report_wording(self.desk.domain)
             if query.truncated:
                 self.limits.append(say("row_limit", chapter=self.chapter.title))
@@ -125,6 +125,11 @@ class Retrieval:
             self.take(self.rows(among("id", lead_ins)))
         order = {source.report_id: place for place, source in enumerate(self.sources)}
         return self.desk.spans(sorted(self.taken.values(), key=lambda row: (order.get(row["report_id"], 0), row["id"])))
+
+    def _names_it(self, row: Row) -> bool:
+        frame = self.question.frame
+        topic = topic_of(frame.topic or " ".join(frame.programmes), self.desk.corpus.index, self.desk.domain)
+        return bool(topic) and topic.covers(row["text"])
 
     def _on_topic(self) -> str:
         if not self.findings:
