@@ -1,12 +1,18 @@
 import re
 from datetime import date
+from functools import partial
 
 from tests.findings import EVIDENCE, SOURCES, claim, report
 from tests.scripted import Scripted
 from tieout.contracts.question import Frame, Question
+from tieout.contracts.settings import Settings
+from tieout.corpus.reader import open_corpus
 from tieout.domain.folder import load_domain
+from tieout.ingest.locate import with_corpus
 from tieout.roles.desk import Desk
 from tieout.roles.evaluator import evaluate
+from tieout.roles.evaluator.by_model import referee_by_model
+from tieout.roles.evaluator.evaluate import exact_checks_only
 
 QUESTION = Question(text="What went wrong?", frame=Frame())
 MONITORING = claim("Ohio did not monitor providers [Report 1].", "e3")
@@ -36,14 +42,13 @@ def ruling(*against):
 
 
 def evaluated(draft, server=None, previous=None, notes=None):
-    desk = Desk(
-        None,
-        load_domain(),
-        date(2020, 1, 1),
-        server and server.connect(),
-        note=(notes if notes is not None else []).append,
-    )
-    return evaluate(QUESTION, draft, EVIDENCE, SOURCES, desk, cycle=2 if previous else 1, previous=previous)
+    note = (notes if notes is not None else []).append
+    referee = partial(referee_by_model, server.connect()) if server else exact_checks_only
+    with open_corpus(with_corpus(Settings(), sample=True)) as corpus:
+        desk = Desk(corpus, load_domain(), date(2020, 1, 1), note=note)
+        return evaluate(
+            QUESTION, draft, EVIDENCE, SOURCES, desk, referee, cycle=2 if previous else 1, previous=previous
+        )
 
 
 def scores(evaluation):

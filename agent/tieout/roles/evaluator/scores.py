@@ -115,10 +115,10 @@ def scores(
     gaps: list[Gap],
 ) -> list[Score]:
     """`unjudged` is None when there is no model."""
-    given = {"grounding": _grounding(report, faults, verdicts, unjudged)}
+    given: dict[Criterion, tuple[int | None, str]] = {"grounding": _grounding(report, faults, verdicts, unjudged)}
     if report.parts:
         given |= {"question_coverage": _coverage(report, gaps)}
-        return [Score(criterion=name, score=score, reason=reason) for name, (score, reason) in given.items()]  # type: ignore[arg-type]
+        return [Score(criterion=name, score=score, reason=reason) for name, (score, reason) in given.items()]
     if appraisal:
         marks = {criterion: getattr(appraisal, criterion) for criterion in _BY_MODEL}
         given |= {name: (mark.score, mark.reason.strip()) for name, mark in marks.items()}

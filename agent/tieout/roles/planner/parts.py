@@ -23,7 +23,7 @@ from tieout.roles.planner.wording import (
 )
 from tieout.text import cues
 from tieout.text.figures import figures
-from tieout.text.stems import STOP_WORDS
+from tieout.text.stems import STOP_WORDS, tokens
 
 _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
@@ -98,6 +98,8 @@ def completed(question: Question, domain: Domain) -> Question:
             heeded = [name for name in part.qualifiers if kind.lookup in declared.qualifiers[name].lookups]
             own = part.frame or question.frame
             by = next((by for name in heeded if (by := declared.qualifiers[name].by)), kind.by)
+            if kind.lookup == "count" and by is None and (own.states[1:] or own.programmes[1:]):
+                by = "state" if own.states[1:] else "programme"
             if kind.lookup == "comparison" and len(own.states) < 2:
                 by = "programme" if own.programmes[1:] else "auditor" if own.auditors[1:] else by
             changes: dict[str, object] = {"qualifiers": list(dict.fromkeys([*kind.qualifiers, *heeded]))}
@@ -168,6 +170,7 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     asking = set() if kind == FACT else asking_places(text, kind, domain)
     phrases = [set(range(a, b)) for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1]
     held = {place for phrase in phrases if not phrase <= asking for place in phrase}
+    held |= {place for place in asking if _ends_a_term(place, typed, words, asking, labels)}
     asking -= held
     fillers = set(answer_kinds(domain).classes.get("filler", ()))
     idle = {place for place, word in enumerate(words) if word in fillers and place not in held}
@@ -180,6 +183,8 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     silent = {words[place] for place in asking} - {words[place] for place in own if place not in asking}
     silent |= {counted[0].text} if counted else set()
     frame, remarks = read_frame(REPORT_NUMBER.sub(" ", text), labels, today, silent)
+    if declared and declared.lookup in ("largest", "total", "typical") and not thesaurus(domain).tells(frame.topic):
+        frame = frame.model_copy(update={"topic": ""})
     is_one = declared is not None and declared.reports != "topic"
     if is_one and not _OPEN_PERIOD.search(text):
         frame = frame.model_copy(update={"since": None, "until": None})
@@ -199,9 +204,24 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
         qualifiers=qualifiers,
         top=int(counted[0].value) if counted else None,
         among=_whole(text, frame, labels, today, silent) if declared and declared.lookup == "share" else None,
-        follows="pronoun" in word_classes(text, domain),
+        follows=_points_back(text, domain),
     )
     return part, frame, [] if is_one else remarks
+
+
+def _points_back(text: str, domain: Domain) -> bool:
+    """In "Did Ohio fix its problems?" the pronoun is Ohio."""
+    classes = word_classes(text, domain)
+    return "those" in classes or ("pronoun" in classes and not _is_specific(text, domain))
+
+
+def _ends_a_term(place: int, typed: list[str], words: list[str], asking: set[int], labels: Labels) -> bool:
+    """Whether titles have it after the word before it: "laboratory tests"."""
+    if not place or place - 1 in asking or words[place - 1].isupper() or STOP_WORDS & {*words[place - 1 : place + 1]}:
+        return False
+    if word_classes(typed[place], labels.domain) & {"loss", "problem", "filler"} or words[place] == "audits":
+        return False
+    return labels.index.phrase_frequency((tuple(tokens(" ".join(typed[place - 1 : place + 1]))),), "title") > 2
 
 
 def _qualifiers(text: str, kind: str, domain: Domain) -> tuple[list[str], set[int]]:

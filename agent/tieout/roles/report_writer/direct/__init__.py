@@ -42,12 +42,13 @@ def write_answer(material: AnswerMaterial, open_with: AnswerOpener = no_openings
         leads += own
         named = answer.about[0] if len(answer.about) == 1 else None
         more = _claims(answer, material, ("support", "bullet"), None, " ".join(one.text for one in leads))
-        more = [claim for claim in more if claim.text not in (one.text for one in (*leads, *rest))]
+        more = [claim for claim in more if not any(_repeats(claim, one) for one in rest)]
         is_apart = bool(material.answers.parts[1:]) or not own
         rest += [_numbered(claim, next(numbers), is_first=is_apart and not n) for n, claim in enumerate(more)]
         tables += _tables(answer, material)
         fields = answer.model_dump(include={"chapter", "text", "answered", "about"})
         parts.append(Coverage(**fields, claims=[claim.id for claim in own]))
+    rest = [claim for claim in rest if not any(_repeats(claim, one) for one in leads)]
     answer_section = Section(
         id="answer", title="Answer", part="answer", claims=leads + rest, tables=[one.id for one in tables]
     )
@@ -105,6 +106,11 @@ def _claims(
             layout = "bullet" if point.place == "bullet" else "paragraph" if opens else "continue"
             claims.append(claim.model_copy(update={"layout": layout}))
     return claims
+
+
+def _repeats(claim: Claim, earlier: Claim) -> bool:
+    quotation = claim.text.rpartition("”")[0]
+    return claim.text == earlier.text or (quotation.startswith("“") and quotation in earlier.text)
 
 
 def _numbered(claim: Claim, number: int, *, is_first: bool) -> Claim:

@@ -45,7 +45,7 @@ def sentence(
     slots["new_title"] = "" if title and title[1:] in said else slots.get("title", "")
     declared = answer_kinds(material.domain).sentences
     templates = declared.get(point.sentence, [])
-    if point.quotes and any("{quote}" in template for template in templates or ["{quote}"]):
+    if row is None and any(one.text != material.sources[one.report_id].title for one in point.quotes):
         templates = [*templates, *declared["cited"]]
     claim = None
     for template in templates:
@@ -94,6 +94,7 @@ def _slots(point: Point, part: QuestionPart, material: AnswerMaterial, named: in
         slots.setdefault("names", "")
         slots["names"] = slots["names"] or _names([material.sources[quote.report_id] for quote in point.quotes])
     if figure := point.words.get("figure"):
+        slots["estimate"] = declared.phrase("estimate", figure=figure)
         kinds = [phrase for name in ("kind", "basis") if (phrase := declared.phrase(point.words.get(name, "")))]
         kinds = [phrase for phrase in kinds if phrase not in figure and phrase != declared.phrase("total")]
         slots["amount"] = f"{figure} ({'; '.join(kinds)})" if kinds else figure

@@ -7,7 +7,7 @@ from tieout.contracts.question import Answered, Dimension
 from tieout.contracts.report import Cell, Table
 from tieout.corpus.quoting import literal
 from tieout.domain.answers import Qualifier
-from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
+from tieout.roles.sql_agent.direct.sheet import Place, Row, Sheet, among, records
 from tieout.roles.sql_agent.direct.statements import readings
 from tieout.text.dates import long_date
 
@@ -56,17 +56,18 @@ def _counted(sheet: Sheet) -> str:
     return f"id IN (SELECT report_id FROM ({having[1]}) h)" if having else sheet.within("id")
 
 
-def _say_count(sheet: Sheet, place: str = "lead") -> int:
+def _say_count(sheet: Sheet, place: Place = "lead") -> int:
     """Returns the count."""
-    where, totals, frame = "lead" if place == "lead" else "support", count_reports(sheet), sheet.frame
+    totals, frame, phrase = count_reports(sheet), sheet.frame, sheet.declared.phrase
     if not (having := selected(sheet)):
         is_narrowed = frame.since or frame.until or frame.exclusions or frame.auditors or frame.report_types
-        holder = sheet.declared.phrase("covers" if is_narrowed or sheet.is_steered else "holds")
-        sheet.say("count", where, holder=holder, **totals)  # type: ignore[arg-type]
+        holder = phrase("covers" if is_narrowed or sheet.is_steered else "holds")
+        sheet.say("count", place, (), holder=holder, verdict=phrase("yes") if sheet.has("yes_no") else None, **totals)
         return len(sheet.reports)
     query = sheet.desk.query(f"SELECT count(*) AS reports FROM reports WHERE {_counted(sheet)}", "Those that qualify")
     number = sheet.metric(query, "reports", f"Reports that {having[0].says}", "reports")
-    sheet.say("count_having", where, having=number, reports=totals["reports"], says=having[0].says)  # type: ignore[arg-type]
+    verdict = phrase("yes" if number.value else "no") if sheet.has("yes_no") else None
+    sheet.say("count_having", place, having=number, reports=totals["reports"], says=having[0].says, verdict=verdict)
     return int(str(number.value))
 
 
@@ -96,7 +97,7 @@ def count(sheet: Sheet) -> Answered:
     elif number and not sheet.has("ranked"):
         _breakdown(sheet, by or "year", "support")
     if 0 < number <= _NAMED and not selected(sheet):
-        sheet.say("names", "support", sheet.reports)
+        sheet.say("names", "support", sheet.reports, some=sheet.declared.phrase("all"))
         sheet.about = sheet.reports
     return "yes"
 
@@ -123,14 +124,14 @@ def _count_of(sheet: Sheet, unit: str) -> None:
         sheet.say("count_of", "lead", counted=number, noun=unit, says=having[0].says if having else None)
 
 
-def _breakdown(sheet: Sheet, by: Dimension, place: str) -> bool:
+def _breakdown(sheet: Sheet, by: Dimension, place: Place) -> bool:
     """Says which leads, and adds the table. A year with no reports is a row with a zero."""
     counted, noun = _counted(sheet), sheet.declared.phrase(f"noun_{by}")
     names = f"SELECT * FROM ({names_by(sheet, by)}) a WHERE report_id IN (SELECT id FROM reports WHERE {counted})"
     years = [year for one in sheet.reports if (year := sheet.sources[one].year) and year <= sheet.desk.today.year]
-    rows = sheet.frame.states if by == "state" and sheet.frame.states[1:] else []
+    rows: Sequence[str | int] = sheet.frame.states if by == "state" and sheet.frame.states[1:] else []
     if by == "year" and years and max(years) - min(years) < _LONGEST_TREND:
-        rows = list(range(min(years), max(years) + 1))  # type: ignore[arg-type]
+        rows = range(min(years), max(years) + 1)
     every = f"(VALUES {', '.join(f'({literal(row)})' for row in rows)}) v(name)"
     source = f"{every} LEFT JOIN ({names}) n ON n.name = v.name" if rows else f"({names}) v"
     order = "v.name" if by == "year" else "reports DESC, v.name"
@@ -179,7 +180,7 @@ def _reports_of(sheet: Sheet, query: Query, row: int) -> Metric:
     return sheet.metric(query, "reports", f"Reports: {query.rows[row][0]}", "reports", row)
 
 
-def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: Dimension, place: str) -> None:
+def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: Dimension, place: Place) -> None:
     is_lowest = sheet.has("lowest")
     ranked = sorted(pairs.values(), key=lambda pair: int(str(pair[1].value)), reverse=not is_lowest)
     leaders = [pair for pair in ranked if pair[1].value == ranked[0][1].value]
@@ -196,7 +197,7 @@ def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: D
     sentence = "leader_year" if by == "year" else "leader"
     sheet.say(
         sentence,
-        "lead" if place == "lead" else "support",
+        place,
         extreme=extreme,
         most=leaders[0][1],
         each=each,

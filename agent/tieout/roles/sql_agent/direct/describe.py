@@ -19,6 +19,7 @@ from tieout.text.stems import stems, tokens
 
 _CANDIDATES = 25
 _RELATIVE = ("title", "gist", "wanted")
+_ALIKE = ("title", "gist", "state titled", "year titled", "year published", "follow-up unasked", "follow-up asked")
 _MOST_ABSENT = 0.55
 """The share of the description's subject words that a report may lack."""
 _LEAST_OPENED = 0.22
@@ -31,6 +32,8 @@ class Candidate(NamedTuple):
     """The probability that it is the one meant."""
     lacks: str | None
     """Something that the question names and the report is not about."""
+    words: tuple[float, ...] = ()
+    """How much of the description its title and its opening have. Two that have alike cannot be told apart."""
 
 
 def candidates(
@@ -39,7 +42,9 @@ def candidates(
     """The best first. Those that lack a state, a name or a year are there too, to be shown as the nearest."""
     model = domain.weights("described_audit", Classifier)
     found = [
-        Candidate(card, model.probabilities(features)["meant"], lacks)
+        Candidate(
+            card, model.probabilities(features)["meant"], lacks, tuple(round(features[name], 2) for name in _ALIKE)
+        )
         for card, features, lacks in described(part, frame, index, domain, within)
     ]
     return sorted(found, key=lambda one: (-round(one.fit, 4), one.card.report_id))

@@ -197,7 +197,7 @@ def response(sheet: Sheet, audit: Reading) -> Answered:
     )
     following = [one for step in (1, 2) if (one := audit.statements.get(first["id"] + step))]
     for other in [*(one for one in following if one["element"] in sheet.kind.elements), *said][:2]:
-        if not sheet.has_said(other):
+        if not sheet.has_said(other) and len(other["text"].split()) > 6:
             sheet.say("quote", "support", [other])
     return "yes"
 

@@ -59,12 +59,23 @@ def largest(sheet: Sheet) -> Answered:
         if not place:
             sheet.say("identity", "support", [row["report_id"]])
     is_qualified = any(one.amounts for one in sheet.qualifiers)
+    if not (is_rate or is_lowest or is_qualified):
+        _say_unresolved(sheet, rows[0]["value"])
     measure = phrase("ranks_rates" if is_rate else "ranks_qualified" if is_qualified else "ranks_amounts")
     ranked = sheet.metric(query, "ranked", "Reports ranked", "reports")
     sheet.say("ranked", "support", measure=measure, ranked=ranked, reports=count_reports(sheet)["reports"])
     sheet.limits.append(phrase("rates_note" if is_rate else "ranking_note"))
     sheet.about = [rows[0]["report_id"]]
     return "yes"
+
+
+def _say_unresolved(sheet: Sheet, largest: float) -> None:
+    """A sum that was set aside is no loss and is not ranked, but one larger than any loss should not go unsaid."""
+    aside = main_amounts(sheet, kinds="a.kind = 'set_aside'")
+    sql = f"SELECT * FROM ({aside}) r WHERE value > {largest} ORDER BY value DESC, report_id LIMIT 1"
+    for row in records(sheet.desk.query(sql, "Any larger sum that was set aside")):
+        quoted = sheet.statements([row["report_id"]], f"id = {row['statement_id']}")
+        sheet.say("unresolved", "lead", quoted, **amount_slots(row))
 
 
 def _rate_slots(sheet: Sheet, query: Query, row: int) -> dict[str, Metric]:

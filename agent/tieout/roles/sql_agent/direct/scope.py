@@ -43,10 +43,12 @@ def likeliest(
 ) -> list[Candidate]:
     if is_fact:
         return [one for one in found if not one.lacks][:_SEARCHED]
-    fitting = [one for one in found if not one.lacks and one.fit >= _FITS]
+    fitting = [one for one in found if not one.lacks]
+    if not fitting or fitting[0].fit < _FITS:
+        return []
     is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
-    best = fitting[0].fit if fitting else 0
-    return [one for one in fitting if one.fit >= best * (_RIVAL / 2 if is_series else _RIVAL)]
+    best, rival = fitting[0], _RIVAL / 2 if is_series else _RIVAL
+    return [one for one in fitting if one.fit >= best.fit * rival or (one.words == best.words and best.words[0] > 0.5)]
 
 
 def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeliest) -> Scope:
@@ -112,7 +114,7 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
         return numbered
     index, is_fact = desk.corpus.index, answer_kinds(desk.domain).kind(part.kind).reports == "any"
     rule = "The reports whose words best match the question." if is_fact else "The report that the question describes."
-    if not (part.subject or frame.states or question.within or index.size == 1):
+    if not (part.subject or frame.states or frame.auditors or question.within or index.size == 1):
         unsaid = answer_kinds(desk.domain).phrase("undescribed")
         return Scope(rule=rule, included=[], unmatched=unsaid)
 

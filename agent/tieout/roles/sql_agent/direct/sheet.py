@@ -19,7 +19,9 @@ from tieout.roles.sql_agent.direct.terms import Term, terms_of
 Row = dict[str, Any]
 Place = Literal["lead", "support", "bullet", "row", "cell"]
 
-COLUMNS = ", ".join(dict.fromkeys(("report_id", "finding", "speaker", "element", "lead_in_id", *STATEMENT_COLUMNS)))
+COLUMNS = ", ".join(
+    dict.fromkeys(("report_id", "finding", "speaker", "element", "lead_in_id", "confidence", *STATEMENT_COLUMNS))
+)
 
 
 def among(column: str, values: Collection[int]) -> str:
@@ -90,6 +92,8 @@ class Sheet:
 
     def metric(self, query: Query, column: str, label: str, unit: str, row: int = 0) -> Metric:
         value, name = query.rows[row][query.columns.index(column)], f"{self.chapter}.{len(self.metrics) + 1}"
+        if unit == "reports" and (about := ", ".join(filter(None, [self.frame.subject, *self.frame.states]))):
+            label = f"{label} ({about})"
         self.metrics.append(
             Metric(id=name, label=label, value=value, unit=unit, query_id=query.id, row=row, column=column)
         )

@@ -9,6 +9,7 @@ from tieout.roles.sql_agent.direct.terms import Term, prepared, share
 from tieout.text.stems import stems
 
 _MOST_ITEMS = 8
+_SURE = 0.8
 _ALIKE = 0.7
 """The share of its words from which a statement only repeats another."""
 
@@ -45,7 +46,9 @@ class Reading:
         """From 0. A summary comes first in a report, and its sentences stand best alone."""
         early = 1 / (1 + (row["id"] - self._first) / 40)
         length = len(row["text"].split())
-        awkward = 0.2 * (length < 7 and row["lead_in_id"] is None) + 0.2 * (length > 90)
+        awkward = (
+            0.2 * (length < 7 and row["lead_in_id"] is None) + 0.2 * (length > 90) + 0.25 * (row["confidence"] < _SURE)
+        )
         return share(self.focus, row["text"]) + 0.5 * self._findings.get(row["finding"], 0) + 0.3 * early - awkward
 
     def of(self, elements: Iterable[str], speaker: str | None = "auditor") -> list[Row]:
