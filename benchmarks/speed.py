@@ -9,8 +9,10 @@ import json
 import os
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +22,9 @@ from benchmarks.ingest_speed import Cost, Figure, against_bm25s, at_scale, cost
 from benchmarks.labels import SHARED, rows
 from tests.assistant import assistant
 from tests.support import cli
+from tieout.contracts.settings import Settings
+from tieout.corpus.reader import open_corpus
+from tieout.run.driver import advance, start
 from tieout.run.folder import list_runs
 
 BARE_IMPORT = "import duckdb, sqlalchemy, sqlglot, pydantic, click, jinja2"
@@ -59,6 +64,33 @@ def asking_broadly(db: Path, folder: Path) -> Iterator[Figure]:
     yield Figure("the Medicare question / bare import", median(asked) / median(bare), 8, detail)
     words = len(list_runs(folder / "broad")[0].text("report.md").split())
     yield Figure("its report.md, words", words, 12_000, "with the sources that it cites")
+
+
+def answering(db: Path, folder: Path) -> Iterator[Figure]:
+    """Narrow questions, by CPU time, once the reports have been read. The server's is a run on an open corpus."""
+    narrow = [row for row in rows(SHARED / "checks" / "direct_questions.jsonl") if row["corpus"] == "hhs_oig"][::2]
+    settings = Settings(db=str(db), runs=folder / "narrow")
+    bare, asked, served = [], [], []
+    with open_corpus(settings) as corpus:
+        for question in (row["question"] for row in narrow):
+            advance(start(question, settings, corpus=corpus), settings, corpus=corpus)
+        for question in (row["question"] for row in narrow):
+            bare.append(cpu_of("-c", BARE_IMPORT))
+            asked.append(cpu_of("-m", "tieout", "ask", question, "--db", db, "--runs", settings.runs, "--yes"))
+            began = time.process_time()
+            advance(start(question, settings, corpus=corpus), settings, corpus=corpus)
+            served.append(time.process_time() - began)
+    unit = statistics.median(bare)
+    for name, times, target in (("direct answer", asked, 2.5), ("direct answer in a server", served, 0.5)):
+        seconds = statistics.median(times)
+        yield Figure(f"{name} / bare import", seconds / unit, target, f"{seconds:.2f} s against {unit:.2f} s")
+
+
+def cpu_of(*arguments: object) -> float:
+    before = os.times()
+    subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=False)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def asking_at_scale(db: Path, large: Path, folder: Path) -> Iterator[Figure]:
@@ -112,6 +144,7 @@ def measure(folder: Path, *, quick: bool) -> Iterator[Figure]:
     tieout.ingest(MAIN, db=db)
     command("read", "--db", db)
     yield from asking(db, folder)
+    yield from answering(db, folder)
     yield from asking_broadly(db, folder)
     yield from modelling(db, folder)
     yield from batching(db, folder)

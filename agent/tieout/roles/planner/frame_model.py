@@ -109,7 +109,7 @@ def read_by_model(model: Model, text: str, labels: Labels, today: date, earlier:
 def _parts(
     reply: QuestionFrame, frame: Frame, labels: Labels, today: date, *, is_follow_up: bool
 ) -> list[QuestionPart]:
-    declared, parts = answer_kinds(labels.domain), []
+    declared, parts = answer_kinds(labels.domain), list[QuestionPart]()
     for asked in (asked for asked in reply.parts if asked.kind != SURVEY):
         if asked.kind not in declared.kinds and not (is_follow_up and asked.kind == SAME):
             raise ValueError(f"parts: “{asked.kind}” is not one of the kinds.")

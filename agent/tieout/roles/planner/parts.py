@@ -92,7 +92,7 @@ def _by_facets(text: str, domain: Domain) -> Question | None:
 
 def completed(question: Question, domain: Domain) -> Question:
     """With the qualifiers and the breakdown that follow from each part's kind."""
-    declared, frame, parts = answer_kinds(domain), question.frame, []
+    declared, frame, parts = answer_kinds(domain), question.frame, list[QuestionPart]()
     for part in question.parts:
         if kind := declared.kinds.get(part.kind):
             heeded = [name for name in part.qualifiers if kind.lookup in declared.qualifiers[name].lookups]

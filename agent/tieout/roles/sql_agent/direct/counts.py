@@ -38,7 +38,8 @@ def count_reports(sheet: Sheet, reports: Sequence[int] | None = None) -> dict[st
 def selected(sheet: Sheet) -> tuple[Qualifier, str] | None:
     """The qualifier that selects reports, if the part has one, and SQL for its rows among the part's reports."""
     having = next((one for one in sheet.qualifiers if one.reports), None)
-    return having and (having, f"SELECT * FROM ({having.reports}) q WHERE {sheet.within('report_id', 'finding')}")
+    within = sheet.within("report_id", "finding")
+    return (having, f"SELECT * FROM ({having.reports}) q WHERE {within}") if having else None
 
 
 def names_by(sheet: Sheet, by: Dimension | None = None) -> str:

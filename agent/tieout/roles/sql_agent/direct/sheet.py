@@ -102,7 +102,9 @@ class Sheet:
     def cell(self, table: str, row: int, column: int, metric: Metric) -> Cell:
         return Cell(id=f"{table}.{row + 1}.{column + 1}", text=shown(metric), metrics=[metric.id])
 
-    def say(self, sentence: str, place: Place, quoted: Sequence[Row | int] = (), **slots: Metric | str | None) -> None:
+    def say(
+        self, sentence: str, place: Place, quoted: Sequence[Row | int] = (), /, **slots: Metric | str | None
+    ) -> None:
         """`quoted` are statements, or the ids of reports whose titles are the evidence."""
         self._titles |= {one for one in quoted if isinstance(one, int)}
         self._statements |= {one["id"]: one for one in quoted if not isinstance(one, int)}

@@ -49,7 +49,8 @@ class Reading:
         awkward = (
             0.2 * (length < 7 and row["lead_in_id"] is None) + 0.2 * (length > 90) + 0.25 * (row["confidence"] < _SURE)
         )
-        return share(self.focus, row["text"]) + 0.5 * self._findings.get(row["finding"], 0) + 0.3 * early - awkward
+        matches = share(self.focus, row["text"]) + 0.5 * self._findings.get(row["finding"], 0)
+        return float(matches + 0.3 * early - awkward)
 
     def of(self, elements: Iterable[str], speaker: str | None = "auditor") -> list[Row]:
         wanted = set(elements)
