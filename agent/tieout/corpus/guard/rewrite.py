@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -21,6 +22,9 @@ from tieout.corpus.guard.views import Confinement, Layout, Wanted
 _FENCE = f" LIMIT {2**31 - 1}"
 _OTHER_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlite3": "sqlite"}
 
+_REMEMBERED = 64
+"""Queries whose names are resolved once: that is half the cost of a small query, and a run repeats many."""
+
 
 class Guarded(NamedTuple):
     sql: str
@@ -36,6 +40,7 @@ class Guard:
     def __init__(self, catalog: Catalog) -> None:
         self._calls = catalog.calls
         self._names = Names(catalog)
+        self._resolved = lru_cache(_REMEMBERED)(self._resolve)
 
     def check(self, sql: str, dialect: str = "duckdb") -> list[str]:
         """The headings that the result would have. Raises QueryRefused."""
@@ -79,6 +84,10 @@ class Guard:
             return Guarded(written, headings, booleans, reads, costly)
 
     def _read(self, sql: str, dialect: str, today: date) -> tuple[exp.Query, list[str]]:
+        query, headings = self._resolved(sql, dialect, today)
+        return query.copy(), list(headings)
+
+    def _resolve(self, sql: str, dialect: str, today: date) -> tuple[exp.Query, list[str]]:
         query, headings = self._names.resolve(_unwrapped(parse(sql, _known_dialect(dialect), self._calls)))
         check_growth(query)
         stop_the_clock(query, today)
