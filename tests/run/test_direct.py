@@ -10,8 +10,12 @@ from tieout.contracts import layout
 from tieout.contracts.question import Question
 from tieout.contracts.report import Report
 from tieout.contracts.scope import Scope
+from tieout.contracts.settings import Settings
 from tieout.run import direct
+from tieout.run.derive import challenge
+from tieout.run.driver import advance
 from tieout.run.folder import RunFolder
+from tieout.run.stored_settings import settings_of
 
 SAMPLE = [report for report in read_jsonl(ROOT / "corpus" / "sample.jsonl") if not report.get("hidden")]
 HEARTHSIDE = "How much was Hearthside overpaid?"
@@ -162,3 +166,10 @@ def test_a_follow_up_on_a_new_subject_starts_afresh_and_needs_a_finished_run():
     assert stopped["answered"] is None and RunFolder(first.run).read(layout.QUESTION, Question).parts
     with pytest.raises(tieout.UsageError, match="no answer to follow"):
         tieout.ask("did it agree?", after=stopped["run"])
+
+
+def test_a_challenged_answer_is_withdrawn_and_no_longer_counts_as_answered():
+    parent = RunFolder(tieout.ask(HEARTHSIDE).run)
+    settings = settings_of(parent.run(), Settings())
+    child = challenge(parent, {"c1": "That is another year's figure."}, settings)
+    assert advance(child, settings).answered != "yes" and tieout.verify(child.path).ok

@@ -1,5 +1,7 @@
 """What each kind of task does: it reads the files that the task names, calls its role, and hands back files."""
 
+from collections.abc import Sequence
+
 from tieout.contracts import layout
 from tieout.contracts.corpus import Sources
 from tieout.contracts.errors import UsageError
@@ -9,6 +11,7 @@ from tieout.contracts.question import Question
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
+from tieout.contracts.task import Task
 from tieout.corpus.lookups import SOURCES_SQL, TAGS_SQL, sources_from
 from tieout.domain.answers import answer_kinds
 from tieout.roles.analyst import analyze
@@ -133,6 +136,16 @@ def revise_report(job: Job) -> Outcome:
     )
 
 
+def _needs_retrieval(draft: Report, evaluation: Evaluation, tasks: Sequence[Task]) -> bool:
+    """There is one more at most. A part that is missed only because its claim is at fault is first revised."""
+    if not draft.parts:
+        return evaluation.cycle == 1 and bool(evaluation.gaps)
+    faulty = {fault.claim_id for fault in evaluation.faults}
+    mendable = {part.chapter for part in draft.parts if faulty.intersection(part.claims)}
+    is_spent = any(task.chapter == layout.GAP for task in tasks)
+    return not is_spent and any(gap.chapter not in mendable for gap in evaluation.gaps)
+
+
 def evaluate_draft(job: Job) -> Outcome:
     inputs, cycle = job.inputs, job.task.cycle or 1
     previous = None
@@ -154,7 +167,7 @@ def evaluate_draft(job: Job) -> Outcome:
     # A reviewer's challenge starts the count of cycles afresh.
     reviewed = [task.cycle or 1 for task in job.tasks if any(fault.check == REVIEWER for fault in task.faults)]
     last = cycle - max(reviewed, default=1) + 1 >= job.settings.max_cycles
-    gap = cycle == 1 and bool(evaluation.gaps)
+    gap = _needs_retrieval(draft, evaluation, job.tasks)
     if last or not (evaluation.faults or gap):
         return Outcome(evaluation)
     return Outcome(

@@ -145,7 +145,11 @@ def revise_answer(draft: Report, faults: Sequence[Fault], cycle: int, material: 
     for fault in faults:
         problems.setdefault(fault.claim_id, []).append(fault)
     faulty = [claim for claim in draft.statements() if claim.id in problems]
-    changes = {claim.id: _bare(claim, problems[claim.id], material) for claim in faulty}
+    sound = [claim for claim in draft.sections[0].claims if claim.id not in problems]
+    bare = {claim.id: _bare(claim, problems[claim.id], material) for claim in faulty}
+    changes = {
+        name: None if one and any(_repeats(one, other) for other in sound) else one for name, one in bare.items()
+    }
     report = replace_statements(draft, changes, material.sources)
     revisions = [
         Revision(
@@ -162,6 +166,8 @@ def revise_answer(draft: Report, faults: Sequence[Fault], cycle: int, material: 
     claims, parts = list(report.sections[0].claims), {part.chapter: part for part in report.parts}
     for answer in (answer for answer in material.answers.parts if answer.is_retry):
         found = _claims(answer, material, ("lead", "bullet"), None)
+        if any(claim.text == one.text for claim in found[:1] for one in claims):
+            continue  # an earlier revision added it
         added = [_numbered(claim, next(numbers), is_first=not place) for place, claim in enumerate(found)]
         claims += added
         outcome = {"answered": answer.answered, "claims": [claim.id for claim in added]}
@@ -176,9 +182,9 @@ def revise_answer(draft: Report, faults: Sequence[Fault], cycle: int, material: 
 
 
 def _bare(claim: Claim, faults: Sequence[Fault], material: AnswerMaterial) -> Claim | None:
-    """None withdraws it. A reviewer's or a model's doubt is about the words themselves."""
+    """None withdraws it. A reviewer's doubt is about the words themselves."""
     pieces = [material.evidence[name] for name in claim.evidence if name in material.evidence]
-    is_doubted = any(fault.check in (REVIEWER, "judgment") for fault in faults)
+    is_doubted = any(fault.check == REVIEWER for fault in faults)
     if is_doubted or not claim.id[1:].isdigit() or len(cited(claim.text)) != 1 or not pieces:
         return None
     text = f"{' '.join(quoted(piece.quote) for piece in pieces)} {cite(piece.report_id for piece in pieces)}."

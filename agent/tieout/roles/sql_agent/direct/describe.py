@@ -62,7 +62,11 @@ def described(
     holders = {term.word: set(index.ids([term.wordings], among, ["body", "text"], len(ranks))) for term in terms}
     rows = []
     for card in cards:
-        absent = [t for t in terms if card.report_id not in holders[t.word] and not t.within(prepared(_head(card)))]
+        absent = [
+            t
+            for t in terms
+            if card.report_id not in holders[t.word] and not t.within(prepared(f"{_head(card)} . {card.auditor}"))
+        ]
         row = _words(card, terms, absent, index) | _labels(card, part, frame, domain)
         row |= {"wanted": share(wanted, card.gist)}
         rows.append((card, row, _lacks(row, part, frame, absent)))

@@ -14,6 +14,8 @@ Finder = Callable[[Sheet, Reading], Answered]
 _RESULTS = ("confirmed", "estimated", "set_aside", "at_risk", "savings")
 _MOST_FINDINGS = 12
 _MOST_SAID = 5
+_SHORTEST = 6
+"""Words. A statement of no more is a label or a heading."""
 _VERDICTS = {"agreed": "yes", "partly_agreed": "partly", "disagreed": "no"}
 _PROGRESS = {"implemented": "yes", "partly_implemented": "partly", "open": "no", "repeated": "no"}
 _OPPOSITE = {"yes": "no", "partly": "partly", "no": "yes"}
@@ -63,6 +65,11 @@ def statements(sheet: Sheet, audit: Reading) -> Answered:
     found = audit.best(audit.of(sheet.kind.elements), _MOST_SAID)
     if not found:
         return "no"
+    if len(found) == _MOST_SAID and weight_of(audit.focus) > 0.3 and not share(audit.focus, found[0]["text"]):
+        hinted = [
+            one for one in ranked_passages(sheet, [audit])[:1] if one.is_apt and share(audit.focus, one.row["text"])
+        ]
+        found = [*(one.row for one in hinted if sheet.kind.hints), *found][:_MOST_SAID]
     sheet.say(sheet.part.kind, "lead", audit.whole(found[0]))
     for row in sorted(found[1:], key=lambda row: row["id"]):
         sheet.say("quote", "bullet", audit.whole(row))
@@ -86,7 +93,7 @@ def digest(sheet: Sheet, audit: Reading) -> Answered:
     else:
         told = audit.best(results, _MOST_FINDINGS)
     first, *rest = sorted(told, key=lambda row: row["id"])
-    if audit.focus and share(audit.focus, (best := audit.best(told, 1)[0])["text"]) > 0.5:
+    if audit.focus and share(audit.focus, (best := audit.best(told, 1)[0])["text"]) > 0.75:
         first, rest = best, [row for row in (first, *rest) if row is not best]
     sheet.say("digest", "lead", audit.whole(first))
     for row in rest[:_MOST_FINDINGS]:
@@ -147,7 +154,7 @@ def _asks_of_another_sum(sheet: Sheet, audit: Reading, result: Row) -> bool:
         or any(q.amounts for q in sheet.qualifiers)
     ):
         return False
-    return any(one.is_apt and share(audit.focus, one.row["text"]) > 0.75 for one in ranked_passages(sheet, [audit])[:1])
+    return any(one.is_apt and share(audit.focus, one.row["text"]) > 0.6 for one in ranked_passages(sheet, [audit])[:1])
 
 
 def sample(sheet: Sheet, audit: Reading) -> Answered:
@@ -197,7 +204,7 @@ def response(sheet: Sheet, audit: Reading) -> Answered:
     )
     following = [one for step in (1, 2) if (one := audit.statements.get(first["id"] + step))]
     for other in [*(one for one in following if one["element"] in sheet.kind.elements), *said][:2]:
-        if not sheet.has_said(other) and len(other["text"].split()) > 6:
+        if not sheet.has_said(other) and len(other["text"].split()) > _SHORTEST:
             sheet.say("quote", "support", [other])
     return "yes"
 
@@ -267,7 +274,9 @@ def follow_up(sheet: Sheet) -> Answered:
     teller = next(number for number in (*linked, *sheet.reports, *sorted(tellers)) if number in tellers)
     (audit,), rows = readings(sheet, [teller]), [row for row in rows if row["report_id"] == teller]
     counted = [_stated(row, audit) for row in rows if row["how_many"]]
-    told = audit.best(counted, 1) + audit.best((_stated(row, audit) for row in rows), 3)
+    stated = [*(_stated(row, audit) for row in rows), *audit.of(sheet.kind.elements)]
+    whole = [row for row in stated if len(row["text"].split()) > _SHORTEST] or stated
+    told = audit.best([row for row in counted if row in whole], 1) + audit.best(whole, 3)
     progress = {_PROGRESS[row["status"]] for row in rows}
     verdict = (progress.pop() if len(progress) == 1 else "partly") if sheet.has("yes_no") else ""
     verdict = _OPPOSITE[verdict] if verdict and sheet.has("persists") else verdict

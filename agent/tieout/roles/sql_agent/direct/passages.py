@@ -51,7 +51,7 @@ def _scored(sheet: Sheet, audit: Reading, prior: float) -> Iterator[Passage]:
     asked = next((name for name in _FIGURES if sheet.has(name)), sheet.kind.figure)
     head = prepared(" . ".join([source.title, source.auditee or "", *source.programmes, *source.states]))
     titled = {term.word for term in terms if term.within(head)}
-    beyond = [term for term in terms if term.word not in titled and not term.is_name]
+    beyond = [term for term in terms if term.word in {one.word for one in audit.focus} - titled]
     before = set[str]()
     for number, row in enumerate(audit.statements.values() if terms else ()):
         text = " ".join(row["text"].split())

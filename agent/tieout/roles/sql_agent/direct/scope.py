@@ -219,7 +219,7 @@ def _with_next_step(missing: str, scope: Scope) -> str:
 
 def _unmatched(part: QuestionPart, frame: Frame) -> str:
     about = f" on “{part.subject}”" if part.subject else ""
-    where = f" in {listed(frame.states, 'or')}" if frame.states else ""
+    where = f" in {listed(frame.states, 'or')}" if frame.states and frame.states[0] not in about else ""
     where += f" for {listed([str(year) for year in part.years], 'or')}" if part.years else ""
     by = f" by {listed(frame.auditors, 'or')}" if frame.auditors else ""
     return f"The corpus has no report{by}{about}{where}."

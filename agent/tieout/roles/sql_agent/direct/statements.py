@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.terms import Term, prepared, share
@@ -10,6 +11,7 @@ from tieout.text.stems import stems
 
 _MOST_ITEMS = 8
 _SURE = 0.8
+_SAMPLED = 120
 _ALIKE = 0.7
 """The share of its words from which a statement only repeats another."""
 
@@ -25,10 +27,15 @@ class Reading:
 
     @cached_property
     def focus(self) -> list[Term]:
-        """The question's words beyond those that picked the report: they pick the statement."""
+        """The question's words beyond those that picked the report: they pick the statement.
+
+        A name that is all over the report is the auditee's, by its initials or a short form.
+        """
         source = self._sheet.sources[self.report_id]
         known = prepared(" . ".join([source.title, source.auditee or "", *source.programmes]))
-        return [term for term in self._sheet.terms if not term.within(known) and not term.is_name]
+        terms = [term for term in self._sheet.terms if not term.within(known)]
+        some = [prepared(row["text"]) for row in islice(self.statements.values(), _SAMPLED)]
+        return [term for term in terms if not term.is_name or sum(map(term.within, some)) <= max(1, len(some) // 8)]
 
     @cached_property
     def _findings(self) -> dict[int | None, float]:

@@ -13,6 +13,12 @@ from tieout.text.stems import STOP_WORDS, stop_stems, tokens
 from tieout.text.words import words_of
 
 _MOST = 30
+_IRREGULAR = (
+    ("spend", "spent"), ("pay", "paid"), ("buy", "bought"), ("sell", "sold"), ("lose", "lost"), ("die", "death"),
+    ("child", "children"), ("give", "gave"), ("take", "took"), ("hold", "held"), ("send", "sent"), ("rise", "rose"),
+    ("grow", "grew", "growth"), ("meet", "met"), ("build", "built"), ("keep", "kept"), ("make", "made"),
+)  # fmt: skip
+"""Stems of one word that the stemmer keeps apart."""
 _SMALL = 500
 """In a corpus of fewer reports, a subject may well be in no title."""
 _PREFIX = 5
@@ -69,6 +75,8 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
             or not (own := tuple(tokens(word)))
         ):
             continue
+        is_known = bool(wordings)
+        wordings += [(other,) for pair in _IRREGULAR if own[0] in pair for other in pair]
         if word.lower().startswith("non") and len(word) > 6:
             wordings.append(tuple(tokens(f"non {word[3:]}")))
         using = max(index.frequency(own[0], field) for field in ("title", "body", "keywords"))
@@ -77,7 +85,7 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
         if not is_subject:
             is_plain = own[0] in known.generic or known.is_ordinary(word)
             is_titled = any(index.frequency(own[0], field) for field in ("title", "keywords"))
-            is_subject = bool(wordings) or (not is_plain and (is_titled or index.size < _SMALL))
+            is_subject = is_known or (not is_plain and (is_titled or index.size < _SMALL))
             weight *= 1 if is_subject else 0.5 if is_plain or not using else 0.8
         wordings = [one for one in dict.fromkeys([own, *wordings]) if one and not set(one) <= stop_stems()] or [own]
         terms.setdefault(own, Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject))
