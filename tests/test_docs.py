@@ -47,6 +47,14 @@ def test_the_readmes_commands_work():
         assert done.returncode == 0, line + done.stderr
 
 
+def test_the_readme_opens_with_what_the_commands_print():
+    shown = re.search(r"```console\n(.*?)```", PAGES[ROOT / "README.md"], re.DOTALL)[1]
+    for command, output in re.findall(r"^\$ tieout (.*)\n([^$].*(?:\n(?!\$ ).*)*)", shown, re.MULTILINE):
+        done = cli(*shlex.split(command.replace("RUN", str(next(Path().glob("runs/*"), "")))))
+        printed = " ".join(done.stdout.split())
+        assert not [piece for piece in re.split(r"\n|…", output) if " ".join(piece.split()) not in printed]
+
+
 def test_the_python_example_works(capsys):
     exec(re.search(r"```python\n(.*?)```", PAGES[ROOT / "docs" / "api.md"], re.DOTALL)[1], {})
     assert " q0" in capsys.readouterr().out

@@ -38,6 +38,8 @@ class PartKind(Record):
     """What a claim must have, for the evaluator to count the part as answered."""
     elements: list[str] = []
     """Those of the register's statements that can answer it."""
+    asked_by: list[str] = []
+    """The `classes` whose words, in a question of this kind, are no part of its subject."""
     hints: list[str] = []
     """Words of a passage that may answer it, where the register has no row that does."""
     figure: Literal["money", "percent", "count", "year"] | None = None

@@ -6,7 +6,7 @@ from datetime import date
 from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
 from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.corpus.search.terms import thesaurus
-from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, question_cues
+from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, class_cues, question_cues
 from tieout.domain.folder import Domain
 from tieout.domain.frame import frame_file
 from tieout.roles.planner.facets import with_facets
@@ -172,9 +172,14 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     held = {place for phrase in phrases if not phrase <= asking for place in phrase}
     held |= {place for place in asking if _ends_a_term(place, typed, words, asking, labels)}
     asking -= held
+    named = name_places(text)
     fillers = set(answer_kinds(domain).classes.get("filler", ()))
     idle = {place for place, word in enumerate(words) if word in fillers and place not in held}
-    asking |= idle | {place for place, (start, _) in enumerate(spans) if start in cued and not words[place].isupper()}
+    asking |= idle | {
+        place
+        for place, (start, _) in enumerate(spans)
+        if start in cued and not words[place].isupper() and place not in named
+    }
     top = re.search(r"\b(?:top\s+(\w+)|(\w+)\s+(?:larg|bigg|high|small|low)est)\b", text, re.IGNORECASE)
     counted = [one for one in figures(top[1] or top[2]) if one.kind == "count" and one.value >= 1] if top else []
     asking |= {place for place, word in enumerate(typed) if counted and word == counted[0].text}
@@ -198,7 +203,7 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
         text=text.strip(" ,;"),
         subject=" ".join(typed[place] for place in own if place not in asking),
         wanted=" ".join(typed[place] for place in own),
-        names=[typed[p] for p in name_places(text) if p in own and p not in asking and words[p] not in _NO_NAMES],
+        names=[typed[p] for p in named if p in own and p not in asking and words[p] not in _NO_NAMES],
         numbers=REPORT_NUMBER.findall(text),
         years=years_in(text) if is_one and not (frame.since or frame.until) else [],
         qualifiers=qualifiers,
@@ -225,7 +230,7 @@ def _ends_a_term(place: int, typed: list[str], words: list[str], asking: set[int
 
 
 def _qualifiers(text: str, kind: str, domain: Domain) -> tuple[list[str], set[int]]:
-    """Those that the kind heeds, and the offsets of the words that show them."""
+    """Those that the kind heeds, and the offsets of the words that show them or the kind."""
     declared, sentence = answer_kinds(domain), cues.words_of(text)
     lookup = declared.kinds[kind].lookup if kind in declared.kinds else None
     found = [cue for cue in question_cues(domain).find(sentence) if cue.name in declared.qualifiers]
@@ -237,6 +242,9 @@ def _qualifiers(text: str, kind: str, domain: Domain) -> tuple[list[str], set[in
         for place in (cue.start, cue.end - 1)
         if place
     }
+    asked_by = declared.kinds[kind].asked_by if kind in declared.kinds else []
+    asking = (cue for cue in class_cues(domain).find(sentence) if cue.name in asked_by)
+    edges |= {sentence.starts[place] for cue in asking for place in range(cue.start, cue.end)}
     return [name for name in declared.qualifiers if any(cue.name == name for cue in found)], edges
 
 

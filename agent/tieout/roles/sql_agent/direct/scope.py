@@ -184,7 +184,8 @@ def _with_later_reports(scope: Scope, parts: Collection[int], desk: Desk) -> Sco
         for card in alike:
             if card.report_id not in known and card.auditee == audit.auditee and _retells(card, audit, terms):
                 known[card.report_id] = _entry(card, f"It may say what became of {audit.external_id}.")
-    return scope.model_copy(update={"included": list(known.values())})
+    near_misses = [entry for entry in scope.near_misses if entry.report_id not in known]
+    return scope.model_copy(update={"included": list(known.values()), "near_misses": near_misses})
 
 
 def _retells(later: Card, audit: Card, terms: Sequence[Term]) -> bool:
