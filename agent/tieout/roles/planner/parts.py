@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from typing import NamedTuple
 
 from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
 from tieout.corpus.search.spelling import remarks_on, respelt
@@ -22,12 +23,13 @@ from tieout.roles.planner.wording import (
     word_classes,
 )
 from tieout.text import cues
-from tieout.text.figures import figures
+from tieout.text.figures import Figure, figures
 from tieout.text.stems import STOP_WORDS, tokens
 
 _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
 _MOST_PARTS = 6
+_OF_AMOUNTS = ("largest", "total", "typical")
 _NO_NAMES = ("PROGRAM", "fy", "ffy", "sfy", "cy", "us", "u", "federal", "state")
 _ENDINGS = ("d", "re", "ve", "ll", "didn", "wasn", "weren", "doesn", "hasn", "couldn", "isn", "don")
 _ASKS = r"(?:how|what|why|when|who|which|where|whether)\b"
@@ -164,54 +166,75 @@ def _asks_of_one_audit(opening: str, later: list[str], domain: Domain) -> bool:
 def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPart, Frame, list[str]]:
     domain = labels.domain
     declared = answer_kinds(domain).kinds.get(kind)
-    spans, words = spans_of(text), shapes(text, domain)
-    qualifiers, cued = _qualifiers(text, kind, domain)
-    typed = [text[start:end] for start, end in spans]
-    asking = set() if kind == FACT else asking_places(text, kind, domain)
-    phrases = [set(range(a, b)) for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1]
-    held = {place for phrase in phrases if not phrase <= asking for place in phrase}
-    held |= {place for place in asking if _ends_a_term(place, typed, words, asking, labels)}
-    asking -= held
-    named = name_places(text)
-    fillers = set(answer_kinds(domain).classes.get("filler", ()))
-    idle = {place for place, word in enumerate(words) if word in fillers and place not in held}
-    asking |= idle | {
-        place
-        for place, (start, _) in enumerate(spans)
-        if start in cued and not words[place].isupper() and place not in named
-    }
-    top = re.search(r"\b(?:top\s+(\w+)|(\w+)\s+(?:larg|bigg|high|small|low)est)\b", text, re.IGNORECASE)
-    counted = [one for one in figures(top[1] or top[2]) if one.kind == "count" and one.value >= 1] if top else []
-    asking |= {place for place, word in enumerate(typed) if counted and word == counted[0].text}
-
-    own = [place for place, word in enumerate(words) if word not in STOP_WORDS and word not in ("STATE", "ID", "YEAR")]
-    silent = {words[place] for place in asking} - {words[place] for place in own if place not in asking}
-    silent |= {counted[0].text} if counted else set()
-    frame, remarks = read_frame(REPORT_NUMBER.sub(" ", text), labels, today, silent)
-    if declared and declared.lookup in ("largest", "total", "typical") and not thesaurus(domain).tells(frame.topic):
-        frame = frame.model_copy(update={"topic": ""})
     is_one = declared is not None and declared.reports != "topic"
-    if is_one and not _OPEN_PERIOD.search(text):
-        frame = frame.model_copy(update={"since": None, "until": None})
-    if is_one and "STATE" not in words:  # a city is a word to look for, and may be a namesake in another state
-        frame = frame.model_copy(update={"states": [one for one in frame.states if one.lower() in text.lower()]})
-    own = [place for place in own if place not in idle and typed[place] not in " ".join(frame.states).split()]
-    by_auditor = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
-    own = [place for place in own if words[place] not in by_auditor and typed[place] not in _ENDINGS]
+    qualifiers, cued = _qualifiers(text, kind, domain)
+    words, top = _words(text, kind, cued, labels), _top(text)
+    silent = {word.shape for word in words if word.asks} - {word.shape for word in words if not word.asks}
+    silent |= {top.text} if top else set()
+    frame, remarks = read_frame(REPORT_NUMBER.sub(" ", text), labels, today, silent)
+    if is_one:
+        frame = _of_one_report(frame, text, has_state=any(word.shape == "STATE" for word in words))
+    elif declared and declared.lookup in _OF_AMOUNTS and not thesaurus(domain).tells(frame.topic):
+        frame = frame.model_copy(update={"topic": ""})
+    framed = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
+    framed |= {*" ".join(frame.states).lower().split(), "STATE", "ID", "YEAR"}
+    own = [word for word in words if word.shape not in framed and not word.is_idle]
     part = QuestionPart(
         kind=kind,
         text=text.strip(" ,;"),
-        subject=" ".join(typed[place] for place in own if place not in asking),
-        wanted=" ".join(typed[place] for place in own),
-        names=[typed[p] for p in named if p in own and p not in asking and words[p] not in _NO_NAMES],
+        subject=" ".join(word.typed for word in own if not word.asks and word.typed not in silent),
+        wanted=" ".join(word.typed for word in own),
+        names=[word.typed for word in own if word.is_name and not word.asks and word.shape not in _NO_NAMES],
         numbers=REPORT_NUMBER.findall(text),
         years=years_in(text) if is_one and not (frame.since or frame.until) else [],
         qualifiers=qualifiers,
-        top=int(counted[0].value) if counted else None,
+        top=int(top.value) if top else None,
         among=_whole(text, frame, labels, today, silent) if declared and declared.lookup == "share" else None,
         follows=_points_back(text, domain),
     )
     return part, frame, [] if is_one else remarks
+
+
+class _Word(NamedTuple):
+    typed: str
+    shape: str
+    is_name: bool
+    asks: bool
+    """It says what is asked, and not what that is asked about."""
+    is_idle: bool
+    """It is no use in a search either."""
+
+
+def _words(text: str, kind: str, cued: set[int], labels: Labels) -> list[_Word]:
+    """All but the stop words. `cued` are the offsets of those that show the kind or a qualifier."""
+    domain, spans, named = labels.domain, spans_of(text), name_places(text)
+    typed, shaped = [text[start:end] for start, end in spans], shapes(text, domain)
+    fillers = {*answer_kinds(domain).classes.get("filler", ()), *_ENDINGS}
+    shown = {at for at, (start, _) in enumerate(spans) if start in cued and at not in named and shaped[at].islower()}
+    idle = {at for at, shape in enumerate(shaped) if shape in fillers}
+    asking = shown | idle | (set() if kind == FACT else asking_places(text, kind, domain))
+    phrases = [set(range(a, b)) for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1]
+    held = {at for phrase in phrases if not phrase <= asking for at in phrase}
+    held |= {at for at in asking - shown if _ends_a_term(at, typed, shaped, asking, labels)}
+    return [
+        _Word(typed[at], shape, at in named, at in asking - held, at in idle - held)
+        for at, shape in enumerate(shaped)
+        if shape not in STOP_WORDS
+    ]
+
+
+def _top(text: str) -> Figure | None:
+    """The number in "top 5" or "the three largest"."""
+    found = re.search(r"\b(?:top\s+(\w+)|(\w+)\s+(?:larg|bigg|high|small|low)est)\b", text, re.IGNORECASE)
+    counts = figures(found[1] or found[2]) if found else []
+    return next((one for one in counts if one.kind == "count" and one.value >= 1), None)
+
+
+def _of_one_report(frame: Frame, text: str, *, has_state: bool) -> Frame:
+    """A year may be the one that was audited, and a city may have a namesake: both are words to look for."""
+    period = {} if _OPEN_PERIOD.search(text) else {"since": None, "until": None}
+    states = [state for state in frame.states if has_state or state.lower() in text.lower()]
+    return frame.model_copy(update={**period, "states": states})
 
 
 def _points_back(text: str, domain: Domain) -> bool:
