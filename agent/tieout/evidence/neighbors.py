@@ -48,11 +48,16 @@ def passages(evidence: Iterable[Evidence], sources: Mapping[int, Source]) -> lis
             before, after = (" ".join(text.split()) for text in around)
             for line in (Line(_end(before)), Line(piece.quote, piece), Line(_start(after))):
                 words = line.text.strip("… ")
-                if line.evidence or (len(words) > 20 and words[:60] not in shown and words[-60:] not in shown):
+                if line.evidence or (len(words) > 20 and not _repeats(words, shown)):
                     lines.append(line)
                     shown += f" {words}"
         found.append(Passage(sources[report_id], lines))
     return found
+
+
+def _repeats(words: str, shown: str) -> bool:
+    """The other items of a list are its neighbors, and may be evidence too."""
+    return any(words[start : start + 30] in shown for start in range(0, max(len(words) - 30, 1), 15))
 
 
 def _place(piece: Evidence) -> tuple[int, int, str, int, int]:

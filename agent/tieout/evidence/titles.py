@@ -23,7 +23,9 @@ def auditee(source: Source) -> str:
     if source.auditee and _SEVERAL.match(source.auditee):
         return ""
     if source.auditee and len(source.auditee) <= _LONGEST_NAME:
-        name = _AS_IN_AN_INDEX.sub(r"\2 \1", source.auditee.strip())
+        name = source.auditee.strip()
+        if not name.endswith(tuple(f"of {state}" for state in source.states)):  # "Police, Department of Oregon"
+            name = _AS_IN_AN_INDEX.sub(r"\2 \1", name)
         if (body := _BODY_OF_STATE.fullmatch(name)) and body[2].removesuffix(" State") in (*source.states, "State"):
             name = f"{body[2]} {body[1]}"
         unsaid = [state for state in source.states[:1] if state.casefold() not in name.casefold()]

@@ -98,7 +98,7 @@ _KINDS: dict[Kind, TaskKind] = {
         steps.revise_report,
         _MATERIAL,
         [_DRAFT],
-        "Mend or withdraw the claims at fault, and write again what rested on them. Leave the rest alone.",
+        "Mend or withdraw the claims that are at fault. Write afresh any section whose evidence has changed.",
     ),
 }
 _DETAILS = TaskKind(

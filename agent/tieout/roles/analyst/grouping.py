@@ -1,7 +1,7 @@
 """Grouping statements into themes and recommendations: the judgment, and how the built-in engine makes it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -14,7 +14,7 @@ from tieout.domain.report import report_wording
 from tieout.register.amounts import LOSSES
 from tieout.register.deficiencies import deficiencies
 from tieout.roles.analyst.audits import main_amounts
-from tieout.roles.analyst.quotations import AWKWARD, awkwardness
+from tieout.roles.analyst.quotations import AWKWARD, SURE, awkwardness
 from tieout.roles.analyst.recurring import recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
@@ -26,7 +26,8 @@ _NOUNS = re.compile(r"\{([^{}]+)\}")
 _OPTIONAL = re.compile(r"\[([^][]+)\]")
 _MOST_THEMES, _ENOUGH_THEMES = 22, 15
 _MOST_GROUPS = 8
-_SAME_STATEMENTS = 0.8
+_SAME_STATEMENTS = 0.75
+_WORDS_A_KIND = 14
 _OWN_WORDS = 2
 
 
@@ -123,41 +124,60 @@ def _losses_by_subject(study: Study) -> list[Group]:
 def known_themes(study: Study) -> list[Group]:
     """The most widespread first, without any that rests on much the same statements as one before it."""
     kinds = deficiencies(study.domain).kinds
-    stated = defaultdict(list)
-    for report in (one for one in study.reports if one.outcome == "adverse"):
-        for name, statements in _stated(report, study.domain).items():
-            stated[name] += statements
+    stated = _stated([report for report in study.reports if report.outcome == "adverse"], study.domain)
     groups = [
         Group(_heading(kinds[name].heading, found, study), found, kinds[name].requirement, name, kinds[name].cause)
         for name, found in stated.items()
     ]
     kept: list[Group] = []
     for group in sorted(groups, key=lambda one: -len(one.reports) * (0.6 if kinds[one.kind or ""].broad else 1)):
-        if not any(_repeats(group, other) and other.kind not in kinds[group.kind or ""].instead_of for other in kept):
+        if not any(
+            _repeats(group, other, study.domain) and other.kind not in kinds[group.kind or ""].instead_of
+            for other in kept
+        ):
             kept.append(group)
     narrower = [(kinds[one.kind or ""].instead_of, one.reports) for one in kept]
     return [one for one in kept if not any(one.kind in wider and one.reports <= reports for wider, reports in narrower)]
 
 
-def _stated(report: StudiedReport, domain: Domain) -> dict[str, list[Statement]]:
-    """By kind. A long text says many things in passing, so there one sentence must be in the kind's own words."""
-    kinds, found = deficiencies(domain).kinds, defaultdict(list)
-    for statement in (one for one in report.statements if one.adverse and one.kinds):
-        for name in statement.kinds if "supposes" not in signs(statement.text, domain) else ():
-            found[name] += [statement] if name in kinds else []
+def _stated(reports: Sequence[StudiedReport], domain: Domain) -> dict[str, list[Statement]]:
+    """By kind. A long text says many things in passing, so there a lone sentence must be in the kind's own words.
 
-    def is_borne_out(name: str, first: Statement, *rest: Statement) -> bool:
-        own = telling(f"{kinds[name].heading} {kinds[name].requirement}", domain) & telling(first.text, domain)
-        return bool(rest) or not first.in_full_text or len(own) >= _OWN_WORDS
+    Once a kind is established, a sure statement in several of its own words counts too, whatever the cues say.
+    """
+    kinds = deficiencies(domain).kinds
+    faults = [
+        one
+        for report in reports
+        for one in report.statements
+        if one.adverse and "supposes" not in signs(one.text, domain)
+    ]
+    cued = defaultdict(list)
+    for statement in faults:
+        for name in (name for name in statement.kinds if name in kinds):
+            cued[name].append(statement)
+    stated = {}
+    for name, found in cued.items():
+        own, times = (
+            telling(f"{kinds[name].heading} {kinds[name].requirement}", domain),
+            Counter(one.report_id for one in found),
+        )
+        echo = {one: len(own & telling(one.text, domain)) for one in faults}
+        firm = [one for one in found if not one.in_full_text or times[one.report_id] > 1 or echo[one] >= _OWN_WORDS]
+        if firm:
+            more = (one for one in faults if one not in firm and echo[one] >= (1 if one in found else _OWN_WORDS + 1))
+            stated[name] = firm + [one for one in more if one.confidence >= SURE]
+    return stated
 
-    return {name: statements for name, statements in found.items() if statements and is_borne_out(name, *statements)}
 
-
-def _repeats(group: Group, other: Group) -> bool:
-    """One sentence can list several deficiencies, but a short one has only one to tell."""
+def _repeats(group: Group, other: Group, domain: Domain) -> bool:
+    """One sentence can list several deficiencies. A short one tells only one, and so does one under like headings."""
     theirs = set(other.statements)
+    is_alike = bool(telling(group.requirement, domain) & telling(other.requirement, domain))
     shared = {
-        one.report_id for one in group.statements if one in theirs and len(one.text.split()) < 14 * len(one.kinds)
+        one.report_id
+        for one in group.statements
+        if one in theirs and (is_alike or len(one.text.split()) < _WORDS_A_KIND * len(one.kinds))
     }
     return len(shared) >= _SAME_STATEMENTS * len(group.reports)
 

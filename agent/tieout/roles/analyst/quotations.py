@@ -21,7 +21,7 @@ _DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|(?:\b\d[\d,.]*\s+){3}")
 """What a table, a footer or a contents page leaves in running text."""
 _PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$")
 _NAMES_IT = 0.8
-_UNSURE, _SURE = 0.5, 0.8
+_UNSURE, SURE = 0.5, 0.8
 _MOST = 12
 
 
@@ -63,8 +63,18 @@ def awkwardness(statement: Statement, domain: Domain) -> float:
         + 0.5 * bool(lead_in)
         + 0.7 * statement.in_full_text
         + 3 * (1 - statement.confidence)
-        + (statement.confidence < _SURE)
+        + (statement.confidence < SURE) * (1 if _is_borne_out(statement) else AWKWARD)
         + AWKWARD * (statement.adverse and (statement.confidence < _UNSURE or "supposes" in found))
+    )
+
+
+def _is_borne_out(statement: Statement) -> bool:
+    """Something besides the reader's judgment shows what it is."""
+    is_result = statement.adverse or statement.element == "recommendation"
+    return (
+        not is_result
+        or bool(statement.kinds or statement.amounts or statement.sample)
+        or statement.evidence.table == "recommendations"
     )
 
 

@@ -180,7 +180,9 @@ def _add_details(statements: Mapping[int, Statement], reports: Mapping[int, Stud
         statement.citations += [row["citation"]] if row["citation"] in statement.text else []
     for statement, row in rows("register_samples", "size, failed, unit", "The samples", " AND main"):
         statement.sample = Sample(
-            size=row["size"], failed=row["failed"], unit=re.sub(r"^sampled? ", "", row["unit"] or "") or None
+            size=row["size"],
+            failed=row["failed"],
+            unit=re.sub(r"^(?:(?:sampled?|selected|randomly) )+", "", row["unit"] or "") or None,
         )
     for statement, row in rows("register_follow_ups", "status, earlier_report_id", "The follow-ups"):
         reports[statement.report_id].follow_ups.append(FollowUp(statement, row["status"], row["earlier_report_id"]))

@@ -76,14 +76,18 @@ def direct_outline(question: Question, domain: Domain) -> Outline:
 
 
 def _topic(frame: Frame, desk: Desk) -> str:
-    """The question's own words, spelled right, from the first that names the subject to the last."""
-    terms = topic_of(frame.topic, desk.corpus.index, desk.domain).words if frame.topic.strip() else []
+    """The question's own words, spelled right, from the first that names the subject to the last, or its noun."""
+    topic = topic_of(frame.topic, desk.corpus.index, desk.domain)
+    terms, paired = (
+        topic.words,
+        {term.parts[0] for term in topic.terms if term.parts and term.link == " " and term.reports > 2},
+    )
     named = [
         place for place, term in enumerate(terms) if term.reports and (term.name or term.need >= _NAMES_THE_SUBJECT)
     ]
     if not named:
         return ""
-    first, *rest = terms[named[0] : named[-1] + 1]
+    first, *rest = terms[named[0] : named[-1] + 1 + (named[-1] in paired)]
     return first.asked + "".join(term.link + term.asked for term in rest if term.reports)
 
 

@@ -90,7 +90,7 @@ def _financial(assignment: Assignment, composer: Composer) -> list[Claim]:
 def _subject(assignment: Assignment, composer: Composer) -> list[Claim]:
     claims, themed = [], set()
     for theme in assignment.themes:
-        text = composer.say("theme_point", heading=theme.heading, count=len(theme.excerpts), states="")
+        text = composer.say("theme_point", heading=theme.heading, count=len(theme.excerpts))
         examples = [one for one in assignment.excerpts if one in theme.excerpts][:1]
         count = composer.claim(
             text, "computed", evidence_of(*examples or theme.excerpts[:1]), [theme.strength.reports], layout="bullet"
@@ -110,7 +110,7 @@ def _recommendations(assignment: Assignment, composer: Composer) -> list[Claim]:
         examples = [one for one in group.excerpts if one in assignment.excerpts and one.evidence not in _cited(claims)][
             :1
         ]
-        text = composer.say("theme_point", heading=group.heading, count=material.number(group.reports), states="")
+        text = composer.say("theme_point", heading=group.heading, count=material.number(group.reports))
         claims.append(composer.claim(text, "computed", metrics=[group.reports], layout="bullet"))
         said = [claim for one in examples for claim in _advice(one, "continue", composer)]
         claims += said + others(

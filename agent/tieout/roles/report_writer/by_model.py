@@ -201,9 +201,7 @@ def _offer(assignment: Assignment, written: Sequence[Section], material: Materia
         evidence += _details(members or assignment.excerpts, material)
     elif job == "financial":
         further = [one.evidence for one in material.amounts]
-    elif job == "background":
-        further = evidence_of(*material.analysis.background)
-    elif job in ("causes", "custom") and (found := material.research.get(name.partition(".")[0])):
+    elif job in ("background", "causes", "custom") and (found := material.research.get(name.partition(".")[0])):
         further = evidence_of(*material.analysis.relevant.get(name, [])) + (
             found.evidence if "." not in name or job == "causes" else []
         )
@@ -215,7 +213,8 @@ def _offer(assignment: Assignment, written: Sequence[Section], material: Materia
     if assignment.gaps:
         further += material.research[layout.GAP].evidence[:_MOST_OFFERED]
         points += [f"The last draft missed this, so answer it here: {gap}" for gap in assignment.gaps]
-    gone = set(material.analysis.withdrawn)
+    themed = (one.evidence for theme in material.analysis.themes for one in theme.excerpts if job == "causes")
+    gone = {*material.analysis.withdrawn, *themed}
     further = [one for one in further if one in material.evidence and one not in gone]
     points += [f"Covers: {assignment.covers}"] if job in ("custom", "others") and assignment.covers else []
     points += [f"To choose from: {' '.join(further)}"] if further else []

@@ -30,7 +30,7 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
         one.evidence[0] for section in written for one in section.claims if "“" in one.text and one.evidence
     )
     spent = {name for name, times in quoted.items() if times > 1}
-    results = _largest(spent, composer) + _highest_rate(composer) or _main_results(spent, composer)
+    results = _largest(spent, composer) + _highest_rate(spent, composer) or _main_results(spent, composer)
     room = _BRIEF_WORDS if material.style == "brief" else _WORDS
     while (points or len(results) > 1) and _length([*opening, *points, *results, *closing]) > room:
         (results if len(results) > max(len(points) - 1, 1) or not points else points).pop()
@@ -43,6 +43,16 @@ def _length(claims: Sequence[Claim]) -> int:
 
 def _examples(theme: Theme) -> list[str]:
     return evidence_of(*theme.excerpts[:2])
+
+
+def _spread(theme: Theme, composer: Composer) -> tuple[dict[str, object], list[str | None]]:
+    """Another adverse report may have said the same in words that were not recognized, so the count is a floor."""
+    material = composer.material
+    spread, counts = composer.spread(theme.strength, theme.excerpts)
+    if len(theme.excerpts) == material.number(material.analysis.totals.adverse):
+        return spread | {"floor": ""}, counts
+    states = composer.say("states", count=material.number(theme.strength.states)) if len(counts) > 1 else ""
+    return spread | {"floor": composer.say("floor"), "states": states}, counts
 
 
 def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
@@ -60,7 +70,7 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
     bare = composer.claim(f"{text}.", "computed", metrics=metrics)
     if not themes:
         return bare
-    spread, counts = composer.spread(themes[0].strength, themes[0].excerpts)
+    spread, counts = _spread(themes[0], composer)
     rivals = [theme for theme in material.analysis.themes if len(theme.excerpts) >= len(themes[0].excerpts)]
     leads = "leading_theme" if len(rivals) == 1 and spread["count"] != 1 else "one_theme"
     text = composer.say(leads, answer=text, heading=composer.lowered(themes[0].heading), **spread)
@@ -72,8 +82,8 @@ def _leading(themes: Sequence[Theme], composer: Composer) -> list[Claim]:
     causes = [one for one in composer.material.analysis.themes if one not in themes and len(one.excerpts) > 1]
     claims = []
     for theme in (*themes[1:_THEMES], *causes[:1]):
-        spread, counts = composer.spread(theme.strength, theme.excerpts)
-        text = composer.say("theme_point", heading=theme.heading, **spread)
+        spread, counts = _spread(theme, composer)
+        text = composer.say("leading_point", heading=theme.heading, **spread)
         label = composer.say("leading_cause") if theme in causes else None
         claims.append(composer.claim(text, "computed", _examples(theme), counts, layout="bullet", label=label))
     return claims
@@ -103,9 +113,13 @@ def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
     return [claim.model_copy(update=layout) for claim, layout in zip(claims, layouts, strict=False)]
 
 
-def _highest_rate(composer: Composer) -> list[Claim]:
+def _highest_rate(spent: Collection[str], composer: Composer) -> list[Claim]:
     sampled = composer.material.sampled
     label = composer.say("highest_rate" if len(sampled) > 1 else "only_rate")
+    for audit in sampled[:1]:
+        if (said := audit.sample) and said.evidence not in spent and not said.awkward:
+            quotation = composer.example(said, label=label)
+            return [quotation if _length([quotation]) <= _QUOTATION_WORDS else composer.rate(audit, label=label)]
     return [composer.rate(audit, label=label) for audit in sampled[:1]]
 
 

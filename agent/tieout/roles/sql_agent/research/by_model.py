@@ -20,6 +20,7 @@ _ROWS_SHOWN = 25
 _AROUND = 4
 """Statements on either side of one that is opened."""
 _FEW_REPORTS = 8
+_LISTED = 25
 _CELL = 400
 
 
@@ -72,6 +73,7 @@ class ModelResearcher:
                     f"These are not ids of statements on the topic: {unknown[:10]}. Use ids that you were shown."
                 )
 
+        taken = Counter(row["report_id"] for row in retrieval.taken.values())
         return self.model.ask(
             "sql_agent/research",
             Move,
@@ -80,9 +82,9 @@ class ModelResearcher:
             question=retrieval.question.text,
             chapter=retrieval.chapter,
             needs=retrieval.needs,
-            sources=retrieval.sources[:60],
+            sources=sorted(retrieval.sources, key=lambda source: taken[source.report_id])[:_LISTED],
             studied=len(retrieval.sources),
-            taken=Counter(row["report_id"] for row in retrieval.taken.values()),
+            taken=taken,
             seen=_fitted(seen, self.model.room * 2 // 3),
             left=left,
         )
