@@ -78,7 +78,7 @@ def briefs(request):
     for block in blocks:
         name, job = re.match(r"(\S+) \((.*?)\)", block).groups()
         named = dict.fromkeys(re.findall(r"\be\d+\b", block))
-        yield name, job, [(one, texts[one]) for one in named if one in texts] or list(texts.items()), block
+        yield name, job, [(one, texts[one]) for one in dict.fromkeys([*named, *texts]) if one in texts], block
 
 
 def quoting(evidence_id, text):

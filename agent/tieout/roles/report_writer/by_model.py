@@ -184,44 +184,38 @@ def _theme_point(theme: Theme, examples: Sequence[Excerpt]) -> str:
 def _offer(assignment: Assignment, written: Sequence[Section], material: Material) -> Offer:
     if assignment.job == "summary":
         return _summary(assignment, written, material)
-    job, name = assignment.job, assignment.section.id
-    offered = {theme.id: _examples(theme, job, material) for theme in assignment.themes}
-    members = [one for examples in offered.values() for one in examples]
-    members += [one for group in assignment.groups for one in group.excerpts[:2]]
-    evidence = evidence_of(*members, *(assignment.excerpts if job != "theme" else []))
-    points = [_theme_point(theme, offered[theme.id]) for theme in assignment.themes]
-    points += [
-        f"{one.heading} ({one.reports}): {' '.join(evidence_of(*one.excerpts[:2]))}" for one in assignment.groups
-    ]
-    metrics = [one.reports for one in assignment.groups] + [
-        one.strength.reports for one in assignment.themes if job == "subject"
-    ]
-    further = []
-    if job in ("theme", "others"):
-        evidence += _details(members or assignment.excerpts, material)
-    elif job == "financial":
-        further = [one.evidence for one in material.amounts]
-    elif job in ("background", "causes", "custom") and (found := material.research.get(name.partition(".")[0])):
-        further = evidence_of(*material.analysis.relevant.get(name, [])) + (
-            found.evidence if "." not in name or job == "causes" else []
-        )
-    further = (
-        list(dict.fromkeys([*evidence_of(*assignment.excerpts), *further]))[: _OFFERED.get(job, _MOST_OFFERED)]
-        if job != "theme"
-        else []
-    )
-    if assignment.gaps:
-        further += material.research[layout.GAP].evidence[:_MOST_OFFERED]
-        points += [f"The last draft missed this, so answer it here: {gap}" for gap in assignment.gaps]
-    themed = (one.evidence for theme in material.analysis.themes for one in theme.excerpts if job == "causes")
-    gone = {*material.analysis.withdrawn, *themed}
-    further = [one for one in further if one in material.evidence and one not in gone]
+    job, section = "custom" if assignment.job in _FOR_CODE else assignment.job, assignment.section
+    examples = [(theme, _examples(theme, job, material)) for theme in assignment.themes]
+    points = [_theme_point(theme, found) for theme, found in examples]
+    members = [one for _, found in examples for one in found]
+    for group in assignment.groups:
+        points.append(f"{group.heading} ({group.reports}): {' '.join(evidence_of(*group.excerpts[:2]))}")
+        members += group.excerpts[:2]
+    further = _further(assignment, material)
     points += [f"Covers: {assignment.covers}"] if job in ("custom", "others") and assignment.covers else []
+    points += [f"The last draft missed this, so answer it here: {gap}" for gap in assignment.gaps]
     points += [f"To choose from: {' '.join(further)}"] if further else []
-    job = "custom" if job in _FOR_CODE else job
-    return Offer(
-        name, job, assignment.section.title, points, evidence + further, [material.metrics[one] for one in metrics]
-    )
+    details = _details(members or assignment.excerpts, material) if job in ("theme", "others") else ()
+    counts = [one.reports for one in assignment.groups]
+    counts += [one.strength.reports for one in assignment.themes if job == "subject"]
+    metrics = [material.metrics[name] for name in counts]
+    return Offer(section.id, job, section.title, points, [*evidence_of(*members), *details, *further], metrics)
+
+
+def _further(assignment: Assignment, material: Material) -> list[str]:
+    """Beside the examples of its themes and groups: what the chapter's own research found, or a search for its gap."""
+    job, name, analysis = assignment.job, assignment.section.id, material.analysis
+    found = [] if job == "theme" else evidence_of(*assignment.excerpts, *analysis.relevant.get(name, []))
+    research = material.research.get(name.partition(".")[0] if job == "causes" else name)
+    if job == "financial":
+        found = [one.evidence for one in material.amounts]
+    elif research and job in ("background", "causes", "custom"):
+        found += research.evidence
+    themed = (one.evidence for theme in analysis.themes for one in theme.excerpts if job == "causes")
+    usable = material.evidence.keys() - {*analysis.withdrawn, *themed}
+    found = [one for one in dict.fromkeys(found) if one in usable][: _OFFERED.get(job, _MOST_OFFERED)]
+    searched = material.research[layout.GAP].evidence if assignment.gaps else []
+    return found + [one for one in searched if one in usable][:_MOST_OFFERED]
 
 
 def _summary(assignment: Assignment, written: Sequence[Section], material: Material) -> Offer:
