@@ -20,6 +20,9 @@ DATA = Path(__file__).parent / "data"
 DOMAIN = load_domain()
 FILLINGS = 3
 FOLDS = 5
+NARROW = re.compile(
+    r"(?i)\b(?:which|who|why|how (?:much|many|often|far)|recs|recommend\w*|agree|top|what %)|^(?:did|was|were)\b"
+)
 BODIES = (
     "Hospital|Medical Center|University|County|Health Plan|Home Care|School District|Housing Authority|Inc|Clinic|||||"
 )
@@ -46,6 +49,9 @@ def wordings():
     for line in (DATA / "tuned_questions.jsonl").read_text(encoding="utf-8").splitlines():
         question = json.loads(line)["question"].replace("[", "").replace("]", "")
         yield "list" if question.startswith("Which audits") else "survey", f"={question}"
+    for name in ("scope_wordings", "scope_topics"):  # careless and bare wordings of a topic
+        for line in (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines():
+            yield from (("survey", f"~{text}") for text in json.loads(line)["wordings"] if not NARROW.search(text))
     for line in (DATA / "tuned_direct.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         if row["kind"] != "unanswerable" and " and did " not in row.get("question", " and did "):
@@ -82,6 +88,9 @@ def filled(wording, dice):
 def examples():
     dice = random.Random(0)
     for number, (kind, wording) in enumerate(wordings()):
+        if wording.startswith("~"):  # one of very many
+            yield number, kind, wording[1:], None
+            continue
         if wording.startswith("="):  # a real question, whose subject is not marked
             yield from ((number, kind, text, None) for text in (wording[1:], wording[1:], wording[1:].lower()))
             continue

@@ -132,9 +132,10 @@ class Index:
         return max(self._searcher.doc_freq(field, stem) for field in TEXT_FIELDS)
 
     def has_word(self, word: str) -> bool:
-        """Whether the reports that have its stem most spell it just so, and so not as a name."""
+        """Whether the reports that have its stem most spell it just so. One title may have it as a name."""
         cards = self.cards([[(stem(word),)]], [], Sieve(), 8)
-        return any(word in words_of(card.gist or card.title.lower()) for card in cards)
+        titled = sum(word in words_of(card.title.lower()) for card in cards)
+        return titled > 2 or any(word in words_of(card.gist or card.title.lower()) for card in cards)
 
     def best(self, terms: Sequence[tuple[Wordings, float]], sieve: Sieve, limit: int) -> list[int]:
         """The reports that have most of these weighted terms, best first."""

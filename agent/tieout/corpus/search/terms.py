@@ -118,7 +118,9 @@ class Thesaurus:
 
     def is_generic(self, word: str) -> bool:
         """By its inflections, since a stem would make severance of severe."""
-        return len(word) < 2 or any(word.lower() in inflections(one) for one in self._plain.get(stem(word), ()))
+        return len(word) < 2 + word.islower() or any(
+            word.lower() in inflections(one) for one in self._plain.get(stem(word), ())
+        )
 
     def concreteness(self, word: str) -> float | None:
         """How likely it is to name a thing, and not to be plain English. None if it is no known word."""

@@ -26,6 +26,7 @@ _BEST = 12
 _COMMON = 0.02
 """A generic word in more than this share of reports is not worth the time to look for them by."""
 _HALF = 0.5
+_ASIDE = 0.25
 _EITHER = re.compile(r"\b(?:and|or)\b|[/&,]", re.IGNORECASE)
 
 
@@ -48,6 +49,8 @@ class Term:
     """The vocabulary's, if it has one."""
     is_subject: bool = False
     """The vocabulary knows it as a subject, and not just as a word that has synonyms."""
+    is_plain: bool = False
+    """Plain English, which names no thing."""
     parts: tuple[int, ...] = ()
     """For two neighboring terms taken as a phrase: their places in `Topic.terms`."""
     link: str = ""
@@ -151,7 +154,13 @@ def topic_of(text: str, index: Index, domain: Domain) -> Topic:
 
 
 def weighed(topic: Topic, needs: Sequence[float]) -> Topic:
-    return replace(topic, terms=tuple(replace(term, need=n) for term, n in zip(topic.terms, needs, strict=True)))
+    """Beside a known subject, a plain word never counts for much, though a small corpus may make it look telling."""
+    has_subject = any(term.is_subject and term.reports for term in topic.words)
+    terms = []
+    for term, need in zip(topic.terms, needs, strict=True):
+        is_aside = has_subject and any(one.is_plain for one in [topic.terms[n] for n in term.parts] or [term])
+        terms.append(replace(term, need=min(need, _ASIDE) if is_aside else need))
+    return replace(topic, terms=tuple(terms))
 
 
 def unweighed(text: str, index: Index, domain: Domain) -> Topic:
@@ -177,7 +186,14 @@ def _words(text: str, known: Thesaurus) -> Iterator[Term]:
         others = [*known.same(name), *known.narrower(name)] if name else []
         is_subject = name in known.terms.subjects
         if phrases := _phrases(asked, others, is_strict=is_subject):
-            yield Term(asked, phrases, name, is_subject, link=text[after : spans[place][0]])
+            yield Term(
+                asked,
+                phrases,
+                name,
+                is_subject,
+                not is_subject and known.is_ordinary(asked),
+                link=text[after : spans[place][0]],
+            )
             after = spans[end - 1][1]
         place = end
 

@@ -10,7 +10,6 @@ from tieout.contracts.question import Filters, Frame, Question
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.corpus.lookups import resolve
 from tieout.corpus.search.spelling import remarks_on, respelt
-from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import topic_of
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope import wording
@@ -83,7 +82,7 @@ def _shortlist(question: Question, desk: Desk) -> Shortlist:
     frame, index = question.frame, desk.corpus.index
     topic = topic_of(frame.topic, index, desk.domain)
     shortlist = by_topic(topic, frame, desk) if frame.topic.strip() and narrows(topic, frame, desk) else None
-    if shortlist is None or _is_small_talk(shortlist, desk):
+    if shortlist is None or _is_small_talk(shortlist):
         shortlist = _without_topic(frame.model_copy(update={"topic": ""}), desk)
         if frame.topic.strip():
             shortlist.limits.insert(0, f"The words “{frame.topic}” name no subject, so they do not narrow the scope.")
@@ -95,11 +94,9 @@ def _shortlist(question: Question, desk: Desk) -> Shortlist:
     return shortlist
 
 
-def _is_small_talk(shortlist: Shortlist, desk: Desk) -> bool:
+def _is_small_talk(shortlist: Shortlist) -> bool:
     """Beside a filter, plain words that no report is about are only a way of asking: "Ohio, a quick rundown"."""
-    is_plain = not any(
-        term.is_subject or not thesaurus(desk.domain).is_ordinary(term.asked) for term in shortlist.topic.words
-    )
+    is_plain = all(term.is_plain for term in shortlist.topic.words)
     return is_plain and bool(wording.terms(shortlist.frame)) and not any(one.chosen for one in shortlist.candidates)
 
 

@@ -20,6 +20,7 @@ def strengths(found: Candidates) -> dict[str, Table]:
     lengths = np.array([(card.body_length, card.text_length) for card in found.cards]) / _SUMMARY
     for column, place in enumerate(("body", "text")):
         signs[place] = counts[place] / (counts[place] + 1.2 * np.sqrt(np.maximum(lengths[:, column, None], 0.5)))
+    signs["body"] = np.maximum(signs["body"], signs["text"] ** 3)  # a text that dwells on it says what a summary would
     stated = [signs["title"], 0.75 * signs["aim"], 0.6 * signs["keywords"], 0.75 * signs["body"], 0.75 * signs["text"]]
     signs["best"] = np.max(stated, axis=0)
     signs["any"] = np.ceil(signs["best"])

@@ -15,7 +15,7 @@ from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
 from tieout.roles.sql_agent.scope.features import match_features, neighbor_features, presence_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
 
-PRESENT = 0.5
+PRESENT = 0.6
 """Below this chance that any report is on the topic, none is taken."""
 _LEAST = 0.1
 """A report less probable than this is not taken, though there is no better."""
