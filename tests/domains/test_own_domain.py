@@ -15,6 +15,7 @@ audited = "inspected"
 auditor = "inspector"
 auditors = "inspectors"
 auditee = "care home"
+auditees = "care homes"
 """,
     "names.toml": 'states = [{ name = "Kent" }, { name = "Devon" }, { name = "Cumbria" }]',
     "terms.toml": '[subjects]\n"residents\' money" = ["personal allowances"]',

@@ -15,6 +15,8 @@ _ENDS = re.compile(
 )
 _LOOSE_END = re.compile(r"(?:\s(?:and|or|of|in|with|at|from|for|the|an?|on|by|\w+ly))+$")
 _PART_OF_THE_STUDY = re.compile(r"(?:\beach\b|\bper\b|\bgroups? of\b|\bonly\b|\babout\b|\bapproximately\b)", re.I)
+_MILLION = 10**6
+"""A count as large as this is of a whole population, and seldom of those studied."""
 _LONGEST = 16
 """Words of a population."""
 
@@ -42,7 +44,7 @@ def _participants(text: str, domain: Domain) -> Iterator[tuple[int, int, str]]:
     said = {cue.name for cue in cues}
     weight = 2 * ("allocated" in said) + ("took_part" in said)
     people = [sentence.ends[cue.end - 1] for cue in cues if cue.name == "people"]
-    counts = [one for one in figures(text) if one.kind == "count" and one.value >= 5 and one.value == int(one.value)]
+    counts = [one for one in figures(text) if one.kind == "count" and one.value >= 5]
     named = []
     for figure in counts if weight else ():
         noun = next((end for end in people if end > figure.end), None)
@@ -52,7 +54,8 @@ def _participants(text: str, domain: Domain) -> Iterator[tuple[int, int, str]]:
             words = text[figure.start : stop.start() if stop else None]
             words = words if len(words.split()) <= _LONGEST else text[figure.start : noun]
             is_part = _PART_OF_THE_STUDY.search(text, max(0, figure.start - 16), noun + 9)
-            if not is_part and not re.match(r" (?:year|month|week|day|hour)s?\b", between):
-                named.append((int(figure.value), _LOOSE_END.sub("", words)))
-    if len(named) == 1 and "screened" not in said:  # several counts are arms, or stages of enrollment
+            if not re.match(r" (?:year|month|week|day|hour)s?\b", between):
+                is_whole = not (is_part or figure.hedge) and figure.value < _MILLION
+                named.append((int(figure.value) if is_whole else 0, _LOOSE_END.sub("", words)))
+    if len(named) == 1 and named[0][0] and "screened" not in said:  # several counts are arms, or stages of enrollment
         yield weight, *named[0]

@@ -14,7 +14,7 @@ from tieout.text.sentences import split_sentences
 from tieout.text.statistics import statistics
 
 _LABEL = re.compile(r"(?m)^[ \t]*([A-Z][A-Za-z ,/&-]{2,50})(?::\s*|[ \t]*\n)|(?<=\. )([A-Z][A-Z ,/&-]{3,40}):\s*")
-_REFERENCE = re.compile(r"[a-z%)”\"] ?[(\[]\d{1,2}(?: ?(?:,|--?|–) ?\d{1,2})*[)\]]\W*(?:$|[;,])")
+_REFERENCE = re.compile(r"[a-z%)”\"] ?[(\[]\d{1,2}(?: ?(?:,|--?|–) ?\d{1,2})*[)\]](?:[.;,]|\W*$)")
 _SURE = 0.55
 """A sentence that is less likely than this to be a result is not quoted as one."""
 
@@ -30,13 +30,13 @@ class Sentence(NamedTuple):
 
 
 def read_sentences(document: Document, domain: Domain) -> list[Statement]:
-    model = domain.weights("study_sentences", Classifier)
     statements: list[Statement] = []
     among_limitations = False
+    cites = any(_REFERENCE.search(cell.text) for cell in document.texts)
     for sentence in sentences_of(document, domain):
         said = signs(sentence.text, domain)
         among_limitations = "announces" in said or (among_limitations and not sentence.opens_paragraph)
-        element, confidence = ("limitation", 1.0) if among_limitations else _element(sentence, said, model, domain)
+        element, confidence = ("limitation", 1.0) if among_limitations else _element(sentence, said, cites, domain)
         place = {"source": sentence.source, "start": sentence.start, "end": sentence.end}
         statements.append(Statement(**place, speaker="author", element=element, finding=0, confidence=confidence))
     return statements
@@ -75,7 +75,8 @@ def _named(label: str, domain: Domain) -> tuple[StudyElement, ...]:
     return tuple(element for element, names in study_words(domain).sections.items() if set(names) & set(words))
 
 
-def _element(sentence: Sentence, said: set[str], model: Classifier, domain: Domain) -> tuple[StudyElement, float]:
+def _element(sentence: Sentence, said: set[str], cites: bool, domain: Domain) -> tuple[StudyElement, float]:
+    """`cites`: the study marks what it takes from others, so a past figure with no such mark is its own."""
     allowed = sentence.labeled
     if "limitation" in said and allowed != ("background",):
         return "limitation", 1.0
@@ -87,7 +88,9 @@ def _element(sentence: Sentence, said: set[str], model: Classifier, domain: Doma
         return "background", 1.0
     if not allowed and "recommends" in said:
         return "recommendation", 1.0
-    likely = model.probabilities(features(sentence.text, domain))
+    if not allowed and "past" in said and ((cites and "%" in sentence.text) or statistics(sentence.text)):
+        allowed = ("method", "result")
+    likely = domain.weights("study_sentences", Classifier).probabilities(features(sentence.text, domain))
     choices: tuple[StudyElement, ...] = allowed or ("background", "method", "result", "conclusion")
     best = max(choices, key=lambda element: likely.get(element, 0))
     chance = likely.get(best, 0) / (sum(likely.get(element, 0) for element in choices) or 1)

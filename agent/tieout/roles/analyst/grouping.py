@@ -123,10 +123,16 @@ def _losses_by_subject(study: Study) -> list[Group]:
 
 def known_themes(study: Study) -> list[Group]:
     """The most widespread first, without any that rests on much the same statements as one before it."""
-    kinds = deficiencies(study.domain).kinds
+    kinds, own = deficiencies(study.domain).kinds, study.domain.reworded
     stated = _stated([report for report in study.reports if report.outcome == "adverse"], study.domain)
     groups = [
-        Group(_heading(kinds[name].heading, found, study), found, kinds[name].requirement, name, kinds[name].cause)
+        Group(
+            _heading(own(kinds[name].heading), found, study),
+            found,
+            kinds[name].requirement,
+            name,
+            kinds[name].cause,
+        )
         for name, found in stated.items()
     ]
     kept: list[Group] = []

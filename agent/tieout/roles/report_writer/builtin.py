@@ -143,7 +143,7 @@ def _suggest(template: str, theme: Theme, composer: Composer, label: str | None 
         filter(None, [frame.subject, " and ".join(frame.programmes), composer.say("the_program")])
     ):
         try:
-            text = fill(template, requirement=theme.requirement, program=name, programme=name)
+            text = fill(composer.domain.reworded(template), requirement=theme.requirement, program=name, programme=name)
         except (KeyError, ValueError):
             path = composer.domain.path("procedures")
             raise UsageError(f"{path}: only {{requirement}} and {{program}} can be filled in: {template}") from None

@@ -89,7 +89,9 @@ def _slots(point: Point, part: QuestionPart, material: AnswerMaterial, named: in
     if point.quotes:
         source = material.sources[point.quotes[0].report_id]
         slots |= _of_source(source, declared, is_named=named == source.report_id)
-        slots["citation"] = cite([source.report_id])
+        quoted_reports = list(dict.fromkeys(quote.report_id for quote in point.quotes))
+        slots["citation"] = cite(quoted_reports)
+        slots["titles"] = "; ".join(f"{quoted(material.sources[one].title)} {cite([one])}" for one in quoted_reports)
         slots["quote"] = _quotation(point.quotes)
         slots.setdefault("names", "")
         slots["names"] = slots["names"] or _names([material.sources[quote.report_id] for quote in point.quotes])

@@ -21,6 +21,8 @@ _LEAST = 0.1
 """A report less probable than this is not taken, though there is no better."""
 _TITLED = 0.8
 """For a report with the whole subject in its title or keywords, where the ranker was fitted on another domain."""
+_IN_PASSING = 3
+"""There too, a report that has a part of the subject fewer times than this is doubted."""
 _TICK = 6.0
 """The log-odds by which a report that was wrongly judged moves its very likeness."""
 
@@ -56,7 +58,9 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     if topic.subject and not domain.has_fitted("scope_match"):
         subject = [topic.terms.index(term) for term in topic.subject]
         titled = (found.counts["title"] + found.counts["keywords"])[:, subject].all(axis=1)
-        second = np.maximum(second, _TITLED * titled)
+        mentions = 3 * (found.counts["title"] + found.counts["keywords"] + found.counts["aim"]) + found.counts["body"]
+        is_passing = (mentions + found.counts["text"] / 3)[:, subject].min(axis=1) < _IN_PASSING
+        second = np.maximum(np.where(is_passing, second / 3, second), _TITLED * titled)
         presence = max(presence, _TITLED * float(titled[[not bar for bar in bars]].any()))
     return Ranking(found, second, bars, presence)
 

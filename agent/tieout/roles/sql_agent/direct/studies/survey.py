@@ -1,18 +1,14 @@
 """The chapters of a survey of studies. Results are quoted and counted, and never pooled."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
 
-from tieout.contracts.query import Metric
 from tieout.contracts.question import Answered
-from tieout.domain.studies import signs, study_cues, study_words
+from tieout.domain.studies import signs, study_words
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among
-from tieout.roles.sql_agent.direct.terms import share, terms_of
+from tieout.roles.sql_agent.direct.studies.rows import Result, Studies
+from tieout.roles.sql_agent.direct.terms import share
 from tieout.roles.sql_agent.scope.registry import fresh_since
-from tieout.text.statistics import statistics
 from tieout.text.templates import capitalized, listed
 
 _IN_SUMMARY = 3
@@ -21,128 +17,7 @@ _MOST_ROWS = 60
 _MOST_OUTCOMES = 7
 _PER_OUTCOME = 8
 _MOST_LIMITATIONS = 6
-_SUBTITLE = re.compile(r"(?<=.{30})[:.] (?:an? |results (?:of|from) an? )?(?:[\w,-]+ ){1,7}(?:trial|study)\.?$", re.I)
-"""One that only names the design."""
 _NULL = "no_significant_difference"
-
-
-class Result(NamedTuple):
-    statement: Row
-    clause: Row
-    merit: float
-
-    @property
-    def report_id(self) -> int:
-        return int(self.statement["report_id"])
-
-
-class Studies:
-    """The register's rows for the reports in scope, and the choices that every chapter must make alike."""
-
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.domain = sheet, sheet.desk.domain
-        self.statements = {row["id"]: row for row in sheet.statements(sheet.reports)}
-        self.profiles = {row["report_id"]: row for row in sheet.peek("SELECT * FROM register_studies", sheet.reports)}
-        self.places: dict[int, int] = {}
-        """Of each result and conclusion, among those of its study."""
-        seen: Counter[int] = Counter()
-        for number, row in self.statements.items():
-            self.places[number] = seen[row["report_id"]]
-            seen[row["report_id"]] += row["element"] in ("result", "conclusion")
-        self.terms = terms_of(sheet.frame.topic, sheet.desk.corpus.index, self.domain)
-        asked = f"{sheet.frame.topic} {sheet.frame.purpose or ''}"
-        self.asked = {cue.name for cue in study_cues(asked, self.domain, "outcomes")}
-
-    @cached_property
-    def results(self) -> list[Result]:
-        """The best to quote first. Of a study whose title is on another subject, only those on the topic."""
-        clauses = self.sheet.peek("SELECT * FROM register_results ORDER BY statement_id, text", self.sheet.reports)
-        found = [self._result(clause) for clause in clauses]
-        titled = {number: share(self.terms, source.title) for number, source in self.sheet.sources.items()}
-        kept = [
-            one
-            for one in found
-            if one.merit > 0
-            and (
-                not self.terms
-                or titled[one.report_id] >= 0.5
-                or one.clause["outcome"] in self.asked
-                or share(self.terms, f"{self.sheet.sources[one.report_id].title} . {one.statement['text']}") >= 0.6
-            )
-        ]
-        return sorted(kept, key=lambda one: (-one.merit, one.statement["id"]))
-
-    @cached_property
-    def main(self) -> dict[int, Result]:
-        """Each study's main result, in the order of the scope."""
-        best = {one.report_id: one for one in reversed(self.results)}
-        return {number: best[number] for number in self.sheet.reports if number in best}
-
-    @cached_property
-    def by_outcome(self) -> dict[str, list[Result]]:
-        """One result for each study, newest first. The outcomes that are asked about lead, then the most studied."""
-        found: dict[str, dict[int, Result]] = defaultdict(dict)
-        quoted: set[int] = set()
-        for one in self.results:
-            outcome = one.clause["outcome"]
-            if (
-                outcome
-                and self._is_finding(one)
-                and one.report_id not in found[outcome]
-                and one.statement["id"] not in quoted
-            ):
-                found[outcome][one.report_id] = one
-                quoted.add(one.statement["id"])
-        order = sorted(filter(found.get, found), key=lambda name: (name not in self.asked, -len(found[name]), name))
-        return {name: sorted(found[name].values(), key=lambda one: -self.year(one.report_id)) for name in order}
-
-    def year(self, report_id: int) -> int:
-        return self.sheet.sources[report_id].year or 0
-
-    def design(self, report_id: int) -> str | None:
-        return str(design) if (design := self.profiles[report_id]["design"]) else None
-
-    def quote(self, sentence: str, row: Row, heading: str | None = None, label: str | None = None) -> None:
-        name = _SUBTITLE.sub("", self.sheet.sources[row["report_id"]].title).rstrip(".")
-        slots = {"heading": heading, "label": label, "name": name, "design": self.design(row["report_id"])}
-        self.sheet.say(sentence, "bullet", [row], **slots)
-
-    def count(self, label: str, reports: Collection[int], table: str = "register_results", also: str = "") -> Metric:
-        sql = f"SELECT count(DISTINCT report_id) AS studies FROM {table} WHERE {among('report_id', reports)}{also}"
-        return self.sheet.metric(self.sheet.desk.query(sql, label), "studies", label, "reports")
-
-    def count_of(self, label: str, results: Sequence[Result]) -> Metric:
-        rows = f" AND {among('statement_id', {one.statement['id'] for one in results})}"
-        return self.count(label, {one.report_id for one in results}, also=rows)
-
-    def is_experiment(self, report_id: int) -> bool:
-        return self.design(report_id) in study_words(self.domain).experiments
-
-    def _is_finding(self, one: Result) -> bool:
-        """A trial's result compares its arms, and any other study's has a figure or a direction."""
-        clause, said = one.clause, signs(one.statement["text"], self.domain)
-        if clause["main"] or "baseline" in said:
-            return bool(clause["main"])
-        is_tested = clause["significant"] is not None or clause["effect"] is not None
-        is_measured = "%" in clause["text"] or bool(statistics(clause["text"]))
-        if self.is_experiment(one.report_id):
-            return is_tested or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
-        return is_tested or is_measured or bool(clause["direction"] and one.statement["element"] == "result")
-
-    def _result(self, clause: Row) -> Result:
-        statement = self.statements[clause["statement_id"]]
-        text, said = statement["text"], signs(statement["text"], self.domain)
-        has_figure = "%" in text or bool(statistics(text))
-        merit = 1.5 * clause["main"] + share(self.terms, text) + 0.7 * (clause["outcome"] in self.asked)
-        merit += 0.3 * bool(clause["outcome"]) + 0.2 * bool(clause["direction"])
-        if self.is_experiment(statement["report_id"]):
-            merit += 0.5 * (clause["significant"] is not None) + 0.3 * bool(clause["versus"] or "control" in said)
-            merit -= 0.5 * ("prognostic" in said)
-        merit += 0.8 / (1 + self.places[statement["id"]] / 2)  # the overall result comes first, and then subgroups
-        merit += 0.4 * has_figure + 0.3 * bool(clause["effect"]) + 0.4 * (statement["element"] == "result")
-        merit += 0.3 * ("primary" in said) - 0.5 * ("secondary" in said) - 0.7 * ("leans" in said)
-        merit -= 1.5 * ("baseline" in said and not clause["main"]) + max(0, len(text.split()) - 45) / 60
-        return Result(statement, clause, round(merit - 0.5 * (len(text.split()) < 8), 3))
 
 
 def overview(sheet: Sheet) -> Answered:
@@ -156,7 +31,7 @@ def overview(sheet: Sheet) -> Answered:
         }
     sheet.say("overview", "lead", (), stating=studies.count("Studies with a result", studies.main), **slots)
     for outcome, results in list(studies.by_outcome.items())[:1]:
-        if sides := _sides(studies, outcome):
+        if len(results) > 2 and (sides := _sides(studies, outcome)):
             _split(studies, outcome, sides, "split_in_summary", None)
         elif 1 < len(results) < len(studies.main) and len(results) == max(map(len, studies.by_outcome.values())):
             _tally(studies, outcome, results, "outcome_in_summary", None)
@@ -173,13 +48,14 @@ def overview(sheet: Sheet) -> Answered:
 
 
 def _leading(studies: Studies) -> list[int]:
-    """Those whose titles are on the topic; of these, trials, unless the question is on levels; then the newest."""
-    trials_first = not studies.asked or sum(map(studies.is_experiment, studies.main)) * 2 > len(studies.main)
-    titled = {number: round(share(studies.terms, studies.sheet.sources[number].title) * 2) for number in studies.main}
-    return sorted(
-        studies.main,
-        key=lambda number: (-titled[number], trials_first and not studies.is_experiment(number), -studies.year(number)),
-    )
+    """First by title, then by whether the main result is what is asked, then trials, then the newest."""
+
+    def standing(number: int) -> tuple[int, bool, bool, int]:
+        titled = round(share(studies.terms, studies.sheet.sources[number].title) * 2)
+        is_asked = studies.main[number].clause["outcome"] in studies.asked
+        return titled, is_asked, studies.is_experiment(number), studies.year(number)
+
+    return sorted(studies.main, key=standing, reverse=True)
 
 
 def _conclusion(studies: Studies, report_id: int) -> Row:
@@ -226,7 +102,7 @@ def by_outcome(sheet: Sheet) -> Answered:
         _tally(studies, outcome, results, "outcome", heading)
         quoted = sorted(results, key=lambda one: -one.merit)[:_PER_OUTCOME]
         for one in (one for one in results if one in quoted):
-            studies.quote("finding", one.statement, heading, phrase("label_null") if _is_null(one) else None)
+            studies.quote("finding", one.statement, heading, phrase("label_null") if _is_null(one, studies) else None)
         if rest := [one.statement for one in results if one not in quoted]:
             sheet.say("citations", "support", rest, heading=heading, label=phrase("label_also"))
     grouped = {one.report_id for _, results in outcomes[:_MOST_OUTCOMES] for one in results}
@@ -237,9 +113,10 @@ def by_outcome(sheet: Sheet) -> Answered:
     return "yes"
 
 
-def _is_null(one: Result) -> bool:
-    """Only where the whole sentence says so."""
-    return bool(one.clause["direction"] == _NULL and len(one.clause["text"]) > 0.9 * len(one.statement["text"]))
+def _is_null(one: Result, studies: Studies) -> bool:
+    """Only where a trial's whole sentence says so."""
+    is_whole = len(one.clause["text"]) > 0.9 * len(one.statement["text"])
+    return one.clause["direction"] == _NULL and is_whole and studies.is_experiment(one.report_id)
 
 
 def disagreement(sheet: Sheet) -> Answered:
@@ -250,7 +127,7 @@ def disagreement(sheet: Sheet) -> Answered:
             _split(studies, outcome, sides, "split", heading)
             for name, side in sides.items():
                 label = sheet.declared.phrase(f"label_{name}")
-                sheet.say("citations", "bullet", [one.statement for one in side], heading=heading, label=label)
+                sheet.say("titles", "bullet", [one.statement for one in side], heading=heading, label=label)
     sheet.notes.append(sheet.declared.phrase("disagreement_note" if sheet.points else "no_disagreement"))
     return "yes"
 
@@ -259,7 +136,8 @@ def _sides(studies: Studies, outcome: str) -> dict[str, list[Result]]:
     """Only experiments are set against one another: a rise in one place and none in another is no disagreement."""
     tests: dict[int, list[Result]] = defaultdict(list)
     for one in studies.results:
-        is_between_arms = not signs(one.clause["text"], studies.domain) & {"baseline", "within", "prognostic"}
+        said = signs(one.clause["text"], studies.domain)
+        is_between_arms = not said & {"baseline", "prognostic"} and not ("within" in said and one.clause["significant"])
         is_tested = one.clause["outcome"] == outcome and one.clause["significant"] is not None
         if is_tested and is_between_arms and studies.is_experiment(one.report_id):
             tests[one.report_id].append(one)
