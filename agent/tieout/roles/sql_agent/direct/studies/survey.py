@@ -1,6 +1,6 @@
 """The chapters of a survey of studies. Results are quoted and counted, and never pooled."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tieout.contracts.question import Answered
@@ -33,11 +33,14 @@ def overview(sheet: Sheet) -> Answered:
     for outcome, results in list(studies.by_outcome.items())[:1]:
         if len(results) > 2 and (sides := _sides(studies, outcome)):
             _split(studies, outcome, sides, "split_in_summary", None)
+            sheet.notes.append(sheet.declared.phrase("disagreement_note"))
         elif 1 < len(results) < len(studies.main) and len(results) == max(map(len, studies.by_outcome.values())):
             _tally(studies, outcome, results, "outcome_in_summary", None)
     room = _SUMMARY_WORDS
-    for number in _leading(studies):
+    for number in _balanced(studies):
         row = _conclusion(studies, number)
+        if "leans" in signs(row["text"], studies.domain):
+            continue
         length = len(f"{row['text']} {sheet.sources[number].title}".split()) + 6
         if length <= room and sum(point.place == "bullet" for point in sheet.points) < _IN_SUMMARY:
             studies.quote("finding", row)
@@ -56,6 +59,17 @@ def _leading(studies: Studies) -> list[int]:
         return titled, is_asked, studies.is_experiment(number), studies.year(number)
 
     return sorted(studies.main, key=standing, reverse=True)
+
+
+def _balanced(studies: Studies) -> list[int]:
+    """The leading studies. Trials that found a difference and trials that found none take turns."""
+    turns: Counter[bool | None] = Counter()
+    places = {}
+    for number in _leading(studies)[: 3 * _IN_SUMMARY]:
+        found = studies.main[number].clause["significant"] if studies.is_experiment(number) else None
+        places[number] = turns[found] + (found is None and bool(turns.keys() - {None}))
+        turns[found] += 1
+    return sorted(places, key=places.__getitem__)
 
 
 def _conclusion(studies: Studies, report_id: int) -> Row:
@@ -116,7 +130,8 @@ def by_outcome(sheet: Sheet) -> Answered:
 def _is_null(one: Result, studies: Studies) -> bool:
     """Only where a trial's whole sentence says so."""
     is_whole = len(one.clause["text"]) > 0.9 * len(one.statement["text"])
-    return one.clause["direction"] == _NULL and is_whole and studies.is_experiment(one.report_id)
+    is_told = bool(one.clause["p_value"]) or "no_difference" in signs(one.clause["text"], studies.domain)
+    return one.clause["direction"] == _NULL and is_whole and is_told and studies.is_experiment(one.report_id)
 
 
 def disagreement(sheet: Sheet) -> Answered:
