@@ -126,6 +126,11 @@ def test_a_direct_question_gets_the_result_sentence_and_its_direction(db, arms, 
     assert not AUDIT_WORDS.findall(run.report.read_text(encoding="utf-8"))
 
 
+def test_whether_something_works_gets_every_study_and_not_one(corpus):
+    desk = Desk(corpus, corpus.domain, date(2026, 1, 1))
+    assert not refine("Does hypnosis help with smoking cessation?", Filters(), desk).parts
+
+
 def test_a_survey_has_its_table_outcomes_disagreement_gaps_and_references(survey):
     report, text = RunFolder(survey.run).dossier().report, survey.report.read_text(encoding="utf-8")
     sections = {section.title: section for section in report.sections if section.level == 1}
@@ -146,10 +151,21 @@ def test_no_audit_word_is_in_a_report_or_a_page(db, survey):
     client = create_app(Settings(db=str(db), runs=db.parent / "runs")).test_client()
     run = f"/runs/{survey.run.name}"
     pages = [
-        client.get(url) for url in ("/", "/corpus", "/corpus/1", "/register", run, f"{run}/report", f"{run}/tasks")
+        client.get(url)
+        for url in (
+            "/",
+            "/corpus",
+            "/corpus/1",
+            "/corpus/1/reading",
+            "/corpus/1/reading/3",
+            "/register",
+            run,
+            f"{run}/report",
+            f"{run}/tasks",
+        )
     ]
     assert {page.status_code for page in pages} == {200}
-    assert "420 adult smokers" in pages[3].text
+    assert "420 adult smokers" in pages[5].text
     texts = [survey.report.read_text(encoding="utf-8"), *(shown(page.text) for page in pages)]
     assert AUDIT_WORDS.findall(" ".join(texts)) == []
 

@@ -33,7 +33,7 @@ _LISTS = {
     "follow_up": "follow_ups",
     "result": "results",
 }
-_STORED_AS = {"participants": "size", "measured": "outcome"}
+STORED_AS = {"participants": "size", "measured": "outcome"}
 """Fields whose own names belong to another target."""
 
 
@@ -191,7 +191,7 @@ def _changed(item: R, correction: Correction) -> R:
     if correction.field == "deficiencies":
         value = [kind.strip() for kind in correction.value.split(",") if kind.strip()]
     sure = {"confidence": 1.0} if "confidence" in type(item).model_fields else {}
-    return type(item).model_validate(dict(item) | {_STORED_AS.get(correction.field, correction.field): value} | sure)
+    return type(item).model_validate(dict(item) | {STORED_AS.get(correction.field, correction.field): value} | sure)
 
 
 def _keep_one_mark(items: list[Record], named: Sequence[int], correction: Correction) -> None:

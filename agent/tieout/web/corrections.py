@@ -9,10 +9,21 @@ from flask.typing import ResponseReturnValue
 
 from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
-from tieout.contracts.register import Correction, Document, Reading, Sample, Target, words
+from tieout.contracts.register import (
+    Correction,
+    Document,
+    Element,
+    Reading,
+    Sample,
+    Speaker,
+    Study,
+    StudyElement,
+    Target,
+    words,
+)
 from tieout.corpus.reader import Corpus
 from tieout.domain.folder import Domain
-from tieout.register.corrections import FIELDS, corrected, holds, make_correction
+from tieout.register.corrections import FIELDS, STORED_AS, corrected, holds, make_correction
 from tieout.register.kept import digest
 from tieout.register.listing import path_of
 from tieout.register.store import Register
@@ -126,14 +137,15 @@ def _about(document: Document, reading: Reading, place: int | None) -> str:
 
 
 def _groups(document: Document, reading: Reading, place: int | None, domain: Domain) -> Iterator[Group]:
+    if reading.study:
+        yield from _groups_of_study(reading, reading.study, place)
+        return
     if place is None:
         yield Group("report", "The report", _fields("report", reading))
         return
     statement = reading.statements[place]
-    kinds = deficiency_headings(domain)
-    own = [
-        one._replace(options=kinds) if one.field == "deficiencies" else one for one in _fields("statement", statement)
-    ]
+    options = {"speaker": _options(Speaker), "element": _options(Element), "deficiencies": deficiency_headings(domain)}
+    own = [one._replace(options=options[one.field]) for one in _fields("statement", statement)]
     yield Group("statement", "The statement", own)
     amounts = {one.value: one for one in reversed(reading.amounts) if one.statement == place}
     for one in reversed(amounts.values()):
@@ -151,14 +163,24 @@ def _groups(document: Document, reading: Reading, place: int | None, domain: Dom
         yield Group("finding", "The finding that it belongs to", fields, finding=statement.finding)
 
 
+def _groups_of_study(reading: Reading, study: Study, place: int | None) -> Iterator[Group]:
+    if place is None:
+        yield Group("study", "The study", _fields("study", study))
+        return
+    own = [one for one in _fields("statement", reading.statements[place]) if one.field == "element"]
+    yield Group("statement", "The statement", [one._replace(options=_options(StudyElement)) for one in own])
+    if result := next((one for one in reading.results if one.statement == place), None):
+        yield Group("result", "Its result", _fields("result", result))
+
+
 def _fields(target: Target, item: Record, suffix: str = "") -> list[Field]:
     return [
         Field(
             f"{target}{suffix}.{name}",
             name,
             _LABELS.get(name) or term(name),
-            _written(getattr(item, name)),
-            _options(type(item).model_fields[name].annotation),
+            _written(getattr(item, STORED_AS.get(name, name))),
+            _options(type(item).model_fields[STORED_AS.get(name, name)].annotation),
         )
         for name in FIELDS[target]
     ]

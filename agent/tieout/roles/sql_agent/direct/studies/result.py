@@ -32,7 +32,8 @@ def result(sheet: Sheet) -> Answered:
     statements: dict[int, list[Row]] = defaultdict(list)
     for row in sheet.statements(sheet.reports):
         statements[row["report_id"]].append(row)
-    outcome = _terms(sheet.frame.facets.get("outcome", ""), sheet) or sheet.terms
+    outcome = _terms(sheet.frame.facets.get("outcome", ""), sheet) if "intervention" in sheet.frame.facets else []
+    outcome = outcome or sheet.terms
     ranked = {number: _ranked(rows, outcome, sheet) for number, rows in statements.items()}
     fits = {number: _fit(number, statements[number], found, sheet) for number, found in ranked.items() if found}
     hits = sheet.desk.corpus.index.search(sheet.part.wanted, limit=len(sheet.reports), within=sheet.reports)
@@ -44,6 +45,7 @@ def result(sheet: Sheet) -> Answered:
     if not order or fits[order[0]] < _BEARS:
         return "no"
     best, rivals = order[0], [one for one in order[1:3] if merits[one] >= merits[order[0]] - _RIVAL]
+    rivals = [one for one in rivals if _is_stated(ranked[one][0], outcome, sheet) or "comparator" in sheet.frame.facets]
     lead, *others = ranked[best]
     answers = fits[best] >= _ANSWERS and _is_stated(lead, outcome, sheet)
     _lead(sheet, lead, outcome, answers=answers)
@@ -65,6 +67,9 @@ def result(sheet: Sheet) -> Answered:
 def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], *, answers: bool) -> None:
     number = lead.row["report_id"]
     arms = [_terms(sheet.frame.facets.get(name, ""), sheet) for name in ("intervention", "comparator")]
+    (study,) = sheet.peek("SELECT design FROM register_studies", [number])
+    if arms[0] and study["design"] not in study_words(sheet.desk.domain).experiments:
+        sheet.limits.append(sheet.declared.phrase("association_note"))
     direction = None
     if answers and arms[0]:
         results = sheet.peek("SELECT statement_id, text, direction, versus FROM register_results", [number])
@@ -72,10 +77,6 @@ def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], *, answers: bool) 
     if not direction:
         sheet.say("result", "lead", [lead.row], label=None if answers else sheet.declared.phrase("passage"))
         return
-    (study,) = sheet.peek("SELECT design FROM register_studies", [number])
-    is_experiment = study["design"] in study_words(sheet.desk.domain).experiments
-    if not is_experiment and direction != "no_significant_difference":
-        sheet.limits.append(sheet.declared.phrase("association_note"))
     if direction == "no_significant_difference":
         sheet.limits.append(sheet.declared.phrase("no_difference_note"))
     facets = {name: sheet.frame.facets.get(name) for name in ("intervention", "comparator", "outcome")}
@@ -92,10 +93,11 @@ def _ranked(rows: Sequence[Row], outcome: Sequence[Term], sheet: Sheet) -> list[
     held = [prepared(row["text"]) for row in stated]
     telling = [term._replace(weight=term.weight / (1 + 0.25 * sum(map(term.within, held)))) for term in outcome]
     found = []
-    for row in stated:
+    for place, row in enumerate(stated):
         text = row["text"]
         score = 1.2 * share(telling, text) + 0.3 * pair_share(outcome, text) + 0.4 * share(sheet.terms, text)
         score += _FORM[row["element"]] + 0.15 * bool(statistics(text) or "signific" in text)
+        score += (0.05 if "comparator" in sheet.frame.facets else 0.4) / (1 + place / 2)  # overall results come first
         score += 0.1 * sum(str(year) in text for year in sheet.part.years)
         found.append(Found(row, share(telling, text), round(score, 4)))
     return sorted(found, key=lambda one: (-one.score, one.row["id"]))
@@ -110,7 +112,7 @@ def _fit(number: int, rows: Sequence[Row], found: Sequence[Found], sheet: Sheet)
 
 
 def _is_stated(lead: Found, outcome: Sequence[Term], sheet: Sheet) -> bool:
-    if "outcome" in sheet.frame.facets:
+    if "intervention" in sheet.frame.facets:
         return lead.states >= 0.4
     title = sheet.sources[lead.row["report_id"]].title
     return lead.states >= 0.3 and share(outcome, f"{title} . {lead.row['text']}") >= _ANSWERS
