@@ -150,20 +150,8 @@ def test_a_survey_has_its_table_outcomes_disagreement_gaps_and_references(survey
 def test_no_audit_word_is_in_a_report_or_a_page(db, survey):
     client = create_app(Settings(db=str(db), runs=db.parent / "runs")).test_client()
     run = f"/runs/{survey.run.name}"
-    pages = [
-        client.get(url)
-        for url in (
-            "/",
-            "/corpus",
-            "/corpus/1",
-            "/corpus/1/reading",
-            "/corpus/1/reading/3",
-            "/register",
-            run,
-            f"{run}/report",
-            f"{run}/tasks",
-        )
-    ]
+    urls = ["/", "/corpus", "/corpus/1", "/corpus/1/reading", "/corpus/1/reading/3", "/register"]
+    pages = [client.get(url) for url in (*urls, run, f"{run}/report", f"{run}/tasks")]
     assert {page.status_code for page in pages} == {200}
     assert "420 adult smokers" in pages[5].text
     texts = [survey.report.read_text(encoding="utf-8"), *(shown(page.text) for page in pages)]

@@ -46,7 +46,7 @@ def sources_from(reports: Result, tags: Result, domain: Domain | None = None) ->
         report_id = record.pop("id")
         # A connected database may leave either empty, and a citation needs both.
         names = {"external_id": record["external_id"] or str(report_id), "title": record["title"] or "Untitled"}
-        names["identifier"] = domain and registry(domain).identifier(record["url"])
+        record["identifier"] = registry(domain).identifier(str(record["url"])) if domain else None
         states, programmes = (list(values.get((report_id, kind), ())) for kind in ("state", "programme"))
         sources.append(
             Source.model_validate(

@@ -24,7 +24,7 @@ class Marking(Protocol):
     """What a model is asked to mark in a report, and the reading that code makes of its marks."""
 
     prompt: str
-    lists: dict[str, list[str]]
+    lists: dict[str, Any]
     """The names that the prompt offers."""
 
     @property

@@ -20,7 +20,8 @@ def studies_page(corpus: Corpus) -> str:
     else:
         found = [row["id"] for row in corpus.records("SELECT id FROM reports ORDER BY published DESC NULLS LAST, id")]
     shown = found[(page - 1) * PAGE : page * PAGE]
-    studies = sorted(register.query(_STUDIES, scope=shown).records(), key=lambda row: shown.index(row["id"]))
+    rows = {row["id"]: row for row in register.query(_STUDIES, scope=shown).records()}
+    studies = [rows[number] for number in shown]
     results = register.query(_RESULTS, scope=shown).records()
     more = len(found) > page * PAGE
     return render_template("studies.html", studies=studies, results=results, words=words, page=page, more=more)

@@ -75,7 +75,8 @@ class StudyMarking:
         texts = [words(document, statement) for statement in cut.statements]
         elements = {n: span.element for part in parts for span in part.spans for n in range(span.first, span.last + 1)}
         results = [_result(one, texts[one.at]) for part in parts for one in part.results]
-        elements = dict.fromkeys((one.statement for one in results), "result") | elements
+        for result in results:
+            elements.setdefault(result.statement, "result")
         who = next((part for part in parts if part.population_at is not None), None)
         study = Study(design=next((part.design for part in parts if part.design), None))
         if who and who.population_at is not None:

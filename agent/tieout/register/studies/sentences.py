@@ -37,8 +37,9 @@ def read_sentences(document: Document, domain: Domain) -> list[Statement]:
         said = signs(sentence.text, domain)
         among_limitations = "announces" in said or (among_limitations and not sentence.opens_paragraph)
         element, confidence = ("limitation", 1.0) if among_limitations else _element(sentence, said, cites, domain)
-        place = {"source": sentence.source, "start": sentence.start, "end": sentence.end}
-        statements.append(Statement(**place, speaker="author", element=element, finding=0, confidence=confidence))
+        place = {"source": sentence.source, "start": sentence.start, "end": sentence.end, "finding": 0}
+        read = {"speaker": "author", "element": element, "confidence": confidence}
+        statements.append(Statement.model_validate(place | read))
     return statements
 
 

@@ -57,7 +57,7 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     presence = 0.0 if all(bars) else domain.weights("scope_presence", Classifier).probabilities(row)["present"]
     if topic.subject and not domain.has_fitted("scope_match"):
         subject = [topic.terms.index(term) for term in topic.subject]
-        titled = (found.counts["title"] + found.counts["keywords"])[:, subject].all(axis=1)
+        titled = np.sign((found.counts["title"] + found.counts["keywords"])[:, subject].min(axis=1))
         mentions = 3 * (found.counts["title"] + found.counts["keywords"] + found.counts["aim"]) + found.counts["body"]
         is_passing = (mentions + found.counts["text"] / 3)[:, subject].min(axis=1) < _IN_PASSING
         second = np.maximum(np.where(is_passing, second / 3, second), _TITLED * titled)
