@@ -29,6 +29,7 @@ from tieout.text.stems import STOP_WORDS, tokens
 _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
 _MOST_PARTS = 6
+_IN_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _OF_AMOUNTS = ("largest", "total", "typical")
 _NO_NAMES = ("PROGRAM", "fy", "ffy", "sfy", "cy", "us", "u", "federal", "state")
 _ENDINGS = ("d", "re", "ve", "ll", "didn", "wasn", "weren", "doesn", "hasn", "couldn", "isn", "don")
@@ -60,6 +61,7 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
     domain = labels.domain
     if whole := _by_facets(text, domain):
         return whole
+    text = _IN_CAPITALS.sub(lambda word: _spelt_out(word[0], domain), text) if not text.isupper() else text
     pieces = _pieces(re.sub(r"\b(S?FF?Y|CY)(?=\d{4})", r"\1 ", text))
     kinds = [_kind(piece, domain, can_follow=bool(place) or is_follow_up) for place, piece in enumerate(pieces)]
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
@@ -116,6 +118,12 @@ def completed(question: Question, domain: Domain) -> Question:
 
 def years_in(text: str) -> list[int]:
     return [int(year) for year in re.findall(r"(?<![\d-])(?:19|20)\d\d(?!\d)", REPORT_NUMBER.sub("", text))]
+
+
+def _spelt_out(acronym: str, domain: Domain) -> str:
+    """One that is also a stop word, as IT is, would be lost to a search."""
+    names = [name for _, _, name in thesaurus(domain).find([acronym])] if acronym.lower() in STOP_WORDS else []
+    return names[0] if names else acronym
 
 
 def _pieces(text: str) -> list[str]:

@@ -19,6 +19,8 @@ from tieout.text.figures import write_money
 from tieout.text.templates import capitalized, fill, listed
 
 _INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
+_LONG = 80
+"""Words, beyond which the citation stands before a quotation and not after it."""
 _OPTIONAL = re.compile(r"\[[^][]*\]")
 _SLOT = re.compile(r"\{(\w+)")
 
@@ -63,7 +65,9 @@ def _claim(
     used = set(_SLOT.findall(template))
     text = capitalized(" ".join(fill(template, **{name: slots.get(name, "") for name in used}).split()))
     if missing := cite(quote.report_id for quote in point.quotes if quote.report_id not in cited(text)):
-        text = text if is_cell else f"{text} {missing}"
+        opening, colon, words = text.partition(": “")
+        is_long = bool(colon) and len(text.split()) > _LONG
+        text = text if is_cell else f"{opening} {missing}{colon}{words}" if is_long else f"{text} {missing}"
     used |= {"first_year", "last_year"} if "years" in used else set()
     used.add("read")  # what was read, of a report that says nothing
     metrics = [name for slot, name in point.metrics.items() if slot.partition(".")[0] in used or "figures" in used]

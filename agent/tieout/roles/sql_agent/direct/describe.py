@@ -20,6 +20,8 @@ from tieout.text.stems import stems, tokens
 _CANDIDATES = 25
 _RELATIVE = ("title", "gist", "wanted")
 _ALIKE = ("title", "gist", "state titled", "year titled", "year published", "follow-up unasked", "follow-up asked")
+_KNOWN = 0.9
+"""A report may not lack a known subject that weighs this much beside the description's heaviest word."""
 _MOST_ABSENT = 0.55
 """The share of the description's subject words that a report may lack."""
 _LEAST_OPENED = 0.22
@@ -57,6 +59,9 @@ def described(
     terms = terms_of(part.subject, index, domain, part.names)
     wanted = terms_of(part.wanted, index, domain, part.names)
     ranks = _searched(terms, frame, index, within)
+    if part.kind == "follow_up" and terms:
+        later = terms_of("followup follow up", index, domain)
+        ranks = _searched([*terms, *later], frame, index, within) | ranks
     cards = [card for card, _ in ranks.values()]
     among = Sieve(within=list(ranks))
     holders = {term.word: set(index.ids([term.wordings], among, ["body", "text"], len(ranks))) for term in terms}
@@ -118,6 +123,7 @@ def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Ind
         "subjects absent": weight_of(t for t in absent if t.is_subject) / (weight_of(subjects) or 1.0),
         "title weight": min(weight_of(titled), 2.5),
         "heaviest absent": max((term.weight for term in absent), default=0.0) / heaviest,
+        "known absent": max((term.weight for term in absent if term.is_known), default=0.0) / heaviest,
         "heaviest buried": max((term.weight for term in terms if term not in opened), default=0.0) / heaviest,
         "names untitled": sum(term not in titled for term in names) / len(names) if names else 0.0,
         "title asked": sum(rarity for one, rarity in rarities.items() if one in asked) / (sum(rarities.values()) or 1),
@@ -164,6 +170,8 @@ def _lacks(row: dict[str, float], part: QuestionPart, frame: Frame, absent: Sequ
     names = [term for term in absent if term.is_name]
     if names and 2 * len(names) >= len(part.names):
         return f"“{' '.join(term.word for term in names)}”"
+    if row["known absent"] > _KNOWN:
+        return f"“{part.subject}”"
     if row["year other"]:
         return " or ".join(map(str, part.years))
     is_apart = row["subjects absent"] > _MOST_ABSENT or row["anywhere" if part.kind == FACT else "gist"] < _LEAST_OPENED

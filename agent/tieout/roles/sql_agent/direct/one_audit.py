@@ -258,7 +258,9 @@ def follow_up(sheet: Sheet) -> Answered:
     if not rows:
         for audit in readings(sheet, later[:_MOST_SAID]):
             is_follow_up = " follow up " in prepared(sheet.sources[audit.report_id].title).stems
-            if told := audit.of(["follow_up", "condition", "clean"] if is_follow_up else [])[:3]:
+            results = audit.of([*sheet.kind.elements, "condition", "clean"])
+            hinted = [row for row in results if any(hint in row["text"].lower() for hint in sheet.kind.hints)]
+            if told := (hinted or (results if is_follow_up else []))[:3]:
                 for row in told:
                     sheet.say("quote" if sheet.points else "follow_up", "support" if sheet.points else "lead", [row])
                 sheet.about = [audit.report_id]

@@ -47,7 +47,7 @@ def likeliest(
     if not fitting or fitting[0].fit < _FITS:
         return []
     is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
-    best, rival = fitting[0], _RIVAL / 2 if is_series else _RIVAL
+    best, rival = fitting[0], _RIVAL / (4 if part.kind == "follow_up" else 2 if is_series else 1)
     return [one for one in fitting if one.fit >= best.fit * rival or (one.words == best.words and best.words[0] > 0.5)]
 
 

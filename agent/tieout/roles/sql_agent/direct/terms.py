@@ -39,6 +39,8 @@ class Term(NamedTuple):
     is_name: bool = False
     is_subject: bool = True
     """Some report is about it. Other words may be only the asker's way of putting things."""
+    is_known: bool = False
+    """It is a word of one of the domain's subjects, whose other names are among its wordings."""
 
     def within(self, text: Text) -> bool:
         own, *others = (" ".join(wording) for wording in self.wordings)
@@ -60,9 +62,15 @@ def prepared(text: str) -> Text:
 def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = ()) -> list[Term]:
     known, words = thesaurus(domain), words_of(text)[:_MOST]
     others: list[list[Stems]] = [[] for _ in words]
+    subjects: set[str] = set()
     for start, end, name in known.find(words, asked=True):
+        subjects.update(words[start:end] if name in known.terms.subjects else ())
         for place in range(start, end):
-            others[place] += [tuple(tokens(one)) for one in known.same(name) if not one.isupper() or len(one) > 2]
+            others[place] += [
+                tuple(tokens(one))
+                for one in (*known.same(name), *known.narrower(name))
+                if not one.isupper() or len(one) > 2
+            ]
     for place, pair in enumerate(pairwise(words)):  # "non emergency" and "nonemergency"
         if (joined := tuple(tokens("".join(pair)))) and index.frequency(joined[0]):
             others[place].append(joined)
@@ -88,7 +96,9 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
             is_subject = is_known or (not is_plain and (is_titled or index.size < _SMALL))
             weight *= 1 if is_subject else 0.5 if is_plain or not using else 0.8
         wordings = [one for one in dict.fromkeys([own, *wordings]) if one and not set(one) <= stop_stems()] or [own]
-        terms.setdefault(own, Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject))
+        terms.setdefault(
+            own, Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject, word in subjects)
+        )
     return list(terms.values())
 
 
