@@ -9,6 +9,7 @@ from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.contracts.scope import Search as Tried
 from tieout.corpus.lookups import resolve
 from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.topic import topic_of
 from tieout.domain.answers import answer_kinds
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.direct.describe import Candidate, candidates
@@ -21,6 +22,7 @@ _FITS = 0.03
 """An audit less likely than this is no answer."""
 _RIVAL = 0.55
 """Of the best fit: another that fits this well may be the one meant."""
+_SURE = 0.7
 _FEW = 3
 _SEARCHED = 6
 """Reports in which passages are sought."""
@@ -101,6 +103,20 @@ def topic_scope(frame: Frame, question: Question, desk: Desk) -> Scope:
         missing = None if kept else f"None of the earlier question's reports is about {frame.topic}."
         return on_topic.model_copy(update={"included": kept, "unmatched": missing})
     return scope
+
+
+def _without_doubts(scope: Scope, frame: Frame, desk: Desk) -> Scope:
+    """One stray report barely moves a count, and would be the whole answer to "which is the largest?"."""
+    doubtful = [entry for entry in scope.included if (entry.probability or 1) < _SURE and not entry.findings]
+    topic = topic_of(frame.topic, desk.corpus.index, desk.domain) if doubtful else None
+    out = [entry for entry in doubtful if topic and topic.share(entry.title) < _SURE]
+    if not out or 2 * len(out) > len(scope.included):
+        return scope
+    said = f"Not ranked, as only perhaps on the topic: {listed([entry.external_id for entry in out[:_NEAR_MISSES]])}"
+    said += f", and {len(out) - _NEAR_MISSES} more." if out[_NEAR_MISSES:] else "."
+    kept = [entry for entry in scope.included if entry not in out]
+    changes = {"included": kept, "near_misses": [*out, *scope.near_misses], "limits": [*scope.limits, said]}
+    return scope.model_copy(update=changes)
 
 
 def _named(report_ids: Sequence[int], reason: str, desk: Desk) -> Scope:
