@@ -173,3 +173,8 @@ def test_a_challenged_answer_is_withdrawn_and_no_longer_counts_as_answered():
     settings = settings_of(parent.run(), Settings())
     child = challenge(parent, {"c1": "That is another year's figure."}, settings)
     assert advance(child, settings).answered != "yes" and tieout.verify(child.path).ok
+
+
+def test_a_follow_up_to_no_evidence_is_not_answered_from_another_audit():
+    nothing = tieout.ask("How much did Zanzibar Rx keep in rebates?")
+    assert nothing.status == tieout.ask("did it agree?", after=nothing).status == "no_evidence"

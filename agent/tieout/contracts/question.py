@@ -121,6 +121,8 @@ class Earlier(Record):
     """The reports on the topic, each with the findings that count (none: all). None after a question on one audit."""
     about: list[int] = []
     """The audits that its answer named."""
+    found: bool = True
+    """False: it found no evidence, so "it" and "they" point at nothing."""
     is_selection: bool = False
     """A person chose `scope`, and the question keeps to it whatever its subject."""
 

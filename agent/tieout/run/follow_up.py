@@ -30,6 +30,7 @@ def inheritance(parent: RunFolder, filters: Filters, corpus: Corpus) -> tuple[Ea
     studied = {one.report_id: one.findings or [] for one in scope.included if one.report_id in own}
     earlier = Earlier(
         question=run.question,
+        found=run.status != "no_evidence",
         frame=question.frame,
         parts=question.parts,
         scope=(studied or question.within) if is_topic else question.within,

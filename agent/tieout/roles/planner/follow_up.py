@@ -26,6 +26,9 @@ def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     is_same = not own.parts or own.parts[0].kind == SAME
     has_topic = thesaurus(desk.domain).tells(own.frame.topic)
     is_across = is_same or answer_kinds(desk.domain).kind(own.parts[0].kind).reports == "topic"
+    if not (earlier.found or is_across or own.frame.states or own.parts[0].names or own.parts[0].years):
+        unmoored = own.parts[0].model_copy(update={"subject": "", "follows": False})
+        return own.model_copy(update={"parts": [unmoored, *own.parts[1:]]})
     frame = _merged(own, earlier.frame, topic=own.frame.topic if has_topic and is_across else earlier.frame.topic)
     is_wider = _leaves(frame, earlier.frame) or (is_same and has_topic)
     within = None if is_wider and not earlier.is_selection else earlier.scope

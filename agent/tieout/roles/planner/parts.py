@@ -217,9 +217,9 @@ def _words(text: str, kind: str, cued: set[int], labels: Labels) -> list[_Word]:
     """All but the stop words. `cued` are the offsets of those that show the kind or a qualifier."""
     domain, spans, named = labels.domain, spans_of(text), name_places(text)
     typed, shaped = [text[start:end] for start, end in spans], shapes(text, domain)
-    fillers = {*answer_kinds(domain).classes.get("filler", ()), *_ENDINGS}
+    fillers = answer_kinds(domain).classes.get("filler", ())
     shown = {at for at, (start, _) in enumerate(spans) if start in cued and at not in named and shaped[at].islower()}
-    idle = {at for at, shape in enumerate(shaped) if shape in fillers}
+    idle = {at for at, shape in enumerate(shaped) if shape in fillers or typed[at] in _ENDINGS}
     asking = shown | idle | (set() if kind == FACT else asking_places(text, kind, domain))
     phrases = [set(range(a, b)) for a, b, _ in thesaurus(domain).find(typed, asked=True) if b - a > 1]
     held = {at for phrase in phrases if not phrase <= asking for at in phrase}

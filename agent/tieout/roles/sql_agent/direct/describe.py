@@ -97,7 +97,7 @@ def _searched(
     more = index.cards([], some, replace(loose, states=frame.states), _CANDIDATES // 2) if frame.states else []
     if names := [term.wordings for term in terms if term.is_name]:
         more += index.cards(names, some, loose, _CANDIDATES // 2)
-    return {card.report_id: (card, _CANDIDATES) for card in more} | ranks
+    return {card.report_id: (card, _CANDIDATES + place) for place, card in reversed(list(enumerate(more)))} | ranks
 
 
 def _head(card: Card) -> str:

@@ -52,6 +52,7 @@ def _scored(sheet: Sheet, audit: Reading, prior: float) -> Iterator[Passage]:
     head = prepared(" . ".join([source.title, source.auditee or "", *source.programmes, *source.states]))
     titled = {term.word for term in terms if term.within(head)}
     beyond = [term for term in terms if term.word in {one.word for one in audit.focus} - titled]
+    plain = [term.word for term in terms if not (term.is_name or asked or sheet.kind.hints)]
     before = set[str]()
     for number, row in enumerate(audit.statements.values() if terms else ()):
         text = " ".join(row["text"].split())
@@ -64,6 +65,7 @@ def _scored(sheet: Sheet, audit: Reading, prior: float) -> Iterator[Passage]:
         counted = " . ".join(text[one.end : one.end + _BESIDE] for one in stated if one.kind == "count")
         is_of_kind = (bool(stated) or not asked) and (is_hinted or not sheet.kind.hints)
         is_telling = weight_of(beyond) < 0.3 or any(term.word in held for term in beyond) or is_hinted
+        is_telling &= not plain or any(word in held or word in titled for word in plain)
         words = len(text.split())
         score = covered + prior + 0.35 * is_of_kind + 0.15 * pair_share(terms, text) + 0.1 / (1 + number / 40)
         score += 0.25 * bool(_held(terms[:2], counted)) + 0.08 * any(str(year) in text for year in sheet.part.years)

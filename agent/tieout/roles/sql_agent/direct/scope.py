@@ -65,6 +65,8 @@ def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeli
             scopes[str(number)] = _described(part, frame, question, desk, choose)
         elif number == 1 or part.frame not in (None, question.frame.model_copy(update={"by": frame.by})):
             scopes[str(number)] = topic_scope(frame, question, desk)
+            if answer_kinds(desk.domain).kind(part.kind).lookup in ("largest", "dated"):
+                scopes[str(number)] = _without_doubts(scopes[str(number)], frame, desk)
         if part.among:
             scopes[f"{number}/whole"] = topic_scope(part.among, question, desk)
     scope = _joined(scopes)
