@@ -29,7 +29,7 @@ from tieout.text.stems import STOP_WORDS, tokens
 _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
 _BROAD = 0.42
-"""A question is not given a survey on less."""
+"""A question that names somebody is not given a survey on less."""
 _MOST_PARTS = 6
 _IN_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _OF_AMOUNTS = ("largest", "total", "typical")
@@ -157,7 +157,7 @@ def _kind(text: str, domain: Domain, *, can_follow: bool) -> str:
         is_unknown = name not in (SURVEY, SAME, *declared)
         if is_unknown or (name in declared and not can_follow and declared[name].requires not in (None, *worded)):
             likely[FACT] = likely.get(FACT, 0) + likely.pop(name)
-    if likely[SURVEY] < _BROAD:
+    if likely[SURVEY] < _BROAD and _is_specific(text, domain):
         del likely[SURVEY]
     kind = max(likely, key=likely.__getitem__)
     return kind if likely[kind] >= _SURE else FACT
