@@ -45,7 +45,11 @@ def test_each_audit_has_a_row_with_its_sample_amount_response_and_follow_up(run)
 def test_the_summary_names_the_largest_amount_and_rate_and_says_why_a_thing_comes_first(run):
     summary = section(run, "summary")
     assert summary.strip().startswith("Auditors reported problems in 4 of the 5 reports studied")
-    assert "$12.5 million" in summary and "Iowa (2021): 60 of 100" in summary and "$16" not in summary
+    assert (
+        "$12.5 million" in summary
+        and "Iowa (2021): “Of the 100 claims in our sample, 60 did not" in summary
+        and "$16" not in summary
+    )
     assert "no other failure recurs in as many reports (3)" in summary and "largest loss" in summary
 
 

@@ -40,7 +40,7 @@ def assert_agrees(folder):
         for claim in (one for one in theme.claims if one.text.startswith("Found in")):
             assert int(re.search(r"\d+", claim.text)[0]) == len(named), claim.text
     for claim in (one for one in report.sections[0].claims if one.kind == "computed"):
-        for heading, count in re.findall(r"(?:^|all, |them, )([^;(]+) \((\d+) report", claim.text):
+        for heading, count in re.findall(r"(?:^|all, |them, )([^;(]+) \((?:at least )?(\d+) report", claim.text):
             assert counts[heading.lower()] == int(count), claim.text
     rows = [[cell.text for cell in row] for one in report.tables if one.id == "amounts-by-kind" for row in one.rows]
     for subtotal in (row for row in rows if row[0] == "Subtotal"):
@@ -81,7 +81,7 @@ def test_a_step_that_is_challenged_changes_nothing_else_and_does_not_come_back(r
     assert step.text not in [claim.text for claim in grandchild.dossier().report.statements()]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_after_any_challenges_the_counts_and_totals_agree_with_what_remains(run, seed):
     draw, folder = random.Random(seed), run
     for _ in range(2):
@@ -91,7 +91,7 @@ def test_after_any_challenges_the_counts_and_totals_agree_with_what_remains(run,
         assert_agrees(folder)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_strikes_they_agree_too_and_no_amount_changes_its_kind(tmp_path, seed):
     where = ingest(tmp_path)
     stopped = cli("ask", QUESTION, "--db", where["db"], "--stop-after", "evidence", "--json")

@@ -46,7 +46,7 @@ def test_a_model_run_passes_verifies_keeps_its_calls_and_replays_with_no_endpoin
         folder = ask(server)
     run = folder.run()
     assert run.status == "passed" and folder.dossier().report.engine == "scripted"
-    assert set(run.usage) == {"planner", "sql_agent", "analyst", "report_writer", "evaluator"}
+    assert set(run.usage) == {"planner", "register", "sql_agent", "analyst", "report_writer", "evaluator"}
     assert sum(usage.calls for usage in run.usage.values()) == len(server.requests) <= 30
     assert not [name for name in ["run.json", *folder.files()] if "sk-very-secret" in folder.text(name)]
     assert tieout.verify(folder.path) == tieout.Verification(ok=True)

@@ -17,7 +17,7 @@ from tieout.roles.desk import Desk
 AWKWARD = 3.0
 _EASY_WORDS = 40
 _FEWEST_WORDS = 7
-_DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|(?:\b\d[\d,.]*\s+){3}")
+_DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|\(pg\.|(?:\b\d[\d,.]*\s+){3}")
 """What a table, a footer or a contents page leaves in running text."""
 _PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$")
 _NAMES_IT = 0.8

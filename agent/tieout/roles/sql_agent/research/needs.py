@@ -24,7 +24,7 @@ _SIZES = (
 
 NEEDS = {
     "deficiencies": Need(f"{ADVERSE} AND {_NAMED}", 60),
-    "other results": Need(f"{ADVERSE} AND NOT {_NAMED}", 12),
+    "other results": Need(ADVERSE, 12),
     "main results": Need(ADVERSE, 2),
     "clean results": Need("speaker = 'auditor' AND element = 'clean'", 3),
     "causes": Need("speaker = 'auditor' AND element = 'cause'", 6),
@@ -38,10 +38,11 @@ NEEDS = {
 }
 
 BY_PART: dict[Part, list[str]] = {
-    "findings": ["deficiencies", "other results", "clean results", "amounts", "samples", "criteria"],
-    "list": ["main results", "clean results", "amounts", "samples", "responses", "follow-ups"],
+    "findings": ["amounts", "samples", "deficiencies", "other results", "clean results", "criteria"],
+    "list": ["responses", "follow-ups", "amounts", "samples", "main results", "clean results"],
     "causes": ["causes"],
     "financial": ["amounts"],
-    "recommendations": ["recommendations", "responses", "follow-ups"],
+    "recommendations": ["responses", "follow-ups", "recommendations"],
     "background": ["background"],
 }
+"""A statement counts toward the first need that it meets."""

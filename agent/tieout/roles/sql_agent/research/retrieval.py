@@ -77,27 +77,32 @@ class Retrieval:
         if self.chapter.part == "subjects":
             self.take(self.rows(among("id", self._leading_by_subject()), "What leads in each subject"))
         elif self.needs:
-            # One more than is wanted shows which reports had more.
-            ranked = "\nUNION ALL ".join(
-                f"SELECT {literal(name)} AS need, {NEEDS[name].most} AS most, id AS statement, ROW_NUMBER() OVER"
-                " (PARTITION BY report_id ORDER BY source_table = 'passages', id) AS place"
-                f" FROM register_statements WHERE {NEEDS[name].condition}{self._on_topic()}"
-                for name in self.needs
-            )
-            sql = (
-                f"SELECT {_COLUMNS}, need, place > most AS beyond\n"
-                f"FROM register_statements JOIN (\n{ranked}\n) AS ranked"
-                " ON statement = id\nWHERE place <= most + 1\nORDER BY id, need"
-            )
-            query = self.desk.query(sql, f"The statements for “{self.chapter.title}”")
-            rows = query.records()
-            self.take(row for row in rows if not row["beyond"] and (row["need"] != "background" or self._names_it(row)))
-            say = report_wording(self.desk.domain)
-            if query.truncated:
-                self.limits.append(say("row_limit", chapter=self.chapter.title))
-            if long := {row["report_id"] for row in rows if row["beyond"] and row["need"] == "deficiencies"}:
-                self.limits.append(say("long_reports", count=len(long), most=NEEDS["deficiencies"].most))
+            self._take_needs()
         self.step("query", f"The register marks {len(self.taken):,} statements for it.")
+
+    def _take_needs(self) -> None:
+        say = report_wording(self.desk.domain)
+        marks = {f"need_{number}": name for number, name in enumerate(self.needs, 1)}
+        columns = "".join(f",\n  {NEEDS[name].condition} AS {mark}" for mark, name in marks.items())
+        sql = (
+            f"SELECT * FROM (SELECT {_COLUMNS}{columns}\nFROM register_statements WHERE TRUE{self._on_topic()}) AS marked\n"
+            f"WHERE {' OR '.join(marks)} ORDER BY source_table = 'passages', id"
+        )
+        # Most of a full text is background, and the little that is taken is on the record with its stored text.
+        is_background = self.chapter.part == "background"
+        result = (
+            self.desk.peek(sql) if is_background else self.desk.query(sql, f"Statements for “{self.chapter.title}”")
+        )
+        seen: Counter[tuple[int, str]] = Counter()
+        for row in (row for row in result.records() if not is_background or self._names_it(row)):
+            need = next(name for mark, name in marks.items() if row[mark])
+            seen[row["report_id"], need] += 1
+            self.take([row] if seen[row["report_id"], need] <= NEEDS[need].most else [])
+        if result.truncated:
+            self.limits.append(say("row_limit", chapter=self.chapter.title))
+        most = NEEDS["deficiencies"].most
+        if long := sum(need == "deficiencies" and count > most for (_, need), count in seen.items()):
+            self.limits.append(say("long_reports", count=long, most=most))
 
     def search(self, words: str) -> list[Row]:
         """The statements that speak of these words, in any wording that the domain knows. Results come first."""
