@@ -8,6 +8,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Outline
 from tieout.contracts.question import Question
+from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
 from tieout.roles.analyst.audits import audits_of
 from tieout.roles.analyst.counts import counted
@@ -35,7 +36,10 @@ def analyze(
     reports = read_register(evidence, sources, desk, everything=not subjects)
     overlaps = [] if subjects else find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
-    study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
+    topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
+    study = Study(
+        question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain, topic.covers
+    )
     if subjects:
         themes, groups = [], []
         for subject in subjects:

@@ -55,13 +55,16 @@ def _is_tested(statement: Statement, report: StudiedReport, domain: Domain) -> b
 
 
 def _sample(result: Statement, report: StudiedReport, domain: Domain) -> Excerpt:
-    """Introduced by the words that give its size, if those are not its own."""
+    """Introduced by the words that give its size, if those are not its own. Other counts beside it make it awkward."""
     assert result.sample
     size = result.sample.size
     earlier = (one for one in reversed(report.statements) if one.id <= result.id)
     sized = next((one for one in earlier if any(figure.value == size for figure in figures(one.text))), result)
     lead_in = excerpt(sized, domain).model_copy(update={"lead_in": None}) if sized is not result else None
-    return excerpt(result, domain).model_copy(update={"lead_in": lead_in} if lead_in else {})
+    found = excerpt(result, domain).model_copy(update={"lead_in": lead_in} if lead_in else {})
+    counts = {figure.value for figure in figures(result.text) if figure.kind == "count"}
+    is_plain = counts <= {size, result.sample.failed, size - result.sample.failed}
+    return found.model_copy(update={"awkward": not is_plain or (found.awkward and not lead_in)})
 
 
 def main_amounts(amounts: Iterable[Amount]) -> list[Amount]:

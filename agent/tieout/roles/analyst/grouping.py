@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from tieout.contracts.analysis import Theme
@@ -37,6 +38,8 @@ class Study(NamedTuple):
     reports: list[StudiedReport]
     """Those that count: no reissue or roll-up."""
     domain: Domain
+    covers: Callable[[str], bool]
+    """Whether a text is on the topic."""
 
 
 class Group(NamedTuple):
@@ -74,12 +77,35 @@ class BuiltinGrouper:
     """By the kinds of deficiency that the register gives, and the domain's kinds of recommendation."""
 
     def group(self, study: Study) -> Grouping:
+        study = study._replace(reports=[_on_topic(report, study) for report in study.reports])
         return Grouping(_chosen(_themes(study), study), _recommendations(study), study.reports, [])
 
     def amend(
         self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
     ) -> Theme | None:
         return None
+
+
+def _on_topic(report: StudiedReport, study: Study) -> StudiedReport:
+    """In a report on many things, a finding counts if its head or one of its own results names the topic."""
+    if not report.heads or study.covers(report.source.title):
+        return report
+    named = {key for key, head in report.heads.items() if study.covers(head)}
+    named |= {
+        one.finding for one in report.statements if one.finding is not None and one.adverse and study.covers(one.text)
+    }
+    if not named:  # only the scope's word says that it belongs, which is too little to add or rank its figures
+        return replace(report, amounts=[one.model_copy(update={"doubt": "unsure"}) for one in report.amounts])
+    kept = [
+        one for one in report.statements if one.finding in named or (one.finding is None and study.covers(one.text))
+    ]
+    evidence = {one.evidence.id for one in kept}
+    return replace(
+        report,
+        statements=kept,
+        amounts=[one for one in report.amounts if one.evidence in evidence],
+        follow_ups=[one for one in report.follow_ups if one.statement in kept],
+    )
 
 
 def _themes(study: Study) -> list[Group]:
@@ -149,7 +175,8 @@ def known_themes(study: Study) -> list[Group]:
 def _stated(reports: Sequence[StudiedReport], domain: Domain) -> dict[str, list[Statement]]:
     """By kind. A long text says many things in passing, so there a lone sentence must be in the kind's own words.
 
-    Once a kind is established, a sure statement in several of its own words counts too, whatever the cues say.
+    Once a kind is established, a sure statement in several of its own words counts too, whatever the cues say. So does
+    one of a wider kind that has a word of this one's heading.
     """
     kinds = deficiencies(domain).kinds
     faults = [
@@ -173,6 +200,10 @@ def _stated(reports: Sequence[StudiedReport], domain: Domain) -> dict[str, list[
         if firm:
             more = (one for one in faults if one not in firm and echo[one] >= (1 if one in found else _OWN_WORDS + 1))
             stated[name] = firm + [one for one in more if one.confidence >= SURE]
+    for name, found in stated.items():
+        for wide in (wide for wide in kinds[name].instead_of if wide in stated):
+            marks = telling(kinds[name].heading, domain) - telling(kinds[wide].heading, domain)
+            found.extend([one for one in stated[wide] if one not in found and marks & telling(one.text, domain)])
     return stated
 
 

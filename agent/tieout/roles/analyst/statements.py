@@ -73,6 +73,8 @@ class StudiedReport:
     corrected: bool = False
     digest: list[str] = field(default_factory=list)
     """The sentences of its summary and findings, evidence or not. They show whether it repeats other reports."""
+    heads: dict[int, str] = field(default_factory=dict)
+    """The subject and program of each finding, where it has several."""
     statements: list[Statement] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
     """Its own main results."""
@@ -103,6 +105,12 @@ def read_register(
     for statement in statements.values():
         reports[statement.report_id].statements.append(statement)
     _add_details(statements, reports, desk)
+    if several := {one.report_id for one in statements.values() if one.finding}:
+        sql = (
+            f"SELECT report_id, finding, subject, programme FROM register_findings WHERE {among('report_id', several)}"
+        )
+        for row in _rows(f"{sql} ORDER BY 1, 2", "The findings of the long reports", desk):
+            reports[row["report_id"]].heads[row["finding"]] = f"{row['subject']}; {row['programme'] or ''}"
     sql = "SELECT report_id, outcome, response, response_statement_id, reader, corrected FROM register_reports"
     sql += " ORDER BY report_id"
     for row in _rows(sql, "What each report comes to", desk):
@@ -182,7 +190,7 @@ def _add_details(statements: Mapping[int, Statement], reports: Mapping[int, Stud
         statement.sample = Sample(
             size=row["size"],
             failed=row["failed"],
-            unit=re.sub(r"^(?:(?:sampled?|selected|randomly) )+", "", row["unit"] or "") or None,
+            unit=re.sub(r"^(?:(?:sampled?|selected|randomly|such|these|those) )+", "", row["unit"] or "") or None,
         )
     for statement, row in rows("register_follow_ups", "status, earlier_report_id", "The follow-ups"):
         reports[statement.report_id].follow_ups.append(FollowUp(statement, row["status"], row["earlier_report_id"]))

@@ -69,11 +69,16 @@ def _beside(said: Statement, report: StudiedReport, domain: Domain) -> Iterator[
 
 def _criteria(group: Group, reports: Mapping[int, StudiedReport], domain: Domain) -> list[Excerpt]:
     """The rules cited in its statements or beside them, those that most reports cite first."""
+    heading = telling(f"{group.heading} {group.requirement}", domain)
     cited: dict[str, dict[int, Statement]] = defaultdict(dict)
     for said in (
         one for one in group.statements if any(other.citations for other in reports[one.report_id].statements)
     ):
-        beside = (one for one in _beside(said, reports[said.report_id], domain) if one.element == "criteria")
+        beside = (
+            one
+            for one in _beside(said, reports[said.report_id], domain)
+            if one.element == "criteria" and heading & telling(one.text, domain)
+        )
         for statement in (said, *beside):
             for citation in statement.citations:
                 cited[" ".join(citation.split())].setdefault(statement.report_id, statement)

@@ -157,7 +157,7 @@ class Composer:
         if audit is None or audit.several:
             return []
         said, parts = evidence_of(excerpt), []
-        if audit.sample and audit.tested and audit.sample.evidence not in said:
+        if audit.sample and audit.tested and audit.sample.evidence not in said and not audit.sample.awkward:
             parts.append((self.sample(audit), evidence_of(audit.sample)))
         for amount in (one for one in audit.amounts[:1] if not one.doubt and one.text not in excerpt.quote):
             parts.append((self.amount(amount), [amount.evidence]))

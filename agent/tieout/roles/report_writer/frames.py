@@ -1,6 +1,7 @@
 """What code writes around the prose, with either engine: counts, subtotals, full lists of reports, coverage."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.report import Claim
@@ -69,13 +70,9 @@ def _procedure(assignment: Assignment, body: list[Claim], composer: Composer) ->
 
 
 def _audits(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
-    """The highest error rates after the first, which the summary has, and the lowest."""
-    rest = composer.material.sampled[1:]
-    rates = (composer.rate(audit, layout="bullet") for audit in rest[:-1][: 2 * _RATES])
-    high = [claim for claim in rates if "“" not in claim.text][:_RATES]
-    return (
-        body + high + [composer.rate(audit, layout="bullet", label=composer.say("lowest_rate")) for audit in rest[-1:]]
-    )
+    """The highest error rates after the first, which the summary has."""
+    rates = (composer.rate(audit, layout="bullet") for audit in composer.material.sampled[1 : 2 * _RATES])
+    return [*body, *islice((claim for claim in rates if "“" not in claim.text), _RATES)]
 
 
 def _financial(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:

@@ -58,10 +58,11 @@ class Material:
 
     @cached_property
     def sampled(self) -> list[Audit]:
-        """The audits with a sample large enough to rank, the highest error rate first."""
+        """The audits with a sample that is plain, and large enough to rank, the highest error rate first."""
         rates = {
             audit.report_id: audit.tested.failed / audit.tested.size
             for audit in self.counted
+            if audit.sample and not audit.sample.awkward
             if audit.tested and audit.tested.size >= _TELLING_SAMPLE and audit.outcome == "adverse"
         }
         return [self.audits[key] for key in sorted(rates, key=lambda key: -rates[key])]

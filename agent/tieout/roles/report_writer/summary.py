@@ -102,9 +102,8 @@ def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
         )
         for name, one in {one.evidence: one for one in chosen}.items()
     ]
-    is_sure = not any(
-        one.doubt == "unsure" and one.value > chosen[-1].value for one in composer.material.amounts if chosen
-    )
+    unranked = [one for audit in composer.material.audits.values() for one in audit.amounts if one not in amounts]
+    is_sure = not any(one.doubt != "retold" and one.value > least.value for one in unranked for least in chosen[-1:])
     label = "at_stake" if not is_sure else "largest" if len(claims) > 1 else "largest_one"
     layouts = [
         {"label": composer.say(label)},
@@ -124,9 +123,10 @@ def _highest_rate(spent: Collection[str], composer: Composer) -> list[Claim]:
 
 
 def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
-    """Where no report gives an amount or a rate: the main results of the most relevant ones."""
+    """Where no report gives an amount or a rate: examples of the leading themes, or the reports' main results."""
     audits = sorted(composer.material.counted, key=lambda audit: audit.outcome != "adverse")
-    results = (one.headline for one in audits if one.headline)
+    examples = [theme.excerpts[0] for theme in composer.material.priorities]
+    results = {one.evidence: one for one in (*examples, *(audit.headline for audit in audits)) if one}.values()
     claims = (composer.example(one) for one in results if not one.awkward and one.evidence not in spent)
     return [claim for claim in claims if _length([claim]) <= _QUOTATION_WORDS + 10][:2]
 

@@ -85,7 +85,8 @@ class Retrieval:
         marks = {f"need_{number}": name for number, name in enumerate(self.needs, 1)}
         columns = "".join(f",\n  {NEEDS[name].condition} AS {mark}" for mark, name in marks.items())
         sql = (
-            f"SELECT * FROM (SELECT {_COLUMNS}{columns}\nFROM register_statements WHERE TRUE{self._on_topic()}) AS marked\n"
+            f"SELECT * FROM (SELECT {_COLUMNS}{columns}\n"
+            f"FROM register_statements WHERE TRUE{self._on_topic()}) AS marked\n"
             f"WHERE {' OR '.join(marks)} ORDER BY source_table = 'passages', id"
         )
         # Most of a full text is background, and the little that is taken is on the record with its stored text.
