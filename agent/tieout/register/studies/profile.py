@@ -52,7 +52,8 @@ def _participants(text: str, domain: Domain) -> Iterator[tuple[int, int, str]]:
         if noun and re.fullmatch(r"(?: (?!of |in |and |to |for )[A-Za-z][\w-]*,?){1,4}", between):
             stop = _ENDS.search(text, noun)
             words = text[figure.start : stop.start() if stop else None]
-            words = words if len(words.split()) <= _LONGEST else text[figure.start : noun]
+            is_cut = bool(stop and stop[0] == "," and re.search(r"\b(?:an?|the) [\w-]+$", words))
+            words = words if len(words.split()) <= _LONGEST and not is_cut else text[figure.start : noun]
             is_part = _PART_OF_THE_STUDY.search(text, max(0, figure.start - 16), noun + 9)
             if not re.match(r" (?:year|month|week|day|hour)s?\b", between):
                 is_whole = not (is_part or figure.hedge) and figure.value < _MILLION

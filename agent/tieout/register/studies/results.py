@@ -26,6 +26,7 @@ def read_results(statement: int, text: str, domain: Domain) -> Iterator[StudyRes
         said = {cue.name for cue in cues}
         significant = _significance(said, found)
         asides = [range(cue.end, cue.end + 3) for cue in cues if cue.name == "modifier"]
+        asides += [range(cue.start) for cue in cues if cue.name == "acts_on"]  # what has the effect is not its outcome
         outcomes = study_cues(clause, domain, "outcomes")
         outcome = next((cue.name for cue in outcomes if not any(cue.start in aside for aside in asides)), None)
         yield measured(clause).model_copy(

@@ -55,8 +55,8 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     bars = list(map(FrameFilter(frame, desk).bars, cards))
     row = presence_features(found, topic, columns, second * [not bar for bar in bars], thesaurus(domain))
     presence = 0.0 if all(bars) else domain.weights("scope_presence", Classifier).probabilities(row)["present"]
-    if topic.subject and not domain.has_fitted("scope_match"):
-        subject = [topic.terms.index(term) for term in topic.subject]
+    subject = [topic.terms.index(term) for term in topic.words if term.reports and thesaurus(domain).tells(term.asked)]
+    if subject and not domain.has_fitted("scope_match"):
         titled = np.sign((found.counts["title"] + found.counts["keywords"])[:, subject].min(axis=1))
         mentions = 3 * (found.counts["title"] + found.counts["keywords"] + found.counts["aim"]) + found.counts["body"]
         is_passing = (mentions + found.counts["text"] / 3)[:, subject].min(axis=1) < _IN_PASSING

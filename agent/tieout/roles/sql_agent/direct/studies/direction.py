@@ -37,7 +37,7 @@ def direction_for(
         if direction not in _REVERSED:
             return direction
         side = _side(row, intervention, comparator, domain)
-        if not side or is_a_change or ("within" in signs(row["text"], domain) and not row["versus"]):
+        if not side or is_a_change or "within" in signs(row["versus"] or row["text"], domain):
             return None
         return direction if side > 0 else _REVERSED[direction]
 
@@ -57,7 +57,10 @@ def _side(row: Row, intervention: Sequence[Term], comparator: Sequence[Term], do
         return share(ours, words) - share(theirs, words) + 0.5 * control * (("treated" in said) - ("control" in said))
 
     versus = row["versus"] or ""
-    subject, other = lean(row["text"].replace(versus, " ") if versus else row["text"]), lean(versus)
+    words = row["text"].replace(versus, " ") if versus else row["text"]
+    if not versus and (share(ours, words) == 0 or share(theirs, words) > 0 or "control" in signs(words, domain)):
+        return 0  # with no word of comparison, the clause must speak of the intervention alone
+    subject, other = lean(words), lean(versus)
     if subject * other > 0 or abs(subject - other) < _LEANS:
         return 0
     return 1 if subject > other else -1

@@ -136,12 +136,18 @@ class Studies:
             return bool(self.readers[one.report_id] != BUILTIN)
         is_tested = clause["significant"] is not None or clause["effect"] is not None
         is_measured = "%" in clause["text"] or bool(statistics(clause["text"]))
+        if "leans" in said and not is_measured:
+            return False
         if self.is_experiment(one.report_id):
+            if clause["significant"] and not clause["versus"] and "within" in signs(clause["text"], self.domain):
+                return False
             return is_tested or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
         return is_tested or is_measured or bool(clause["direction"]) or self._is_in_words(one)
 
     def _is_in_words(self, one: Result) -> bool:
         """A study that gives no figure at all, as a qualitative one does, states its results in words."""
+        if one.statement["element"] != "result" and not signs(one.statement["text"], self.domain) & {"sums_up"}:
+            return False
         return not any("%" in other.clause["text"] for other in self.results if other.report_id == one.report_id)
 
     def _result(self, clause: Row) -> Result:
@@ -156,6 +162,6 @@ class Studies:
             merit -= 0.5 * ("prognostic" in said)
         merit += 0.8 / (1 + self.places[statement["id"]] / 2)  # the overall result comes first, and then subgroups
         merit += 0.4 * has_figure + 0.3 * bool(clause["effect"]) + 0.4 * (statement["element"] == "result")
-        merit += 0.3 * ("primary" in said) - 0.8 * ("secondary" in said) - 0.7 * ("leans" in said)
+        merit += 0.3 * ("primary" in said) - 0.8 * ("secondary" in said) - ("leans" in said)
         merit -= 1.5 * ("baseline" in said and not clause["main"]) + max(0, len(text.split()) - 45) / 60
         return Result(statement, clause, round(merit - 0.5 * (len(text.split()) < 8), 3))
