@@ -91,6 +91,6 @@ def audits(register: Register, scope: Collection[int] | None = None) -> list[Row
 
 def findings(register: Register, scope: Mapping[int, Collection[int] | None] | None = None) -> list[Row]:
     """Those in which the auditors state a fault. `scope`: for each report, its findings that count, or None for all."""
-    rows = register.query(FINDINGS_SQL, scope=scope, whole=True).records()
+    rows: list[Row] = register.query(FINDINGS_SQL, scope=scope, whole=True).records()
     chosen = scope or {}
     return [row for row in rows if (some := chosen.get(row["report_id"])) is None or row["finding"] in some]
