@@ -8,10 +8,12 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.dossiers import HOSTILE
+from tests.foreign import foreign_sqlite
 from tieout.contracts import layout
 from tieout.contracts.errors import UsageError
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
+from tieout.corpus.connect.setup import set_up
 from tieout.ingest.load import ingest
 from tieout.web import register
 
@@ -118,3 +120,15 @@ def test_an_unread_corpus_shows_progress_and_a_failure_waits_to_be_tried_again(v
     monkeypatch.setattr(register, "make_listing", make_listing)
     assert "The disk is full" in visitor.get("/register").text
     assert "findings in" in visitor.post("/register/read").settled().text
+
+
+def test_a_connected_database_is_listed_searched_and_corrected_and_is_not_written_to(desk, visit):
+    db = foreign_sqlite(Path("own.duckdb"), Path("office.db").resolve(), whole=True)
+    set_up(db, Settings())
+    before, office = Path(db).read_bytes(), visit(Settings(db=db))
+    assert office.get("/").page.xpath("//form[@class='offers']/button")
+    assert "timesheets" in office.get("/corpus?q=timesheet").page.xpath("//p[@class='teaser']/mark/text()")
+    office.post("/corpus/5/reading", correct(office, "/corpus/5/reading", {"report.response": "agreed"}))
+    assert "R. Viewer" in office.get("/corpus/5").text
+    assert listed(office.get("/register").settled(), "response=agreed") == [5]
+    assert Path(db).read_bytes() == before

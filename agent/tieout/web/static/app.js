@@ -85,7 +85,7 @@ async function ask(form, button) {
   shownPath = location.pathname;
   document.title = next.title;
   document.querySelector("main").replaceWith(next.querySelector("main"));
-  document.querySelector(".asking textarea")?.focus({ preventScroll: true });
+  document.getElementById("latest").focus({ preventScroll: true });
   document.getElementById("latest").scrollIntoView();
 }
 

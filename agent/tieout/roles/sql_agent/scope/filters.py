@@ -68,7 +68,7 @@ class FrameFilter:
         if not published:
             return "it has no date of publication" if since or until else None
         if (since and published[1] < since[0]) or (until and published[0] > until[1]):
-            return f"it was published in {(card.published or '')[:7]}, not {period(frame)}"
+            return f"it was published in {long_date((card.published or '')[:7])}, not {period(frame)}"
         return None
 
     def sql(self) -> str:
