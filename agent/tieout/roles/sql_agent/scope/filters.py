@@ -10,6 +10,7 @@ from tieout.corpus.search.writer import days
 from tieout.domain.names import programmes_in, state_name
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.wording import listed, period
+from tieout.text.dates import long_date
 
 
 class FrameFilter:
