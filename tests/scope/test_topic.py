@@ -25,6 +25,7 @@ def test_a_text_is_on_the_topic_when_it_has_the_words_that_name_it(office, topic
         ("care that wasnt given, and what's owed", "care that was not given, and what is owed", []),
         ("open recs on mgmt", "open recommendations on management", []),
         ("the REC for dentals and mentals", "the REC for dentals and mentals", []),
+        ("rebates of Meridell Rx", "rebates of Meridell Rx", []),
         ("hostile claims", "hostile claims", []),
     ],
 )

@@ -25,7 +25,7 @@ def respelt(text: str, index: Index, domain: Domain) -> tuple[str, dict[str, str
 
     def mended(match: re.Match[str]) -> str:
         word, lower = match[0], match[0].lower()
-        if lower in known.terms.abbreviations and not (word.isupper() and not text.isupper()):
+        if lower in known.terms.abbreviations and (word.islower() or text.isupper()):
             return known.terms.abbreviations[lower]
         if lower in STOP_WORDS or (word.isupper() and not text.isupper()) or index.reports_with(stem(word)):
             return word
