@@ -25,6 +25,7 @@ from tieout.text.templates import capitalized
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")
 _OPTIONAL = re.compile(r"\[([^][]+)\]")
+_PREPOSITION = re.compile(r" (?:for|to|in|on|at|by) ")
 _MOST_THEMES, _ENOUGH_THEMES = 22, 15
 _MOST_GROUPS = 8
 _SAME_STATEMENTS = 0.75
@@ -246,8 +247,14 @@ def _heading(template: str, statements: Sequence[Statement], study: Study) -> st
     "{Services} were not..." becomes "Dental services were not...", and "Interest[ on {topic}] was not..." keeps the
     part in brackets if the topic is a plain name and the statements, or their reports' titles, speak of it.
     """
-    topic, words = study.topic, study.topic.split()
-    plain = 1 <= len(words) <= 5 and "judges" not in signs(topic, study.domain)
+    # Of "claims for dental services", the last part is the name.
+    *before, topic = _PREPOSITION.split(study.topic)
+    words = topic.split()
+    plain = (
+        1 <= len(words) <= 5
+        and not telling(" ".join(before), study.domain)
+        and "judges" not in signs(topic, study.domain)
+    )
     titles = {one.id: one.source.title for one in study.reports}
     wanted = set(stems(topic))
     speaking = {

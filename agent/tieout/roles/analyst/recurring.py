@@ -14,7 +14,9 @@ from tieout.roles.analyst.statements import Statement
 from tieout.roles.analyst.wording import signs, telling
 from tieout.text.stems import STOP_WORDS, stem
 
-_FAILURE = re.compile(r"\b(?:(?:did|does|do) not|failed to) ((?:always |\w+ly )*)([a-z]+ [^,;:.()\d$“”\"]+)")
+_FAILURE = re.compile(
+    r"\b(?:(?:did|does|do) not|failed to) ((?:always |\w+[^p ]ly(?<!rely) )*)([a-z]+ [^,;:.()\d$“”\"]+)"
+)
 _ACRONYM = re.compile(r"\(\w+\)")
 _LONGEST = 9
 _TELLING = 2
