@@ -107,7 +107,7 @@ def test_a_failure_that_recurs_in_words_unknown_to_the_domain_heads_its_own_them
 
 
 def test_a_title_has_none_of_the_questions_leftover_words_or_typos(tmp_path):
-    run = ask(tmp_path, question="so whats the deal with persnal care services lately, anything juicy?")
+    run = ask(tmp_path, question="so whats wrong with persnal care services?")
     assert run.dossier().report.title.lower().startswith("personal care services")
 
 

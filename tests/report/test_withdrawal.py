@@ -77,7 +77,7 @@ def test_a_step_that_is_challenged_changes_nothing_else_and_does_not_come_back(r
     step = next(claim for claim in before.statements() if claim.label == "Test")
     child = revised(run, {step.id: "Not practical."})
     assert [claim for claim in before.statements() if claim != step] == list(child.dossier().report.statements())
-    grandchild = revised(child, {before.sections[2].claims[0].id: "Wrong sample."})
+    grandchild = revised(child, {amount_cell(before, "$3.4 million").id: "No loss."})
     assert step.text not in [claim.text for claim in grandchild.dossier().report.statements()]
 
 

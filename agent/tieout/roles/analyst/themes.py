@@ -11,6 +11,7 @@ from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, telling
 
 _SHARED_WORDS = 2
+_NEAR = 3
 _MOST_CRITERIA = 4
 
 
@@ -74,10 +75,12 @@ def _criteria(group: Group, reports: Mapping[int, StudiedReport], domain: Domain
     for said in (
         one for one in group.statements if any(other.citations for other in reports[one.report_id].statements)
     ):
+        words = (heading | telling(said.text, domain)) - telling(reports[said.report_id].source.title, domain)
         beside = (
             one
-            for one in _beside(said, reports[said.report_id], domain)
-            if one.element == "criteria" and heading & telling(one.text, domain)
+            for one in reports[said.report_id].statements
+            if one.element == "criteria" and one.finding == said.finding
+            if len(words & telling(one.text, domain)) >= (1 if abs(one.id - said.id) <= _NEAR else _SHARED_WORDS + 1)
         )
         for statement in (said, *beside):
             for citation in statement.citations:
