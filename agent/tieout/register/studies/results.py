@@ -16,6 +16,8 @@ _TURN = re.compile(
     r"|\sand\s(?=there\s|no\s)"
 )
 _FIRST_COMMA = re.compile(r"(?:Although|While|Whereas|Despite)\b[^,]*(,\s)")
+_COVARIATES = 20
+"""Words after "adjusted for", unless that opens the clause."""
 _PHRASE_END = re.compile(r"[,;:](?!\d)|$")
 
 
@@ -26,6 +28,7 @@ def read_results(statement: int, text: str, domain: Domain) -> Iterator[StudyRes
         said = {cue.name for cue in cues}
         significant = _significance(said, found)
         asides = [range(cue.end, cue.end + 3) for cue in cues if cue.name == "modifier"]
+        asides += [range(cue.end, cue.end + _COVARIATES) for cue in cues if cue.name == "adjusts" and cue.start > 2]
         asides += [range(cue.start) for cue in cues if cue.name == "acts_on"]  # what has the effect is not its outcome
         outcomes = study_cues(clause, domain, "outcomes")
         outcome = next((cue.name for cue in outcomes if not any(cue.start in aside for aside in asides)), None)

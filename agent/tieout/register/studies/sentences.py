@@ -13,8 +13,10 @@ from tieout.text.cues import words_of
 from tieout.text.sentences import split_sentences
 from tieout.text.statistics import statistics
 
-_LABEL = re.compile(r"(?m)^[ \t]*([A-Z][A-Za-z ,/&-]{2,50})(?::\s*|[ \t]*\n)|(?<=\. )([A-Z][A-Z ,/&-]{3,40}):\s*")
-_REFERENCE = re.compile(r"[a-z%)”\"] ?[(\[]\d{1,2}(?: ?(?:,|--?|–) ?\d{1,2})*[)\]](?:[.;,]|\W*$)")
+_LABEL = re.compile(
+    r"(?m)^[ \t]*([A-Z][A-Za-z ,/&-]{2,50})(?::\s*|[ \t]*\n)|(?<=\. )([A-Z][A-Z ,/&-]{3,40}|[A-Z][a-z]{3,12}):\s*"
+)
+_REFERENCE = re.compile(r"(?:[a-z%)”\"]|\b\d{4}) ?[(\[]\d{1,2}(?: ?(?:,|--?|–) ?\d{1,2})*[)\]](?:[.;,]|\W*$)")
 _SURE = 0.55
 """A sentence that is less likely than this to be a result is not quoted as one."""
 

@@ -139,7 +139,8 @@ class Studies:
         if "leans" in said and not is_measured:
             return False
         if self.is_experiment(one.report_id):
-            if clause["significant"] and not clause["versus"] and "within" in signs(clause["text"], self.domain):
+            own = signs(clause["text"], self.domain)
+            if clause["significant"] and not clause["versus"] and own & {"within", "prognostic"}:
                 return False
             return is_tested or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
         return is_tested or is_measured or bool(clause["direction"]) or self._is_in_words(one)

@@ -73,10 +73,14 @@ def _balanced(studies: Studies) -> list[int]:
 
 
 def _conclusion(studies: Studies, report_id: int) -> Row:
-    """The authors' own summing up, where it states a result."""
-    own = [one for one in studies.results if one.report_id == report_id and one.statement["element"] == "conclusion"]
-    standing = [one for one in own if not signs(one.statement["text"], studies.domain) & {"leans", "recommends"}]
-    return min(standing, key=lambda one: one.statement["id"], default=studies.main[report_id]).statement
+    """The authors' own summing up, where it stands alone and does not merely open the paper. Else the main result."""
+    main = studies.main[report_id].statement
+    own = [one.statement for one in studies.results if one.report_id == report_id]
+    for row in sorted((row for row in own if row["element"] == "conclusion"), key=lambda row: row["id"]):
+        said = signs(row["text"], studies.domain)
+        if (row["id"] >= main["id"] or "sums_up" in said) and not said & {"leans", "recommends"}:
+            return row
+    return main
 
 
 def _tally(studies: Studies, outcome: str, results: Sequence[Result], sentence: str, heading: str | None) -> None:
