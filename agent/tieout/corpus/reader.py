@@ -68,14 +68,16 @@ class Corpus:
         today: date | None = None,
         dialect: str = "duckdb",
         whole: bool = False,
+        own: bool = False,
         register: RegisterTables | None = None,
     ) -> Result:
         """Rows of visible reports, and with a scope only of those in it. Raises QueryRefused.
 
-        `whole` lifts the limit on rows, for a query of our own that no person or model wrote.
+        An `own` query is one that no person or model wrote, and needs no process apart. `whole` is that too, and
+        lifts the limit on rows.
         """
         most = _EVERY_ROW if whole else self._settings.max_rows
-        asked = sql, None if scope is None else frozenset(scope), today or date.today(), dialect, most
+        asked = sql, None if scope is None else frozenset(scope), today or date.today(), dialect, most, own or whole
         local = self._run_locally(*asked, register) if register and "regist" in sql.lower() else None
         guarded, found, readings = local or (*(self._run if whole else self._recent)(*asked), None)
         rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found[:most]]
@@ -96,7 +98,14 @@ class Corpus:
         return self.query(sql, scope=scope, whole=True).records()
 
     def _run_locally(
-        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str, most: int, register: RegisterTables
+        self,
+        sql: str,
+        scope: frozenset[int] | None,
+        today: date,
+        dialect: str,
+        most: int,
+        own: bool,
+        register: RegisterTables,
     ) -> tuple[Guarded, list[tuple[Any, ...]], str] | None:
         """None if the query names no table of the register."""
         guard, layout = self._with_register
@@ -105,7 +114,7 @@ class Corpus:
             return None
         database, readings = load(guarded.reads, layout.catalog, partial(self.records, scope=scope), register)
         with closing(database), _time_limit(self._settings.query_seconds) as seconds:
-            return guarded, _rows(database, guarded, seconds, most), readings
+            return guarded, _rows(database, guarded, seconds, own), readings
 
     @cached_property
     def _with_register(self) -> tuple[Guard, Layout]:
@@ -113,7 +122,7 @@ class Corpus:
         return Guard(catalog), own_layout(catalog, "duckdb")
 
     def _run(
-        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str, most: int
+        self, sql: str, scope: frozenset[int] | None, today: date, dialect: str, most: int, own: bool
     ) -> tuple[Guarded, list[tuple[Any, ...]]]:
         rewrite = partial(
             self._guard.rewrite, sql, self._layout, scope=scope, today=today, limit=most + 1, dialect=dialect
@@ -122,12 +131,10 @@ class Corpus:
         with _time_limit(self._settings.query_seconds) as seconds:
             deadline = monotonic() + seconds
             try:
-                return guarded, _rows(self._connection.database, guarded, seconds, most)
+                return guarded, _rows(self._connection.database, guarded, seconds, own)
             except QueryRefused:
                 guarded = rewrite(fenced=True)
-                return guarded, _rows(
-                    self._connection.database, guarded, max(deadline - monotonic(), seconds / 2), most
-                )
+                return guarded, _rows(self._connection.database, guarded, max(deadline - monotonic(), seconds / 2), own)
 
     @property
     def fingerprint(self) -> str:
@@ -193,9 +200,8 @@ def open_corpus(settings: Settings) -> Corpus:
     return Corpus(connect(settings), settings)
 
 
-def _rows(database: Database, guarded: Guarded, seconds: float, most: int) -> list[tuple[Any, ...]]:
-    """A query of our own needs no process apart."""
-    return (database.rows_apart if guarded.is_costly and most != _EVERY_ROW else database.rows)(guarded.sql, seconds)
+def _rows(database: Database, guarded: Guarded, seconds: float, own: bool) -> list[tuple[Any, ...]]:
+    return (database.rows_apart if guarded.is_costly and not own else database.rows)(guarded.sql, seconds)
 
 
 @contextmanager

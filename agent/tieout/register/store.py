@@ -58,9 +58,12 @@ class Register:
         today: date | None = None,
         dialect: str = "duckdb",
         whole: bool = False,
+        own: bool = False,
     ) -> Result:
         """As `Corpus.query`, with the register's tables too. It reads the reports in scope that are still unread."""
-        return self.corpus.query(sql, scope=scope, today=today, dialect=dialect, whole=whole, register=self._tables)
+        return self.corpus.query(
+            sql, scope=scope, today=today, dialect=dialect, whole=whole, own=own, register=self._tables
+        )
 
     def readings(self, report_ids: Collection[int]) -> dict[int, tuple[Document, Reading]]:
         """With their corrections. A hidden or unknown report is left out."""

@@ -43,7 +43,8 @@ class Desk:
 
     def peek(self, sql: str) -> Result:
         """Run a query on which nothing in the report will rest, unless it is then recorded."""
-        return self.register.query(sql, scope=self.scope, today=self.today)
+        # With the built-in engine, all the SQL is ours.
+        return self.register.query(sql, scope=self.scope, today=self.today, own=self.model is None)
 
     def record(self, result: Result, purpose: str) -> Query:
         """Call this in a fixed order, never from `Model.each`: a run must number its queries alike every time."""

@@ -24,6 +24,8 @@ _LOCKS = (
     "SET lock_configuration = true",
 )
 """In this order: each would stop the one before it."""
+_FOR_MEMORY = Workers()
+"""Tables in memory last for one query, and a process takes too long to start for each."""
 
 
 def _empty_instance() -> duckdb.DuckDBPyConnection:
@@ -58,7 +60,8 @@ class DuckDatabase:
         self._opening = threading.Lock()
         self._source = source.resolve() if isinstance(source, Path) else source
         self._version = _version(self._source)
-        self._workers = Workers(partial(DuckDatabase, self._source))
+        self._reopen = partial(DuckDatabase, self._source)
+        self._workers = Workers() if isinstance(source, Path) else _FOR_MEMORY
         if isinstance(source, Path):
             self._attach(source)
         else:
@@ -115,7 +118,7 @@ class DuckDatabase:
 
     def rows_apart(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
         if _version(self._source) == self._version:
-            rows = self._workers.rows(sql, seconds)
+            rows = self._workers.rows(self._reopen, sql, seconds)
             if _version(self._source) == self._version:
                 return rows
         return self.rows(sql, seconds)  # An ingest has replaced the file, and only this process has the old one.
@@ -135,7 +138,8 @@ class DuckDatabase:
         return found
 
     def close(self) -> None:
-        self._workers.close()
+        if self._workers is not _FOR_MEMORY:
+            self._workers.close()
         self._connection.close()
 
 

@@ -45,8 +45,9 @@ class Server:
         self._db = db
         self._label = label_of(db)
         self._seconds = seconds
-        self._workers = Workers(
-            partial(Server, str(Path(self._label).resolve()) if dialect == "sqlite" else db, dialect, seconds)
+        self._workers = Workers()
+        self._reopen = partial(
+            Server, str(Path(self._label).resolve()) if dialect == "sqlite" else db, dialect, seconds
         )
         self._engines: dict[int, sqlalchemy.Engine] = {}
         """One for each time limit, which the drivers take only as they connect."""
@@ -140,7 +141,7 @@ class Server:
         return self._run(sql, seconds)[1]
 
     def rows_apart(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
-        return self._workers.rows(sql, seconds)
+        return self._workers.rows(self._reopen, sql, seconds)
 
     def columns(self, source: str) -> list[str]:
         return self._run(f"SELECT * FROM {source} WHERE 1 = 0", self._seconds)[0]

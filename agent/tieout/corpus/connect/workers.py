@@ -30,19 +30,18 @@ _ENDED = object()
 
 
 class Workers:
-    """Processes that have each opened the database for themselves. They start when needed, and are used again."""
+    """Processes that each open a database for themselves. They start when needed, and are used again."""
 
-    def __init__(self, open_database: Callable[[], Database]) -> None:
-        self._open_database = open_database
+    def __init__(self) -> None:
         self._idle: list[_Worker] = []
 
-    def rows(self, sql: str, seconds: float) -> list[tuple[Any, ...]]:
+    def rows(self, open_database: Callable[[], Database], sql: str, seconds: float) -> list[tuple[Any, ...]]:
         try:
             worker = self._idle.pop()
         except IndexError:
             worker = _Worker()
         try:
-            worker.open(self._open_database)
+            worker.open(open_database)
             reply: list[tuple[Any, ...]] | Exception = worker.ask((sql, seconds), seconds + _GRACE_SECONDS)
         except BaseException:  # Ctrl-C too.
             worker.end()
@@ -68,18 +67,19 @@ class _Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._opened: object = None
         self._memory: Callable[[], Any] | None = None
         threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
 
     def open(self, open_database: Callable[[], Database]) -> None:
         import psutil
 
-        if self._memory is None:
+        if self._opened is not open_database:
             # Its own word for its id: on Windows, the process that we started may be only a launcher.
             reply = self.ask(open_database, float("inf"))
             if isinstance(reply, Exception):
                 raise reply
-            self._memory = psutil.Process(reply).memory_info
+            self._opened, self._memory = open_database, psutil.Process(reply).memory_info
 
     def ask(self, request: object, seconds: float) -> Any:
         import psutil
@@ -119,14 +119,17 @@ def _listen(pipe: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
 
 
 def _answer(requests: "queue.SimpleQueue[Any]") -> None:
-    try:
-        database = requests.get()()
-    except TieoutError as error:
-        return _send(error, sys.stdout.buffer)
-    _send(os.getpid(), sys.stdout.buffer)
+    """A request is a way to open a database, or a query of the last one opened."""
+    database: Database | None = None
     while True:
         try:
-            _send(_small_enough(database.rows(*requests.get())), sys.stdout.buffer)
+            if callable(request := requests.get()):
+                if database:
+                    database.close()
+                database = request()
+                _send(os.getpid(), sys.stdout.buffer)
+            elif database:
+                _send(_small_enough(database.rows(*request)), sys.stdout.buffer)
         except (TieoutError, TimeoutError) as error:
             _send(error, sys.stdout.buffer)
 
