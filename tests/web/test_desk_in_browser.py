@@ -103,6 +103,7 @@ def test_answers_appear_in_place_and_a_dead_end_offers_ways_on(tab):
     tab.get_by_label("Ask a follow-up").fill("Which had the largest amount?")
     tab.keyboard.press("Enter")
     expect(tab.locator(".turn h2")).to_contain_text("How many audits")
+    expect(tab.locator(".answer")).to_have_count(2)
     expect(tab.locator(".answer").last).to_contain_text("$")
     assert tab.evaluate("window.samePage")
     tab.get_by_label("Ask a follow-up").fill("???")

@@ -29,6 +29,8 @@ from tieout.web.uploads import safe_name
 originals = Blueprint("originals", __name__)
 
 _NO_SCRIPTS = "default-src 'none'; frame-ancestors 'none'"
+_VIEWER = "object-src 'self'; style-src 'unsafe-inline'"
+"""What a browser needs to show a PDF."""
 _NOT_KEPT = "The PDF is not kept with the corpus. It can be attached on the report's page."
 _GONE = "Report {} is hidden, or is not in this server's corpus, so its pages are not shown."
 
@@ -116,7 +118,7 @@ def file(number: int) -> ResponseReturnValue:
         as_attachment=not original.is_pdf,
         download_name=one_line(original.name),
     )
-    response.headers["Content-Security-Policy"] = _NO_SCRIPTS + ("" if original.is_pdf else "; sandbox")
+    response.headers["Content-Security-Policy"] = f"{_NO_SCRIPTS}; {_VIEWER if original.is_pdf else 'sandbox'}"
     response.headers["Cache-Control"] = "no-store"  # The report may be hidden later.
     return response
 

@@ -30,12 +30,23 @@ if (drop) {
   });
 }
 
+const parsed = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+
+function show(page) {
+  document.title = page.title;
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+  document.getElementById("latest").focus({ preventScroll: true });
+  document.getElementById("latest").scrollIntoView();
+  followLive();
+}
+
 async function follow(live) {
   let wait = 700;
   try {
     const response = await fetch(location.href, { cache: "no-store" });
-    const next = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("[data-live]");
-    if (!next) return location.reload();
+    const page = await parsed(response);
+    const next = page.querySelector("[data-live]");
+    if (!next) return page.querySelector(".answer") ? show(page) : location.reload();
     live.replaceChildren(...next.childNodes);
   } catch {
     live.textContent = "The server is not answering. This page will carry on when it is back.";
@@ -44,8 +55,11 @@ async function follow(live) {
   setTimeout(follow, wait, live);
 }
 
-const live = document.querySelector("[data-live]");
-if (live) setTimeout(follow, 300, live);
+function followLive() {
+  const live = document.querySelector("[data-live]");
+  if (live) setTimeout(follow, 300, live);
+}
+followLive();
 
 let sentAt = -Infinity;
 addEventListener("submit", (event) => {
@@ -74,19 +88,16 @@ async function ask(form, button) {
   let response, next;
   try {
     response = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
-    next = new DOMParser().parseFromString(await response.text(), "text/html");
+    next = await parsed(response);
   } catch {
     return say("The server did not answer. Your question is still here.", "alert");
   }
   if (response.status === 401) return say("You are signed out. Sign in again in another tab, and then ask.", "alert");
   if (!response.redirected) return say(next.querySelector(".alert, .lead")?.textContent ?? response.statusText, "alert");
-  if (!next.querySelector(".answer") || next.querySelector("[data-live]")) return location.assign(`${response.url}#latest`);
+  if (!next.querySelector(".answer, [data-live]")) return location.assign(`${response.url}#latest`);
   history.pushState(null, "", response.url);
   shownPath = location.pathname;
-  document.title = next.title;
-  document.querySelector("main").replaceWith(next.querySelector("main"));
-  document.getElementById("latest").focus({ preventScroll: true });
-  document.getElementById("latest").scrollIntoView();
+  show(next);
 }
 
 let shownPath = location.pathname;
