@@ -68,7 +68,8 @@ def _results(
             told += [(place, status, count) for status, count in _statuses(text, known)]
     if follows and not told:
         conditions = (place for place, one in enumerate(statements) if one.element in ("condition", "follow_up"))
-        told = [(place, "repeated", None) for place in conditions if known["persisting"].search(texts[place])][:1]
+        for place in [place for place in conditions if known["persisting"].search(texts[place])][:1]:
+            told.append((place, "repeated", None))
     if not told:
         return []
     earlier = _earlier_number(document, texts, known)

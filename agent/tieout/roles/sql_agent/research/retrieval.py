@@ -94,7 +94,7 @@ class Retrieval:
         result = (
             self.desk.peek(sql) if is_background else self.desk.query(sql, f"Statements for “{self.chapter.title}”")
         )
-        seen: Counter[tuple[int, str]] = Counter()
+        seen: Counter[tuple[object, str]] = Counter()
         for row in (row for row in result.records() if not is_background or self._names_it(row)):
             need = next(name for mark, name in marks.items() if row[mark])
             seen[row["report_id"], need] += 1
