@@ -84,7 +84,8 @@ def open_office(tmp_path_factory):
             folder = tmp_path_factory.mktemp("office")
             if not domain:
                 for file in (resource("schema") / "domains" / "audit").glob("*.toml"):
-                    (folder / file.name).write_text("", encoding="utf-8")
+                    if file.name != "answers.toml":  # the kinds of question, of which there must be one
+                        (folder / file.name).write_text("", encoding="utf-8")
             given = Settings(db=str(db or folder / "c.duckdb"), vocabulary=None if domain else folder)
             if not db:
                 ingest([write_jsonl(folder / "reports.jsonl", reports)], given)

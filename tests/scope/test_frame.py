@@ -100,10 +100,10 @@ def test_filters_override_the_question_and_say_so(office):
     [
         ({"states": ["Oiho"]}, "state “Oiho”.*“Ohio”"),
         ({"states": ["North Tavich"]}, "“North Tavish”"),
-        ({"auditors": ["Office of the State Auditer"]}, "--auditor.*“Office of the State Auditor”"),
-        ({"report_types": ["perfomance audit"]}, "--type.*“performance audit”"),
+        ({"auditors": ["Office of the State Auditer"]}, "auditor.*“Office of the State Auditor”"),
+        ({"report_types": ["perfomance audit"]}, "type of report.*“performance audit”"),
         ({"include": ["H11"]}, "include “H11”.*“H1”"),
-        ({"exclude": ["HX"]}, "--exclude “HX”.*hidden"),
+        ({"exclude": ["HX"]}, "exclude “HX”.*hidden"),
         ({"include": ["H1"], "exclude": ["h1"]}, "both"),
         ({"since": "2015", "until": "2011"}, "after its end"),
     ],

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from tieout.corpus.search.index import Index, Sieve
@@ -26,7 +26,12 @@ _BEST = 12
 _COMMON = 0.02
 """A generic word in more than this share of reports is not worth the time to look for them by."""
 _HALF = 0.5
-_ASIDE = 0.25
+ASIDE = 0.25
+"""The most that a plain word is needed beside a known subject."""
+SHORT = 3
+"""Terms. A topic of no more is a name for its subject, with little room for a stray word."""
+_OBJECT_OF = frozenset({"in", "for", "at", "of", "on"})
+_ADJECTIVE = ("y", "ish", "ous", "ed", "ful", "est", "al", "ive", "ing", "ent", "ant", "ic", "ble")
 _EITHER = re.compile(r"\b(?:and|or)\b|[/&,]", re.IGNORECASE)
 
 
@@ -120,6 +125,21 @@ class Topic:
                 groups.append([place])
         return groups
 
+    @cached_property
+    def lacking(self) -> list[str]:
+        """What it names that no report has: a proper name, or a noun that says which of a thing is meant."""
+        words = self.words
+        if len(words) > SHORT or len(self.choices) < len(words) or any(term.paraphrase for term in words):
+            return []
+        is_name = all(term.asked.istitle() and not term.is_subject for term in words) and len(words) == SHORT
+        if is_name and all(term.link == " " for term in words[1:]) and not all(term.reports for term in self.terms):
+            return [" ".join(term.asked for term in words)]
+        return [
+            term.asked
+            for term, after in zip_longest(words, words[1:])
+            if not (term.reports or term.is_plain) and _qualifies(term, after)
+        ]
+
     def share(self, text: str) -> float:
         """How much of the topic's weight the text has, from 0 to 1."""
         stemmed, words = f" {' '.join(tokens(text))} ", set(words_of(text.lower()))
@@ -136,6 +156,14 @@ class Topic:
     def covers(self, text: str) -> bool:
         """Whether the text is on the topic. Every text is, where there is no topic."""
         return not self or self.share(text) > _HALF
+
+
+def _qualifies(term: Term, after: Term | None) -> bool:
+    """As in "monkeypox vaccines" and "vaccines for monkeypox", but not in "dodgy vaccines" or "vaccine snafus"."""
+    if len(term.asked) < 5:
+        return False
+    is_before_thing = after is not None and after.link == " " and not after.is_plain
+    return term.link.strip() in _OBJECT_OF or (is_before_thing and not term.asked.endswith(_ADJECTIVE))
 
 
 @lru_cache(maxsize=16)
@@ -159,7 +187,7 @@ def weighed(topic: Topic, needs: Sequence[float]) -> Topic:
     terms = []
     for term, need in zip(topic.terms, needs, strict=True):
         is_aside = has_subject and any(one.is_plain for one in [topic.terms[n] for n in term.parts] or [term])
-        terms.append(replace(term, need=min(need, _ASIDE) if is_aside else need))
+        terms.append(replace(term, need=min(need, ASIDE) if is_aside else need))
     return replace(topic, terms=tuple(terms))
 
 

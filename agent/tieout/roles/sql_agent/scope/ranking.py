@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.terms import thesaurus
+from tieout.corpus.search.terms import Thesaurus, thesaurus
 from tieout.corpus.search.topic import Topic
 from tieout.domain.trees import Column, Trees, logistic
 from tieout.domain.weights import Classifier
 from tieout.roles.desk import Desk
+from tieout.roles.sql_agent.scope import signs
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
 from tieout.roles.sql_agent.scope.features import match_features, neighbor_features, presence_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
@@ -20,9 +21,9 @@ PRESENT = 0.6
 _LEAST = 0.1
 """A report less probable than this is not taken, though there is no better."""
 _TITLED = 0.8
-"""For a report with the whole subject in its title or keywords, where the ranker was fitted on another domain."""
+"""What a report with the whole subject in its title is worth. Where the ranker finds none so good, titles decide."""
 _IN_PASSING = 3
-"""There too, a report that has a part of the subject fewer times than this is doubted."""
+"""In another domain, a report that has a part of the subject fewer times than this is doubted."""
 _TICK = 6.0
 """The log-odds by which a report that was wrongly judged moves its very likeness."""
 
@@ -55,14 +56,41 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     bars = list(map(FrameFilter(frame, desk).bars, cards))
     row = presence_features(found, topic, columns, second * [not bar for bar in bars], thesaurus(domain))
     presence = 0.0 if all(bars) else domain.weights("scope_presence", Classifier).probabilities(row)["present"]
-    subject = [topic.terms.index(term) for term in topic.words if term.reports and thesaurus(domain).tells(term.asked)]
-    if subject and not domain.has_fitted("scope_match"):
-        titled = np.sign((found.counts["title"] + found.counts["keywords"])[:, subject].min(axis=1))
-        mentions = 3 * (found.counts["title"] + found.counts["keywords"] + found.counts["aim"]) + found.counts["body"]
-        is_passing = (mentions + found.counts["text"] / 3)[:, subject].min(axis=1) < _IN_PASSING
-        second = np.maximum(np.where(is_passing, second / 3, second), _TITLED * titled)
-        presence = max(presence, _TITLED * float(titled[[not bar for bar in bars]].any()))
-    return Ranking(found, second, bars, presence)
+    ranking = Ranking(found, second, bars, presence)
+    if not domain.has_fitted("scope_match"):
+        ranking = _in_another_domain(ranking, topic, thesaurus(domain))
+    return _by_plain_signs(ranking, topic, frame)
+
+
+def _by_plain_signs(ranking: Ranking, topic: Topic, frame: Frame) -> Ranking:
+    found, chances, presence = ranking.found, ranking.probabilities, ranking.presence
+    is_open = np.array([not bar for bar in ranking.bars])
+    titled = signs.titled(found, topic, frame)
+    if (titled & is_open).any():
+        chances = np.where(signs.in_passing(found, topic), chances / 2, chances)
+        if chances[is_open].max() < _TITLED:
+            chances = chances + (1 - chances) * PRESENT * titled
+    if ((titled | signs.taking_up(found, topic)) & is_open).any():
+        presence = max(presence, PRESENT)
+    if topic.lacking or signs.is_scattered(found, topic, is_open):
+        presence = min(presence, _LEAST)
+    return replace(ranking, probabilities=chances, presence=presence)
+
+
+def _in_another_domain(ranking: Ranking, topic: Topic, known: Thesaurus) -> Ranking:
+    """Where the ranker was fitted on other reports, titles and keywords count for more than it does."""
+    subject = [place for place, term in enumerate(topic.words) if term.reports and known.tells(term.asked)]
+    if not subject:
+        return ranking
+    counts, chances = ranking.found.counts, ranking.probabilities
+    titled = np.sign((counts["title"] + counts["keywords"])[:, subject].min(axis=1))
+    mentions = 3 * (counts["title"] + counts["keywords"] + counts["aim"]) + counts["body"]
+    is_passing = (mentions + counts["text"] / 3)[:, subject].min(axis=1) < _IN_PASSING
+    return replace(
+        ranking,
+        probabilities=np.maximum(np.where(is_passing, chances / 3, chances), _TITLED * titled),
+        presence=max(ranking.presence, _TITLED * float(titled[[not bar for bar in ranking.bars]].any())),
+    )
 
 
 def cut(probabilities: Column) -> float:

@@ -20,8 +20,9 @@ def unmatched(shortlist: Shortlist, desk: Desk) -> str:
         return _filter_unmet(frame, None, index)
     if not topic:
         return f"“{frame.topic}” has no word to search for."
-    if absent := [f"“{term.asked}”" for term in topic.subject if not index.count([term.wordings], Sieve())]:
-        return f"No report in the corpus mentions {listed(absent, 'or')}."
+    absent = [term.asked for term in topic.subject if not index.count([term.wordings], Sieve())] or topic.lacking
+    if absent:
+        return f"No report in the corpus mentions {listed([f'“{words}”' for words in absent], 'or')}."
     unfiltered = Frame(topic=frame.topic)
     anywhere = by_topic(topic, unfiltered, desk) if terms(frame) or frame.exclusions else shortlist
     on_topic = [one.entry.report_id for one in anywhere.candidates if one.chosen]
