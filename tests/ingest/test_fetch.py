@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from tieout.cli import tieout as command
 from tieout.contracts.errors import Stopped, UsageError
 from tieout.contracts.settings import Settings
+from tieout.corpus.reader import open_corpus
 from tieout.ingest import manage
 from tieout.ingest.publishers import fac, pubmed, service
 
@@ -127,6 +128,13 @@ def test_a_fetch_that_is_cut_off_keeps_whole_audits_and_goes_on(server, monkeypa
         fetch("fac", "--year", "2023")
     assert fetch("fac", "--year", "2023") == {"added": 1, "updated": 0, "unchanged": 1, "rejected": 0, "left": 0}
     assert manage.show(Settings(), 2).report.findings
+
+
+def test_a_fetch_gives_a_new_corpus_its_domain(server):
+    server.answer = entrez({1: 2020})
+    fetch("pubmed", "ginger", "--db", "health.duckdb", "--domain", "public-health")
+    with open_corpus(Settings(db="health.duckdb")) as corpus:
+        assert corpus.domain.name == "public-health"
 
 
 def test_a_search_too_large_to_list_is_split_by_date_and_what_is_not_sent_is_asked_for_again(server, monkeypatch):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _common = options(
     click.option("--db", metavar="PATH_OR_URL", help="A DuckDB file or a PostgreSQL URL.  [default: tieout.duckdb]"),
+    click.option("--domain", metavar="NAME_OR_FOLDER", help="What a new corpus is about. The corpus remembers it."),
     click.option("--vocabulary", metavar="DIR", help="A folder of vocabulary files that replace the built-in ones."),
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Fetch at most this many new reports."),
     json_option,
