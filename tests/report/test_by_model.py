@@ -32,6 +32,11 @@ MARK = {"reason": "Scripted.", "score": 3}
 SCORES = dict.fromkeys(("question_coverage", "narrative_quality", "actionability", "residual_risk"), MARK)
 
 
+def scripted(**given):
+    """It cannot read reports, so the built-in reader does, and finds their amounts."""
+    return assistant(TOPIC, MarkedParts="No.", **given)
+
+
 def evidence_id(request, words):
     return re.search(rf"^(e\d+) \[.*?\] .*{re.escape(words)}", request.user, re.MULTILINE)[1]
 
@@ -46,7 +51,7 @@ def test_the_model_sees_the_rows_of_its_sql_and_what_it_keeps_becomes_evidence(t
         {"queries": ["DELETE FROM findings", sql]},
         lambda request: {"keep": [statement_id(request, "call center")]},
     ]
-    with assistant(TOPIC, Move=moves) as server:
+    with scripted(Move=moves) as server:
         run = ask(tmp_path, [*AUDITS * 2, audit("Texas", UNSUPPORTED, ASIDE)], server=server)
     first, second = server.asked("Move")
     assert ASIDE not in first.user and "register_amounts" in first.system and "Refused:" in second.user
@@ -58,7 +63,7 @@ def test_it_reads_a_few_reports_whole_and_its_loop_is_bounded(tmp_path):
     def endless(request):
         return {"searches": ["background checks"], "open": [statement_id(request, "call center")]}
 
-    with assistant(TOPIC, Move=[{"keep": [123]}, endless]) as server:
+    with scripted(Move=[{"keep": [123]}, endless]) as server:
         run = ask(tmp_path, [*AUDITS, audit("Texas", UNSUPPORTED, ASIDE)], server=server)
     asked = server.asked("Move")
     assert ASIDE in asked[0].user and "123" in asked[1].complaint and len(asked) == MOST_ROUNDS + 1
@@ -69,14 +74,14 @@ def test_it_reads_a_few_reports_whole_and_its_loop_is_bounded(tmp_path):
 
 
 def test_a_model_that_cannot_research_is_named_and_the_register_stands_in(tmp_path):
-    with assistant(TOPIC, Move="No.") as server:
+    with scripted(Move="No.") as server:
         run = ask(tmp_path, server=server)
     assert run.run().status == "passed" and "no usable plan of research" in section(run, "reading")
 
 
 def test_writer_and_judge_see_each_sentences_speaker_and_neighbors_and_the_summary_comes_last(tmp_path):
     after = "That was put right a week later by the county."
-    with assistant(TOPIC) as server:
+    with scripted() as server:
         ask(tmp_path, [audit("Texas", f"{UNCHECKED} {after}"), *AUDITS], server=server)
     *chapters, summary = server.asked("WrittenSections")
     for request in (chapters[0], server.asked("Rulings")[0]):
@@ -101,7 +106,7 @@ def test_its_corrections_and_its_groups_of_recommendations_stand(tmp_path):
         groups = [{"heading": "Give the money back", "evidence": [evidence_id(request, "Refund")]}]
         return replies.themes(request) | {"corrections": corrections, "recommendations": groups}
 
-    with assistant(TOPIC, Themes=analysis) as server:
+    with scripted(Themes=analysis) as server:
         run = ask(tmp_path, server=server)
     assert [row[2:4] for row in table(run, "amounts-by-kind")] == [
         ["$12.5 million", "Estimated"],
@@ -126,7 +131,7 @@ def test_its_corrections_and_its_groups_of_recommendations_stand(tmp_path):
     ],
 )
 def test_an_analysis_that_points_at_nothing_goes_back(tmp_path, change, complaint):
-    with assistant(TOPIC, Themes=[lambda request: replies.themes(request) | change, replies.themes]) as server:
+    with scripted(Themes=[lambda request: replies.themes(request) | change, replies.themes]) as server:
         ask(tmp_path, server=server)
     assert complaint in server.asked("Themes")[1].complaint
 
@@ -134,7 +139,7 @@ def test_an_analysis_that_points_at_nothing_goes_back(tmp_path, change, complain
 def test_a_large_scope_is_read_in_batches_whose_themes_are_merged(tmp_path):
     audits = [audit("Ohio", UNSUPPORTED, title=f"Personal Care at Agency {number}") for number in range(70)]
     merged = {"themes": [{"heading": "Visits were not recorded", "requirement": "records", "members": [1, 2, 3, 4]}]}
-    with assistant(TOPIC, MergedThemes=merged) as server:
+    with scripted(MergedThemes=merged) as server:
         run = ask(tmp_path, audits, server=server)
     assert themes(run) == {"Visits were not recorded": list(range(1, 71))}
 
@@ -146,7 +151,7 @@ def test_the_analyst_mends_a_challenged_heading_and_the_count_follows(tmp_path):
             "without": re.findall(r"^(e\d+) ", request.user, re.MULTILINE)[:1],
         }
 
-    with assistant(TOPIC, AmendedTheme=amended) as server:
+    with scripted(AmendedTheme=amended) as server:
         parent = ask(tmp_path, server=server)
         child = revised(parent, {"theme.t1": "The first does not belong."})
     theme = next(one for one in child.dossier().report.sections if one.theme == "t1")
@@ -162,9 +167,7 @@ def gap_server(look_for):
         found = re.findall(r"^(\d+)\*? \| ", request.user.partition("search: ")[2], re.MULTILINE)
         return {"keep": [int(number) for number in found]}
 
-    return assistant(
-        TOPIC, Appraisal=[SCORES | {"gaps": [gap]}, SCORES | {"actionability": MARK | {"score": 5}}], Move=keep
-    )
+    return scripted(Appraisal=[SCORES | {"gaps": [gap]}, SCORES | {"actionability": MARK | {"score": 5}}], Move=keep)
 
 
 def test_a_gap_rewrites_its_chapter_and_the_summary_and_is_scored_again(tmp_path):
@@ -192,7 +195,7 @@ def test_a_struck_quotation_does_not_come_back_through_the_search_for_a_gap(tmp_
 
 
 def test_a_tasks_instructions_reach_the_model_that_does_it_and_no_other(tmp_path):
-    with assistant(TOPIC) as server:
+    with scripted() as server:
         run = stopped_at_the_evidence(tmp_path, server)
         task = next(task for task in run.tasks() if task.kind == "analysis")
         run.write(f"tasks/{task.task_id}.json", task.model_copy(update={"instructions": "Group by who was at fault."}))

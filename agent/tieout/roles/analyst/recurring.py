@@ -18,6 +18,7 @@ _FAILURE = re.compile(
     r"\b(?:(?:did|does|do) not|failed to) ((?:always |\w+[^p ]ly(?<!rely) )*)([a-z]+ [^,;:.()\d$“”\"]+)"
 )
 _ACRONYM = re.compile(r"\(\w+\)")
+_NO_HEADING_HAS = re.compile(r"^(?:that|this|these|whether|[A-Z]+)$|['’]s$")
 _LONGEST = 9
 _TELLING = 2
 
@@ -59,7 +60,7 @@ def recurring_failures(statements: Iterable[Statement], usual: set[str], domain:
 def _openings(words: list[str]) -> Iterator[str]:
     """Each that ends where a phrase does, and names nobody."""
     for end in range(2, min(len(words), _LONGEST) + 1):
-        if words[end - 1] in ("that", "this", "these", "whether") or re.search(r"['’]s$", words[end - 1]):
+        if words[1] in ("and", "or") or _NO_HEADING_HAS.search(words[end - 1]):
             return
         is_whole = end == len(words) or (
             words[end] in STOP_WORDS and words[end] not in ("of", "and", "or", "the", "to")

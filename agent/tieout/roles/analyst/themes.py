@@ -79,7 +79,7 @@ def _criteria(group: Group, reports: Mapping[int, StudiedReport], domain: Domain
         beside = (
             one
             for one in reports[said.report_id].statements
-            if one.element == "criteria" and one.finding == said.finding
+            if one.element == "criteria" and (one.finding == said.finding or one.id == said.id - 1)
             if len(words & telling(one.text, domain)) >= (1 if abs(one.id - said.id) <= _NEAR else _SHARED_WORDS + 1)
         )
         for statement in (said, *beside):

@@ -38,19 +38,22 @@ def revise(
         kept = {one.id: one for one in draft.sections if one.id not in stale}
         report = _with_old_ids(compose(assignments, kept, composer, author), draft, cycle)
     report = _mended(report, draft, found, composer, author)
-    cited = {name for claim in report.statements() for name in claim.evidence}
     changed = {
         "revisions": [*draft.revisions, *_revisions(draft, report, found, cycle, composer)],
-        "gaps": draft.gaps + [gap.missing for gap in gaps if not searched & cited],
+        "gaps": draft.gaps + [gap.missing for gap in gaps if not searched & _in_prose(report)],
         "unwritten": list(dict.fromkeys([*(one for one in draft.unwritten if not stale), *report.unwritten])),
     }
     return completed(report.model_copy(update=changed), composer)
 
 
+def _in_prose(report: Report) -> set[str]:
+    return {name for section in report.sections for claim in section.claims for name in claim.evidence}
+
+
 def _assign_gaps(gaps: Sequence[Gap], assignments: Sequence[Assignment], draft: Report, material: Material) -> set[str]:
     """Gives each gap to the chapter that had it, if the search found anything that the draft lacks. Returns that."""
     search = material.research.get(layout.GAP)
-    used = {name for claim in draft.statements() for name in claim.evidence}
+    used = _in_prose(draft)
     new = {name for name in search.evidence if name in material.evidence} - used if search and gaps else set()
     chapters = {
         one.section.id: one for one in assignments if one.section.level == 1 and one.job not in ("summary", "reading")
