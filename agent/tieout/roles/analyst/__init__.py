@@ -46,7 +46,9 @@ def analyze(
             within = study._replace(
                 topic="", reports=[one for one in study.reports if one.id in set(subject.report_ids)]
             )
-            leading = [group for group in known_themes(within) if len(group.reports) > 1][:_THEMES_OF_A_SUBJECT]
+            leading = [group for group in known_themes(within) if len(group.reports) > 1 and not group.cause][
+                :_THEMES_OF_A_SUBJECT
+            ]
             themes += themes_of(leading, within, subject.id)
         limits = [report_wording(desk.domain)("overview")]
     else:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from tieout.contracts.analysis import Excerpt, Subject, Theme
 from tieout.contracts.outline import Chapter, Part
@@ -196,9 +197,10 @@ class _Assigner:
             for one in self.material.amounts
             if one.report_id in subject.report_ids and one.kind in LOSSES and not one.doubt
         )
-        excerpts = self._take((self.material.priced(one) for one in largest), 1)
+        amounts = list(islice(largest, 1))
+        excerpts = self._take(map(self.material.priced, amounts), 1)
         excerpts += [one for theme in themes for one in self._take(theme.excerpts, 1)]
-        return Assignment(section, "subject", excerpts=excerpts, themes=themes, subject=subject)
+        return Assignment(section, "subject", excerpts=excerpts, amounts=amounts, themes=themes, subject=subject)
 
     def _procedure(self, theme: Theme, chapter: Chapter) -> Assignment:
         counted = {excerpt.report_id for excerpt in theme.excerpts}

@@ -88,18 +88,20 @@ def _financial(assignment: Assignment, composer: Composer) -> list[Claim]:
 
 
 def _subject(assignment: Assignment, composer: Composer) -> list[Claim]:
-    claims, themed = [], set()
+    claims: list[Claim] = []
+    priced = {amount.evidence for amount in assignment.amounts}
+    unused = [one for one in assignment.excerpts if one.evidence not in priced]
     for theme in assignment.themes:
         text = composer.say("theme_point", heading=theme.heading, count=len(theme.excerpts))
-        examples = [one for one in assignment.excerpts if one in theme.excerpts][:1]
+        examples = [one for one in unused if one in theme.excerpts][:1]
         count = composer.claim(
             text, "computed", evidence_of(*examples or theme.excerpts[:1]), [theme.strength.reports], layout="bullet"
         )
         claims += [count, *(composer.example(one, layout="continue") for one in examples)]
-        themed |= {one.evidence for one in examples}
-    label = composer.say("largest_one")
+        unused = [one for one in unused if one not in examples]
+    fresh, label = {one.evidence for one in assignment.excerpts}, composer.say("largest_one")
     return claims + [
-        composer.example(one, layout="bullet", label=label) for one in assignment.excerpts if one.evidence not in themed
+        composer.stated(one, quote=one.evidence in fresh, layout="bullet", label=label) for one in assignment.amounts
     ]
 
 

@@ -101,7 +101,8 @@ class Composer:
         name, heading = auditee(source), source.title.partition(": ")[0]
         if name and not source.auditee and not all(state in source.title for state in source.states):
             name = self.say("somewhere", states=name)  # the state is where it was, and need not be who
-        subjects = subjects_of(source.title, self.domain) if name and not self.material.outline.topic else ()
+        is_mixed = not (self.material.outline.topic or self.material.analysis.subjects)
+        subjects = subjects_of(source.title, self.domain) if name and is_mixed else ()
         subject = max(sorted(subjects), key=len, default="")
         return self.say(
             "who",

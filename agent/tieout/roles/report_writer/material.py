@@ -59,6 +59,8 @@ class Material:
     @cached_property
     def sampled(self) -> list[Audit]:
         """The audits with a sample that is plain, and large enough to rank, the highest error rate first."""
+        if self.analysis.subjects:  # an overview has only the samples that its quotations happen to give
+            return []
         rates = {
             audit.report_id: audit.tested.failed / audit.tested.size
             for audit in self.counted

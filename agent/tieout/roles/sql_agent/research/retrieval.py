@@ -12,6 +12,7 @@ from tieout.contracts.question import Question
 from tieout.corpus.quoting import among, literal
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
+from tieout.register.deficiencies import deficiencies
 from tieout.roles.desk import STATEMENT_COLUMNS, Desk
 from tieout.roles.sql_agent.research.needs import ADVERSE, BY_PART, NEEDS, RESPONSE
 from tieout.roles.subjects import by_subject
@@ -146,7 +147,8 @@ class Retrieval:
     def _leading_by_subject(self) -> set[int]:
         """For each subject of an overview: its largest losses, and the statements of its commonest deficiencies."""
         amounts = self.desk.peek(
-            "SELECT report_id, statement_id FROM register_amounts WHERE headline AND NOT retold"
+            "SELECT a.report_id, statement_id FROM register_amounts AS a"
+            f" JOIN register_statements ON id = statement_id AND {ADVERSE} WHERE headline AND NOT retold"
             " AND kind IN ('confirmed', 'estimated') ORDER BY value DESC, statement_id"
         ).records()
         stated = self.desk.peek(
@@ -154,6 +156,8 @@ class Retrieval:
             " JOIN register_reports AS r ON r.report_id = d.report_id AND outcome = 'adverse'"
             f" JOIN register_statements ON id = statement_id AND {ADVERSE} GROUP BY d.report_id, kind ORDER BY 3, 2"
         ).records()
+        specific = {name for name, kind in deficiencies(self.desk.domain).kinds.items() if not kind.cause}
+        stated = [row for row in stated if row["kind"] in specific]
         subjects = by_subject(self.sources, self.desk.domain)
         found: set[int] = set()
         for part in self.chapter.subsections:
