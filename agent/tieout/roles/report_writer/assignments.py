@@ -185,7 +185,7 @@ class _Assigner:
         return Assignment(section, "theme", excerpts=excerpts, themes=[theme], detailed=self._detail(excerpts))
 
     def _detail(self, excerpts: Iterable[Excerpt]) -> set[int]:
-        new = {excerpt.report_id for excerpt in excerpts} - self.detailed
+        new = {excerpt.report_id for excerpt in excerpts if self.material.style != "brief"} - self.detailed
         self.detailed |= new
         return new
 
