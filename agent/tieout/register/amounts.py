@@ -6,7 +6,7 @@ words first. The mentions of one sum are then gathered, and the sum is weighed i
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -27,14 +27,12 @@ Odds = Mapping[str, float]
 """The probability of each kind."""
 
 _FAULTS = ("condition", "cause", "effect")
-_FURTHER = frozenset(
-    f"{where} {word}" for where in ("opens", "sentence") for word in ("addit", "also", "further", "furthermor", "anoth")
-)
-_OF_THAT = frozenset(
-    f"sentence {word}" for word in ("specif", "includ", "consist", "exampl", "remain", "outstand", "this", "these")
-)
 _SURE, _EVEN = 0.65, 0.5
 """How likely a result must be, and one that is the likeliest in a statement of fault."""
+_POSSIBLE = 0.12
+"""A sum that is this likely to be a result may turn out to be its finding's main one."""
+_HEADLINE, _LIKELIEST = 0.45, 0.3
+"""How likely a headline must be, and that of a finding which has no other."""
 _PARTS = 6
 """How many of its smaller neighbours are tried as the parts of a sum."""
 
@@ -44,6 +42,7 @@ class Placed(NamedTuple):
     """That of its statement in the reading."""
     statement: Statement
     mention: Mention
+    is_own_work: bool
 
 
 @dataclass(eq=False)
@@ -61,12 +60,24 @@ class Group:
     whole: "Group | None" = None
     """The sum to which it and others add up."""
     parts: "Sequence[Group]" = ()
+    headline: bool = False
 
     @property
     def kind(self) -> AmountKind:
         if not self.figure.value:
             return "unclassified"
-        return self.labelled or likeliest(self.odds, _EVEN if self.leads and self.in_a_fault else _SURE)
+        enough = 0 if self.headline or self.labelled else _EVEN if self.leads and self.in_a_fault else _SURE
+        return self.result if _result(self.odds) >= enough else likeliest(self.odds)
+
+    @property
+    def result(self) -> AmountKind:
+        """What it is, if it is a result at all. A sum is not confirmed while the auditors want it settled."""
+        kind = self.labelled or likeliest(self.odds, 0)
+        return "set_aside" if kind == "confirmed" and self.left_open and not self.labelled else kind
+
+    @property
+    def first(self) -> Placed:
+        return self.mentions[0]
 
     @property
     def in_a_fault(self) -> bool:
@@ -82,6 +93,12 @@ class Group:
     @property
     def asked_back(self) -> bool:
         return any(map(_asks_back, self.mentions))
+
+    @property
+    def left_open(self) -> bool:
+        """A recommendation asks someone to settle whether it was allowable."""
+        asked = (each.mention for each in self.mentions if each.statement.element == "recommendation")
+        return any(each.is_left_open for each in asked)
 
 
 def _asks_back(placed: Placed) -> bool:
@@ -116,36 +133,39 @@ def judge(groups: list[Group], document: Document, domain: Domain, model: Callab
     weigh_wording(groups, model("amount_wording"))
     for group, features in zip(groups, kind_features(groups), strict=True):
         group.odds = model("amount_kind").probabilities(features)
-    headlines: set[Group] = set()
     for rivals in headline_features(groups, document, domain):
         odds = {group: model("amount_headline").probabilities(features)["headline"] for group, features in rivals}
-        headlines |= _headlines(odds)
+        for group in _headlines(odds):
+            group.headline = True
     retold = _retold(groups, document, domain)
     sums: list[Sum] = []
     for group, wording in zip(groups, basis_features(groups, document, domain), strict=True):
         basis = "total" if group.shares else model("amount_basis").best(wording)[0]
-        sums += _sums(group, cast(Basis, basis), headline=group in headlines, retold=group in retold)
+        sums += _sums(group, cast(Basis, basis), retold=group in retold)
     return sorted(sums, key=lambda each: (each.statement, each.start))
 
 
 def _headlines(odds: Mapping[Group, float]) -> set[Group]:
-    """A finding with results nearly always has a main one, and the parts of a headline sum are none."""
+    """A finding with results nearly always has a main one, and a sum and its parts are never both main."""
     if labelled := {group for group in odds if group.labelled}:
         return {group for group in labelled if group.whole not in labelled}
-    enough = min(0.5, max(0.3, *odds.values()))
+    enough = min(_HEADLINE, max(_LIKELIEST, *odds.values()))
     chosen = {group for group in odds if odds[group] >= enough}
-    # "It also claimed $3 million ... refund the $3 million" comes on top of an estimate, and is no part of it.
-    if estimates := [group.mentions[0].place for group in chosen if group.kind == "estimated"]:
-        later = (group for group in odds if group.asked_back and group.mentions[0].place > min(estimates))
-        chosen |= {group for group in later if group.mentions[0].mention.features & _FURTHER}
-    return {group for group in chosen if not (group.whole and group.whole in chosen and group.whole.kind == group.kind)}
+    chosen -= {group for group in chosen if _is_mixed(group) and chosen.intersection(group.parts)}
+    return {group for group in chosen if group.whole not in chosen}
 
 
-def _sums(group: Group, basis: Basis, *, headline: bool, retold: bool) -> Iterator[Sum]:
+def _is_mixed(whole: Group) -> bool:
+    """Its parts are of different kinds, so that no one kind is true of it."""
+    kinds = {part.kind for part in whole.parts}
+    return len(kinds & set(RESULTS)) > 1 and not (kinds <= set(LOSSES) and whole.first.statement.element in _FAULTS)
+
+
+def _sums(group: Group, basis: Basis, *, retold: bool) -> Iterator[Sum]:
     kind, asked = group.kind, {each.mention.figure.value for each in group.mentions if _asks_back(each)}
     if asked - group.shares or (group.parts and all(part.asked_back for part in group.parts)):
         asked |= {each.mention.figure.value for each in group.mentions}
-    marked = _best_mentions(group) if headline else []
+    marked = _best_mentions(group) if group.headline else []
     for placed in group.mentions:
         figure, total = placed.mention.figure, placed.mention.share_of
         is_share = total is not None or _is_share(group, figure)
@@ -189,22 +209,36 @@ def _best_mentions(group: Group) -> list[Placed]:
 
 def gather(document: Document, statements: Sequence[Statement], domain: Domain) -> list[Group]:
     """The report's sums, in the order of their first mention."""
+    results = (place for place, each in enumerate(statements) if each.element in (*_FAULTS, "clean", "method"))
+    begins = next(results, len(statements))
     placed = [
-        Placed(place, statement, mention)
+        Placed(place, statement, mention, _is_own_work(statement, document, place > begins))
         for place, statement in enumerate(statements)
         if money_in(text := words(document, statement))
         for mention in mentions_in(text, domain, _opening(document, statements, statement))
     ]
-    totals = {_key(each, each.mention.figure): total for each in placed if (total := each.mention.share_of)}
-    exact = sorted({each.mention.figure.value for each in placed})
+    values = sorted({each.mention.figure.value for each in placed})
+
+    def key(each: Placed, figure: Figure) -> tuple[object, ...]:
+        return _key(each, _unrounded(figure, values))
+
+    totals = {key(each, each.mention.figure): total for each in placed if (total := each.mention.share_of)}
     groups: dict[tuple[object, ...], Group] = {}
     for each in placed:
-        figure = each.mention.share_of or totals.get(_key(each, each.mention.figure), each.mention.figure)
-        group = groups.setdefault(_key(each, _unrounded(figure, exact)), Group(figure))
+        own = each.mention.figure
+        figure = each.mention.share_of or totals.get(key(each, own), own)
+        group = groups.setdefault(key(each, figure), Group(figure))
         group.mentions.append(each)
-        if each.mention.share_of:
-            group.shares.add(each.mention.figure.value)
+        if each.mention.share_of or key(each, figure) != key(each, own):
+            group.shares.add(own.value)
     return list(groups.values())
+
+
+def _is_own_work(statement: Statement, document: Document, begun: bool) -> bool:
+    """A loss in the background is someone else's result. Once a summary has begun on the audit, it has no more of that."""
+    table = document.texts[statement.source].table
+    aside = statement.element in ("background", "criteria", "follow_up")
+    return statement.speaker == "auditor" and (not aside or table == "findings" or (begun and table != "passages"))
 
 
 def _opening(document: Document, statements: Sequence[Statement], statement: Statement) -> str:
@@ -239,21 +273,23 @@ def weigh_wording(groups: list[Group], model: Classifier) -> None:
     for group in _leaders(groups).values():
         group.leads = True
     for place, group in enumerate(groups):
-        if max(map(_result, group.worded)) >= 0.2:
-            group.parts = _parts(group, groups[place + 1 : place + 9] + groups[max(place - 4, 0) : place])
+        if max(map(_result, group.worded)) >= _POSSIBLE:
+            group.parts = _parts(group, groups[place + 1 : place + 9] + groups[max(place - _PARTS, 0) : place][::-1])
             for part in group.parts:
                 part.whole = part.whole or group
 
 
 def _parts(whole: Group, neighbours: list[Group]) -> Sequence[Group]:
+    """A refund with no total of its own is often the sum of the Federal shares."""
     total = whole.figure
-    smaller = [each for each in neighbours if each.figure.currency == total.currency]
-    smaller = [each for each in smaller if 0 < each.figure.value < total.value][:_PARTS]
-    for count in range(2, len(smaller) + 1):
-        for parts in combinations(smaller, count):
-            slack = min(1 + (total.step + sum(part.figure.step for part in parts)) / 2, 0.03 * total.value)
-            if abs(sum(part.figure.value for part in parts) - total.value) <= slack:
-                return parts
+    for by_share in (False, True) if whole.asked_back and not whole.shares else (False,):
+        values = {each: min(each.shares) if by_share and each.shares else each.figure.value for each in neighbours}
+        smaller = [each for each in values if each.figure.currency == total.currency and 0 < values[each] < total.value]
+        for count in range(2, _PARTS + 1):
+            for parts in combinations(smaller[:_PARTS], count):
+                gap = abs(sum(map(values.__getitem__, parts)) - total.value)
+                if gap <= 0.03 * total.value and gap <= 1 + sum(each.figure.step for each in (whole, *parts)) / 2:
+                    return parts
     return ()
 
 
@@ -281,14 +317,24 @@ def _setting(group: Group) -> dict[str, float]:
         for name in each.mention.features
         if name[0] == "@" and not name.startswith(("@both", "@between"))
     }
-    flags = {"asked back": group.asked_back, "has a share": group.shares, "part": group.whole, "whole": group.parts}
-    return dict.fromkeys([*names, *(name for name, holds in flags.items() if holds)], 1.0)
+    flags = {"has a share": group.shares, "part": group.whole, "whole": group.parts}
+    return dict.fromkeys([*names, *(name for name, holds in flags.items() if holds)], 1.0) | {_request(group): 2.0}
+
+
+def _request(group: Group) -> str:
+    """What the recommendations want done with the sum, which is the best sign of what it is."""
+    if group.left_open:
+        return "left open"
+    if group.asked_back:
+        return "asked back"
+    named = any(each.statement.element == "recommendation" for each in group.mentions)
+    return "named in a request" if named else "not asked for"
 
 
 def _leaders(groups: list[Group]) -> dict[int | None, Group]:
     """In each finding, the sum whose own words make it the likeliest result."""
     ranked = sorted(groups, key=lambda group: max(map(_result, group.worded)))
-    return {group.mentions[0].statement.finding: group for group in ranked}
+    return {group.first.statement.finding: group for group in ranked}
 
 
 def kind_features(groups: list[Group]) -> Iterator[dict[str, float]]:
@@ -298,15 +344,16 @@ def kind_features(groups: list[Group]) -> Iterator[dict[str, float]]:
         worded = next(name for name in ("@whole", "@described", "@bare") if group.has(name))
         features = _setting(group) | _named("first", {kind: _logit(first[kind]) for kind in first})
         features |= _named("most", {kind: _logit(max(odds[kind] for odds in group.worded)) for kind in first})
+        features[f"first {likeliest(first, _EVEN)}, {_request(group)}"] = 2
         # A fault that names only one sum names its cost, however plainly: "It paid $9,000 for these claims."
-        leader = leaders[group.mentions[0].statement.finding]
+        leader = leaders[group.first.statement.finding]
         rival = "none" if leader is group else "plain" if max(map(_result, leader.worded)) > 0.8 else "doubtful"
         features[f"rival {rival}, in a fault {group.in_a_fault}, {worded}"] = 2
         features |= _named("its whole", group.whole.worded[0] if group.whole else {})
         features |= _named("its part", group.parts[0].worded[0] if group.parts else {})
         for side, others in (("last", groups[max(place - 1, 0) : place]), ("next", groups[place + 1 : place + 2])):
             for other in others:
-                apart = abs(other.mentions[0].place - group.mentions[0].place)
+                apart = abs(other.first.place - group.first.place)
                 size = "larger" if other.figure.value > group.figure.value else "smaller"
                 if apart < 2:
                     features |= _named(f"{worded}, {side} is {size}, {apart} apart", other.worded[0])
@@ -317,9 +364,11 @@ def basis_features(groups: list[Group], document: Document, domain: Domain) -> I
     pattern = amount_words(domain)["matched_programme"]
     matched = any(pattern.search(text[:3000]) for text in (document.title, *(each.text for each in document.texts[:3])))
     setting = f"matched {matched}, shares {any(group.shares for group in groups)}"
+    wordings = Counter(map(_federal_wording, groups))
     for place, group in enumerate(groups):
         own = {name for each in group.mentions for name in each.mention.features}
         federal = {name for name in own if name.startswith("@federal")}
+        others = wordings["federal"] > (_federal_wording(group) == "federal")
         kin = {
             "last": groups[place - 1] if place else None,
             "whole": group.whole,
@@ -327,6 +376,8 @@ def basis_features(groups: list[Group], document: Document, domain: Domain) -> I
         }
         yield {
             setting,
+            f"{setting}, {_request(group)}, {_federal_wording(group)}",
+            f"{setting}, others are federal {others}, {group.kind in RESULTS}",
             *(name for name in own if name.startswith(("before", "after", "near"))),
             *federal,
             *(f"{name}, matched {matched}" for name in federal),
@@ -348,77 +399,126 @@ def _retold(groups: list[Group], document: Document, domain: Domain) -> set[Grou
         group
         for group in groups
         if group.kind in RESULTS
-        and (retelling or ("@earlier_work before" in group.mentions[0].mention.features and not group.asked_back))
+        and (retelling or ("@earlier_work before" in group.first.mention.features and not group.asked_back))
     }
 
 
 def headline_features(
     groups: list[Group], document: Document, domain: Domain
 ) -> Iterator[list[tuple[Group, dict[str, float]]]]:
-    """For each finding, the sums that could be its headline: results of this audit, in the auditor's words."""
+    """For each finding, the sums that could be its headline: possible results of this audit, in the auditor's words."""
     sources = {each.statement.source for group in groups for each in group.mentions}
-    cleared = {n for n in sources if amount_words(domain)["nothing_questioned"].search(document.texts[n].text)}
-    cleared = {n for n in cleared if document.texts[n].table == "findings"}
+    findings = (n for n in sources if document.texts[n].table == "findings")
+    cleared = {n for n in findings if amount_words(domain)["nothing_questioned"].search(document.texts[n].text)}
     retold = _retold(groups, document, domain)
-    rivals: dict[object, list[Group]] = defaultdict(list)
+    candidates: dict[object, list[Group]] = defaultdict(list)
     for group in groups:
-        own = [each.statement for each in group.mentions if _is_own_work(each.statement, document)]
-        if group.kind in RESULTS and group not in retold and any(each.source not in cleared for each in own):
-            rivals[own[0].finding, group.figure.currency].append(group)
-    for results in rivals.values():
-        largest = sorted(results, key=lambda group: -group.figure.value)[:12]
-        yield [(group, _headline_features(group, largest, results[0], document)) for group in largest]
+        own = [each.statement for each in group.mentions if each.is_own_work and each.statement.source not in cleared]
+        if own and group.figure.value and group not in retold and (group.labelled or _result(group.odds) >= _POSSIBLE):
+            candidates[own[0].finding, group.figure.currency].append(group)
+    for found in candidates.values():
+        largest = sorted(found, key=lambda group: (group.kind not in RESULTS, -group.figure.value))[:12]
+        results = [group for group in found if group in largest and group.kind in RESULTS]
+        yield [(group, _headline_features(group, results, document)) for group in largest]
 
 
-def _is_own_work(statement: Statement, document: Document) -> bool:
-    """A loss in a report's background is someone else's result. In a finding, a bare sentence may give its cost."""
-    aside = statement.element in ("background", "criteria", "follow_up")
-    return statement.speaker == "auditor" and (not aside or document.texts[statement.source].table == "findings")
-
-
-def _headline_features(group: Group, rivals: list[Group], first: Group, document: Document) -> dict[str, float]:
-    names = [
-        *(name for name in _setting(group) if not name.startswith("@")),
-        *_standing(group, rivals, first, document),
-    ]
-    return dict.fromkeys(names, 1.0) | {
+def _headline_features(group: Group, results: list[Group], document: Document) -> dict[str, float]:
+    rivals = [other for other in results if other is not group]
+    names = [*_standing(group, rivals), *_relations(group, rivals)]
+    role = _role(group, rivals)
+    names += [f"is {role}", f"is {role}, {_request(group)}", f"is {role}, plain {group.kind in RESULTS}", f"own {role == 'its own'}"]
+    names += (name for name in group.first.mention.features if name.startswith(("@", "before is", "after is")))
+    if all(document.texts[each.statement.source].table == "passages" for each in group.mentions):
+        names += ["only in the full text", f"only in the full text, once {len(group.mentions) == 1}"]
+    features = dict.fromkeys(names, 1.0) | {name: value for name, value in _setting(group).items() if name[0] != "@"}
+    return {name: value / 2 if name.startswith(("@", "before", "after")) else value for name, value in features.items()} | {
         "result": _logit(_result(group.odds)),
-        "its own kind": _logit(group.odds.get(group.kind, 0)),
-        "of the largest": group.figure.value / rivals[0].figure.value,
+        "its own kind": _logit(group.odds.get(group.result, 0)),
+        "of the largest": group.figure.value / max(each.figure.value for each in (group, *rivals)),
     }
 
 
-def _standing(group: Group, rivals: list[Group], first: Group, document: Document) -> Iterator[str]:
-    kind, opening = group.kind, group.mentions[0]
-    larger = rivals[: rivals.index(group)]
-    alike = [other for other in larger if other.kind == kind]
-    rank = f"{min(len(alike), 2)} larger of its kind"
-    yield from (kind, rank, f"{rank}, asked back {group.asked_back}")
+def _role(group: Group, rivals: list[Group]) -> str:
+    """Every result is a main one, unless the report shows that another one covers it."""
+    alike = [other for other in rivals if (other.result in LOSSES) == (group.result in LOSSES) and not _is_mixed(other)]
+    larger = [other for other in alike if other.figure.value > group.figure.value]
+    link = _link(group)
+    if _is_mixed(group):
+        return "mixed"
+    if group.whole in larger:
+        return "a part"
+    if link in ("part", "item") and any(_position(other) < _position(group) for other in larger):
+        return "a detail"
+    if group.has("before is and $ between") or group.has("before is to $ from"):
+        return "an upper bound"
+    estimates = [other for other in larger if other.result == "estimated"]
+    if group.result == "confirmed" and estimates and (link != "further" or _position(group) < _position(estimates[0])):
+        return "of the sample"
+    if group.asked_back or group.parts:
+        return "its own"
+    later = [other for other in alike if _position(other) > _position(group)]
+    if later and later[0] not in larger and _link(later[0]) in ("net", "consequence"):
+        return "gross"
+    if any(other.asked_back and (other in larger or _link(other) != "part") for other in alike):
+        return "passed over"
+    return "its own"
+
+
+def _standing(group: Group, rivals: list[Group]) -> Iterator[str]:
+    """Its rank among the finding's results, and how the recommendations treat it and them."""
+    kind, value, request = group.result, group.figure.value, _request(group)
+    larger = [other for other in rivals if other.figure.value > value]
+    rank = f"{min(sum(other.result == kind for other in larger), 2)} larger of its kind"
+    yield from (kind, rank, f"{rank}, {request}", f"{kind}, {request}")
     yield f"mentions {min(len({each.place for each in group.mentions}), 3)}"
-    yield f"first result {group is first}"
-    yield from (f"{kind} under {other.kind}" for other in larger)
+    yield f"first result {all(group.first.place <= other.first.place for other in rivals)}"
+    yield f"plain {group.kind in RESULTS}, {min(len(rivals), 1)} rivals, in a fault {group.in_a_fault}"
+    yield from (f"{kind} under {other.result}" for other in larger)
     if not larger:
         yield f"{kind}, the largest"
-    if any(other.asked_back for other in rivals) and not group.asked_back:
-        yield f"{kind}, another is asked back"
-    if any(other.mentions[0].place == opening.place for other in alike):
-        yield "beside a larger of its kind"
+    for other in rivals:
+        if other.asked_back and other not in group.parts:
+            size = "larger" if other in larger else "smaller"
+            yield f"loss {kind in LOSSES}, {request}, a {size} is asked back"
+    if any(other.figure.value > 20 * value for other in larger):
+        yield f"dwarfed, {request}"
     if group.whole in rivals:
-        yield f"part of {'its' if group.whole and group.whole.kind == kind else 'another'} kind"
+        yield f"part of {'its' if group.whole and group.whole.result == kind else 'another'} kind"
     if group.parts:
-        yield f"whole of {'one kind' if all(part.kind == kind for part in group.parts) else 'several kinds'}"
-    if all(document.texts[each.statement.source].table == "passages" for each in group.mentions):
-        yield "only in the full text"
-    further = bool(opening.mention.features & _FURTHER)
-    if further:
-        yield f"a further sum, {min(len(larger), 1)} larger"
-    if opening.mention.features & _OF_THAT:
-        yield "part of the last"
-    if larger and group.figure.value < larger[0].figure.value / 20:
-        yield f"dwarfed, {min(len(alike), 1)} larger of its kind"
+        yield f"whole of {'one kind' if all(part.result == kind for part in group.parts) else 'several kinds'}"
+
+
+def _relations(group: Group, rivals: list[Group]) -> Iterator[str]:
+    """How the text leads to it from the result before, and from it to the next."""
+    before = [other for other in rivals if _position(other) < _position(group)]
+    if before:
+        yield from (f"from {name}" for name in _step(before[-1], group))
+    if len(before) < len(rivals):
+        yield from (f"to {name}" for name in _step(group, rivals[len(before)]))
     # The errors in a sample come before the estimate that they give rise to, and are within it.
-    if kind == "confirmed" and (estimate := next((other for other in larger if other.kind == "estimated"), None)):
-        order = "before" if opening.place <= estimate.mentions[0].place else "after"
-        yield from (f"{order} an estimate", f"{order} an estimate, further {further}")
+    estimates = (other for other in rivals if other.result == "estimated" and other.figure.value > group.figure.value)
+    if group.result == "confirmed" and (estimate := next(estimates, None)):
+        order = "under an estimate that " + ("precedes" if estimate in before else "follows")
+        yield from (order, f"{order}, {_link(group)}", f"{order}, both asked {group.asked_back and estimate.asked_back}")
         yield f"under an estimate, of the sample {group.has('sentence sampl')}"
-        yield f"{order} an estimate, both asked back {group.asked_back and estimate.asked_back}"
+
+
+def _position(group: Group) -> tuple[int, int]:
+    return group.first.place, group.first.mention.figure.start
+
+
+def _step(one: Group, other: Group) -> Iterator[str]:
+    size = "a fall" if one.figure.value > other.figure.value else "a rise"
+    alike, apart = one.result == other.result, min(other.first.place - one.first.place, 2)
+    yield from (f"{size}, {_link(other)}", f"{size}, {_link(other)}, alike {alike}", f"{size}, {apart} apart, {alike}")
+
+
+def _link(group: Group) -> str:
+    """Whether a sum is brought in as one more, as part of the last, or as what the last comes to."""
+    features = group.first.mention.features
+    if "@net just before" in features:
+        return "net"
+    if group.first.statement.lead_in is not None:
+        return "item"
+    links = (name for name in ("part", "further", "consequence") if f"@{name} before, in its clause" in features)
+    return next(links, "and" if "last is joined" in features else "none")

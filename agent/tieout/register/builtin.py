@@ -22,7 +22,8 @@ def _findings(document: Document, domain: Domain) -> Reading:
     groups = group_findings(said)
     places = {each: place for place, group in enumerate(groups.values()) for each in group}
     statements = [each.statement.model_copy(update={"finding": places.get(each)}) for each in said]
-    outcome, confidence = read_outcome(said, document, domain)
+    amounts = read_amounts(document, statements, domain)
+    outcome, confidence = read_outcome(said, amounts, document, domain)
     response, shown = read_response(said, domain)
     start, end = read_period(said, document.title, domain)
     findings = [read_head(opening, group, document, domain) for opening, group in groups.items()]
@@ -35,7 +36,7 @@ def _findings(document: Document, domain: Domain) -> Reading:
         period_end=end,
         findings=findings,
         statements=statements,
-        amounts=read_amounts(document, statements, domain),
+        amounts=amounts,
         samples=read_samples(document, statements, domain),
         follow_ups=read_follow_ups(document, statements, findings, domain),
     )

@@ -19,21 +19,9 @@ from tieout.text.stems import stem
 
 Patterns = Mapping[str, re.Pattern[str]]
 
-_CLASSES = (
-    *(
-        "loss",
-        "no_loss",
-        "supposed",
-        "allowable",
-        "set_aside",
-        "doubtful",
-        "at_risk",
-        "savings",
-        "estimated",
-        "examined",
-    ),
-    *("rate", "repay", "federal_share", "federal_money", "earlier_work"),
-)
+_KINDS = ("loss", "no_loss", "supposed", "allowable", "set_aside", "doubtful", "at_risk", "savings", "estimated")
+_CLASSES = (*_KINDS, "examined", "rate", "repay", "federal_share", "federal_money", "earlier_work")
+_LINKS = ("part", "further", "consequence", "net")
 _REACH = 45
 """Words on each side of a figure. A flattened table is one long sentence."""
 _CLAUSE_ENDS = frozenset(
@@ -44,6 +32,7 @@ _FILLERS = r"(?: (?:the|a|it|total|of|approxim|about|near|almost|over))*"
 _OF_THE = re.compile(
     rf"(?:^\^|[,;$]|\b(?:that|out|percent|portion|part|half|third|quarter|fifth|most|ani)) of{_FILLERS}$"
 )
+_FOR_THE = re.compile(rf"(?:^\^|,|\bthat) (?:for|from|among){_FILLERS}$")
 _OF_ITS_WHOLE = re.compile(rf"(?:out )?of{_FILLERS} \$")
 _BRACKETS = re.compile(r"\((?!\w{1,3}\))(?:[^()]|\(\w{1,5}\)){4,200}\)")
 _SHARE_OPENS = re.compile(r"(?:[(\[]|, (?:of which|with|including|or|the)\b|, $)([^()]{0,50}(?:\(\w+\))?[^()]{0,12})$")
@@ -68,6 +57,10 @@ class AmountWords(Record):
     rate: list[str] = []
     repay: list[str] = []
     repay_it: list[str] = []
+    part: list[str] = []
+    further: list[str] = []
+    consequence: list[str] = []
+    net: list[str] = []
     federal_share: list[str] = []
     federal_money: list[str] = []
     matched_programme: list[str] = []
@@ -93,6 +86,13 @@ class Mention(NamedTuple):
         if {"@federal_share before, in its clause", "before was"} <= self.features:
             return True
         return not {"@federal_share just before", "@federal_share just after"}.isdisjoint(self.features)
+
+    @property
+    def is_left_open(self) -> bool:
+        """ "Work with the agency to resolve $5", or "either refund $5 or work with it to determine how much"."""
+        if "@repay just before" in self.features and "@set_aside just before" not in self.features:
+            return "@set_aside after, in its clause" in self.features and "near or" in self.features
+        return "@set_aside before, in its clause" in self.features
 
     @property
     def is_repaid(self) -> bool:
@@ -189,13 +189,17 @@ class _Sentence:
         self._words = [stem(word) if word.isalpha() else word for word in words.words]
         self._classes: list[list[str]] = [[] for _ in self._words]
         shown = _masked(text, spans, keep_figures=True)
-        for name in _CLASSES:
+        for name in (*_CLASSES, *_LINKS):
             for found in patterns[name].finditer(shown):
                 self._classes[min(bisect_left(self._starts, found.start(), 1), len(self._words) - 1)].append(name)
 
     def features(self, start: int) -> Iterator[str]:
         at = bisect_right(self._starts, start) - 1
         is_whole = bool(_OF_THE.search(" ".join(self._words[max(at - 6, 0) : at])))
+        # "For the $9 in claims reviewed, the State claimed $5" opens as "Of the $9" does.
+        is_whole |= bool(_FOR_THE.search(" ".join(self._words[max(at - 4, 0) : at]))) and any(
+            "examined" in names for names in self._classes[at : at + 6]
+        )
         # In "$5 of the $9 claimed was unallowable", what follows the whole is said of the part.
         its_whole = _OF_ITS_WHOLE.match(" ".join(self._words[at + 1 : at + 7]))
         resumes = at + 1 + (len(its_whole[0].split()) if its_whole else 0)
@@ -213,8 +217,11 @@ class _Sentence:
             yield from _classes(side, classes, own, clause)
             yield from (f"whole {side} {word}" for word in words[:4] if is_whole)
             yield from (f"@{name} just {side} a whole" for names in classes[:7] for name in names if is_whole)
-            in_clause |= {name for names in classes[:clause] for name in names}
-            nearest.append(next((names[0] for names in classes[:clause] if names), "nothing"))
+            named = [name for names in classes[:clause] for name in names if name not in _LINKS]
+            in_clause.update(named)
+            nearest.append(named[0] if named else "nothing")
+            if side == "before" and own < len(words) and not is_whole and words[own - 1] == "and":
+                yield "last is joined"
             yield f"{side} nearest {nearest[-1]}"
         yield from (f"opens {word}" for word in self._words[1:6])
         yield f"@between {nearest[0]} and {nearest[1]}"

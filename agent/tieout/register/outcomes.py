@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import cast
 
-from tieout.contracts.register import Document, Outcome
+from tieout.contracts.register import Document, Outcome, Sum
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
+from tieout.register.amounts import LOSSES
 from tieout.register.statements import Said
 from tieout.text.stems import stems
 
@@ -17,12 +18,14 @@ _FIRST = 3
 """The words of this many statements of each kind of result are read."""
 
 
-def read_outcome(said: list[Said], document: Document, domain: Domain) -> tuple[Outcome, float]:
+def read_outcome(said: list[Said], sums: list[Sum], document: Document, domain: Domain) -> tuple[Outcome, float]:
     outcome, confidence = domain.weights("outcomes", Classifier).best(features(said, document))
-    # However many areas passed, the auditors have set this one down as a finding.
+    # However many areas passed, the auditors have set this one down as a finding, or have found a loss.
     labelled = [each.statement.confidence for each in said if each.is_fault and each.sentence.section == "condition"]
-    if outcome != "adverse" and max(labelled, default=0) >= _SURE:
-        return "adverse", max(labelled)
+    signs = [each for each in labelled if each >= _SURE]
+    signs += [each.confidence for each in sums if each.headline and each.kind in LOSSES]
+    if outcome != "adverse" and signs:
+        return "adverse", max(signs)
     return cast(Outcome, outcome), round(confidence, 2)
 
 

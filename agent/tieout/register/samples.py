@@ -4,9 +4,12 @@ A report gives a size and then, often in the next sentence, those that failed or
 nearby counts is a candidate, and a fitted model says which pairs are a test and what the second count is.
 """
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.contracts.base import Record
@@ -23,12 +26,13 @@ _NEARBY = 6
 """Counts. No size stands further from its result."""
 _DIGITS = re.compile(r"\d+")
 _ANY_COUNT = re.compile(
-    r"(?<![\w$,.-])(?:(?!(?:19|20)\d\d\b)\d[\d,]*(?![.\d,]\d| percent)"
+    r"(?<![\w$,.-])(?:(?!(?:19|20)\d\d\b)\d[\d,]*(?![.\d,]\d)"
     r"|one\b|t(?:wo|hree|hirt|en\b|we[ln])|f(?:our|ive|ift|orty)|six|seven|eight|nine|eleven)",
     re.I,
 )
 """Spares most sentences the parser of figures."""
 _OF = re.compile(r"(?: \([^()]*\)|,? or [\d.]+ percent,)?(?: [a-z-]+){0,3} of (?:(?!for |in )[\w'-]+ ){0,3}", re.I)
+_OF_THE = re.compile(r"(?:^|, |that )(?:out of|of|for|from|in) (?:[a-z]+ ){0,5}$", re.I)
 _TURN = re.compile(r";|\b(?:but|however|while|whereas|because)\b|, and\b")
 _UNIT = re.compile(r" ((?:[A-Za-z][\w-]* ){0,4}?[a-z]{2,}[a-rt-z]s|children|people|staff)\b")
 _NO_UNIT = re.compile(r"\b(?:of|the|that|which|we|were|was|had|did|in|for|and|to|with)\b")
@@ -55,6 +59,10 @@ class Count(NamedTuple):
     quantifier: str | None
     """ "all" in "all 30 claims"."""
     nouns: frozenset[str]
+
+    @property
+    def is_sampled(self) -> bool:
+        return any(name.startswith("@sampled just") for name in self.features)
 
 
 class Pair(NamedTuple):
@@ -120,24 +128,40 @@ def pairs_in(document: Document, statements: Sequence[Statement], domain: Domain
         if statement.speaker == "auditor" and statement.element not in ("recommendation", "response", "criteria")
         for count in _counts(place, flat(words(document, statement)), _patterns(domain))
     ]
+    sampled: dict[int | None, float] = defaultdict(lambda: math.inf)
     for number, size in enumerate(counts):
         first, finding = max(number - 3, 0), statements[size.place].finding
+        if size.is_sampled and size.figure.value > 9:
+            sampled[finding] = min(sampled[finding], number)
         around = {
             position - number: other
             for position, other in enumerate(counts[first : number + _NEARBY + 1], first)
             if -2 <= other.place - size.place <= 6 and statements[other.place].finding == finding
         }
-        for steps, part in around.items() if size.figure.value > 1 else ():
-            if part.figure.value <= size.figure.value:
+        for steps, other in around.items() if size.figure.value > 1 and size.figure.kind == "count" else ():
+            part = other if other.figure.kind == "count" else _counted(other, size)
+            if part and part.figure.value <= size.figure.value:
                 names = {*_pair_features(size, part, steps), *_company(size, part, around.values())}
-                names.add(f"@in {statements[part.place].element}")
-                yield Pair(size, part, names)
+                element = statements[part.place].element
+                names |= {f"@in {element}", f"@in {element}, {part.verdict}", f"@{other.figure.kind}"}
+                yield Pair(size, part, names | {f"@{size.is_sampled}, after {sampled[finding] < number}"})
+
+
+def _counted(percent: Count, size: Count) -> Count | None:
+    """ "12 percent" of 50 is 6. Of 400 it may be any number from 46 to 50, which is no count to report."""
+    one, whole = percent.figure.step * size.figure.value / 100, size.figure.value
+    exact = percent.figure.value * whole / 100
+    if one > 1 or abs(exact - round(exact)) > one / 2 or abs(percent.place - size.place) > 1:
+        return None
+    return percent._replace(figure=percent.figure._replace(value=round(exact)))
 
 
 def _company(size: Count, part: Count, around: Collection[Count]) -> Iterator[str]:
     whole, some = size.figure.value, part.figure.value
     between = (other for other in around if some < other.figure.value < whole)
-    yield f"@a smaller size is sampled {any('@sampled just' in name for each in between for name in each.features)}"
+    yield f"@a smaller size is sampled {any(each.is_sampled for each in between)}"
+    failed = (other.figure.value for other in around if other.verdict == "failed" and other is not size)
+    yield f"@{part.verdict}, and more failed {any(some < count < whole for count in failed)}"
     yield f"@a larger count {any(other.figure.value > whole for other in around)}"
     yield f"@the rest is given {some < whole and any(other.figure.value == whole - some for other in around)}"
 
@@ -148,12 +172,15 @@ def _counts(place: int, sentence: str, patterns: Mapping[str, re.Pattern[str]]) 
     found = [
         figure
         for figure in figures(sentence)
-        if figure.kind == "count" and figure.value % 1 == 0 and figure.value < 1e6 and not figure.bound
+        if not figure.bound and _is_countable(figure, sentence)
         if not (
             patterns["not_counted"].match(sentence, figure.end + 1)
-            or "-" in (sentence[figure.end : figure.end + 1], sentence[figure.start - 1 : figure.start])
+            or sentence.endswith("-", 0, figure.start)
+            or (sentence.startswith("-", figure.end) and not patterns["sampled"].search(sentence[figure.end :][:20]))
         )
     ]
+    # "Two (2) files" is one count.
+    found = [one for last, one in pairwise([None, *found]) if not (last and last.value == one.value and one.start - last.end < 3)]
     if len(found) > 12:  # a flattened table
         return
     for number, figure in enumerate(found):
@@ -165,11 +192,20 @@ def _counts(place: int, sentence: str, patterns: Mapping[str, re.Pattern[str]]) 
         # What follows a conjunction belongs to the next count, and what precedes it to the last.
         earlier = _classes(_TURN.split(before)[-1], patterns, backwards=True)
         later = _classes(_TURN.split(after)[0], patterns)
-        verdict = next((name for _, name in (*later, *earlier) if name in ("failed", "passed")), None)
+        # In "did not use the correct rate for 9", the denial governs.
+        said = [name for _, name in later] + sorted(name for _, name in earlier)
+        verdict = next((name for name in said if name in ("failed", "passed")), None)
         features = [*_side("before", lead, earlier), *_side("after", tail, later)]
         quantifier = next((word for word in lead[:3] if word in ("all", "ani", "none", "each")), None)
         nouns = frozenset(stems(unit[1])) if (unit := _UNIT.match(after)) else frozenset()
         yield Count(place, figure, sentence, features, verdict, quantifier, nouns)
+
+
+def _is_countable(figure: Figure, sentence: str) -> bool:
+    """A percentage is, unless it only restates a count: "9 claims (18 percent)"."""
+    if figure.kind == "percent":
+        return not sentence.endswith(("(", ", or "), 0, figure.start)
+    return figure.kind == "count" and figure.value % 1 == 0 and figure.value < 1e6
 
 
 def _classes(text: str, patterns: Mapping[str, re.Pattern[str]], *, backwards: bool = False) -> list[tuple[int, str]]:
@@ -203,6 +239,8 @@ def _pair_features(size: Count, part: Count, steps: int) -> Iterator[str]:
         # "35 of 100 claims were unallowable": what follows the size is said of the part.
         link, verdict = "of", verdict or size.verdict
         yield from (f"of, then {name}" for name in size.features if name.startswith("after"))
+    elif steps == 1 and part.place == size.place and _OF_THE.search(size.sentence[max(whole.start - 80, 0) : whole.start]):
+        link = "of the whole"
     elif size.verdict:
         yield f"@size is said to have {size.verdict}"
     yield from (f"@{link}", f"@{steps} counts on", f"@{verdict}", f"@{link}, {verdict}")

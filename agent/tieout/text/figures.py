@@ -59,6 +59,8 @@ _SCALE = "|".join(_SCALES)
 _SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
 _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL}\b(?!-))?)*"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_SPLIT = r"\d{1,3}(?:,\d{3})*, \d{3}(?:,\d{3})*(?=[.;)]?(?:$|\s(?-i:[A-Z(]))|\s(?:for|in|to|from|was|were|because)\b)"
+"""A slip of typing, "$50, 280 for", where the second part can be no count of anything."""
 _CODES = "|".join(_SYMBOLS)
 _MARK = rf"(?-i:(?:US|CA?|C[Aa][Nn]|AU?|NZ)?\$|[£€]|(?:{_CODES})(?:\s?[$£€])?)"
 _CURRENCY_WORDS = "|".join(re.escape(word) for word in _CURRENCIES if len(word) > 3 and "$" not in word)
@@ -78,7 +80,7 @@ _FIGURE = re.compile(
     | (?P<half>half\sa\s(?:million|billion))
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
     | (?:(?:(?P<euro>€|(?-i:EUR))|(?P<mark>{_MARK}))(?P<marked>\s?))?(?:
-        (?<![\d.])(?P<digits>(?(euro)(?P<continental>{_CONTINENTAL})|(?!))|{_DIGITS})
+        (?<![\d.])(?P<digits>(?(euro)(?P<continental>{_CONTINENTAL})|(?!))|(?(marked){_SPLIT}|(?!))|{_DIGITS})
         (?:(?<!,\d{{3}},\d{{3}})(?:\s{{1,3}}|-)?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
         |(?(marked)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
         |(?P<spelt>{_SPELT}))
@@ -198,7 +200,7 @@ def _measure(text: str, match: re.Match[str]) -> tuple[Kind, float, float] | Non
             scale = _SCALES[shared["unit"].lower()] if "and" not in shared[0] or "between" in before.lower() else 1
         elif kind == "count" and ("and" not in shared[0] or "between" in before.lower()):
             kind = "percent"
-    plain = re.sub(r"[.\s]", "", digits).replace(",", ".") if match["continental"] else digits.replace(",", "")
+    plain = re.sub(r"[.\s]", "", digits).replace(",", ".") if match["continental"] else re.sub("[, ]", "", digits)
     return kind, float(Decimal(plain) * scale), _step(plain) * scale
 
 
