@@ -23,7 +23,8 @@ from tieout.register import builtin
 from tieout.register.documents import documents
 
 SETS = {"shared": SHARED / "checks" / "register.jsonl", "tuned": DATA / "tuned_register.jsonl"}
-LOSSES = {"confirmed", "estimated", "set_aside", "at_risk", "savings"}
+LOSSES = {"confirmed", "estimated", "set_aside", "at_risk"}
+"""Savings can be a headline, but are no loss, and the labels list none."""
 FAULTS = {"condition", "cause", "effect"}
 PDFS = "pdfs"
 """The name, in labels, of the shared PDF files as a corpus."""

@@ -3,6 +3,7 @@ import pytest
 from benchmarks.labels import SHARED
 from benchmarks.register import load
 from tieout.contracts.errors import UsageError
+from tieout.contracts.register import Document, SourceText
 from tieout.domain.folder import Domain, load_domain
 from tieout.register import builtin
 from tieout.register.amounts import LOSSES
@@ -87,6 +88,7 @@ def test_each_figure_gets_the_kind_that_its_own_words_give(quote, kinds):
         "Two doctors were charged with fraudulently billing $9 million.",
         "Claims totaling $9,300 were partially or wholly unallowable.",
         "The inflated rates will result in overpayments of $2 billion.",
+        "As a result, for $30,900,200 in claims reviewed, the States claimed unallowable costs totaling $2,100,300.",
         "The county remitted the Federal share of overpayments totaling $6,000.",
     ],
 )
@@ -129,6 +131,43 @@ def test_one_mention_of_the_whole_is_the_headline_and_its_parts_are_not():
         "We recommend that the county refund the $912,000."
     )
     assert [(each.headline, each.refund) for each in found] == [(True, True), *[(False, False)] * 2, (False, True)]
+
+
+def test_sums_that_do_not_overlap_are_each_a_headline():
+    found = amounts(
+        "The clinic claimed $412,000 in unallowable rent. In addition, it claimed $96,000 in unsupported travel. "
+        "We recommend that it refund the $412,000 and the $96,000."
+    )
+    assert headlines(found) == {(412_000, "confirmed", "total"), (96_000, "confirmed", "total")}
+
+
+def test_a_sum_that_the_recommendation_leaves_open_is_set_aside():
+    found = amounts(
+        "The county claimed $563,000 that exceeded its budget. "
+        "We recommend that it work with the funder to resolve the $563,000."
+    )
+    assert headlines(found) == {(563_000, "set_aside", "total")}
+
+
+def test_a_national_estimate_in_the_background_is_no_headline():
+    summary = (
+        "Improper payments cost the program an estimated $17.5 billion in 2014. "
+        "We surveyed 40 counties. We found that nine did not screen their providers."
+    )
+    report = Document(0, "", "", None, None, None, [SourceText("reports", "summary", 0, summary)])
+    assert headlines(builtin.read(report, load_domain()).amounts) == set()
+
+
+def test_a_headline_loss_makes_the_outcome_adverse():
+    assert builtin.read(passage("The trust overpaid suppliers by £1.2 million."), load_domain()).outcome == "adverse"
+
+
+@pytest.mark.parametrize(
+    ("quote", "value"),
+    [("It was overpaid $50, 280 for these claims.", 50_280), ("At a fee of $50, 280 claims were paid.", 50)],
+)
+def test_a_space_after_the_comma_splits_a_sum_only_where_a_count_follows(quote, value):
+    assert [each.value for each in amounts(quote)] == [value]
 
 
 def test_only_the_share_is_asked_back_where_the_recommendation_names_the_share():

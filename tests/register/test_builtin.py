@@ -207,3 +207,22 @@ def test_the_labels_of_a_format_1_vocabulary_still_count(tmp_path):
     (tmp_path / "elements.toml").write_text('[labels]\ncause = ["why it happened"]', encoding="utf-8")
     reading = read(report(finding("Why it happened: The clerk retired.")), Domain(tmp_path))
     assert [each.element for each in reading.statements] == ["cause"]
+
+
+@pytest.mark.parametrize(
+    ("response", "speakers"),
+    [
+        ("We agree with the finding. We did not verify them and have since trained our staff.", "auditee auditee"),
+        (
+            "The county disagreed. It believed that the costs were allowable. We stand by our finding.",
+            "auditee auditee auditor",
+        ),
+    ],
+)
+def test_a_stored_response_keeps_its_speakers_where_the_summary_repeats_it(response, speakers):
+    texts = [
+        SourceText("reports", "summary", 0, f"The county did not verify its vendors. {response}"),
+        SourceText("reports", "auditee_response", 0, response),
+    ]
+    reading = read(Document(0, "", "Vendors", None, None, None, texts), load_domain())
+    assert [each.speaker for each in reading.statements] == ["auditor", *speakers.split()]

@@ -18,6 +18,10 @@ def samples(text):
         ("We tested 45 tenant files. Six files did not have a signed lease.", 45, 6),
         ("For 2 out of 25 students tested, the college did not report the withdrawal.", 25, 2),
         ("98 of the 100 sampled claims were allowable but two were not.", 100, 2),
+        ("Of the 100 sampled claims, 12 percent did not comply.", 100, 12),
+        ("We found that 25 percent of the 60 payments that we tested lacked a receipt.", 60, 15),
+        ("The county did not use the correct rate for 31 of the 240 claims we reviewed.", 240, 31),
+        ("In three (3) of the twenty (20) files tested, the lease was not signed.", 20, 3),
         ("Of the 90 claims sampled, 50 were improper. Of the 50 claims, 9 had more than 1 error.", 90, 50),
     ],
 )
@@ -28,7 +32,7 @@ def test_a_sample_has_its_size_and_its_failures(text, size, failed):
 @pytest.mark.parametrize(
     "text",
     [
-        "Of the 100 sampled claims, 12 percent did not comply.",
+        "Of the 400 sampled claims, 12 percent did not comply.",  # any number from 46 to 50
         "Of the $400 in sampled costs, $30 were unallowable.",
         "The agency runs 40 offices in 9 counties.",
     ],

@@ -31,8 +31,10 @@ _SURE, _EVEN = 0.65, 0.5
 """How likely a result must be, and one that is the likeliest in a statement of fault."""
 _POSSIBLE = 0.12
 """A sum that is this likely to be a result may turn out to be its finding's main one."""
-_HEADLINE, _LIKELIEST = 0.45, 0.3
+_HEADLINE, _LIKELIEST = 0.5, 0.35
 """How likely a headline must be, and that of a finding which has no other."""
+_FEDERAL_REFUND = "matched True, asked back, federal"
+"""Where governments share a cost, what goes back to the Federal Government is its share."""
 _PARTS = 6
 """How many of its smaller neighbours are tried as the parts of a sum."""
 
@@ -71,9 +73,13 @@ class Group:
 
     @property
     def result(self) -> AmountKind:
-        """What it is, if it is a result at all. A sum is not confirmed while the auditors want it settled."""
-        kind = self.labelled or likeliest(self.odds, 0)
-        return "set_aside" if kind == "confirmed" and self.left_open and not self.labelled else kind
+        """What it is, if it is a result at all. The auditors' own verbs outrank the odds."""
+        kind = likeliest(self.odds, 0)
+        if kind == "savings" and likeliest(self.worded[0]) in LOSSES:  # "... which could have saved $5"
+            kind = likeliest(self.worded[0])
+        if kind == "confirmed" and self.first.mention.is_estimate:
+            kind = "estimated"
+        return self.labelled or ("set_aside" if kind == "confirmed" and self.left_open else kind)
 
     @property
     def first(self) -> Placed:
@@ -140,7 +146,13 @@ def judge(groups: list[Group], document: Document, domain: Domain, model: Callab
     retold = _retold(groups, document, domain)
     sums: list[Sum] = []
     for group, wording in zip(groups, basis_features(groups, document, domain), strict=True):
-        basis = "total" if group.shares else model("amount_basis").best(wording)[0]
+        basis = (
+            "total"
+            if group.shares
+            else "federal_share"
+            if _FEDERAL_REFUND in wording
+            else model("amount_basis").best(wording)[0]
+        )
         sums += _sums(group, cast(Basis, basis), retold=group in retold)
     return sorted(sums, key=lambda each: (each.statement, each.start))
 
@@ -151,7 +163,7 @@ def _headlines(odds: Mapping[Group, float]) -> set[Group]:
         return {group for group in labelled if group.whole not in labelled}
     enough = min(_HEADLINE, max(_LIKELIEST, *odds.values()))
     chosen = {group for group in odds if odds[group] >= enough}
-    chosen -= {group for group in chosen if _is_mixed(group) and chosen.intersection(group.parts)}
+    chosen -= {group for group in chosen if (_is_mixed(group) or _is_gross(group)) and chosen & {*group.parts}}
     return {group for group in chosen if group.whole not in chosen}
 
 
@@ -235,7 +247,7 @@ def gather(document: Document, statements: Sequence[Statement], domain: Domain) 
 
 
 def _is_own_work(statement: Statement, document: Document, begun: bool) -> bool:
-    """A loss in the background is someone else's result. Once a summary has begun on the audit, it has no more of that."""
+    """A loss in the background is someone else's result. A summary's background ends where the audit's work begins."""
     table = document.texts[statement.source].table
     aside = statement.element in ("background", "criteria", "follow_up")
     return statement.speaker == "auditor" and (not aside or table == "findings" or (begun and table != "passages"))
@@ -376,7 +388,7 @@ def basis_features(groups: list[Group], document: Document, domain: Domain) -> I
         }
         yield {
             setting,
-            f"{setting}, {_request(group)}, {_federal_wording(group)}",
+            f"matched {matched}, {_request(group)}, {_federal_wording(group)}",
             f"{setting}, others are federal {others}, {group.kind in RESULTS}",
             *(name for name in own if name.startswith(("before", "after", "near"))),
             *federal,
@@ -413,7 +425,8 @@ def headline_features(
     retold = _retold(groups, document, domain)
     candidates: dict[object, list[Group]] = defaultdict(list)
     for group in groups:
-        own = [each.statement for each in group.mentions if each.is_own_work and each.statement.source not in cleared]
+        own = [each.statement for each in group.mentions if each.is_own_work]
+        own = own if group.labelled else [each for each in own if each.source not in cleared]
         if own and group.figure.value and group not in retold and (group.labelled or _result(group.odds) >= _POSSIBLE):
             candidates[own[0].finding, group.figure.currency].append(group)
     for found in candidates.values():
@@ -424,44 +437,54 @@ def headline_features(
 
 def _headline_features(group: Group, results: list[Group], document: Document) -> dict[str, float]:
     rivals = [other for other in results if other is not group]
-    names = [*_standing(group, rivals), *_relations(group, rivals)]
-    role = _role(group, rivals)
-    names += [f"is {role}", f"is {role}, {_request(group)}", f"is {role}, plain {group.kind in RESULTS}", f"own {role == 'its own'}"]
-    names += (name for name in group.first.mention.features if name.startswith(("@", "before is", "after is")))
+    role, request, plain = _role(group, rivals), _request(group), group.kind in RESULTS
+    names = [*_standing(group, rivals), f"is {role}", f"is {role}, {request}", f"is {role}, plain {plain}"]
+    covered = any(other.asked_back and other.figure.value > group.figure.value for other in rivals)
+    names.append(f"uncovered {role == 'its own'}, {request}, a larger is asked back {covered}")
+    names += (f"in {each.statement.element}" for each in group.mentions)
+    names += (f"first in {group.first.statement.element}", f"{_link(group)} after {min(len(rivals), 1)} rivals")
     if all(document.texts[each.statement.source].table == "passages" for each in group.mentions):
         names += ["only in the full text", f"only in the full text, once {len(group.mentions) == 1}"]
-    features = dict.fromkeys(names, 1.0) | {name: value for name, value in _setting(group).items() if name[0] != "@"}
-    return {name: value / 2 if name.startswith(("@", "before", "after")) else value for name, value in features.items()} | {
-        "result": _logit(_result(group.odds)),
-        "its own kind": _logit(group.odds.get(group.result, 0)),
-        "of the largest": group.figure.value / max(each.figure.value for each in (group, *rivals)),
-    }
+    classes = (name for name in group.first.mention.features if name.endswith("its clause") or " just " in name)
+    return (
+        dict.fromkeys(names, 1.0)
+        | dict.fromkeys(classes, 0.5)
+        | {
+            "uncovered": 2.0 * (role == "its own"),
+            "result": _logit(_result(group.odds)),
+            "of the largest": group.figure.value / max(each.figure.value for each in (group, *rivals)),
+        }
+    )
 
 
 def _role(group: Group, rivals: list[Group]) -> str:
     """Every result is a main one, unless the report shows that another one covers it."""
     alike = [other for other in rivals if (other.result in LOSSES) == (group.result in LOSSES) and not _is_mixed(other)]
-    larger = [other for other in alike if other.figure.value > group.figure.value]
+    larger = [other for other in alike if other.figure.value > group.figure.value and not _is_gross(other)]
+    later = next((other for other in alike if _position(other) > _position(group)), None)
     link = _link(group)
-    if _is_mixed(group):
-        return "mixed"
-    if group.whole in larger:
-        return "a part"
-    if link in ("part", "item") and any(_position(other) < _position(group) for other in larger):
-        return "a detail"
-    if group.has("before is and $ between") or group.has("before is to $ from"):
-        return "an upper bound"
-    estimates = [other for other in larger if other.result == "estimated"]
-    if group.result == "confirmed" and estimates and (link != "further" or _position(group) < _position(estimates[0])):
-        return "of the sample"
-    if group.asked_back or group.parts:
-        return "its own"
-    later = [other for other in alike if _position(other) > _position(group)]
-    if later and later[0] not in larger and _link(later[0]) in ("net", "consequence"):
-        return "gross"
-    if any(other.asked_back and (other in larger or _link(other) != "part") for other in alike):
-        return "passed over"
-    return "its own"
+    earlier = [other for other in larger if _position(other) < _position(group)]
+    estimates = {other in earlier for other in larger if other.result == "estimated" and group.result == "confirmed"}
+    comes_to_less = later and later.figure.value < group.figure.value and _link(later) in ("net", "consequence")
+    roles = {
+        "mixed": _is_mixed(group),
+        "gross": _is_gross(group),
+        "a part": group.whole in larger,
+        "a detail": link in ("part", "item") and any(_link(other) != link for other in earlier),
+        "an upper bound": group.has("before is and $ between") or group.has("before is to $ from"),
+        # The errors in a sample come before the estimate that they give rise to, and are within it.
+        "of the sample": estimates and (link != "further" or False in estimates),
+        "its own": group.asked_back or link == "further" or any(part in alike for part in group.parts),
+        "a step": comes_to_less and link not in ("net", "consequence"),
+        "passed over": any(other.asked_back and _link(other) != "part" for other in alike),
+    }
+    return next((role for role, holds in roles.items() if holds), "its own")
+
+
+def _is_gross(whole: Group) -> bool:
+    """Only one of its parts is a result, as when underpayments are taken off it and a net overpayment is left."""
+    results = [part for part in whole.parts if part.kind in RESULTS]
+    return len(results) == 1 and not whole.asked_back and (results[0].asked_back or _link(results[0]) != "none")
 
 
 def _standing(group: Group, rivals: list[Group]) -> Iterator[str]:
@@ -482,35 +505,10 @@ def _standing(group: Group, rivals: list[Group]) -> Iterator[str]:
             yield f"loss {kind in LOSSES}, {request}, a {size} is asked back"
     if any(other.figure.value > 20 * value for other in larger):
         yield f"dwarfed, {request}"
-    if group.whole in rivals:
-        yield f"part of {'its' if group.whole and group.whole.result == kind else 'another'} kind"
-    if group.parts:
-        yield f"whole of {'one kind' if all(part.result == kind for part in group.parts) else 'several kinds'}"
-
-
-def _relations(group: Group, rivals: list[Group]) -> Iterator[str]:
-    """How the text leads to it from the result before, and from it to the next."""
-    before = [other for other in rivals if _position(other) < _position(group)]
-    if before:
-        yield from (f"from {name}" for name in _step(before[-1], group))
-    if len(before) < len(rivals):
-        yield from (f"to {name}" for name in _step(group, rivals[len(before)]))
-    # The errors in a sample come before the estimate that they give rise to, and are within it.
-    estimates = (other for other in rivals if other.result == "estimated" and other.figure.value > group.figure.value)
-    if group.result == "confirmed" and (estimate := next(estimates, None)):
-        order = "under an estimate that " + ("precedes" if estimate in before else "follows")
-        yield from (order, f"{order}, {_link(group)}", f"{order}, both asked {group.asked_back and estimate.asked_back}")
-        yield f"under an estimate, of the sample {group.has('sentence sampl')}"
 
 
 def _position(group: Group) -> tuple[int, int]:
     return group.first.place, group.first.mention.figure.start
-
-
-def _step(one: Group, other: Group) -> Iterator[str]:
-    size = "a fall" if one.figure.value > other.figure.value else "a rise"
-    alike, apart = one.result == other.result, min(other.first.place - one.first.place, 2)
-    yield from (f"{size}, {_link(other)}", f"{size}, {_link(other)}, alike {alike}", f"{size}, {apart} apart, {alike}")
 
 
 def _link(group: Group) -> str:
@@ -518,7 +516,7 @@ def _link(group: Group) -> str:
     features = group.first.mention.features
     if "@net just before" in features:
         return "net"
-    if group.first.statement.lead_in is not None:
+    if group.first.statement.lead_in is not None and group.first.statement.element != "recommendation":
         return "item"
-    links = (name for name in ("part", "further", "consequence") if f"@{name} before, in its clause" in features)
-    return next(links, "and" if "last is joined" in features else "none")
+    links = (name for name in ("part", "further", "consequence") if f"@{name} before" in features)
+    return next(links, "none")

@@ -88,6 +88,10 @@ class Mention(NamedTuple):
         return not {"@federal_share just before", "@federal_share just after"}.isdisjoint(self.features)
 
     @property
+    def is_estimate(self) -> bool:
+        return "@estimated just before" in self.features
+
+    @property
     def is_left_open(self) -> bool:
         """ "Work with the agency to resolve $5", or "either refund $5 or work with it to determine how much"."""
         if "@repay just before" in self.features and "@set_aside just before" not in self.features:
@@ -220,8 +224,6 @@ class _Sentence:
             named = [name for names in classes[:clause] for name in names if name not in _LINKS]
             in_clause.update(named)
             nearest.append(named[0] if named else "nothing")
-            if side == "before" and own < len(words) and not is_whole and words[own - 1] == "and":
-                yield "last is joined"
             yield f"{side} nearest {nearest[-1]}"
         yield from (f"opens {word}" for word in self._words[1:6])
         yield f"@between {nearest[0]} and {nearest[1]}"

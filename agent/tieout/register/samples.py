@@ -180,7 +180,11 @@ def _counts(place: int, sentence: str, patterns: Mapping[str, re.Pattern[str]]) 
         )
     ]
     # "Two (2) files" is one count.
-    found = [one for last, one in pairwise([None, *found]) if not (last and last.value == one.value and one.start - last.end < 3)]
+    found = [
+        one
+        for last, one in pairwise([None, *found])
+        if not (last and last.value == one.value and one.start - last.end < 3)
+    ]
     if len(found) > 12:  # a flattened table
         return
     for number, figure in enumerate(found):
@@ -239,7 +243,11 @@ def _pair_features(size: Count, part: Count, steps: int) -> Iterator[str]:
         # "35 of 100 claims were unallowable": what follows the size is said of the part.
         link, verdict = "of", verdict or size.verdict
         yield from (f"of, then {name}" for name in size.features if name.startswith("after"))
-    elif steps == 1 and part.place == size.place and _OF_THE.search(size.sentence[max(whole.start - 80, 0) : whole.start]):
+    elif (
+        steps == 1
+        and part.place == size.place
+        and _OF_THE.search(size.sentence[max(whole.start - 80, 0) : whole.start])
+    ):
         link = "of the whole"
     elif size.verdict:
         yield f"@size is said to have {size.verdict}"

@@ -1,6 +1,7 @@
 """A report's statements: who says each, and what it is."""
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from tieout.contracts.register import Document, Speaker, Statement
@@ -38,10 +39,13 @@ def read_statements(document: Document, domain: Domain) -> list[Said]:
     pieces = distinct_pieces(read_outline(document, sections), document, sections.opens_list)
     sentences = list(dict.fromkeys(piece.sentence for piece in pieces))
     judged = dict(zip(sentences, read_elements(sentences, domain), strict=True))
+    replies = set(_replies(pieces, judged, document))
     places: dict[Sentence | None, int] = {}
     said: list[Said] = []
     for piece in pieces:
         sentence, verdict = piece.sentence, judged[piece.sentence]
+        if sentence in replies:
+            verdict = verdict._replace(element="response")
         lead_in = places.get(sentence if piece.item else sentence.lead_in)
         if not piece.item:
             places[sentence] = len(said)
@@ -49,7 +53,7 @@ def read_statements(document: Document, domain: Domain) -> list[Said]:
             source=piece.source,
             start=piece.start,
             end=piece.end,
-            speaker=_speaker(sentence, verdict),
+            speaker="auditee" if sentence in replies else _speaker(sentence, verdict),
             element=verdict.element,
             lead_in=lead_in,
             deficiencies=_kinds(piece, None if lead_in is None else said[lead_in], verdict, document, domain),
@@ -60,12 +64,30 @@ def read_statements(document: Document, domain: Domain) -> list[Said]:
     return said
 
 
+def _replies(pieces: list[Piece], judged: Mapping[Sentence, Judged], document: Document) -> Iterator[Sentence]:
+    """The auditee's side of the stored response, where its words were read in a summary or a full text.
+
+    A response that opens "We agree" is the auditee's own throughout. In any other, "we" begins the auditors' rebuttal.
+    """
+    uncited = (each for each in pieces if document.texts[each.source].table in ("reports", "passages"))
+    stored = list(dict.fromkeys(each.sentence for each in uncited if each.sentence.cell == "auditee_response"))
+    own = bool(stored) and judged[stored[0]].wording.has("own_position")
+    for sentence in stored:
+        verdict = judged[sentence]
+        if sentence.section == "rebuttal" or (
+            not own and (verdict.wording.has("rebuttal") or verdict.element == "recommendation")
+        ):
+            return
+        yield sentence
+
+
 def _speaker(sentence: Sentence, verdict: Judged) -> Speaker:
     """The auditee's position is the auditee's, even where the auditors report it."""
     if sentence.section in OWN_VOICE:
         return "auditee"
     if verdict.element == "response":
-        return "auditor" if sentence.section == "rebuttal" or verdict.wording.has("rebuttal") else "auditee"
+        rebuts = verdict.wording.has("rebuttal") and not verdict.wording.has("own_position")
+        return "auditor" if sentence.section == "rebuttal" or rebuts else "auditee"
     return "other" if verdict.element == "criteria" and _QUOTED.search(sentence.text) else "auditor"
 
 
