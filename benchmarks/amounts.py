@@ -14,7 +14,7 @@ from benchmarks.register import labelled
 from tieout.contracts.register import Document
 from tieout.domain.folder import load_domain
 from tieout.register import builtin
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 
 
 class Labelled(NamedTuple):

@@ -15,6 +15,8 @@ from benchmarks.register import labelled
 from tieout.domain.folder import load_domain
 from tieout.register import amounts, builtin, samples
 from tieout.register.documents import passage
+from tieout.register.groups import gather, weigh_wording
+from tieout.register.headlines import headline_features
 from tieout.text.figures import money_in
 
 FOLDS = 4
@@ -68,7 +70,7 @@ def kind_of(group, report):
 def fit_money(reports, domain):
     """Returns each report with its sums, as models that have not seen it read them."""
     read = [
-        (each, amounts.gather(each.document, read_statements(each.document, domain), domain))
+        (each, gather(each.document, read_statements(each.document, domain), domain))
         for each in [*reports, *written_amounts()]
     ]
     folds = Folds(domain)
@@ -83,7 +85,7 @@ def fit_money(reports, domain):
 
     described = []
     for report, groups in read:
-        amounts.weigh_wording(groups, folds.unseen(report.id)("amount_wording"))
+        weigh_wording(groups, folds.unseen(report.id)("amount_wording"))
         described += [(report, *pair) for pair in zip(groups, amounts.kind_features(groups), strict=True)]
     examples = [(report.id, seen, kind) for report, group, seen in described if (kind := kind_of(group, report))]
     folds.fit("amount_kind", examples, strength=0.08)
@@ -102,7 +104,7 @@ def fit_money(reports, domain):
         (report.id, seen, "headline" if report.headline(values(group) | group.shares) else "other")
         for report, groups in read
         if "main" in report.row
-        for rivals in amounts.headline_features(groups, report.document, domain)
+        for rivals in headline_features(groups, report.document, domain)
         for group, seen in rivals
     ]
     folds.fit("amount_headline", examples, fewest_groups=6, strength=0.3)

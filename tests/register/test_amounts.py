@@ -6,8 +6,8 @@ from tieout.contracts.errors import UsageError
 from tieout.contracts.register import Document, SourceText
 from tieout.domain.folder import Domain, load_domain
 from tieout.register import builtin
-from tieout.register.amounts import LOSSES
 from tieout.register.documents import passage
+from tieout.register.groups import LOSSES
 
 
 def amounts(text, domain=None):

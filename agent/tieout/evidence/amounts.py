@@ -11,8 +11,8 @@ from tieout.contracts.report import Amount, AmountKind, Basis
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
 from tieout.register import builtin
-from tieout.register.amounts import RESULTS, likeliest
 from tieout.register.documents import passage
+from tieout.register.groups import RESULTS, likeliest
 from tieout.register.mentions import Mention, mentions_in
 from tieout.text.figures import Figure, money_in
 from tieout.text.sentences import split_sentences

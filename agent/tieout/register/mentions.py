@@ -237,7 +237,8 @@ def _own(words: list[str]) -> int:
         return len(words)
     between = words[: words.index("$")]
     joints = [count for count, word in enumerate(between) if word in _JOINTS]
-    return joints[-1] + 1 if joints else len(between)
+    # In "the $9 claimed exceeded the limit by $2", the verb speaks of the $2.
+    return joints[-1] + 1 if joints else 0 if "by" in between[-2:] and len(between) > 2 else len(between)
 
 
 def _masked(text: str, spans: list[tuple[int, int]], *, keep_figures: bool = False) -> str:

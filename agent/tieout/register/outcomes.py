@@ -6,7 +6,7 @@ from typing import cast
 from tieout.contracts.register import Document, Outcome, Sum
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 from tieout.register.statements import Said
 from tieout.text.stems import stems
 

@@ -59,7 +59,7 @@ _SCALE = "|".join(_SCALES)
 _SMALL = f"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_ONES.split()[1:10])})\\b)?|{_ONES.replace(' ', '|')})"
 _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL}\b(?!-))?)*"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
-_SPLIT = r"\d{1,3}(?:,\d{3})*, \d{3}(?:,\d{3})*(?=[.;)]?(?:$|\s(?-i:[A-Z(]))|\s(?:for|in|to|from|was|were|because)\b)"
+_SPLIT = r"\d{1,3}(?:,\d{3})*,\ \d{3}(?:,\d{3})*(?=[.;)]?(?:$|\s(?-i:[A-Z(]))|\s(?:for|in|to|from|was|were|because)\b)"
 """A slip of typing, "$50, 280 for", where the second part can be no count of anything."""
 _CODES = "|".join(_SYMBOLS)
 _MARK = rf"(?-i:(?:US|CA?|C[Aa][Nn]|AU?|NZ)?\$|[£€]|(?:{_CODES})(?:\s?[$£€])?)"

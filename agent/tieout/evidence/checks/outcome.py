@@ -8,7 +8,7 @@ from tieout.contracts.evidence import Evidence
 from tieout.evidence.checks.opposites import reversed_word
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, tones, words_in
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 from tieout.text.figures import Figure, figures
 from tieout.text.stems import stem
 

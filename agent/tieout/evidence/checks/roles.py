@@ -8,7 +8,7 @@ from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, senses, tones, words_in
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 from tieout.register.mentions import amount_words
 
 _KINDS = {

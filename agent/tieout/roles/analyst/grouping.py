@@ -12,8 +12,8 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.domain.folder import Domain
 from tieout.domain.report import report_wording
-from tieout.register.amounts import LOSSES
 from tieout.register.deficiencies import deficiencies
+from tieout.register.groups import LOSSES
 from tieout.roles.analyst.audits import main_amounts
 from tieout.roles.analyst.quotations import AWKWARD, SURE, awkwardness
 from tieout.roles.analyst.recurring import recurring_failures

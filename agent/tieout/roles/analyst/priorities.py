@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from tieout.contracts.analysis import Audit, Theme
 from tieout.contracts.corpus import Source
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 
 _WEIGHTS = {"recurrence": 4.0, "money": 2.0, "error rate": 1.0, "recency": 1.0, "unfixed": 1.0}
 _FADES_IN_YEARS = 10

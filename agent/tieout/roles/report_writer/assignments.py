@@ -7,7 +7,7 @@ from itertools import islice
 from tieout.contracts.analysis import Excerpt, Subject, Theme
 from tieout.contracts.outline import Chapter, Part
 from tieout.contracts.report import Amount, Section
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 from tieout.roles.report_writer.author import Assignment
 from tieout.roles.report_writer.composer import Composer
 from tieout.text.stems import stems

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from tieout.contracts.analysis import Theme
 from tieout.contracts.report import Claim, Section
 from tieout.evidence.citations import uncited
-from tieout.register.amounts import LOSSES
+from tieout.register.groups import LOSSES
 from tieout.roles.report_writer.composer import Composer, evidence_of
 from tieout.text.templates import listed
 
