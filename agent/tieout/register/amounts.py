@@ -64,13 +64,8 @@ def judge(groups: list[Group], document: Document, domain: Domain, model: Callab
     retold = retold_sums(groups, document, domain)
     sums: list[Sum] = []
     for group, wording in zip(groups, basis_features(groups, document, domain), strict=True):
-        basis = (
-            "total"
-            if group.shares
-            else "federal_share"
-            if _FEDERAL_REFUND in wording
-            else model("amount_basis").best(wording)[0]
-        )
+        worded = "federal_share" if _FEDERAL_REFUND in wording else model("amount_basis").best(wording)[0]
+        basis = "total" if group.shares else worded
         sums += _sums(group, cast(Basis, basis), retold=group in retold)
     return sorted(sums, key=lambda each: (each.statement, each.start))
 

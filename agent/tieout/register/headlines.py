@@ -52,14 +52,8 @@ def headline_features(
     for group in groups:
         own = [each.statement for each in group.mentions if each.is_own_work]
         own = own if group.labelled else [each for each in own if each.source not in cleared]
-        is_rate = group.has("@rate just before") and group.kind not in RESULTS
-        if (
-            own
-            and not is_rate
-            and group.figure.value
-            and group not in retold
-            and (group.labelled or chance_of_result(group.odds) >= POSSIBLE)
-        ):
+        possible = chance_of_result(group.odds) >= POSSIBLE and not group.has("@rate just before")
+        if own and group.figure.value and group not in retold and (group.kind in RESULTS or possible):
             candidates[own[0].finding, group.figure.currency].append(group)
     for found in candidates.values():
         largest = sorted(found, key=lambda group: (group.kind not in RESULTS, -group.figure.value))[:12]
