@@ -13,8 +13,9 @@ from benchmarks.fitting import fit, write
 from benchmarks.labels import DATA, SHARED, rows, share
 from benchmarks.register import labelled
 from tieout.domain.folder import load_domain
-from tieout.register import amounts, builtin, samples
+from tieout.register import amounts, samples, statements
 from tieout.register.documents import passage
+from tieout.register.findings import group_findings, in_findings
 from tieout.register.groups import gather, weigh_wording
 from tieout.register.headlines import headline_features
 from tieout.text.figures import money_in
@@ -55,7 +56,8 @@ def _fitted(examples, emphasis=None, **options):
 
 
 def read_statements(document, domain):
-    return builtin.read(document, domain).statements
+    said = statements.read_statements(document, domain)
+    return in_findings(said, group_findings(said))
 
 
 def values(group):
@@ -127,9 +129,9 @@ def fit_samples(reports, domain):
     """Returns each report's labels with its samples, as a model that has not seen it reads them."""
     read, examples = [], []
     for row, document in [*reports, *written_samples()]:
-        statements = read_statements(document, domain)
-        pairs = list(samples.pairs_in(document, statements, domain))
-        read.append((row, statements, pairs))
+        said = read_statements(document, domain)
+        pairs = list(samples.pairs_in(document, said, domain))
+        read.append((row, said, pairs))
         for pair in pairs:
             size = pair.size.figure.value
             label = next(
@@ -142,8 +144,8 @@ def fit_samples(reports, domain):
     folds = Folds(domain)
     folds.fit("samples", examples, emphasis=2.5, fewest_groups=3, strength=0.5)
     return [
-        (row, samples.choose(pairs, statements, folds.unseen(row["external_id"])("samples")))
-        for row, statements, pairs in read[: len(reports)]
+        (row, samples.choose(pairs, said, folds.unseen(row["external_id"])("samples")))
+        for row, said, pairs in read[: len(reports)]
     ]
 
 

@@ -4,7 +4,7 @@ from tieout.contracts.register import Document, Reading
 from tieout.domain.folder import Domain
 from tieout.register import studies
 from tieout.register.amounts import read_amounts
-from tieout.register.findings import group_findings, read_head
+from tieout.register.findings import group_findings, in_findings, read_head
 from tieout.register.follow_ups import read_follow_ups
 from tieout.register.outcomes import read_outcome
 from tieout.register.periods import read_period
@@ -20,8 +20,7 @@ def read(document: Document, domain: Domain) -> Reading:
 def _findings(document: Document, domain: Domain) -> Reading:
     said = read_statements(document, domain)
     groups = group_findings(said)
-    places = {each: place for place, group in enumerate(groups.values()) for each in group}
-    statements = [each.statement.model_copy(update={"finding": places.get(each)}) for each in said]
+    statements = in_findings(said, groups)
     amounts = read_amounts(document, statements, domain)
     outcome, confidence = read_outcome(said, amounts, document, domain)
     response, shown = read_response(said, domain)

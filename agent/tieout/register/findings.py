@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from tieout.contracts.register import Document, FindingHead
+from tieout.contracts.register import Document, FindingHead, Statement
 from tieout.domain.folder import Domain
 from tieout.domain.names import programmes_in
 from tieout.register.outline import Opening
@@ -40,6 +40,11 @@ def group_findings(said: list[Said]) -> dict[Opening | None, list[Said]]:
     headed = [opening for opening in groups if faults(opening) >= _FEWEST_FAULTS]
     chosen = stated or [opening for opening in headed if opening.chapter == "findings"] or headed
     return {opening: groups[opening] for opening in chosen} if stated or len(chosen) > 1 else {None: said}
+
+
+def in_findings(said: list[Said], groups: dict[Opening | None, list[Said]]) -> list[Statement]:
+    places = {each: place for place, group in enumerate(groups.values()) for each in group}
+    return [each.statement.model_copy(update={"finding": places.get(each)}) for each in said]
 
 
 def read_head(opening: Opening | None, said: list[Said], document: Document, domain: Domain) -> FindingHead:

@@ -56,7 +56,9 @@ def headline_features(
         if own and group.figure.value and group not in retold and (group.kind in RESULTS or possible):
             candidates[own[0].finding, group.figure.currency].append(group)
     for found in candidates.values():
-        largest = sorted(found, key=lambda group: (group.kind not in RESULTS, -group.figure.value))[:12]
+        # A doubtful sum is taken up only where a recommendation names it, or the finding has no plain result.
+        likely = [each for each in found if each.kind in RESULTS or each.asked_back or each.left_open] or found
+        largest = sorted(likely, key=lambda group: -group.figure.value)[:12]
         results = [group for group in found if group in largest and group.kind in RESULTS]
         yield [(group, _headline_features(group, results, document)) for group in largest]
 
