@@ -12,8 +12,11 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import duckdb
 
 from tieout.contracts import layout
 from tieout.contracts.report import Report
@@ -49,6 +52,18 @@ def asked(row, settings, corpus):
     return Scored(row, run, folder, opening, holds and bool(named & set(row["sources"])) and run.answered != "no")
 
 
+def by_number(row, corpora):
+    """The sources of a question on the PDFs are files, which the corpus knows by their reports' numbers."""
+    return row | {"sources": [numbers(corpora / "pdfs.duckdb")[name] for name in row["sources"]]}
+
+
+@cache
+def numbers(db):
+    with duckdb.connect(db, read_only=True) as store:
+        files = store.sql("SELECT path, external_id FROM tieout_files JOIN reports ON id = report_id").fetchall()
+    return {Path(path).name: number for path, number in files}
+
+
 def plain(text):
     return " ".join(text.lower().replace("’", "'").split())
 
@@ -67,6 +82,7 @@ def main():
         runs, corpora = given.runs or Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
         for file in given.files:
             rows = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()][:: given.every]
+            rows = [by_number(row, given.corpora) if row["corpus"] == "pdfs" else row for row in rows]
             for name in {row["corpus"] for row in rows} - corpora.keys():
                 options = {"runs": runs, "model": given.model, "base_url": given.base_url, "call_seconds": 900}
                 settings = Settings(db=str(given.corpora / f"{name}.duckdb"), **options)

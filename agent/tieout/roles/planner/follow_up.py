@@ -11,6 +11,8 @@ from tieout.text.words import words_of
 
 _FEW = 6
 """A survey that a follow-up narrows to no more reports than this becomes a list of what each found."""
+_ELLIPTICAL = 4
+"""Words. A follow-up of no more only names what the same question is now about."""
 _LISTS = ("states", "programmes", "auditors", "report_types")
 _PICKS = {"latest", "first", "largest"}
 
@@ -55,7 +57,7 @@ def _is_new(own: Question, earlier: Earlier, desk: Desk) -> bool:
     subjects = [name for name in known.subjects_in(words_of(own.frame.topic)) if not set(stems(name)) & before]
     is_other = known.tells(own.frame.topic) and not set(stems(own.frame.topic)) - known.generic & before
     if first is None:
-        return is_other
+        return is_other and len(words_of(own.text)) > _ELLIPTICAL
     has_names = bool(own.frame.states or first.names)
     return is_other and has_names and (bool(subjects) or len(stems(first.subject)) > len(first.names) + 1)
 
@@ -89,7 +91,9 @@ def _repeated(
     is_new_topic: bool,
 ) -> list[QuestionPart]:
     """The earlier parts again, for another state, period or topic."""
-    new = own.parts[0] if own.parts else QuestionPart(kind=SAME, text=own.text, subject=own.frame.topic)
+    named = [word for word in words_of(own.frame.topic) if word != "s"]
+    bare = QuestionPart(kind=SAME, text=own.text, subject=" ".join(named), names=[w for w in named if w[0].isupper()])
+    new = own.parts[0] if own.parts else bare
     if not earlier.parts:
         sieve = Sieve(states=frame.states, since=frame.since, until=frame.until, within=within or [])
         is_short = 0 < desk.corpus.index.count([], sieve) <= _FEW and "list" in answer_kinds(desk.domain).kinds

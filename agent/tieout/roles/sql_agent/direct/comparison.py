@@ -25,7 +25,8 @@ def comparison(sheet: Sheet) -> Answered:
         f"GROUP BY v.name ORDER BY reports DESC, v.name LIMIT {_MOST_SIDES}"
     )
     counts = sheet.desk.query(sql, "The reports on each side")
-    sql = f"SELECT n.name, m.* FROM ({main_amounts(sheet)}) m JOIN ({names}) n ON n.report_id = m.report_id"
+    results = main_amounts(sheet, kinds="a.kind IN ('confirmed', 'estimated', 'set_aside', 'at_risk', 'savings')")
+    sql = f"SELECT n.name, m.* FROM ({results}) m JOIN ({names}) n ON n.report_id = m.report_id"
     amounts = records(sheet.desk.query(f"{sql} ORDER BY m.value DESC, m.report_id, n.name", "Their main amounts"))
     for place, side in enumerate(records(counts)):
         units = {"name": "name", "reports": "reports", "adverse": "reports"}

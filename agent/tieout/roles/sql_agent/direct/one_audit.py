@@ -8,6 +8,7 @@ from tieout.roles.sql_agent.direct.passages import nearest, ranked_passages, say
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
 from tieout.roles.sql_agent.direct.statements import Reading, readings
 from tieout.roles.sql_agent.direct.terms import prepared, share, weight_of
+from tieout.text.figures import money_in
 
 Finder = Callable[[Sheet, Reading], Answered]
 
@@ -49,10 +50,25 @@ def _without_rows(sheet: Sheet, audits: list[Reading]) -> Answered:
     if (sheet.kind.hints or sheet.kind.figure) and say_best(sheet, ranked_passages(sheet, audits)):
         return "partly"
     sheet.about = [audits[0].report_id]
+    if rows := audits[0].best(_with_signs(sheet, audits[0]), 2):
+        for place, row in enumerate(rows):
+            label = None if place else sheet.declared.phrase("passage")
+            sheet.say("passage", "bullet" if place else "lead", audits[0].whole(row), label=label)
+        return "partly"
     sheet.say_none(sheet.about[0])
     nearest(sheet, audits[0])
     sheet.say("identity", "support", sheet.about)
     return "no"
+
+
+def _with_signs(sheet: Sheet, audit: Reading) -> list[Row]:
+    """Results that also give a cause or a sum. While there is one, the report cannot be said to have none."""
+    return [
+        row
+        for row in audit.of(["condition", "effect"])
+        if (sheet.kind.lookup == "statements" and any(hint in row["text"].lower() for hint in sheet.kind.hints))
+        or (sheet.kind.figure == "money" and money_in(row["text"]))
+    ]
 
 
 def details(sheet: Sheet, audit: Reading) -> Answered:
