@@ -107,10 +107,10 @@ def test_a_bad_pattern_is_named_with_its_file(tmp_path):
 def test_every_kind_has_a_procedure_that_can_be_filled_in_and_no_figures():
     procedures = tomllib.loads(VOCABULARY.path("procedures").read_text(encoding="utf-8"))
     kinds = deficiencies(VOCABULARY).kinds
-    assert procedures["kinds"].keys() == {*kinds, "area"}
+    assert procedures["kinds"].keys() == set(kinds)
     assert {name for remedy in remedies(VOCABULARY).values() for name in remedy.answers} <= kinds.keys()
     for procedure in [procedures["default"], *procedures["kinds"].values()]:
         for sentence in [procedure["objective"], procedure["population"], procedure["question"], *procedure["tests"]]:
-            filled = sentence.format(requirement="checks", programme="the programme")
+            filled = sentence.format(requirement="checks", program="the program")
             assert filled[-1] in ".?" and ". " not in filled and not any(map(str.isdigit, filled)), filled
         assert procedure["documents"]
