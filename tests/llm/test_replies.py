@@ -114,7 +114,7 @@ def test_every_prompt_compiles():
     paths = sorted(folder.rglob("*.jinja"))
     assert paths
     for path in paths:
-        prompts._environment().get_template(path.relative_to(folder).as_posix())
+        prompts._environment(None).get_template(path.relative_to(folder).as_posix())
 
 
 def test_batches_keep_their_order_and_fit_the_context():
