@@ -21,7 +21,7 @@ def titled(found: Candidates, topic: Topic, frame: Frame) -> Flags:
     """The reports on the question's programme whose titles have every telling word."""
     telling, wanted = _telling(topic), set(frame.programmes)
     is_wanted = [bool(telling) and (not wanted or not wanted.isdisjoint(card.programmes)) for card in found.cards]
-    return np.array(found.counts["title"][:, telling].all(axis=1) & is_wanted)
+    return np.array(found.counts["title"][:, telling].all(axis=1)) & np.array(is_wanted)
 
 
 def in_passing(found: Candidates, topic: Topic) -> Flags:
@@ -47,8 +47,9 @@ def is_scattered(found: Candidates, topic: Topic, is_open: Flags) -> bool:
     if len(needed) > 1 and not anywhere[is_open][:, needed].all(axis=1).any():
         return True
     known = [place for place, term in enumerate(topic.words) if term.reports]
-    together = found.passages[:, :, known].all(axis=2).any(axis=1) | _heading(found)[:, known].all(axis=1)
-    return _is_strange_compound(topic) and not together[is_open].any()
+    in_passage = found.passages[is_open][:, :, known].all(axis=2).any()
+    in_heading = _heading(found)[is_open][:, known].all(axis=1).any()
+    return _is_strange_compound(topic) and not (in_passage or in_heading)
 
 
 def _is_strange_compound(topic: Topic) -> bool:
