@@ -21,7 +21,7 @@ def titled(found: Candidates, topic: Topic, frame: Frame) -> Flags:
     """The reports on the question's programme whose titles have every telling word."""
     telling, wanted = _telling(topic), set(frame.programmes)
     is_wanted = [bool(telling) and (not wanted or not wanted.isdisjoint(card.programmes)) for card in found.cards]
-    return np.array(found.counts["title"][:, telling].all(axis=1)) & np.array(is_wanted)
+    return np.array(found.counts["title"][:, telling].all(axis=1) & np.array(is_wanted, dtype=bool), dtype=bool)
 
 
 def in_passing(found: Candidates, topic: Topic) -> Flags:
