@@ -180,11 +180,7 @@ def _counts(place: int, sentence: str, patterns: Mapping[str, re.Pattern[str]]) 
         )
     ]
     # "Two (2) files" is one count.
-    found = [
-        one
-        for last, one in pairwise([None, *found])
-        if not (last and last.value == one.value and one.start - last.end < 3)
-    ]
+    found = found[:1] + [one for last, one in pairwise(found) if last.value != one.value or one.start - last.end >= 3]
     if len(found) > 12:  # a flattened table
         return
     for number, figure in enumerate(found):

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+import numpy as np
+import png
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from PIL import Image, ImageChops, ImageDraw
 
 from tieout.contracts.errors import TieoutError
 from tieout.ingest.documents import ocr
@@ -77,17 +78,17 @@ class Pages:
     def picture(self, number: int, boxes: Iterable[Box] = ()) -> Picture:
         try:
             page = self._pdf[number - 1]
-            image = page.render(scale=_LONGEST_SIDE / max(page.get_size())).to_pil().convert("RGB")
+            bitmap = page.render(scale=_LONGEST_SIDE / max(page.get_size()), rev_byteorder=True)
         except pdfium.PdfiumError:
             raise TieoutError(f"page {number} is damaged") from None
-        boxes, (width, height) = list(boxes), image.size
-        marker = Image.new("RGB", image.size, "white")
+        pixels, boxes = np.array(bitmap.to_numpy()[:, :, :3]), list(boxes)
+        height, width = pixels.shape[:2]
         for left, top, right, bottom in boxes:
-            corners = left * width - _MARGIN, top * height - _MARGIN, right * width + _MARGIN, bottom * height + _MARGIN
-            ImageDraw.Draw(marker).rectangle(corners, _MARKER)
-        png = io.BytesIO()
-        ImageChops.multiply(image, marker).save(png, "PNG", compress_level=3)
-        return Picture(number, png.getvalue(), width, height, boxes)
+            marked = pixels[_stretch(top, bottom, height), _stretch(left, right, width)]
+            np.minimum(marked, np.array(_MARKER, np.uint8), out=marked)  # as a highlighter leaves the print
+        file = io.BytesIO()
+        png.Writer(width, height, greyscale=False, compression=3).write_packed(file, map(np.ndarray.tobytes, pixels))
+        return Picture(number, file.getvalue(), width, height, boxes)
 
     def _text(self, number: int) -> _Text:
         if number not in self._texts:
@@ -126,6 +127,10 @@ class Pages:
 def pages_of(data: bytes) -> Iterator[Pages]:
     with opened(data) as pdf:
         yield Pages(pdf)
+
+
+def _stretch(start: float, end: float, pixels: int) -> slice:
+    return slice(max(round(start * pixels) - _MARGIN, 0), max(round(end * pixels) + _MARGIN + 1, 0))
 
 
 def _spelled(parts: list[str]) -> _Text:
