@@ -18,7 +18,6 @@ from tieout.corpus.lookups import resolve
 from tieout.corpus.reader import open_corpus
 from tieout.ingest import documents, manage
 from tieout.ingest.load import ingest
-from tieout.register.links import linked
 from tieout.run.check import check_file
 
 FOUND = {
@@ -123,7 +122,6 @@ def test_a_number_that_two_reports_share_is_never_taken_for_one_of_them():
         with pytest.raises(UsageError, match=both):
             resolve(corpus, ["2021-01"])
         assert list(resolve(corpus, ["Report 1", "2021-01 (texas state auditor)"]).values()) == [1, 2]
-        assert linked([{"earlier": "2021-01"}], corpus)[0]["earlier_report_id"] is None
     claims = [{"id": name, "claim": FOUND["Texas"], "external_id": name} for name in ("2021-01", "Report 2")]
     shared, named = check_file(write_jsonl(Path("claims.jsonl"), claims), SETTINGS)
     assert re.search(both, shared.problems[0])

@@ -56,6 +56,16 @@ def test_a_follow_up_is_linked_by_number_or_by_title_and_never_to_another_state(
     ) == [[3, 1, "implemented", None], [4, None, "implemented", None], [5, 2, "implemented", None]]
 
 
+def test_a_number_that_two_other_publishers_share_links_to_neither():
+    shared = {"external_id": "2020-01", "summary": "Ferries were not inspected."}
+    later = {"title": "Follow-up Audit", "summary": "It implemented the recommendations of our prior audit, 2020-01."}
+    assert follow_ups(
+        shared | {"title": "Ferries", "organization": "Ohio Auditor"},
+        shared | {"title": "Ports", "organization": "Texas Auditor"},
+        later,
+    ) == [[3, None, "implemented", None]]
+
+
 def test_a_repeat_finding_is_linked_to_the_same_auditees_earlier_audit():
     def audit(auditee, ref, repeat):
         text = f"Condition: The City did not check debarment.\nRepeat Finding: {repeat}\nRecommendation: Check it."

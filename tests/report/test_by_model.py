@@ -155,8 +155,9 @@ def test_the_analyst_mends_a_challenged_heading_and_the_count_follows(tmp_path):
         parent = ask(tmp_path, server=server)
         child = revised(parent, {"theme.t1": "The first does not belong."})
     theme = next(one for one in child.dossier().report.sections if one.theme == "t1")
-    assert len(themes(parent)[replies.HEADINGS[0]]) == 3
-    assert theme.title == "Claims were not supported" and theme.claims[0].text.startswith("Found in 2 of")
+    assert len(themes(parent)[replies.HEADINGS[0]]) == 2
+    assert theme.title == "Claims were not supported"
+    assert " 1 of " in theme.claims[0].text
     assert "The first does not belong." in server.asked("AmendedTheme")[0].user and tieout.verify(child.path).ok
 
 

@@ -126,7 +126,7 @@ def test_a_plain_question_asks_nothing(office):
 def test_an_answer_changes_the_frame_and_withdraws_the_assumption(office):
     question = office.question("What have audits found about hospice?")
     (point,) = question.clarifications
-    assert [option.label for option in point.options] == ["Every programme", "Medicaid only", "Medicare only"]
+    assert [option.label for option in point.options] == ["Every program", "Medicaid only", "Medicare only"]
     assert question.assumptions == [point.assumption]
     settled = answer(question, point, point.options[2])
     assert (settled.frame.programmes, settled.assumptions, settled.clarifications) == (["Medicare"], [], [])

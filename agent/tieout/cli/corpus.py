@@ -231,7 +231,7 @@ def _describe(shown: "Shown", with_text: bool) -> Iterator[str]:
         "Auditee": report.auditee,
         "State": ", ".join(shown.tags.get("state", []))
         + ("" if report.state or "state" not in shown.tags else " (derived)"),
-        "Programmes": ", ".join(shown.tags.get("programme", [])),
+        "Programs": ", ".join(shown.tags.get("programme", [])),
         "Topics": ", ".join(shown.tags.get("topic", [])),
         "Published": report.published,
         "Type": report.report_type,

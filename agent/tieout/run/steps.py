@@ -57,7 +57,7 @@ def choose_scope(job: Job) -> Outcome:
 def retrieve_details(job: Job) -> Outcome:
     scope = job.inputs.read(layout.SCOPE, Scope)
     reports = job.desk.query(SOURCES_SQL, "The details of the reports in scope")
-    tags = job.desk.query(TAGS_SQL, "The states and programmes of the reports in scope")
+    tags = job.desk.query(TAGS_SQL, "The states and programs of the reports in scope")
     if reports.truncated or tags.truncated:
         raise UsageError(
             f"The scope of {len(scope.included):,} reports is too large for a limit of {job.settings.max_rows:,} rows."

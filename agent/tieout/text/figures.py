@@ -1,7 +1,7 @@
 """The figures in a text, each with its value, its precision and its hedge."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -121,7 +121,8 @@ def write_money(value: float, currency: str = "USD", *, rounded: bool = False) -
     mark = "-" * (value < 0) + _SYMBOLS.get(currency, f"{currency} ")
     for scale in ("trillion", "billion", "million") if rounded else ():
         if round(abs(value) / _SCALES[scale], 3) >= 1:
-            return f"{mark}{abs(value) / _SCALES[scale]:,.1f}".removesuffix(".0") + f" {scale}"
+            tenths = (Decimal(repr(abs(value))) / _SCALES[scale]).quantize(Decimal("0.1"), ROUND_HALF_UP)
+            return f"{mark}{tenths:,}".removesuffix(".0") + f" {scale}"
     return f"{mark}{abs(value):,.{0 if rounded else 2}f}".removesuffix(".00")
 
 

@@ -80,12 +80,12 @@ def _which_programme(frame: Frame, every: list[Wordings], sieve: Sieve, index: I
         return None
     (first, _), (second, _) = held[:2]
     return Clarification(
-        ask=f"The corpus has reports on {frame.topic} in more than one programme. Which do you want?",
+        ask=f"The corpus has reports on {frame.topic} in more than one program. Which do you want?",
         options=[
-            Option(label="Every programme", changes={"programmes": []}),
+            Option(label="Every program", changes={"programmes": []}),
             *(Option(label=f"{name} only", changes={"programmes": [name]}) for name in (first, second)),
         ],
-        assumption=f"The question names no programme, so every one is studied, {first} and {second} among them.",
+        assumption=f"The question names no program, so every one is studied, {first} and {second} among them.",
     )
 
 
