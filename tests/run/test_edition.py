@@ -2,12 +2,19 @@
 
 import hashlib
 
+from tests.support import PBM
+from tieout.contracts.settings import Settings
+from tieout.ingest.locate import with_corpus
+from tieout.run.driver import advance, start
 from tieout.run.producer import EDITION
 
-WRITTEN = {2: "PIN"}
+WRITTEN = {2: "f185cd7c0802d93e"}
 """For each edition, a digest of the sample's report. If the report changes, raise EDITION and add its digest."""
 
 
-def test_the_writers_output_is_that_of_its_edition(sample_run):
-    body = sample_run.text("report.md").partition("\n## ")[2]  # without the date
-    assert hashlib.sha256(body.encode()).hexdigest()[:16] == WRITTEN[EDITION]
+def test_the_writers_output_is_that_of_its_edition():
+    settings = with_corpus(Settings(), sample=True)
+    folder = start(PBM, settings)
+    folder.update(started="2026-01-02T00:00:00+00:00")
+    advance(folder, settings)
+    assert hashlib.sha256(folder.text("report.md").encode()).hexdigest()[:16] == WRITTEN[EDITION]

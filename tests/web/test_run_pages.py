@@ -11,7 +11,7 @@ from tieout.run.driver import start
 def test_a_question_that_is_sent_back_keeps_what_was_typed(visitor):
     visitor.ask("Why?", since="last May", style="brief")
     assert visitor.status == 400
-    assert "Write a date as 2011" in visitor.text
+    assert "write a date as 2011" in visitor.text
     assert {("question", "Why?"), ("since", "last May"), ("style", "brief")} <= set(visitor.page.forms[0].form_values())
     assert not visitor.settings.runs.exists()
 

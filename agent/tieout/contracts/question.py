@@ -52,7 +52,7 @@ def make_filters(**given: object) -> Filters:
         filters = Filters.model_validate(values)
     except ValidationError as error:
         field = error.errors()[0]["loc"][0]
-        raise UsageError(f"Write a date as 2011, 2011-06 or 2011-06-03, not {field} {values[str(field)]!r}.") from None
+        raise UsageError(f"{field}: write a date as 2011, 2011-06 or 2011-06-03, not {values[str(field)]!r}.") from None
     if fault := period_fault(filters.since, filters.until):
         raise UsageError(fault)
     return filters
