@@ -1,7 +1,7 @@
 """How many statements of a topic report are wrong or misleading: `python -m benchmarks.report_statements [RUN ...]`.
 
 With runs, it prints the statements to check, as lines to label: the whole summary, and others at random, 30 in all.
-A reader who has the sources and has not seen the code sets `right` and `fault`. A statement is wrong for a wrong figure,
+A reader who has the sources and has not seen the code sets `right` and `fault`. It is wrong for a wrong figure,
 kind, auditee, response or count, or a quotation that is off the topic, is no finding or does not show its heading.
 With none, it counts the last labels, which are model-labelled.
 """

@@ -141,8 +141,8 @@ def measure(folder: Path, *, quick: bool) -> Iterator[Figure]:
     figure, main = against_bm25s()
     yield figure
     db = folder / "main.duckdb"
-    tieout.ingest(MAIN, db=db)
-    command("read", "--db", db)
+    ingested, read = command("ingest", MAIN, "--db", db), command("read", "--db", db)
+    yield Figure("read / ingest", read.seconds / ingested.seconds, 12, f"{read.seconds:.1f} s, {read.megabytes:.0f} MB")
     yield from asking(db, folder)
     yield from answering(db, folder)
     yield from asking_broadly(db, folder)
