@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,10 @@ def _own_world(tmp_path, monkeypatch):
         if name.startswith(("TIEOUT_", "OPENAI_", "AZURE_OPENAI_")):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    yield
+    # The sample is shared, and a model's readings of it or a correction would reach later tests.
+    for kept in Path(os.environ["XDG_CACHE_HOME"]).glob("tieout/**/*.register"):
+        kept.unlink()
 
 
 @pytest.fixture(scope="session", autouse=True)

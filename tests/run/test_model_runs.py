@@ -67,12 +67,17 @@ def test_a_citation_of_report_999_is_sent_back_and_mended_without_reopening_retr
 
 
 def test_one_findings_amount_under_its_neighbours_id_is_caught():
-    def borrowed(lines):
-        name, amount = next((name, found[0]) for name, text in lines if (found := re.search(r"\$[\d,.]+\d", text)))
-        neighbour = next(other for other, text in lines if other != name and amount not in text)
-        return {"text": f"Auditors questioned {amount}.", "kind": "fact", "cites": [neighbour]}
+    def borrow(request):
+        reply = replies.sections(request)
+        for section, (_, _, lines, _) in zip(reply["sections"], replies.briefs(request), strict=True):
+            for amount in re.findall(r"\$[\d,.]+\d", request.user)[:1]:
+                for neighbour in [name for name, text in lines if amount not in text][:1]:
+                    section["sentences"].append(
+                        {"text": f"Auditors questioned {amount}.", "kind": "fact", "cites": [neighbour]}
+                    )
+        return reply
 
-    with assistant(WrittenSections=with_sentence(borrowed)) as server:
+    with assistant(WrittenSections=borrow) as server:
         folder = ask(server)
     assert "figures" in {fault.check for fault in folder.evaluations()[0].faults}
     assert folder.run().status == "passed" and "Auditors questioned" not in folder.text("report.md")

@@ -126,7 +126,7 @@ def test_a_run_cannot_go_back_to_a_checkpoint_or_change_its_engine(tmp_path):
 
 
 def terminal(*arguments):
-    return pexpect.spawn(sys.executable, ["-m", "tieout", *map(str, arguments)], encoding="utf-8", timeout=120)
+    return pexpect.spawn(sys.executable, ["-m", "tieout", *map(str, arguments)], encoding="utf-8", timeout=60)
 
 
 def converse(program, *turns):
@@ -146,7 +146,7 @@ def test_at_a_terminal_the_auditor_changes_each_checkpoint(tmp_path):
     first = tieout.scope(PBM, since=2015).included[0]
     program = terminal("ask", PBM)
     converse(program, ("Approve the question?", "c"), ("Which field?", "since"), ("New since", "soon"))
-    program.expect_exact("frame.since")
+    program.expect_exact("Write a date as 2011")
     converse(program, ("Approve the question?", "change"), ("Which field?", "since"), ("New since", "2015"))
     converse(program, ("Approve the question?", ""), ("Approve the scope?", "c"), ("Add which", ""))
     converse(program, ("Drop which", str(first.report_id)), ("Approve the scope?", "a"), ("Approve the outline?", "c"))

@@ -116,6 +116,15 @@ def test_a_changed_corpus_is_told_apart_from_an_altered_run(own_db):
     assert all(problem.startswith("The corpus has changed") for problem in found["problems"])
 
 
+def test_a_corrected_reading_is_told_apart_from_an_altered_run(own_db):
+    run = tieout.ask(PBM, db=own_db).run
+    report = f"Report {RunFolder(run).dossier().report.sources[0].report_id}"
+    assert cli("register", "correct", report, "outcome", "unclear", "--why", "A study.", "--db", own_db).returncode == 0
+    found = tieout.verify(run)
+    assert (found.ok, found.altered, found.corpus_changed, found.reading_changed) == (False, False, False, True)
+    assert all(problem.startswith("The reading has changed") for problem in found.problems)
+
+
 def test_a_corpus_that_only_grew_still_bears_the_report_out(own_db, tmp_path):
     run = tieout.ask(PBM, db=own_db).run
     another = read_jsonl(ROOT / "corpus" / "sample.jsonl")[0] | {"external_id": "NEW-1"}

@@ -27,6 +27,7 @@ from tieout.evidence.citations import uncited
 from tieout.evidence.gate import Returned, as_evidence, refusal
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown
+from tieout.roles.desk import query_id
 from tieout.roles.report_writer import BuiltinAuthor, notes_of, write
 from tieout.roles.report_writer.direct import write_answer
 from tieout.roles.report_writer.direct.notes import answer_notes
@@ -119,8 +120,11 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         try:
             moved = reached.fingerprint != run.corpus.fingerprint
             same_guard = same_producer and not moved and reached.label == run.corpus.label
-            for difference in _against(record, reached, moved, same_guard):
-                (reread if difference.reread else changed if moved else altered).append(f"{difference.message}.")
+            found = list(_against(record, reached, moved, same_guard))
+            # A report that has changed is read anew, and that is no change of the reading.
+            same_reports = not moved or all(one.reread for one in found)
+            for one in found:
+                (reread if one.reread and same_reports else changed if moved else altered).append(f"{one.message}.")
         finally:
             if corpus is None:
                 reached.close()
@@ -155,6 +159,9 @@ def _hashes(folder: RunFolder, run: Run) -> Iterator[str]:
 def _results(record: _Record) -> Iterator[str]:
     """Evidence and sources against the recorded results."""
     dossier, folder = record.dossier, record.folder
+    for name in map(query_id, range(1, len(dossier.queries) + 1)):
+        if name not in dossier.queries:
+            yield f"{layout.query(name)} is missing."
     for query in dossier.queries.values():
         if folder.text(layout.executed_sql(query.id)).strip() != query.executed_sql.strip():
             yield f"{layout.executed_sql(query.id)} is not the SQL that {layout.query(query.id)} records."
