@@ -15,9 +15,13 @@ from tests.support import cli, write_jsonl
 from tieout.contracts.errors import QueryRefused, Stopped, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import open_corpus
+from tieout.domain.folder import _FOR_ANSWERING, load_domain
 from tieout.ingest import manage
+from tieout.ingest.locate import with_corpus
+from tieout.register import builtin
 from tieout.register.by_model import read_with_model
 from tieout.register.corrections import holds, make_correction
+from tieout.register.documents import documents
 from tieout.register.store import Register
 
 FOUND = (
@@ -67,6 +71,23 @@ def test_a_report_is_read_when_a_query_first_needs_it_and_again_only_when_it_cha
     assert (read(1), read(1, 2), read(1, 2)) == (0, 1, 0)
     load([REPORTS[0], REPORTS[1] | {"summary": "The Port did not bid out its dredging."}])
     assert (read(1), read(2)) == (0, 1)
+
+
+def test_only_the_files_that_a_reader_opens_make_it_read_again(tmp_path):
+    def domain(name, files):
+        (tmp_path / name / "weights").mkdir(parents=True)
+        for file, text in files.items():
+            (tmp_path / name / file).write_text(text, encoding="utf-8")
+        return load_domain(tmp_path / name)
+
+    shipped = load_domain()
+    names = [path.relative_to(shipped.folders[0]) for path in shipped.folders[0].rglob("*.*")]
+    broken = domain("broken", {name: "[" for name in names if name.name.startswith(_FOR_ANSWERING)})
+    assert broken.reading_digest == shipped.reading_digest and broken.digest != shipped.digest
+    assert domain("other", {"samples.toml": "extend = true"}).reading_digest != shipped.reading_digest
+    with open_corpus(with_corpus(Settings(), sample=True)) as corpus:
+        for document in documents(corpus, Register(corpus).visible()):
+            assert builtin.read(document, broken) == builtin.read(document, shipped)
 
 
 def test_statements_are_the_stored_words_and_join_the_corpus():

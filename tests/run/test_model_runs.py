@@ -67,11 +67,14 @@ def test_a_citation_of_report_999_is_sent_back_and_mended_without_reopening_retr
 
 
 def test_one_findings_amount_under_its_neighbours_id_is_caught():
+    borrowed = []
+
     def borrow(request):
         reply = replies.sections(request)
         for section, (_, _, lines, _) in zip(reply["sections"], replies.briefs(request), strict=True):
-            for amount in re.findall(r"\$[\d,.]+\d", request.user)[:1]:
+            for amount in re.findall(r"\$[\d,.]+\d", request.user)[: 0 if borrowed else 1]:
                 for neighbour in [name for name, text in lines if amount not in text][:1]:
+                    borrowed.append(amount)
                     section["sentences"].append(
                         {"text": f"Auditors questioned {amount}.", "kind": "fact", "cites": [neighbour]}
                     )

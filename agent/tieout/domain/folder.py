@@ -18,6 +18,12 @@ from tieout.text.templates import reworded
 
 R = TypeVar("R", bound=Record)
 
+_FOR_ANSWERING = (
+    *("analysis", "answers", "frame", "paraphrases", "procedures", "report", "suggestions", "wording"),
+    *("described_", "question_", "scope_"),
+)
+"""How the names start of the files and weights that no reader opens."""
+
 
 class Name(Record):
     name: str
@@ -132,11 +138,12 @@ class Domain:
     @cached_property
     def digest(self) -> str:
         """Changes with any of its files."""
-        digest = hashlib.sha256()
-        for folder in reversed(self.folders):
-            for path in sorted([*folder.glob("*.toml"), *folder.glob("weights/*.json")]):
-                digest.update(path.name.encode() + path.read_bytes())
-        return digest.hexdigest()[:16]
+        return self._digest(without=())
+
+    @cached_property
+    def reading_digest(self) -> str:
+        """Changes with any file that may bear on how a report is read."""
+        return self._digest(without=_FOR_ANSWERING)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process loads its own, once."""
@@ -145,6 +152,14 @@ class Domain:
     @property
     def names(self) -> Names:
         return self.load("names", Names)
+
+    def _digest(self, without: tuple[str, ...]) -> str:
+        digest = hashlib.sha256()
+        for folder in reversed(self.folders):
+            for path in sorted([*folder.glob("*.toml"), *folder.glob("weights/*.json")]):
+                if not path.name.startswith(without):
+                    digest.update(path.name.encode() + path.read_bytes())
+        return digest.hexdigest()[:16]
 
     def _first(self, file: str) -> Path:
         paths = [folder / file for folder in self.folders]

@@ -100,7 +100,7 @@ def _conditions(selection: Selection) -> Iterator[tuple[str, object]]:
 def path_of(register: Register) -> Path:
     """Named after all that its rows rest on, so that one which exists is current."""
     corpus, kept = register.corpus, register.kept
-    rests_on = VERSION, overview.FINDINGS_SQL, corpus.domain.digest, corpus.fingerprint
+    rests_on = VERSION, overview.FINDINGS_SQL, corpus.domain.reading_digest, corpus.fingerprint
     name = digest(rests_on, kept.corrections(), kept.digests(corpus.domain.name))
     return corpus.cache_folder / f"findings-{name}.sqlite"
 

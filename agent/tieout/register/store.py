@@ -86,7 +86,7 @@ class Register:
 
     @cached_property
     def _cache(self) -> Cache:
-        return Cache(self.corpus.cache_folder, digest(VERSION, self.corpus.domain.digest)[:12])
+        return Cache(self.corpus.cache_folder, digest(VERSION, self.corpus.domain.reading_digest)[:12])
 
     def _tables(self, names: Collection[str], report_ids: Collection[int]) -> tuple[dict[str, str], str]:
         keys, parts = self._parts(list(names), report_ids)
