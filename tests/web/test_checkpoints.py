@@ -12,7 +12,8 @@ from tests.browser import browser, page  # noqa: F401
 from tests.scripted import Say
 from tieout.contracts.question import Question
 from tieout.ingest import manage
-from tieout.run.folder import list_runs
+from tieout.run.folder import RunFolder, list_runs
+from tieout.run.review import mark_claim
 from tieout.web.app import create_app
 
 RECENT = "What did recent audits find about personal care services?"
@@ -125,6 +126,31 @@ def test_saved_is_said_only_of_what_is_saved_and_an_expired_sign_in_leads_back(t
         expect(tab.locator("main")).to_contain_text("Second")
         press(tab, "Sign out")
         expect(tab.locator("h1")).to_have_text("Sign in")
+
+
+def test_after_a_studied_report_is_hidden_a_refresh_keeps_the_challenge_and_its_revision_is_signed_off(tab, visitor):
+    reader = visitor.ask("What have audits found about pharmacy benefit managers?")
+    dossier = reader.folder.dossier()
+    claim = next(one for one in dossier.report.statements() if one.kind == "fact" and "“" in one.text)
+    mark_claim(reader.folder, claim.id, "challenged", "Out of date.", "First")
+    hidden = max(dossier.scope.report_ids - {dossier.evidence[name].report_id for name in claim.evidence})
+    with served(reader.settings) as url:
+        tab.goto(f"{url}/corpus/{hidden}")
+        press(tab, "Hide this report")
+        expect(tab.locator(".notice")).to_contain_text("This report is hidden")
+        tab.goto(url + reader.url)
+        press(tab, "Refresh")
+        tab.get_by_role("link", name=reader.folder.name).wait_for()
+        tab.get_by_role("link", name="Review", exact=True).click()
+        expect(tab.locator(".remark.challenged")).to_have_text("Out of date.")
+        press(tab, "Revise in a new run")
+        expect(tab.locator("del").first).to_have_text(claim.text)
+        tab.get_by_role("link", name="Review", exact=True).click()
+        tab.get_by_label("Your name").fill("Second")
+        press(tab, "Sign off")
+        expect(tab.locator("main")).to_contain_text("Signed off by Second")
+        revision = RunFolder(reader.settings.runs / tab.url.split("/")[4])
+    assert hidden not in revision.dossier().scope.report_ids
 
 
 @pytest.mark.parametrize("elsewhere", ["//example.org", "https://example.org", "/\\example.org"])

@@ -1,6 +1,8 @@
 """The page of an original, the register and a conversation, in a real browser."""
 
+import json
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser import PHONE, browser, page  # noqa: F401
 from tests.web.desk import FAULT, FERRIES, ferry_pdf
+from tests.web.test_checkpoints import served
 from tests.web.test_whole_job import serving
 from tieout.contracts.resources import resource
 from tieout.contracts.settings import Settings
@@ -118,3 +121,24 @@ def test_answers_appear_in_place_and_a_dead_end_offers_ways_on(tab):
     expect(tab.get_by_label("Reword the question")).to_have_value(re.compile("since 2040"))
     press(tab, FERRIES)
     tab.get_by_role("link", name="Read and review").wait_for()
+
+
+def test_a_near_miss_is_added_its_original_attached_and_its_page_put_in_the_zip(page, visit):  # noqa: F811
+    report = {"external_id": "X-1", "title": "Ferry subsidies", "published": "2021", "summary": FAULT}
+    Path("a.jsonl").write_text(json.dumps(report), encoding="utf-8")
+    Path("ferries.pdf").write_bytes(ferry_pdf())
+    ingest(["a.jsonl"], settings := Settings(db="own.duckdb", yes=True))
+    page.set_default_timeout(90_000)
+    with served(settings) as address:
+        page.goto(address + visit(settings).ask("What have audits found about ferry subsidies since 2040?").url)
+        dead_end = page.url
+        page.get_by_role("link", name="Ferry subsidies", exact=True).click()
+        page.get_by_text("Attach it").click()
+        page.get_by_label("The original file").set_input_files("ferries.pdf")
+        press(page, "Attach")
+        page.get_by_role("link", name="ferries.pdf").wait_for()
+        page.goto(dead_end)
+        press(page, "Add Report 1 and ask again")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="With the cited pages").click()
+        assert any(name.endswith("report-1-page-2.png") for name in zipfile.ZipFile(download.value.path()).namelist())

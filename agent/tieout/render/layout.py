@@ -107,6 +107,17 @@ def places(dossier: Dossier) -> dict[str, str]:
     return found
 
 
+def cell_places(dossier: Dossier) -> dict[str, str]:
+    """For each cell that is a statement: its column, and the report of its row where that has only one."""
+    found = {}
+    for table in dossier.report.tables:
+        for row in table.rows:
+            reports = {one[0] for cell in row for one in CITATION.finditer(cell.text)}
+            of = f" {min(reports)}" if len(reports) == 1 else ""
+            found |= {cell.id: column + of for column, cell in zip(table.columns, row, strict=False) if cell.id}
+    return found
+
+
 def is_total(row: list[Line]) -> bool:
     return bool(row) and row[0].pieces in (["Subtotal"], ["Total"])
 

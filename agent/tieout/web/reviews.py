@@ -8,7 +8,7 @@ from tieout.contracts.review import Review
 from tieout.contracts.run import Run
 from tieout.corpus.reader import open_corpus
 from tieout.render.html import Reviewing, to_html
-from tieout.render.layout import places
+from tieout.render.layout import cell_places, places
 from tieout.render.reviewed import standing, told
 from tieout.run.derive import challenge, follow, repeat, revise_again
 from tieout.run.driver import has_same_evidence
@@ -45,6 +45,7 @@ def overview(key: str, problem: str | None = None) -> ResponseReturnValue:
         folder,
         review=review,
         sections=sections,
+        cells=cell_places(dossier),
         unmarked=[claim_id for claim_id in sections if claim_id not in marked],
         standing=list(standing(dossier, review)),
         told=told,

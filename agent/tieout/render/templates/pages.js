@@ -25,7 +25,7 @@ function leaf(picture, address) {
     if (!picture.marks.length) return;
     const edge = (side, pick) => pick(...picture.marks.map((mark) => mark[side]));
     const [left, top, right] = [edge(0, Math.min), edge(1, Math.min), edge(2, Math.max)];
-    image.style.width = `${Math.max(frame.clientWidth, Math.min(LEGIBLE, frame.clientWidth / (right - left + 0.04)))}px`;
+    image.style.width = `max(100%, min(${LEGIBLE}px, ${100 / (right - left + 0.04)}%))`;
     frame.scrollTo((left + right) / 2 * image.width - frame.clientWidth / 2, top * image.height - frame.clientHeight / 3);
   });
   return make("figure", "", frame, make("figcaption", "", `Page ${picture.page} of the PDF · `, outward(address, "Enlarge")));

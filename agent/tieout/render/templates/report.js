@@ -117,7 +117,7 @@ function wordsOf(node) {
   const cell = node.closest("td");
   if (!cell || cell.cellIndex === 0) return node.textContent;
   const column = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
-  return `${cell.parentElement.cells[0].textContent} · ${column}: ${node.textContent}`;
+  return [cell.parentElement.cells[0].textContent.trim(), `${column}: ${node.textContent}`].filter(Boolean).join(" · ");
 }
 
 function describe(node, firstReport) {
