@@ -213,3 +213,24 @@ def test_any_jumble_of_report_parts_is_read_or_refused_and_never_reworded():
             for item in (*report.findings, *report.recommendations):
                 assert all("".join(filter(str.isalpha, word)) in letters for word in item.text.split())
     assert loaded > 400
+
+
+def test_a_footnote_mark_in_word_never_joins_the_figure_before_it():
+    document = docx.Document()
+    paragraph = document.add_paragraph("It paid $75,000")
+    paragraph.add_run("5").font.superscript = True
+    paragraph.add_run(" in 2019")
+    for run in ("<w:footnoteReference w:id='6'/>", "<w:rPr><w:rStyle w:val='FootnoteReference'/></w:rPr><w:t>7</w:t>"):
+        paragraph._p.append(parse_xml(f"<w:r {nsdecls('w')}>{run}</w:r>"))
+    paragraph.add_run(" for 40 m")
+    paragraph.add_run("2").font.superscript = True
+    paragraph.add_run(" of roof.")
+    assert read("a.docx", saved(document)).passages[0].text == "It paid $75,000 in 2019 for 40 m^2 of roof."
+
+
+def test_a_word_file_with_macros_is_named_for_what_it_is():
+    with zipfile.ZipFile(io.BytesIO(word_file())) as plain, zipfile.ZipFile(out := io.BytesIO(), "w") as changed:
+        for name in plain.namelist():
+            changed.writestr(name, plain.read(name).replace(b"document.main", b"macroEnabled.main"))
+    with pytest.raises(TieoutError, match="a Word file with macros"):
+        read("a.docx", out.getvalue())

@@ -1,5 +1,7 @@
 """What counts as a finding, a recommendation, the auditor and the auditee."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.documents.test_pdf import COVER, PROSE, read
@@ -196,3 +198,39 @@ def test_a_word_or_web_table_with_only_recommendations_is_read():
     page = f"<h1>Cash</h1><table><tr><th>No.<th>Recommendation<th>Status{rows}</table>"
     report, _ = read_document("cash.aspx", page.encode(), load_domain())
     assert [item.text for item in report.recommendations] == list(STEPS)
+
+
+FILLED = {
+    "F1": "The Department paid 14 of 60 vendor invoices without proof that the goods arrived, for $212,400.",
+    "F2": "Nine former employees kept their access to the payment system for up to eleven months after they left.",
+    "a1": "match each vendor invoice to a receiving report before it is paid",
+    "a2": "remove system access on the day that an employee leaves",
+    "background": "The Department buys goods for 12 regional offices, and it employs 310 people across the state.",
+    "reply": "We agree with the auditors and will revise our procedures by June. Staff should have been trained.",
+}
+FILLED |= {name.upper(): f"{FILLED[name].capitalize()}." for name in ("a1", "a2")}
+LAYOUTS = Path(__file__).with_name("layouts.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS, ids=range(len(LAYOUTS)))
+def test_an_offices_own_layout_gives_its_findings_and_recommendations(layout):
+    paragraphs = [line.replace(" / ", "\n") for line in layout.format(**FILLED).splitlines()]
+    report, _ = read(COVER, flow(*paragraphs[:13]), flow(*paragraphs[13:]))
+    told, advised = ([item.text.lower() for item in items] for items in (report.findings, report.recommendations))
+    held = [
+        name
+        for name, words in FILLED.items()
+        if name not in ("a1", "a2", "A1", "A2") and words.lower() in " ".join(told)
+    ]
+    assert held == ["F1", "F2"]
+    assert all(FILLED[name] in " ".join(advised) for name in ("a1", "a2"))
+    assert all(FILLED["a1"] in text or FILLED["a2"] in text for text in advised)
+
+
+@pytest.mark.parametrize("unit", ["$1,234 ", "1,", ".", " "])
+def test_a_long_run_in_a_documents_finding_is_read(unit):
+    """At this length, work that grew with the square would take minutes."""
+    text = f"The State did not support {unit * (100_000 // len(unit))}x of its costs."
+    for name, page in (("a.txt", "Audit\n\nFindings\n\n{}"), ("a.html", "<h2>Findings</h2><p>{}")):
+        report, _ = read_document(name, page.format(text).encode(), load_domain())
+        assert report.findings and report.passages[-1].text.endswith("costs.")

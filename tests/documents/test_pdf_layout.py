@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.documents.test_pdf import COVER, PROSE, read, text_of
-from tests.pdfs import Picture, Text, flow, scan
+from tests.pdfs import Picture, Text, flow, pdf, scan
 from tieout.domain.folder import load_domain
 from tieout.ingest.documents import read_document
 
@@ -48,6 +48,12 @@ def test_a_raised_mark_never_joins_the_figure_before_it(words, mark, rest, size)
     assert text_of(report).endswith(f"\n\n{words}{rest}")
 
 
+def test_a_page_that_is_only_shown_sideways_is_read_the_same():
+    upright = pdf(COVER, flow("# Findings", *FINDINGS, "# Recommendations", *ADVICE))
+    turned = upright.replace(b"/MediaBox", b"/Rotate 90/MediaBox")
+    assert parts(read_document("a.pdf", turned, load_domain())[0]) == (list(FINDINGS), list(ADVICE))
+
+
 def test_a_power_is_not_taken_for_a_footnote_mark():
     report, _ = read([*flow(PROSE), Text("The roof covers 400 m", y=600, mark="2", rest=" of the depot.")])
     assert "400 m^2 of the depot" in text_of(report)
@@ -66,6 +72,11 @@ def test_a_power_is_not_taken_for_a_footnote_mark():
 )
 def test_a_mark_is_dropped_in_other_formats_too(name, text):
     assert "$75,000 for 40 m² of roof." in text_of(read_document(name, text.encode(), load_domain())[0])
+
+
+def test_a_power_on_a_web_page_is_kept():
+    page = b"<p>It paid $75,000<sup>2</sup> for 40 m<sup>2</sup> of roof."
+    assert text_of(read_document("a.html", page, load_domain())[0]) == "It paid $75,000 for 40 m^2 of roof."
 
 
 def test_a_figure_with_a_digit_too_many_is_named():

@@ -90,6 +90,16 @@ def test_gsa_migration_is_an_empty_cell():
     assert exported()[0]["keywords"] == ["material weakness"]
 
 
+def test_gsa_migration_that_format_1_stored_goes_when_the_tables_are_ingested_again():
+    blank = dict.fromkeys(("text", "type_requirement", "corrective_action_plan"), "GSA_MIGRATION")
+    finding = {"ref": "2019-001", "is_material_weakness": True, **blank}
+    invented = ["Activities allowed or unallowed", "material weakness"]
+    load(report(1, external_id="FAC-2019-77", findings=[finding], keywords=invented, auditee_response="GSA_MIGRATION"))
+    load_file("findings_text.csv", CURRENT["findings_text.csv"].replace(TEXT, "GSA_MIGRATION"))
+    assert rows("SELECT text FROM findings") == [("Finding 2019-001, marked as: material weakness.",)]
+    assert exported()[0]["keywords"] == ["material weakness"] and "GSA_" not in str(exported())
+
+
 FIRST, SECOND = "2023-06-GSAFAC-0000000001", "2023-06-GSAFAC-0000000002"
 GENERAL = "report_id,auditee_uei,audit_year,auditee_name,fac_accepted_date\n"
 FILINGS = f"{FIRST},U1,2023,Elm City,2024-01-05\n", f"{SECOND},U1,2023,Elm City,2024-06-05\n"

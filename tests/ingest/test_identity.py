@@ -167,6 +167,14 @@ def test_an_edition_under_another_name_is_warned_of_with_the_command_that_settle
     assert [listed.report_id for listed in manage.listing(SETTINGS)] == [2]
 
 
+def test_one_form_filled_in_for_two_auditees_is_no_pair_of_editions():
+    names = [
+        unnumbered(f"{city}.md", title=f"Review of Fuel Cards\n\nAuditee: City of {city}") for city in ("Elm", "Ash")
+    ]
+    assert "edition" not in said(ingest(names, SETTINGS).warnings)
+    assert [one["auditee"] for one in exported()] == ["City of Elm", "City of Ash"]
+
+
 def test_a_numbered_edition_replaces_the_first_which_does_not_come_back():
     for name, paid in (("in/a.md", "$48,210"), ("in/b.md", "$41,000")):
         result = ingest([unnumbered(name, paid, "Audit of Fuel Cards\n\nReport No. 21-025")], SETTINGS)
@@ -189,9 +197,11 @@ def test_a_corpus_of_the_first_layout_keeps_its_numbers():
     assert rows("SELECT id, external_id FROM reports ORDER BY id")[:2] == before
 
 
-def test_an_export_never_overwrites_a_corpus():
+@pytest.mark.parametrize("of_run", [False, True])
+def test_an_export_never_overwrites_a_corpus(of_run, sample_run):
     load(report(1))
     shutil.copy(SETTINGS.db, "other.jsonl")
-    done = cli("corpus", "export", "--db", SETTINGS.db, "--out", "other.jsonl")
+    command = ("export", sample_run.path, "--to", "csv") if of_run else ("corpus", "export", "--db", SETTINGS.db)
+    done = cli(*command, "--out", "other.jsonl")
     assert (done.returncode, "is a corpus" in done.stderr) == (2, True)
     assert Path("other.jsonl").read_bytes() == Path(SETTINGS.db).read_bytes()

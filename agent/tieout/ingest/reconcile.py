@@ -27,6 +27,7 @@ from tieout.ingest.joining import Addition, merged, paired, sketch_of
 from tieout.ingest.reading import Item, Part, Read, Rejected, Superseded, Warned
 from tieout.ingest.records import doubts, to_report
 from tieout.ingest.resubmissions import Resubmissions
+from tieout.ingest.tables.clearinghouse import without_blanks
 from tieout.text.money import read_amount
 
 _NAMING = frozenset({"external_id", "title", *PUBLISHER})
@@ -105,7 +106,8 @@ class Reconciler:
         yield from self._let_through(read, stored, [] if stored else self._others(read))
 
     def _whole(self, part: Part, base: AuditReport | None, *, own: bool) -> AuditReport:
-        values = merged(base.model_dump(exclude_defaults=True) if base else {}, part, own=own)
+        known = base.model_dump(exclude_defaults=True) if base else {}
+        values = merged(without_blanks(known, self._domain) if part.adds else known, part, own=own)
         if not values.get("title") and "title" in part.defaults and not part.adds:
             self._untitled.setdefault(part.file.name, []).append(values["external_id"])
         values |= {name: value for name, value in part.defaults.items() if not values.get(name)}
@@ -279,7 +281,8 @@ def _is_like(new: Sketch, old: Sketch) -> bool:
     kept = share_kept(new, old) or 0
     if nearness(new.paths, old.paths) is Nearness.FILE:
         return kept > 0.5 or (new.title == old.title and not differ_in(new, old, PUBLISHER))
-    return kept >= 0.5 or not differ_in(new, old, (*PUBLISHER, "auditee", "published"))
+    # An office fills in one form for each auditee, so that most of the words may be the same.
+    return not differ_in(new, old, ("auditee",)) and (kept >= 0.5 or not differ_in(new, old, (*PUBLISHER, "published")))
 
 
 def _named(report: AuditReport, name: str) -> AuditReport:

@@ -32,6 +32,8 @@ OVERLONG_FIGURE = re.compile(r"(?<![\d,.])(\d{1,3}(?:,\d{3}){1,5})(\d{1,2})(?!\d
 """A figure with digits to spare after its last group of three."""
 NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,5}|[a-z])[\])]?")
 """What a footnote mark says, where the format shows that it is raised."""
+POWER = re.compile(r"(?:\b(?:[ck]?m|ft)|[x×] ?10)$")
+"""After this, a raised number is no footnote mark."""
 _RAISED = re.compile(r"(?<=\S)(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<![x×] 10)(?<![x×]10)(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]++(?![/⁄])")
 """A footnote mark in raised digits, and not a unit's or a power's."""
 _CLOSED = re.compile(r"[.?!:][\"'”’)\]]*$")

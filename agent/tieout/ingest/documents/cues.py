@@ -44,6 +44,7 @@ class Sentences(Record):
     statement: Patterns = []
     recommends: Patterns = []
     advises: Patterns = []
+    urges: Patterns = []
     leads: Patterns = []
     subordinates: Patterns = []
     promises: Patterns = []
@@ -107,6 +108,7 @@ _NUMBER = (
 )
 _OUTLINE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]?|[IVX]{1,4}[.)]|[A-H][.)]) +")
 _TRAILING = re.compile(rf" {_NUMBER}$", re.I)
+_REMARK = re.compile(r"(?<=\d) \([^()]{2,40}\)$")
 _RUN_IN = re.compile(r"([A-Z][^:.]{2,60}(?:\. ?\d[\d.-]*)?): *|([A-Z][\w’' #-]{2,40}?)(?: [-–—]|[–—]|\.) +(?=[A-Z])")
 
 
@@ -128,12 +130,13 @@ class Cues:
             r"(?: *[-–—:.)] *|$| (?=(?-i:[A-Z])))",
             re.I,
         )
+        self.usual_numbered = _words(headings.numbered[:1])
         self.division = re.compile(rf"{either(headings.divisions)} {_NUMBER}(?: *[-–—:.|] *| +|$)", re.I)
         self.objective, self.found, self.fault = _words(cues.objective), _words(cues.found), _words(cues.fault)
         self.statement, self.responds = _words(cues.statement), _words(cues.responds)
         self.recommends, self.advises = _words(cues.recommends), _words(cues.advises)
         self.no_recommendation, self.announces = _words(cues.no_recommendation), _words(cues.announces)
-        self.boilerplate = _words(cues.boilerplate)
+        self.boilerplate, self.urges = _words(cues.boilerplate), _words(cues.urges)
         self.lead = re.compile(rf"\b{either(cues.leads)}$", re.I)
         self.subordinate = re.compile(rf"\b{either(cues.subordinates)}(?: the following(?: \w+)?)?[:,]?$", re.I)
         self.promises, self.replies = _words(cues.promises), _words(cues.replies)
@@ -172,6 +175,7 @@ class Cues:
             return None
         if numbered := self.numbered.match(heading):
             return Label("numbered", numbered["number"])
+        heading = _REMARK.sub("", heading)
         number = _TRAILING.search(heading)
         for name in (heading[: number.start()], heading) if number else (heading,):
             if len(name) < 160 and (match := self._roles.fullmatch(name)):

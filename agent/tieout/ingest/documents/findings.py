@@ -24,7 +24,39 @@ def findings(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     if found := numbered(prose, cues):
         return found
     found = list(_by_section(prose, cues))
-    return [*found, *_tabled(paragraphs, found)] or _by_wording(prose, cues)
+    if not any(item.section.role in ("findings", "topic") for item in prose):
+        found += _advised_on(prose, cues)
+    return [*found, *_tabled(paragraphs, found)] or _body(prose, cues) or _by_wording(prose, cues)
+
+
+def _advised_on(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
+    """Whatever its chapter is called, a section that leads to a recommendation of its own is a finding."""
+    groups = [list(grouped) for _, grouped in groupby(paragraphs, key=lambda item: item.section)]
+    for items, after in pairwise([*groups, []]):
+        section = items[0].section
+        if section.role == "" and section.heading and _is_advised(items, after, cues):
+            yield from _headed(section, items, cues)
+
+
+def _body(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
+    """A report that recommends something has found something, between its background and its advice."""
+    roles = [item.section.role for item in paragraphs]
+    start = next((at for at, role in enumerate(roles) if role in ("other", "objectives")), len(roles))
+    end = max((at for at, role in enumerate(roles) if role == "recommendations"), default=0)
+    return [
+        finding
+        for section, items in groupby(paragraphs[start:end], key=lambda item: item.section)
+        if section.role == "" and section.heading
+        for finding in _headed(section, list(items), cues)
+    ]
+
+
+def _is_advised(items: list[Paragraph], after: list[Paragraph], cues: Cues) -> bool:
+    if after and after[0].section.role == "recommendations" and after[0].section.rank <= items[0].section.rank:
+        return True
+    return len(items) > 1 and (
+        any(cues.recommends.match(item.text) for item in items[1:]) or bool(cues.urges.match(items[-1].text))
+    )
 
 
 def _tabled(paragraphs: list[Paragraph], told: list[Finding]) -> Iterator[Finding]:
@@ -53,9 +85,17 @@ def numbered(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     }
     # A summary may list the findings by number before the report tells each in full.
     sizes = {section: sum(len(item.text) for item in items) for section, items in parts.items()}
-    fullest = {section.number: section for section in sorted(parts, key=sizes.__getitem__)}
-    kept = [section for section in parts if fullest[section.number] is section or len(parts[section]) > 2]
+    names = {section: _name(section, items, cues) for section, items in parts.items()}
+    fullest = {names[section]: section for section in sorted(parts, key=sizes.__getitem__)}
+    kept = [section for section in parts if fullest[names[section]] is section or len(parts[section]) > 2]
     return [finding for section in kept for finding in _headed(section, parts[section], cues)]
+
+
+def _name(section: Section, items: list[Paragraph], cues: Cues) -> tuple[str, str | None]:
+    """Finding 1 and Observation 1 are two. One whose title has taken the place of that word is of the usual kind."""
+    opening = section.heading.text if section.heading else items[0].label if items else ""
+    named = cues.numbered.match(cues.bare(opening))
+    return "" if not named or cues.usual_numbered.search(named[0]) else named[0].split()[0].lower(), section.number
 
 
 def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
@@ -70,7 +110,7 @@ def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
             chief = section.parent is not None and section.parent.role == "findings"
             stated = section.role == "elements" or chief or heading.count(" ") > 7 or is_statement(heading, cues)
             found = _headed(section, items, cues) if any(_is_prose(item.text) for item in items) else []
-            if stated or any(_reports(finding.text, cues) for finding in found):
+            if stated or _is_advised(items, after, cues) or any(_reports(finding.text, cues) for finding in found):
                 yield from found
         elif section.role in ("results", "findings", "summary"):
             told = [

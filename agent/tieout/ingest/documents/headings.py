@@ -1,5 +1,6 @@
 """Which paragraphs of a page are headings, and where they belong."""
 
+import re
 from dataclasses import dataclass
 
 from tieout.ingest.documents.blocks import CAPTION, MARKER, Block, is_closed, is_named_heading, is_open
@@ -7,6 +8,8 @@ from tieout.ingest.documents.cues import Cues
 
 LARGE = 1.12
 """Type above this share of the body's size is a heading's."""
+_COUNTED = re.compile(r"\d\d?\. [A-Z][^.]{15,200}\.$")
+"""In bold, a numbered sentence heads a finding."""
 _MINOR = frozenset(
     ["a", "an", "and", "as", "at", "by", "for", "from", "in", "into", "of", "on", "or", "over", "the", "to", "with"]
 )
@@ -26,7 +29,7 @@ def is_heading(text: str, large: bool, bold: bool, cues: Cues) -> bool:
         return False
     if large or is_named_heading(text, cues):
         return True
-    if bold and cues.numbered.match(text):
+    if bold and (cues.numbered.match(text) or (_COUNTED.match(text) and not cues.advises.search(text))):
         return True
     return (bold or (text.isupper() and 8 < len(text) < 120)) and text[-1] not in ".,;:"
 

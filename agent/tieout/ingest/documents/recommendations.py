@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tieout.contracts.corpus import Recommendation
 from tieout.ingest.documents.blocks import MARKER, is_closed, sentences
@@ -23,7 +23,8 @@ _GOVERNS = re.compile(r"\b(?:ensure|require|verify)s?(?: that:?|:)$|\bby:$")
 def recommendations(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
     """Those under a heading or a label, and any others that the findings give in passing."""
     if not (made := listed(paragraphs, cues)):
-        return _by_wording(paragraphs, cues) or _by_shape(paragraphs, cues)
+        said = _by_wording(paragraphs, cues) or _by_shape(paragraphs, cues)
+        return sorted(said + _closing(paragraphs, said, cues), key=lambda item: item.page or 0)
     answered = {item.finding_ref for item in made}
     unanswered = [
         item
@@ -37,6 +38,7 @@ def recommendations(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendat
         for item in _by_wording(unanswered, cues)
         if item.finding_ref or not (_PAST.search(item.text) or _repeats(item, made))
     ]
+    more += _closing([item for item in unanswered if item.section.within("numbered")], made + more, cues)
     return sorted(distinct(made + more, 0), key=lambda item: (item.page or 0, item in made)) if more else made
 
 
@@ -76,7 +78,9 @@ def _likeness(one: set[str], other: set[str]) -> float:
 
 
 def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterator[Recommendation]:
-    if headings := [item for item in items if item.block.kind == "heading" and not is_lead(item.text, cues)]:
+    leads = {id(item) for item, after in pairwise(items) if unmarked(after.text)[:1].islower()}
+    headings = [item for item in items if item.block.kind == "heading" and id(item) not in leads]
+    if headings := [item for item in headings if not is_lead(item.text, cues)]:
         # The paragraphs under such headings explain them, but a numbered one is a recommendation too.
         counted = [
             item for item in items if item.block.kind == "body" and item.text[0].isdigit() and MARKER.match(item.text)
@@ -194,6 +198,23 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
             else:
                 found.append(_made(sentence, unit[0]))
     return distinct(found, sum(item.finding_ref is None for item in found))
+
+
+def _closing(paragraphs: list[Paragraph], made: list[Recommendation], cues: Cues) -> list[Recommendation]:
+    """Many offices end a finding with "Management should…", under no heading, and have no other recommendations."""
+    told: dict[Section, list[Paragraph]] = defaultdict(list)
+    for item in paragraphs:
+        if item.section.role in ("numbered", "topic", "findings", "elements") and not item.section.within("summary"):
+            told[item.section.within("numbered") or item.section].append(item)
+    found = []
+    for items in told.values():
+        if any(cues.recommends.search(item.text) for item in items):
+            continue
+        for item in items[-1:] if len(items) < 4 else items[-2:]:
+            urged = [text for text in sentences(item.text) if cues.urges.match(text) and not cues.rule.search(text)]
+            if urged and (item.text.startswith(urged[0]) or item.text.endswith(urged[-1])):
+                found += [_made(text, item) for text in urged]
+    return [item for item in found if not _repeats(item, made)]
 
 
 def _by_shape(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:

@@ -61,7 +61,7 @@ def outline(blocks: list[Block], title: str, cues: Cues) -> list[Paragraph]:
     for position, block in enumerate(blocks):
         following = blocks[position + 1 : position + 25]
         code = FINDING_CODE.match(block.text)
-        if code and _has_elements(following, cues):
+        if code and (_has_elements(following, cues) or (block.kind == "heading" and block.text.count(" ") > 3)):
             reader.open(Label("numbered", code[1]), replace(block, text=block.text[code.end() :]), block.rank)
         else:
             # An auditor's own letter of transmittal speaks of responses too, but comes early.
@@ -117,7 +117,7 @@ class _Outline:
         if block.kind == "heading" and not (opened and opened[1] and opened[0].role != "numbered"):
             if self._is_advice(block):
                 self.paragraphs.append(Paragraph(block, self._section))
-            else:
+            elif not self._names_addressee(block, _first(following)):
                 self._head(block, following)
             return
         label = ""
@@ -127,7 +127,7 @@ class _Outline:
             self.open(self._settled(opened[0], opened[1] or _first(following)), None, rank)
             block = replace(block, text=opened[1], kind="body")
         elif self._section.rank == _RUN_IN:
-            self._resume(block)
+            self._resume(block, _first(following))
         marker = MARKER.match(block.text)
         if marker and (marker["number"] or "").isdigit():
             self._count(int(marker["number"]))
@@ -170,13 +170,25 @@ class _Outline:
         advises = cues.advises.search(heading.text) is not None
         return (alike or advises) and heading.rank < section.rank and not section.number and " " in heading.text
 
-    def _resume(self, block: Block) -> None:
+    def _names_addressee(self, heading: Block, after: str) -> bool:
+        """Recommendations may be set out by whom they are to, under headings as large as their own."""
+        cues, text = self._cues, heading.text
+        is_name = text.count(" ") < 6 and not (cues.label(text) or cues.bare(text) != text or is_statement(text, cues))
+        is_beside = self._section.role == "recommendations" and heading.rank == self._section.rank
+        return is_beside and is_name and bool(cues.urges.match(unmarked(after)) or cues.recommends.match(after))
+
+    def _resume(self, block: Block, after: str) -> None:
         """Nothing marks the end of what a label opens: the words of a later paragraph must show it."""
         section = self._section
         if section.role == "criteria" and section.parent and self._cues.found.search(block.text[:120]):
             self._section = section.parent
         elif section.role in ("response", "other") and len(block.text) < 120 and is_lead(block.text, self._cues):
             self._section = section.within("recommendations") or section
+        elif section.parent and section.parent.role == "findings" and MARKER.match(block.text):
+            # The next of a list of findings, each with its own recommendation.
+            opened = self._cues.run_in(after)
+            if section.role in ("response", "other") and opened and opened[0].role == "recommendations":
+                self._section = section.parent
 
     def _count(self, number: int) -> None:
         """A numbered list of recommendations goes on after the response to each."""

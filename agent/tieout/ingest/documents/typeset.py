@@ -8,7 +8,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from tieout.ingest.documents.blocks import clean
+from tieout.ingest.documents.blocks import POWER, clean
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.ligatures import UNKNOWN
 from tieout.ingest.documents.lines import Line
@@ -22,7 +22,6 @@ _MISNAMED = str.maketrans({"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "\uf
 """What common fonts give for their ligatures."""
 _MARK_END = re.compile(r"\d(?![\d/⁄]|,\d{3})|(?<=\d)[a-z]\b")
 _MARK = frozenset("0123456789, ")
-_POWER = re.compile(r"(?:\b(?:[ck]?m|ft)|[x×] ?10)$")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd")
 _GUTTER = 0.85
 """A space wider than this many sizes of type may part two columns."""
@@ -30,7 +29,12 @@ _get_box = raw.FPDFText_GetLooseCharBox
 
 
 def read_lines(page: Any, cues: Cues) -> list[Line]:
-    return _Text(page, cues).lines()
+    text, shown = _Text(page, cues), page.get_rotation()
+    if shown and text.turned != shown:  # pdfium orders the words as the page is shown, and this one is shown sideways
+        page.set_rotation(text.turned)
+        text = _Text(page, cues)
+        page.set_rotation(shown)
+    return text.lines()
 
 
 class _Text:
@@ -48,7 +52,7 @@ class _Text:
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._font = ctypes.create_string_buffer(128)
         self._text = _ODD.sub(self._named, self._text)
-        self._turned = self._direction()
+        self.turned = self._direction()
         _, self._bottom, self._width, self._top = page.get_bbox()
 
     def lines(self) -> list[Line]:
@@ -135,14 +139,14 @@ class _Text:
                     break
                 at -= 1
             if at == done > 0 or self._is_mark(start + end.start(), start + at - 1 if at else None, size):
-                power = _POWER.search(written[max(at - 5, 0) : at])
+                power = POWER.search(written[max(at - 5, 0) : at])
                 kept.append(written[done:at] + (f"^{written[at : end.end()]}" if power else ""))
                 done = end.end()
         return "".join(kept) + written[done:]
 
     def _is_mark(self, mark: int, before: int | None, size: float) -> bool:
         """A figure in the next cell of a table, or on a page that was scanned askew, may stand higher too."""
-        if self._angle(mark) != self._turned:  # a label up the side of a chart
+        if self._angle(mark) != self.turned:  # a label up the side of a chart
             return False
         smaller = self._size(mark) < 0.9 * size
         if before is None:
@@ -175,16 +179,16 @@ class _Text:
         """A character's left, right and foot, as the page is read."""
         box = self._box
         _get_box(self._handle, position, box)
-        if not self._turned:
+        if not self.turned:
             return box.left, box.right, box.bottom
         scale = (self._top - self._bottom) / self._width
-        if self._turned == 90:
+        if self.turned == 90:
             return box.bottom, box.top, self._top - box.right * scale
         return -box.top, -box.bottom, box.left * scale
 
     def _baseline(self, position: int) -> float:
         raw.FPDFText_GetCharOrigin(self._handle, position, self._x, self._y)
-        return self._y.value if not self._turned else -self._x.value if self._turned == 90 else self._x.value
+        return self._y.value if not self.turned else -self._x.value if self.turned == 90 else self._x.value
 
     def _size(self, index: int) -> float:
         matrix = self._matrix

@@ -8,7 +8,7 @@ import lxml.etree
 import lxml.html
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.documents.blocks import NOTE_MARK, Block, Document, clean, flowing, name_headings, table
+from tieout.ingest.documents.blocks import NOTE_MARK, POWER, Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.documents.mending import mend
 
@@ -106,6 +106,8 @@ def _drop_navigation(root: Any) -> list[str]:
             if len(element.text_content()) < whole / 2 or element.tag == "nav" or _is_list_of_links(element):
                 dropped += filter(None, map(clean, element.itertext()))
                 element.drop_tree()
+        elif element.tag == "sup" and POWER.search(_words_before(element)[-5:]):
+            element.text = f"^{element.text or ''}"
         elif _is_note_mark(element):
             element.drop_tree()
     return dropped[:200]
@@ -116,6 +118,11 @@ def _is_list_of_links(element: Any) -> bool:
         return False
     linked = sum(len("".join(link.text_content().split())) for link in element.iter("a") if link.get("href"))
     return bool(linked > 0.8 * len("".join(element.text_content().split())))
+
+
+def _words_before(element: Any) -> str:
+    previous = element.getprevious()
+    return (element.getparent().text if previous is None else previous.tail) or ""
 
 
 def _is_note_mark(element: Any) -> bool:

@@ -14,7 +14,7 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.exceptions import InvalidXmlError
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.documents.blocks import NOTE_MARK, Block, Document, clean, flowing, name_headings, table
+from tieout.ingest.documents.blocks import NOTE_MARK, POWER, Block, Document, clean, flowing, name_headings, table
 from tieout.ingest.documents.cues import Cues
 from tieout.ingest.limits import MB, megabytes
 
@@ -24,6 +24,11 @@ MOST_XML = 100 * MB
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _SIGNS = {f"{_W}tab": " ", f"{_W}br": " ", f"{_W}cr": " ", f"{_W}noBreakHyphen": "-"}
+_UNUSUAL = {
+    b"purl.oclc.org/ooxml": "saved as Strict Open XML",
+    b"macroEnabled.main": "a Word file with macros",
+    b"template.main": "a Word template",
+}
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lxml.etree.XMLSyntaxError, OpcError, InvalidXmlError, KeyError, EOFError)
 
 
@@ -58,6 +63,10 @@ def _check(archive: zipfile.ZipFile) -> None:
     for size, limit in ((markup, MOST_XML), (sum(member.file_size for member in members), MOST_EXPANDED)):
         if size > limit:
             raise TieoutError(f"it expands to {megabytes(size)}, over the limit of {megabytes(limit)} for a Word file")
+    named = archive.read("[Content_Types].xml") + archive.read("_rels/.rels")
+    for sign, kind in _UNUSUAL.items():
+        if sign in named:
+            raise TieoutError(f"it is {kind}. Save it as an ordinary Word document or as PDF")
 
 
 def _part(parts: list[Any], kind: str) -> list[Any]:
@@ -67,14 +76,23 @@ def _part(parts: list[Any], kind: str) -> list[Any]:
 
 def _runs(paragraph: Any) -> Iterator[tuple[Any, str]]:
     """With tracked changes accepted, and without hidden text, footnote marks or the text boxes anchored in it."""
+    before = ""
     for child in paragraph:
         if child.tag == f"{_W}r":
             text = "".join((part.text or "") if part.tag == f"{_W}t" else _SIGNS.get(part.tag, "") for part in child)
-            mark = _value(child, "rPr/vertAlign") == "superscript" and NOTE_MARK.fullmatch(text.strip())
-            if not mark and not _is_on(child, "rPr/vanish"):
+            if _is_raised(child) and NOTE_MARK.fullmatch(text.strip()):
+                text = f"^{text}" if POWER.search(before[-5:]) else ""
+            if text and not _is_on(child, "rPr/vanish"):
                 yield child, text
+                before = before[-5:] + text
         elif child.tag not in (f"{_W}del", f"{_W}moveFrom", f"{_W}pPr"):
             yield from _runs(child)
+
+
+def _is_raised(run: Any) -> bool:
+    """By its own format, or by the style that Word gives to the marks of notes."""
+    style = (_value(run, "rPr/rStyle") or "").lower()
+    return _value(run, "rPr/vertAlign") == "superscript" or style in ("footnotereference", "endnotereference")
 
 
 def _text(paragraph: Any) -> str:

@@ -43,6 +43,23 @@ class Layouts(Record):
         ours = {key(name): name for name in (*_KEYS, *self.columns)}
         return ours | {key(other): name for name, others in self.columns.items() for other in others}
 
+    def required(self, finding: Mapping[str, Any]) -> list[str]:
+        letters = sorted(set(finding.get("type_requirement", "")))
+        return [self.requirements[letter] for letter in letters if letter in self.requirements]
+
+    def marked(self, finding: Mapping[str, Any]) -> list[str]:
+        return [words for mark, words in self.marks.items() if finding.get(mark)]
+
+    def worded(self, finding: Mapping[str, Any]) -> dict[str, Any]:
+        """The text of a finding that has none."""
+        facts = {
+            "marked as": self.marked(finding),
+            "compliance requirement": self.required(finding),
+            "programme": finding.get("programmes"),
+        }
+        listed = "; ".join(f"{what}: {', '.join(items)}" for what, items in facts.items() if items)
+        return {"text": f"Finding {finding.get('ref')}, {listed}." if listed else "", COMPOSED: True}
+
     @cached_property
     def recommendation(self) -> re.Pattern[str] | None:
         if not self.recommendation_headings:
@@ -186,11 +203,6 @@ class Clearinghouse:
                 audit.awards[award] for award in sorted(found.get("award_reference", ())) if award in audit.awards
             ]
             programmes = _unique(award["federal_program_name"] for award in awards)
-            letters = sorted(set("".join(found.get("type_requirement", ()))))
-            requirements = [
-                self._layouts.requirements[letter] for letter in letters if letter in self._layouts.requirements
-            ]
-            marks = [words for mark, words in self._layouts.marks.items() if found.get(mark)]
             finding: dict[str, Any] = {"ref": ref, "text": found.get("finding_text")}
             finding |= {mark: found[mark] for mark in self._layouts.marks if mark in found}
             finding |= {column: ", ".join(sorted(found[column])) for column in _OF_FINDINGS if column in found}
@@ -202,11 +214,9 @@ class Clearinghouse:
                 matches = self._layouts.recommendation.finditer(finding["text"]) if self._layouts.recommendation else ()
                 steps += [{"text": match[1], "finding_ref": ref} for match in matches if len(match[1]) > 20]
             else:
-                facts = {"marked as": marks, "compliance requirement": requirements, "programme": programmes}
-                listed = "; ".join(f"{what}: {', '.join(items)}" for what, items in facts.items() if items)
-                finding |= {"text": f"Finding {ref}, {listed}." if listed else "", COMPOSED: True}
+                finding |= self._layouts.worded(finding)
             findings.append(finding)
-            keywords += programmes + requirements + marks
+            keywords += programmes + self._layouts.required(finding) + self._layouts.marked(finding)
         major = (award for award in audit.awards.values() if award.get("is_major", "N")[0] in "YyTt1")
         keywords += [award["federal_program_name"] for award in major]
         lists = {"findings": findings, "recommendations": steps, "keywords": _unique(keywords)}
@@ -215,6 +225,25 @@ class Clearinghouse:
             values["auditee_response"] = "\n\n".join(_unique(plans))
         defaults = {"title": f"{label} ({name})", "published": audit.year}
         return Part(values, defaults, audit.file, audit.where, adds=True)
+
+
+def without_blanks(stored: dict[str, Any], domain: Domain) -> dict[str, Any]:
+    """Format 1 took the word for an empty cell as its text, and the word's letters as compliance requirements."""
+    layouts = domain.load("clearinghouse", Layouts)
+
+    def filled(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: one for name, one in values.items() if not (isinstance(one, str) and one in layouts.blanks)}
+
+    findings, invented = [], set[str]()
+    for old in stored.get("findings", ()):
+        new = filled(old)
+        findings.append(new | layouts.worded(new) if new != old and (old.get(COMPOSED) or "text" not in new) else new)
+        invented.update(layouts.required(old))
+    invented -= {name for finding in findings for name in layouts.required(finding)}
+    keywords = [name for name in stored.get("keywords", ()) if name not in invented | layouts.blanks]
+    return filled(stored) | {
+        name: kept for name, kept in (("findings", findings), ("keywords", keywords)) if name in stored
+    }
 
 
 def _unique(texts: Iterable[str]) -> list[str]:
