@@ -10,7 +10,9 @@ demo: install
 
 install: $(VENV)/.installed
 
+# Many tests start the command, which is slow where Python is told to keep no bytecode.
 test: $(VENV)/.developing
+	$(BIN)/python -m compileall -q agent
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.developing

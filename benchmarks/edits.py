@@ -17,7 +17,7 @@ from pathlib import Path
 import tieout
 from benchmarks.labels import SHARED, rows
 from tieout.contracts import layout
-from tieout.contracts.corpus import Sources
+from tieout.contracts.scope import Sources
 from tieout.contracts.settings import Settings
 from tieout.domain.folder import Domain, load_domain
 from tieout.evidence.checks.claim import check_claim

@@ -12,7 +12,7 @@ import tieout
 from benchmarks.labels import DATA, reports, rows, share
 from tests.support import write_jsonl
 from tieout.contracts.analysis import Analysis
-from tieout.contracts.corpus import Sources
+from tieout.contracts.scope import Sources
 
 
 def read(external_ids):

@@ -1,11 +1,10 @@
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
 import tieout
-from tests.support import PBM, ROOT, SHARED
+from tests.support import PBM, ROOT, SHARED, forget_readings
 from tieout.contracts.settings import Settings
 from tieout.ingest.load import ingest
 from tieout.ingest.locate import with_corpus
@@ -20,9 +19,7 @@ def _own_world(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
     yield
-    # The sample is shared, and a model's readings of it or a correction would reach later tests.
-    for kept in Path(os.environ["XDG_CACHE_HOME"]).glob("tieout/**/*.register"):
-        kept.unlink()
+    forget_readings()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,3 +24,9 @@ def write_jsonl(path, records):
 
 def read_jsonl(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def forget_readings():
+    """The sample is shared, and a model's readings of it or a correction would reach later runs."""
+    for kept in Path(os.environ["XDG_CACHE_HOME"]).glob("tieout/**/*.register"):
+        kept.unlink()

@@ -10,7 +10,7 @@ import tieout
 from tests import assistant as replies
 from tests.assistant import assistant
 from tests.scripted import Say, error
-from tests.support import PBM, cli, write_jsonl
+from tests.support import PBM, cli, forget_readings, write_jsonl
 from tieout.run.folder import RunFolder
 
 
@@ -182,6 +182,7 @@ def test_a_stopped_run_resumes_to_the_same_report_and_repeats_no_completed_call(
         whole = ask(server)
         asked = sorted(request.text for request in server.requests)
         server.requests.clear()
+        forget_readings()
         if stop == "outage":
             server.replies["Themes"] = error(429, "You exceeded your quota.", code="insufficient_quota")
         cap = ["--max-tokens", "9000"] if stop == "budget" else []
@@ -199,9 +200,10 @@ def test_the_runs_of_a_batch_share_one_budget(tmp_path):
     (tmp_path / "q.txt").write_text(f"{PBM}\n{PBM} Be brief.", encoding="utf-8")
     with assistant() as server:
         one = sum(usage.input_tokens + usage.output_tokens for usage in ask(server).run().usage.values())
-        cap = ["--max-tokens", one * 3 // 2, "--input-price", "1", "--output-price", "2"]
+        forget_readings()
+        cap = ["--max-tokens", one * 5 // 4, "--input-price", "1", "--output-price", "2"]
         assert cli("batch", "q.txt", *server.options, *cap).returncode == 4
         (manifest,) = tmp_path.glob("runs/*/batch.json")
         entries = json.loads(manifest.read_text(encoding="utf-8"))["entries"]
-        assert 0 < sum(entry["tokens"] for entry in entries) <= one * 3 // 2 and entries[0]["cost"] > 0
+        assert 0 < sum(entry["tokens"] for entry in entries) <= one * 5 // 4 and entries[0]["cost"] > 0
         assert cli("batch", "q.txt", *server.options).returncode == 0

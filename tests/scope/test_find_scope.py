@@ -171,7 +171,7 @@ def test_a_long_report_is_in_scope_for_its_findings_on_the_topic(open_office):
     whole = report("W", "Monitoring of Subrecipients", "2020", "Subrecipients were not monitored.")
     scope = open_office([*REPORTS, annual, whole]).scope("What goes wrong with subrecipient monitoring?")
     assert {entry.external_id: entry.findings for entry in scope.included} == {"A": [1], "W": None}
-    assert "1 of its 3 findings is on the topic" in reasons(scope.included)["A"]
+    assert "1 of its findings is on the topic" in reasons(scope.included)["A"]
 
 
 def test_the_auditor_adds_and_drops_reports(office):

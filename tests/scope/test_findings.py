@@ -2,13 +2,12 @@ from pathlib import Path
 
 import tieout
 from tests.support import cli, write_jsonl
-from tieout.contracts.register import Document, FindingHead, Reading, SourceText, Statement
-from tieout.contracts.scope import ScopeEntry
-from tieout.contracts.settings import Settings
-from tieout.corpus.reader import open_corpus
-from tieout.corpus.search.topic import topic_of
-from tieout.roles.sql_agent.scope.findings import _narrowed
-from tieout.roles.sql_agent.scope.shortlist import Candidate
+from tieout.contracts.scope import Scope, Sources
+from tieout.run.folder import RunFolder
+
+BACKGROUND = "\n\n".join(
+    f"Route {number} has run paratransit from the depot to the harbor for many years." for number in range(90)
+)
 
 
 def audit(name, *conditions):
@@ -19,28 +18,62 @@ def audit(name, *conditions):
     return {"external_id": name, "title": f"{name}: Single Audit", "findings": findings}
 
 
-def test_a_report_that_only_mentions_the_topic_outside_its_findings_is_a_near_miss():
-
-    texts = ["We reviewed paratransit.", "Complaints were not logged.", "Bids were not sought."]
-    tieout.ingest(write_jsonl(Path("r.jsonl"), [audit("Elm", *texts)]), db="c.duckdb")
-    document = Document(
-        1, "Elm", "Review", None, None, None, [SourceText("passages", "text", 1, text) for text in texts]
-    )
-    statements = [
-        Statement(
-            source=n, start=0, end=len(text), element="condition" if n else "method", finding=n - 1 if n else None
-        )
-        for n, text in enumerate(texts)
+def review(name, *sections):
+    parts = [
+        f"{number}. {title}\nRequirement: The recipient must follow the rules.\nFinding: {result}"
+        for number, (title, result) in enumerate(sections, 1)
     ]
-    reading = Reading(findings=[FindingHead(subject="Complaints"), FindingHead(subject="Bids")], statements=statements)
-    chosen = Candidate(ScopeEntry(report_id=1, external_id="Elm", title="Review", reason="Likely."), chosen=True)
-    with open_corpus(Settings(db="c.duckdb")) as corpus:
-        passing, own = (
-            _narrowed(chosen, topic_of(words, corpus.index, corpus.domain), document, reading)
-            for words in ("paratransit", "bids")
-        )
-    assert not passing.chosen and "none of its 2 findings" in passing.entry.reason
-    assert own.chosen and own.entry.findings == [1]
+    return {"external_id": name, "title": f"Review of {name}", "text": "\n\n".join(["Background", BACKGROUND, *parts])}
+
+
+def ask(topic, *reports):
+    tieout.ingest(write_jsonl(Path("r.jsonl"), reports), db="c.duckdb")
+    return RunFolder(tieout.ask(f"What have audits found about {topic}?", db="c.duckdb").run)
+
+
+BIDS = "Procurement", "The District did not seek bids for $90,000 of fuel. It improperly claimed $90,000."
+COMPLAINTS = "Complaints", "The District did not log 12 complaints."
+
+
+def test_a_report_with_faults_elsewhere_is_clean_on_the_topic():
+    clean = "Paratransit", "No deficiencies were found with the requirements for paratransit."
+    folder = ask("paratransit", review("Elm", BIDS, COMPLAINTS, clean))
+    assert [one.outcome for one in folder.read("sources.json", Sources).on_topic.values()] == ["clean"]
+    report = folder.text("report.md")
+    assert "| Clean |" in report and "90,000" not in report and "complaints" not in report
+
+
+def test_a_report_that_has_the_topic_only_in_its_background_is_no_evidence():
+    folder = ask("paratransit", review("Elm", BIDS, COMPLAINTS))
+    assert folder.run().status == "no_evidence"
+    assert "none of its findings" in folder.read("scope.json", Scope).near_misses[0].reason
+
+
+def test_only_the_findings_on_the_topic_count_and_with_their_own_response():
+    report = audit(
+        "Elm",
+        "The City did not monitor 4 subrecipients.\nManagement's Response: We disagree with the finding.",
+        "The City did not keep timesheets, and we question $7,000.\nManagement's Response: We agree with the finding.",
+    )
+    folder = ask("timesheets", report)
+    (part,) = folder.read("sources.json", Sources).on_topic.values()
+    assert (part.findings, part.response) == ([1], "agreed")
+    assert folder.run().status == "passed" and "subrecipients" not in folder.text("report.md")
+    assert "| Agreed" in folder.text("report.md")
+
+
+def test_an_earlier_years_findings_are_not_this_reports_and_an_agency_is_no_subject():
+    subjects = ["Keep timesheets", "Seek bids", "Log complaints"]
+    current = [
+        f"2022-00{number} Harbor Services\n\n{subject} for the ferries Federal Agency: Transportation\n\n"
+        f"Condition: The office failed to {subject.lower()}, as required."
+        for number, subject in enumerate(subjects, 1)
+    ]
+    earlier = "Finding 2020-004: Harbor Services\n\nCondition: The office did not count its tickets."
+    report = {"external_id": "S", "title": "Statewide Audit", "text": "\n\n".join([*current, earlier])}
+    tieout.ingest(write_jsonl(Path("r.jsonl"), [report]), db="c.duckdb")
+    rows = cli("sql", "SELECT subject FROM register_findings ORDER BY finding", "--db", "c.duckdb").stdout.splitlines()
+    assert [row.strip() for row in rows[2:-1]] == [f"{subject} for the ferries" for subject in subjects]
 
 
 def test_records_that_do_not_agree_are_no_dispute():

@@ -92,11 +92,3 @@ class Source(Record):
     url: str | None = None
     identifier: str | None = None
     """Where the domain has a way to name it: "PMID 15566594"."""
-
-
-class Sources(Record):
-    """sources.json: every report in scope."""
-
-    sources: list[Source]
-    queries: list[str]
-    """The queries that they were read from."""

@@ -51,6 +51,8 @@ class Registered(Record):
     """Their offsets are into the quotation."""
     response: Response = "none_recorded"
     response_words: str | None = None
+    finding_response: Response = "none_recorded"
+    """To the finding in which the evidence stands."""
 
 
 class Evaluation(Record):

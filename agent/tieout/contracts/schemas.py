@@ -8,7 +8,7 @@ from tieout.contracts.analysis import Analysis
 from tieout.contracts.answers import Answers
 from tieout.contracts.base import Record
 from tieout.contracts.batch import Batch
-from tieout.contracts.corpus import AuditReport, Sources
+from tieout.contracts.corpus import AuditReport
 from tieout.contracts.evaluation import Evaluation
 from tieout.contracts.evidence import Evidence, Rejection, Research
 from tieout.contracts.outline import Outline
@@ -17,7 +17,7 @@ from tieout.contracts.question import Question
 from tieout.contracts.report import Report
 from tieout.contracts.review import Review
 from tieout.contracts.run import Event, Run
-from tieout.contracts.scope import Scope
+from tieout.contracts.scope import Scope, Sources
 from tieout.contracts.task import Task
 
 _FILES: dict[str, type[Record]] = {

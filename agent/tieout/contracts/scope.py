@@ -1,6 +1,8 @@
-"""scope.json: which reports are studied, and why."""
+"""scope.json and sources.json: which reports are studied, and why."""
 
 from tieout.contracts.base import Record
+from tieout.contracts.corpus import Source
+from tieout.contracts.register import Outcome, Response
 
 _MANY, _MANY_SHARE = 3, 0.25
 _DOUBTFUL = 0.35
@@ -15,7 +17,7 @@ class ScopeEntry(Record):
     probability: float | None = None
     """That it is on the topic. None where nothing was ranked, as for a question with no topic."""
     findings: list[int] | None = None
-    """Those of its findings that are on the topic, by their `finding` in the register. None: the whole report."""
+    """Those of its findings that speak of the topic, by their `finding` in the register. None: the whole report."""
     barred: bool = False
     """It fails one of the question's filters, whatever its subject."""
     screened: bool = False
@@ -74,3 +76,27 @@ class Scope(Record):
         ranked = [one for one in (*self.included, *self.near_misses) if one.is_open]
         doubt = [(abs((one.probability or 0) - 0.5), place) for place, one in enumerate(ranked)]
         return [ranked[place] for distance, place in sorted(doubt) if distance < _DOUBTFUL]
+
+
+class OnTopic(Record):
+    """What is studied of a report that has other subjects too, and what that part comes to."""
+
+    findings: list[int] = []
+    """Those that are about the topic, by their `finding` in the register."""
+    statements: list[int] = []
+    """Results elsewhere that name the topic, by their ids in the register."""
+    touched: list[int] = []
+    """The findings that hold any of these."""
+    outcome: Outcome = "unclear"
+    response: Response = "none_recorded"
+    response_statement: int | None = None
+
+
+class Sources(Record):
+    """sources.json: every report in scope."""
+
+    sources: list[Source]
+    queries: list[str]
+    """The queries that they were read from."""
+    on_topic: dict[int, OnTopic] = {}
+    """By report. One that is not here is studied whole."""

@@ -40,10 +40,14 @@ def registered(evidence: Iterable[Evidence], readings: Mapping[int, tuple[Docume
 
 def _registered(item: Evidence, document: Document, reading: Reading) -> Registered:
     shown = None if reading.response_statement is None else reading.statements[reading.response_statement]
+    cell = item.table, item.column, item.row_id
+    at = (one for one in reading.statements if one.start == item.start and document.texts[one.source][:3] == cell)
+    finding = next((one.finding for one in at), None) if len(reading.findings) > 1 else None
     return Registered(
-        sums=list(_sums_at(item.quote, (item.table, item.column, item.row_id), item.start, document, reading)),
+        sums=list(_sums_at(item.quote, cell, item.start, document, reading)),
         response=reading.response,
         response_words=words(document, shown) if shown else None,
+        finding_response="none_recorded" if finding is None else reading.findings[finding].response,
     )
 
 

@@ -4,7 +4,7 @@ from tieout.contracts.register import Document, Reading
 from tieout.domain.folder import Domain
 from tieout.register import studies
 from tieout.register.amounts import read_amounts
-from tieout.register.findings import group_findings, in_findings, read_head
+from tieout.register.findings import group_findings, in_findings, read_heads
 from tieout.register.follow_ups import read_follow_ups
 from tieout.register.outcomes import read_outcome
 from tieout.register.periods import read_period
@@ -25,7 +25,7 @@ def _findings(document: Document, domain: Domain) -> Reading:
     outcome, confidence = read_outcome(said, amounts, document, domain)
     response, shown = read_response(said, domain)
     start, end = read_period(said, document.title, domain)
-    findings = [read_head(opening, group, document, domain) for opening, group in groups.items()]
+    findings = read_heads(groups, document, domain)
     return Reading(
         outcome=outcome,
         confidence=confidence,

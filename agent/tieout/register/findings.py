@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import chain, pairwise
 
 from tieout.contracts.register import Document, FindingHead, Statement
 from tieout.domain.folder import Domain
@@ -16,6 +17,7 @@ _FEWEST_FAULTS = 2
 """Under a heading that has no number."""
 _OFTEN = 0.08
 """The share of a finding's statements that must name a programme for it to be the finding's own."""
+_SHARED = 3
 _HEAD = ("", "findings", "field")
 _HEAD_LINES = 12
 _LONGEST_SUBJECT = 220
@@ -47,12 +49,28 @@ def in_findings(said: list[Said], groups: dict[Opening | None, list[Said]]) -> l
     return [each.statement.model_copy(update={"finding": places.get(each)}) for each in said]
 
 
-def read_head(opening: Opening | None, said: list[Said], document: Document, domain: Domain) -> FindingHead:
+def read_heads(groups: dict[Opening | None, list[Said]], document: Document, domain: Domain) -> list[FindingHead]:
+    """A line that heads several findings, such as an agency's name, is the subject of none."""
+    sections = sections_of(domain)
+    lines = Counter(line for said in groups.values() for line in set(_lines(_head(said, sections), sections)))
+    shared = {line for line, times in lines.items() if times >= _SHARED}
+    return [_read_head(opening, said, shared, document, domain) for opening, said in groups.items()]
+
+
+def _read_head(
+    opening: Opening | None, said: list[Said], shared: set[str], document: Document, domain: Domain
+) -> FindingHead:
     """With no opening, the finding is the whole report."""
     sections = sections_of(domain)
     own = [each for each in said if each.statement.speaker == "auditor"]
     head = _head(own, sections) if opening else []
-    subject = (opening and (_trimmed(opening.heading, sections) or _subject(head, own, sections))) or document.title
+    lines = (
+        [_trimmed(opening.heading, sections), *sorted(_lines(head, sections), key=shared.__contains__)]
+        if opening
+        else []
+    )
+    faults = (" ".join(each.text.split()) for each in own if opening and each.is_fault)
+    subject = next(filter(None, chain(lines, faults)), document.title)
     rated = own if opening else [each for each in own if each.is_fault]
     return FindingHead(
         subject=subject,
@@ -75,16 +93,15 @@ def _trimmed(line: str, sections: Sections) -> str:
     return sections.not_subject.sub("", line.strip(_EDGES)).strip(_EDGES)
 
 
-def _subject(head: list[Said], own: list[Said], sections: Sections) -> str:
-    """The words after the finding's number, or on the next lines, or else its first condition."""
+def _lines(head: list[Said], sections: Sections) -> Iterator[str]:
+    """That could be the subject: the words after the finding's number, and the headings that follow."""
     for each in head:
         number = sections.number(each.text)
         if each.sentence.section != "field" and (number or each.sentence.heading):
             for line in each.text[number.end() if number else 0 :].splitlines():
                 subject = _trimmed(line, sections)
                 if sum(map(str.isalpha, subject)) > len(subject) / 2 and len(subject) <= _LONGEST_SUBJECT:
-                    return subject
-    return next((" ".join(each.text.split()) for each in own if each.is_fault), "")
+                    yield subject
 
 
 def _programme(subject: str, head: list[Said], own: list[Said], title: str, domain: Domain) -> str | None:

@@ -9,6 +9,7 @@ from itertools import groupby
 from tieout.contracts.register import Document
 from tieout.register.sections import Sections
 from tieout.text.sentences import split_sentences
+from tieout.text.stems import STOP_WORDS
 
 FIELDS = frozenset({"costs", "repeat", "field"})
 """Labels with one value, which says nothing without them: "Questioned costs: None"."""
@@ -16,6 +17,8 @@ OWN_VOICE = ("response", "letter")
 """Sections that the auditee wrote."""
 _PARTS = FIELDS | {"criteria", "condition", "cause", "effect", "recommendation", "response", "rebuttal", "comments"}
 """Sections that lie within a finding."""
+_INLINE = FIELDS | {"criteria", "condition", "cause", "effect"}
+"""Labels that are known by their colon even where the line break before them has been lost."""
 _ENDS_LETTER = frozenset({"closing", "rebuttal", "opinion"})
 _AT_THE_END = frozenset({"letter", "closing"})
 _WITH_FINDINGS = frozenset({"", "summary", "findings", "background"})
@@ -26,11 +29,14 @@ _CONTENTS = re.compile(r"\.{5}|(?:\. ){4}|…{2}")
 _BULLET = re.compile(r"(?:[•▪◦●■□➢►·»\uf0a7\uf0b7]|(?<!\S)(?:[o*–-]|\d+[.)]))[ \t]*$")
 _MARK = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|[»\uf000-\uf0ff])\s+")
 _RUNS_ON = re.compile(r"[,;]|\.$| [a-z]")
+_SECTION = re.compile(r"(?<![^\n])(?P<ref>\d{1,2})\. +(?P<title>[A-Z][^\n.:]{2,90}?)\s*\n\s*\Z")
+_YEAR = re.compile(r"(?:19|20)\d\d(?=\D)")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _FIGURE = re.compile(r"\d[\d,.]*")
 _FEWEST_WORDS = 4
 _TITLE_WORDS = range(4, 31)
 _SHORTEST_PROSE = 40
+_HEADING = 120
 _GAP = 6
 """Characters before a sentence that may hold its line break and its bullet."""
 _LATE = 1 / 3
@@ -109,6 +115,8 @@ class _Walk:
 
     def read(self, source: int, text: str) -> Iterator[Sentence]:
         for label, name, start, end in self._parts(text):
+            if label and name in ("criteria", "condition") and self.full_text:
+                self._open_section(text, label.start("name"))
             if label:
                 self._enter(name, inline="\n" not in label[0].lstrip() and start < end)
             for number, (first, last) in enumerate(split_sentences(text[start:end])):
@@ -128,6 +136,7 @@ class _Walk:
         for found in self.sections.label.finditer(text):
             named = self.sections.named(found["name"])
             runs_on = found["bare"] is not None and (self.full_text or named not in _PARTS)
+            runs_on |= found["inline"] is not None and not (named in _INLINE and ":" in found[0])
             if not runs_on and (":" in found[0] or not text[found.end() : found.end() + 1].islower()):
                 yield label, name, start, found.start()
                 label, name, start = found, named, found.end()
@@ -159,7 +168,7 @@ class _Walk:
         bulleted = _BULLET.search(text, max(sentence.start - _GAP, 0), sentence.start)
         sentence.heading = sentence.opens_paragraph and not (closed or bulleted)
         if self.section != "letter" or not self.full_text:
-            if closed and len(line) > _SHORTEST_PROSE and _is_title(self.title):
+            if closed and len(line) > _SHORTEST_PROSE and _is_title(self.title, self.chapter):
                 self._open_title()
             if sentence.opens_paragraph or (sentence.labelled and self.section not in FIELDS):
                 self._open(sentence, line, text)
@@ -178,10 +187,19 @@ class _Walk:
 
     def _open_numbered(self, ref: str) -> None:
         """A cell with a number of its own keeps it, whichever other findings it mentions."""
-        if self.chapter != "earlier" and (self.full_text or not self._numbered or self.section == "letter"):
+        years = [found[0] for each in self.openings if self.full_text and (found := _YEAR.match(each))]
+        if years and _YEAR.match(ref) and ref[:4] < max(years):  # a schedule of earlier years' findings has begun
+            self.section, self.chapter, self.finding = "earlier", "earlier", None
+        elif self.chapter != "earlier" and (self.full_text or not self._numbered or self.section == "letter"):
             self.finding = self.openings.setdefault(ref, Opening(ref))
             if self.full_text:
                 self.section = self.chapter = "findings"
+
+    def _open_section(self, text: str, label: int) -> None:
+        """A numbered heading right above a finding's first label: "9. Procurement"."""
+        if self.section != "letter" and (found := _SECTION.search(text, max(label - _HEADING, 0), label)):
+            self.finding = self.openings.setdefault(found["ref"], Opening(found["ref"], found["title"]))
+            self.section = self.chapter = "findings"
 
     def _open_title(self) -> None:
         if self.title and not self._numbered:
@@ -189,9 +207,18 @@ class _Walk:
             self.finding = Opening(None, self.title, self.chapter) if self.chapter in _WITH_FINDINGS else None
 
 
-def _is_title(line: str) -> bool:
-    words = len(_WORD.findall(line))
-    return words in _TITLE_WORDS and len(_FIGURE.findall(line)) < 3 and line[0].isupper() and ":" not in line[:12]
+def _is_title(line: str, chapter: str) -> bool:
+    """Among the findings, a few words with capitals are one too. A line that breaks off at "of" is none."""
+    words = _WORD.findall(line)
+    capitals = len(words) > 1 and all(word[0].isupper() or word in STOP_WORDS for word in words)
+    is_whole = len(words) in _TITLE_WORDS or (chapter == "findings" and capitals and len(words) < _FEWEST_WORDS)
+    return (
+        is_whole
+        and words[-1] not in STOP_WORDS
+        and len(_FIGURE.findall(line)) < 3
+        and line[0].isupper()
+        and ":" not in line[:12]
+    )
 
 
 def _without_furniture(sentences: list[Sentence], sections: Sections) -> list[Sentence]:

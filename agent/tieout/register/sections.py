@@ -9,10 +9,12 @@ from tieout.domain.folder import Domain
 from tieout.register.wording import Elements
 from tieout.text.phrases import any_of
 
-_BEFORE_LABEL = r"(?:(?<![^\n])[ \t#*]*|(?<=[.)] ) *)(?-i:(?=[A-Z]))"
+_BEFORE_LABEL = (
+    r"(?:(?<![^\n])[ \t#*]*|(?<=[.)] ) *|(?<=\w ) *(?P<inline>)(?-i:(?=[A-Z][\w ()]{3,40}:)))(?-i:(?=[A-Z]))"
+)
 _AFTER_LABEL = (
     r"(?:\(s\)| \([^()\n]{3,70}\)| #[\d-]+)?"
-    r"(?:[ \t*]*(?::\**|[-–—?](?=\s)|(?=\r?\n|\Z))|(?P<bare>)(?= (?-i:[A-Z][a-z]* [a-z]|The |None)))\s*"
+    r"(?:[ \t*]*(?::\**|[-–—?](?=\s)|(?=\r?\n|\Z))|\t| {3}|(?P<bare>)(?= (?-i:[A-Z][a-z]* [a-z]|The |None)))\s*"
 )
 
 
@@ -58,7 +60,7 @@ class Sections:
 
     def named(self, heading: str) -> str:
         """The section that a label opens."""
-        return next(name for name, pattern in self._headings.items() if pattern.fullmatch(heading))
+        return next((name for name, pattern in self._headings.items() if pattern.fullmatch(heading)), "")
 
     def number(self, line: str) -> re.Match[str] | None:
         """The number of the finding that this line opens, as the group `ref`."""

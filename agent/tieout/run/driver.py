@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tieout.contracts import layout
-from tieout.contracts.corpus import Sources
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.errors import Stopped, UsageError
 from tieout.contracts.question import Answered, Earlier, Filters
 from tieout.contracts.report import Report
 from tieout.contracts.run import Checkpoint, CorpusStamp, Run, Status
-from tieout.contracts.scope import Scope
+from tieout.contracts.scope import Scope, Sources
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus, open_corpus
 from tieout.llm.budget import Budget

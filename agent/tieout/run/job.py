@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 from tieout.contracts import layout
 from tieout.contracts.analysis import Analysis
 from tieout.contracts.base import Record
-from tieout.contracts.corpus import Source, Sources
+from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence, Research, Span
 from tieout.contracts.outline import Chapter, Outline
 from tieout.contracts.question import Question
 from tieout.contracts.run import Run
-from tieout.contracts.scope import Scope
+from tieout.contracts.scope import OnTopic, Scope, Sources
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
 from tieout.roles.desk import Desk
@@ -43,16 +43,14 @@ class Inputs(NamedTuple):
     def sources(self) -> list[Source]:
         return self.read(layout.SOURCES, Sources).sources
 
+    def on_topic(self) -> dict[int, OnTopic]:
+        return self.read(layout.SOURCES, Sources).on_topic
+
     def chapter(self) -> Chapter:
         for chapter in self.read(layout.OUTLINE, Outline).chapters:
             if chapter.id == self.task.chapter:
                 return chapter
         raise BadFile(f"{layout.task(self.task.task_id)}: chapter {self.task.chapter} is not in {layout.OUTLINE}.")
-
-    def findings(self) -> dict[int, list[int]]:
-        """The findings on the topic, of the reports that have others too. A format 1 task names no scope."""
-        included = self.read(layout.SCOPE, Scope).included if layout.SCOPE in self.task.inputs else []
-        return {entry.report_id: entry.findings for entry in included if entry.findings is not None}
 
     def analysis(self) -> Analysis:
         """The latest that the task names."""

@@ -60,7 +60,7 @@ _KINDS: dict[Kind, TaskKind] = {
     "evidence_retrieval": TaskKind(
         "sql_agent",
         steps.retrieve_evidence,
-        [*_FRAMED, layout.SCOPE],
+        _FRAMED,
         [_RESEARCH, layout.EVIDENCE, layout.REJECTED],
         "Find the statements that bear on the chapter, with guarded, read-only SQL within the scope.",
     ),
@@ -104,7 +104,7 @@ _KINDS: dict[Kind, TaskKind] = {
 _DETAILS = TaskKind(
     "sql_agent",
     steps.retrieve_details,
-    [layout.SCOPE],
+    [layout.QUESTION, layout.SCOPE],
     [layout.SOURCES],
     "Retrieve the details of each report in scope, and have the register read those that it has not.",
     checkpoint="scope",

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from tieout.contracts import layout
-from tieout.contracts.corpus import Sources
 from tieout.contracts.errors import UsageError
 from tieout.contracts.evaluation import REVIEWER, Evaluation
 from tieout.contracts.outline import Chapter, Outline, Subsection
 from tieout.contracts.question import Question
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
-from tieout.contracts.scope import Scope
+from tieout.contracts.scope import Scope, Sources
 from tieout.contracts.task import Task
 from tieout.corpus.lookups import SOURCES_SQL, TAGS_SQL, sources_from
 from tieout.domain.answers import answer_kinds
@@ -28,6 +27,7 @@ from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.research import research
 from tieout.roles.sql_agent.research.retrieval import Retrieval
 from tieout.roles.sql_agent.scope import find_scope
+from tieout.roles.sql_agent.scope.findings import parts_on
 from tieout.roles.sql_agent.scope.registry import vetted
 from tieout.run.engine import Engine
 from tieout.run.job import Job, Outcome
@@ -65,9 +65,14 @@ def retrieve_details(job: Job) -> Outcome:
         )
     by_id = {source.report_id: source for source in sources_from(reports, tags, job.desk.domain)}
     sources = [by_id[entry.report_id] for entry in scope.included if entry.report_id in by_id]
-    if not scope.chosen:  # for a narrow question, a model reads only what bears on it
-        job.engine.reader.read(job.desk.register, [source.report_id for source in sources], job.desk.note)
-    return Outcome(Sources(sources=sources, queries=[reports.id, tags.id]))
+    found = Sources(sources=sources, queries=[reports.id, tags.id])
+    if scope.chosen:  # for a narrow question, a model reads only what bears on it
+        return Outcome(found)
+    job.engine.reader.read(job.desk.register, [source.report_id for source in sources], job.desk.note)
+    # Only now, since a model's reading numbers the findings and statements afresh.
+    mixed = [entry.report_id for entry in scope.included if entry.findings is not None]
+    parts = parts_on(job.inputs.question().frame, mixed, job.desk) if mixed else {}
+    return Outcome(found.model_copy(update={"on_topic": parts}))
 
 
 def draft_outline(job: Job) -> Outcome:
@@ -94,7 +99,7 @@ def _chapter(job: Job) -> Chapter:
 def retrieve_evidence(job: Job) -> Outcome:
     inputs = job.inputs
     retrieval = Retrieval(
-        inputs.question(), _chapter(job), inputs.sources(), inputs.findings(), job.desk, job.instructed
+        inputs.question(), _chapter(job), inputs.sources(), inputs.on_topic(), job.desk, job.instructed
     )
     return Outcome(*research(retrieval, job.engine.researcher))
 
@@ -111,7 +116,9 @@ def analyze_evidence(job: Job) -> Outcome:
     inputs = job.inputs
     outline, evidence = inputs.read(layout.OUTLINE, Outline), list(inputs.evidence().values())
     sources = {source.report_id: source for source in inputs.sources()}
-    return Outcome(analyze(inputs.question(), outline, sources, evidence, job.desk, job.engine.grouper))
+    return Outcome(
+        analyze(inputs.question(), outline, sources, inputs.on_topic(), evidence, job.desk, job.engine.grouper)
+    )
 
 
 def count_again(job: Job) -> Outcome:

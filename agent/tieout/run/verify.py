@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tieout.contracts import layout
-from tieout.contracts.corpus import Source, Sources
+from tieout.contracts.corpus import Source
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.contracts.evaluation import Fault, Verification
 from tieout.contracts.outline import Outline
 from tieout.contracts.report import Report
 from tieout.contracts.run import Run
+from tieout.contracts.scope import Sources
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
 from tieout.corpus.lookups import sources_from

@@ -27,7 +27,7 @@ def response(grounds: Grounds) -> Iterator[str]:
         return
     for item in evidence:
         known = grounds.registered.get(item.id)
-        if not known or known.response == position:
+        if not known or position in (known.response, known.finding_response):
             continue
         opposed = {known.response, position} == {"agreed", "disagreed"}
         if opposed or not _in_so_many_words(grounds, stated, position):

@@ -8,6 +8,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Outline
 from tieout.contracts.question import Question
+from tieout.contracts.scope import OnTopic
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
 from tieout.roles.analyst.audits import audits_of
@@ -28,12 +29,13 @@ def analyze(
     question: Question,
     outline: Outline,
     sources: Mapping[int, Source],
+    on_topic: Mapping[int, OnTopic],
     evidence: Sequence[Evidence],
     desk: Desk,
     grouper: Grouper,
 ) -> Analysis:
     subjects = _subjects(outline, sources, desk)
-    reports = read_register(evidence, sources, desk, everything=not subjects)
+    reports = read_register(evidence, sources, on_topic, desk, everything=not subjects)
     overlaps = [] if subjects else find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
     topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)

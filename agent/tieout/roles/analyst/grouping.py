@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from tieout.contracts.analysis import Theme
@@ -78,35 +77,12 @@ class BuiltinGrouper:
     """By the kinds of deficiency that the register gives, and the domain's kinds of recommendation."""
 
     def group(self, study: Study) -> Grouping:
-        study = study._replace(reports=[_on_topic(report, study) for report in study.reports])
         return Grouping(_chosen(_themes(study), study), _recommendations(study), study.reports, [])
 
     def amend(
         self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
     ) -> Theme | None:
         return None
-
-
-def _on_topic(report: StudiedReport, study: Study) -> StudiedReport:
-    """In a report on many things, a finding counts if its head or one of its own results names the topic."""
-    if not report.heads or study.covers(report.source.title):
-        return report
-    named = {key for key, head in report.heads.items() if study.covers(head)}
-    named |= {
-        one.finding for one in report.statements if one.finding is not None and one.adverse and study.covers(one.text)
-    }
-    if not named:  # only the scope's word says that it belongs, which is too little to add or rank its figures
-        return replace(report, amounts=[one.model_copy(update={"doubt": "unsure"}) for one in report.amounts])
-    kept = [
-        one for one in report.statements if one.finding in named or (one.finding is None and study.covers(one.text))
-    ]
-    evidence = {one.evidence.id for one in kept}
-    return replace(
-        report,
-        statements=kept,
-        amounts=[one for one in report.amounts if one.evidence in evidence],
-        follow_ups=[one for one in report.follow_ups if one.statement in kept],
-    )
 
 
 def _themes(study: Study) -> list[Group]:

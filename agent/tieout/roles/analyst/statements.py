@@ -12,6 +12,7 @@ from tieout.contracts.errors import TieoutError
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.register import Element, FollowUpStatus, Outcome, Response
 from tieout.contracts.report import Amount
+from tieout.contracts.scope import OnTopic
 from tieout.corpus.quoting import among
 from tieout.roles.desk import Desk
 
@@ -73,8 +74,6 @@ class StudiedReport:
     corrected: bool = False
     digest: list[str] = field(default_factory=list)
     """The sentences of its summary and findings, evidence or not. They show whether it repeats other reports."""
-    heads: dict[int, str] = field(default_factory=dict)
-    """The subject and program of each finding, where it has several."""
     statements: list[Statement] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
     """Its own main results."""
@@ -89,6 +88,7 @@ class StudiedReport:
 def read_register(
     evidence: Sequence[Evidence],
     sources: Mapping[int, Source],
+    on_topic: Mapping[int, OnTopic],
     desk: Desk,
     *,
     everything: bool,
@@ -105,15 +105,15 @@ def read_register(
     for statement in statements.values():
         reports[statement.report_id].statements.append(statement)
     _add_details(statements, reports, desk)
-    if several := {one.report_id for one in statements.values() if one.finding}:
-        sql = (
-            f"SELECT report_id, finding, subject, programme FROM register_findings WHERE {among('report_id', several)}"
-        )
-        for row in _rows(f"{sql} ORDER BY 1, 2", "The findings of the long reports", desk):
-            reports[row["report_id"]].heads[row["finding"]] = f"{row['subject']}; {row['programme'] or ''}"
     sql = "SELECT report_id, outcome, response, response_statement_id, reader, corrected FROM register_reports"
     sql += " ORDER BY report_id"
     for row in _rows(sql, "What each report comes to", desk):
+        if part := on_topic.get(row["report_id"]):
+            row |= {
+                "outcome": part.outcome,
+                "response": part.response,
+                "response_statement_id": part.response_statement,
+            }
         if report := reports.get(row["report_id"]):
             report.outcome, report.reader, report.corrected = row["outcome"], row["reader"], bool(row["corrected"])
             if row["response"] != "none_recorded" and (said := statements.get(row["response_statement_id"])):

@@ -13,7 +13,6 @@ class Need(NamedTuple):
 
 
 ADVERSE = "speaker = 'auditor' AND element IN ('condition', 'cause', 'effect')"
-RESPONSE = "id IN (SELECT response_statement_id FROM register_reports)"
 _NAMED = "id IN (SELECT statement_id FROM register_deficiencies)"
 _SIZES = (
     "SELECT MAX(t.id) FROM register_samples AS m JOIN register_statements AS t ON t.report_id = m.report_id"
@@ -32,7 +31,7 @@ NEEDS = {
     "samples": Need(f"(id IN (SELECT statement_id FROM register_samples WHERE main) OR id IN ({_SIZES}))", 6),
     "criteria": Need("speaker <> 'auditee' AND id IN (SELECT statement_id FROM register_criteria)", 12),
     "recommendations": Need("speaker = 'auditor' AND element = 'recommendation'", 15),
-    "responses": Need(RESPONSE, 1),
+    "responses": Need("id IN (SELECT response_statement_id FROM register_reports)", 1),
     "follow-ups": Need("id IN (SELECT statement_id FROM register_follow_ups)", 6),
     "background": Need("speaker = 'auditor' AND element IN ('background', 'criteria')", 3),
 }

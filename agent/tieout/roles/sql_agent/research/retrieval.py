@@ -9,12 +9,13 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Span, Step
 from tieout.contracts.outline import Chapter
 from tieout.contracts.question import Question
+from tieout.contracts.scope import OnTopic
 from tieout.corpus.quoting import among, literal
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
 from tieout.register.deficiencies import deficiencies
 from tieout.roles.desk import STATEMENT_COLUMNS, Desk
-from tieout.roles.sql_agent.research.needs import ADVERSE, BY_PART, NEEDS, RESPONSE
+from tieout.roles.sql_agent.research.needs import ADVERSE, BY_PART, NEEDS
 from tieout.roles.subjects import by_subject
 
 Row = dict[str, Any]
@@ -30,8 +31,7 @@ class Retrieval:
     question: Question
     chapter: Chapter
     sources: Sequence[Source]
-    findings: Mapping[int, list[int]]
-    """For the reports of which only some findings are on the topic: those findings."""
+    on_topic: Mapping[int, OnTopic]
     desk: Desk
     instructed: bool = False
     """A person has changed the task's instructions."""
@@ -84,7 +84,7 @@ class Retrieval:
     def _take_needs(self) -> None:
         say = report_wording(self.desk.domain)
         marks = {f"need_{number}": name for number, name in enumerate(self.needs, 1)}
-        columns = "".join(f",\n  {NEEDS[name].condition} AS {mark}" for mark, name in marks.items())
+        columns = "".join(f",\n  {self._condition(name)} AS {mark}" for mark, name in marks.items())
         sql = (
             f"SELECT * FROM (SELECT {_COLUMNS}{columns}\n"
             f"FROM register_statements WHERE TRUE{self._on_topic()}) AS marked\n"
@@ -138,11 +138,25 @@ class Retrieval:
         topic = topic_of(frame.topic or " ".join(frame.programmes), self.desk.corpus.index, self.desk.domain)
         return bool(topic) and topic.covers(row["text"])
 
+    def _condition(self, need: str) -> str:
+        if need != "responses" or not self.on_topic:
+            return NEEDS[need].condition
+        whole = f"{NEEDS[need].condition} AND NOT {among('report_id', self.on_topic)}"
+        return f"({whole} OR {among('id', self._responses())})"
+
+    def _responses(self) -> list[int]:
+        return [part.response_statement for part in self.on_topic.values() if part.response_statement is not None]
+
     def _on_topic(self) -> str:
-        if not self.findings:
+        if not self.on_topic:
             return ""
-        parts = [f"(report_id = {report} AND {among('finding', found)})" for report, found in self.findings.items()]
-        return f" AND (NOT {among('report_id', self.findings)} OR {' OR '.join(parts)} OR {RESPONSE})"
+        parts = [
+            f"(report_id = {report} AND {among('finding', part.findings)})"
+            for report, part in self.on_topic.items()
+            if part.findings
+        ]
+        statements = [*self._responses(), *(one for part in self.on_topic.values() for one in part.statements)]
+        return f" AND (NOT {among('report_id', self.on_topic)} OR {' OR '.join([*parts, among('id', statements)])})"
 
     def _leading_by_subject(self) -> set[int]:
         """For each subject of an overview: its largest losses, and the statements of its commonest deficiencies."""

@@ -1,58 +1,184 @@
-"""A long report is in scope for those of its findings that are on the topic."""
+"""A report on several subjects is studied only for those of its findings and statements that are on the topic."""
 
-from collections import defaultdict
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
 
-from tieout.contracts.register import Document, Reading, words
+from tieout.contracts.question import Frame
+from tieout.contracts.register import Document, Outcome, Reading, Response, Statement, words
+from tieout.contracts.scope import OnTopic
 from tieout.corpus.search.index import Card
-from tieout.corpus.search.topic import Topic
+from tieout.corpus.search.topic import Topic, topic_of
+from tieout.domain.names import programmes_in
+from tieout.register.responses import position_in
+from tieout.register.rows import statement_id
+from tieout.register.wording import wording_of
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.shortlist import Candidate, Shortlist
 
-_MOST_OF = 0.75
-"""A report with more than this share of its findings on the topic is on it as a whole."""
-_SHORT = 60
-"""Statements. A longer finding has run on into other sections, and has many subjects in passing."""
+_FAULTS = ("condition", "cause", "effect")
+_RESULTS = (*_FAULTS, "clean", "recommendation", "follow_up")
+_SHORT = 80
+"""Statements. A report of one finding that is no longer is on one subject."""
+_LEAST = 0.4
+"""The share of the topic's weight that a text must have to speak of it at all."""
+_NEARLY = 0.85
+"""And to name it: this much of what the report has of it anywhere."""
+_OFTEN = 0.3
+"""The share of its results that speak of the topic, in a finding or a report that is about it."""
+_FIELDS, _OPENING = 8, 3
+"""Statements at the head of a finding, and conditions."""
+_LIST = re.compile(r"(?:\w+(?: \w+)?, )+(?:\w+(?: \w+)? )?and \w+")
 
 
 def narrowed(shortlist: Shortlist, desk: Desk) -> list[Candidate]:
-    topic = shortlist.topic
-    chosen = [one.entry.report_id for one in shortlist.candidates if one.chosen] if topic else []
-    mixed = [card.report_id for card in desk.corpus.index.cards_of(chosen) if _may_be_mixed(card, topic)]
+    chosen = [one.entry.report_id for one in shortlist.candidates if one.chosen]
+    parts = parts_on(shortlist.frame, chosen, desk)
+    return [_narrowed(one, parts.get(one.entry.report_id)) for one in shortlist.candidates]
+
+
+def parts_on(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int, OnTopic]:
+    """For each of the reports that is not on the topic as a whole."""
+    topic = topic_of(frame.topic.strip() or " or ".join(frame.programmes), desk.corpus.index, desk.domain)
+    cards = desk.corpus.index.cards_of(report_ids) if topic and desk.domain.manifest.reader == "findings" else []
+    mixed = [card.report_id for card in cards if _may_be_mixed(card, topic)]
     readings = desk.register.readings(mixed) if mixed else {}
-    candidates = [
-        _narrowed(one, topic, *readings[one.entry.report_id]) if one.entry.report_id in readings else one
-        for one in shortlist.candidates
+    return {
+        number: part for number, read in readings.items() if (part := part_on(topic, frame.programmes, *read, desk))
+    }
+
+
+def part_on(
+    topic: Topic, programmes: Collection[str], document: Document, reading: Reading, desk: Desk
+) -> OnTopic | None:
+    """None where the whole report is on it."""
+    statements, heads = reading.statements, reading.findings
+    if len(heads) <= 1 and len(statements) <= _SHORT:
+        return None
+    # Common words count for more here: "monitoring" tells one finding on subrecipients from another.
+    topic = replace(topic, terms=tuple(replace(term, need=term.need**0.5, rarity=1.0) for term in topic.terms))
+    texts = [words(document, one) for one in statements]
+    is_numbered = len(heads) > 1 and all(head.ref for head in heads)
+    barred = _on_other_programmes(programmes, texts, reading, desk)
+    shares = {
+        place: topic.share(texts[place] if one.lead_in is None else f"{texts[one.lead_in]} | {texts[place]}")
+        for place, one in enumerate(statements)
+        if one.speaker == "auditor"
+        and one.element in _RESULTS
+        and one.finding not in barred
+        # Outside its numbered findings, a report retells them, or those of other years and other audits.
+        and (one.finding is not None or not is_numbered or one.element == "clean")
+    }
+    matches = [
+        _match(n, topic, shares, texts, reading) for n in range(len(heads)) if len(heads) > 1 and n not in barred
     ]
-    return candidates if any(one.chosen for one in candidates) else shortlist.candidates
+    full = max(_LEAST, _NEARLY * max([0, *shares.values(), *(match.head for match in matches)]))
+    findings = [match.finding for match in matches if match.is_about(full)]
+    if len(findings) == len(heads) or (not is_numbered and _is_often(shares.values(), full)):
+        return None
+    named = [place for place, share in shares.items() if share >= full and statements[place].finding not in findings]
+    outcome = _outcome(statements[place] for place in shares if place in named or statements[place].finding in findings)
+    touched = sorted({*findings, *(n for place in named if (n := statements[place].finding) is not None)})
+    response, said = _response(touched, texts, reading, desk) if outcome == "adverse" else ("none_recorded", None)
+    lead_ins = {lead_in for place in named if (lead_in := statements[place].lead_in) is not None}
+    return OnTopic(
+        findings=findings,
+        statements=[statement_id(document.report_id, place) for place in sorted({*named, *lead_ins})],
+        touched=touched,
+        outcome=outcome,
+        response=response,
+        response_statement=None if said is None else statement_id(document.report_id, said),
+    )
 
 
-def findings_on(topic: Topic, document: Document, reading: Reading) -> list[int]:
-    """Those whose subject or own result is on the topic. Failing any, the short ones that have it anywhere."""
-    results, rest = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
-    for statement in reading.statements:
-        if statement.finding is not None:
-            is_result = statement.element in ("condition", "clean", "recommendation")
-            (results if is_result else rest)[statement.finding].append(words(document, statement))
-    heads = [f"{head.subject} | {head.programme or ''}" for head in reading.findings]
-    own = [n for n, head in enumerate(heads) if any(topic.covers(f"{head} | {text}") for text in ["", *results[n]])]
-    short = [n for n in range(len(heads)) if len(results[n]) + len(rest[n]) <= _SHORT]
-    return own or [n for n in short if topic.covers(" | ".join([heads[n], *results[n], *rest[n]]))]
+class _Match(NamedTuple):
+    """How much of the topic one finding has."""
+
+    finding: int
+    head: float
+    results: list[float]
+    opening: float
+    """In the first conditions of a numbered finding, which say what it is about."""
+
+    def is_about(self, full: float) -> bool:
+        is_central = self.head >= _LEAST or self.opening >= full or _is_often(self.results, full)
+        return is_central and max([self.head, *self.results]) >= full
+
+
+def _match(finding: int, topic: Topic, shares: Mapping[int, float], texts: list[str], reading: Reading) -> _Match:
+    head, statements = reading.findings[finding], reading.statements
+    own = [place for place, one in enumerate(statements) if one.finding == finding]
+    results = [place for place in own if place in shares]
+    lines = [head.subject]
+    if head.ref:  # its fields name its program. With no result marked, all its words speak for it
+        fields = takewhile(lambda place: statements[place].element == "background" or not results, own[:_FIELDS])
+        lines += [head.programme or "", *(texts[place] for place in fields)]
+    conditions = [shares[place] for place in results if head.ref and statements[place].element == "condition"]
+    return _Match(
+        finding,
+        topic.share(" | ".join(lines)),
+        [shares[place] for place in results],
+        max(conditions[:_OPENING], default=0.0),
+    )
+
+
+def _is_often(shares: Collection[float], least: float) -> bool:
+    return sum(share >= least for share in shares) >= max(1, _OFTEN * len(shares))
+
+
+def _on_other_programmes(wanted: Collection[str], texts: list[str], reading: Reading, desk: Desk) -> set[int]:
+    """The numbered findings that name a program of their own, and never one of those wanted."""
+    others = {
+        n for n, head in enumerate(reading.findings) if wanted and head.ref and head.programme not in (None, *wanted)
+    }
+    for one, text in zip(reading.statements, texts, strict=True):
+        if one.finding in others and one.speaker == "auditor" and set(programmes_in(text, desk.domain)) & set(wanted):
+            others.remove(one.finding)
+    return others
+
+
+def _outcome(results: Iterable[Statement]) -> Outcome:
+    elements = {one.element for one in results}
+    return "adverse" if elements.intersection(_FAULTS) else "clean" if "clean" in elements else "unclear"
+
+
+def _response(findings: list[int], texts: list[str], reading: Reading, desk: Desk) -> tuple[Response, int | None]:
+    """The auditee's to these findings. Failing that, its response to the whole report, but not to another finding."""
+    answered = {n: said for n in findings if (said := reading.findings[n].response) != "none_recorded"}
+    if len(reading.findings) > 1 and answered:
+        response = next(iter(answered.values())) if len(set(answered.values())) == 1 else "partly_agreed"
+        replies = [
+            n for n, one in enumerate(reading.statements) if one.speaker == "auditee" and one.finding in answered
+        ]
+        positions = {place: position_in(wording_of(texts[place], desk.domain)) for place in replies}
+        best = min(
+            replies, key=lambda n: (positions[n] != response, not positions[n], positions[n] == "agreed"), default=None
+        )
+        return response, best
+    place = reading.response_statement
+    if place is None or (len(reading.findings) > 1 and reading.statements[place].finding is not None):
+        return "none_recorded", None
+    return reading.response, place
 
 
 def _may_be_mixed(card: Card, topic: Topic) -> bool:
-    """It is long, or is findings with no summary, and its title does not give the topic as its subject."""
+    """It is long, or is findings with no summary, and its title has the topic at most as one item of a list."""
     is_long = card.text_length or card.body_length > 3 * len(card.gist) or not card.aim
-    return bool(is_long and card.gist) and not topic.covers(f"{card.title} | {card.auditee or ''}")
+    title = _LIST.sub("", card.title) if card.text_length else card.title
+    return bool(is_long and card.gist) and not topic.covers(f"{title} | {card.auditee or ''}")
 
 
-def _narrowed(one: Candidate, topic: Topic, document: Document, reading: Reading) -> Candidate:
-    found, whole = findings_on(topic, document, reading), len(reading.findings)
-    if not found and whole > 1 and any(topic.covers(words(document, each)) for each in reading.statements):
-        reason = f"It mentions the topic, but none of its {whole} findings is on it."
-        return replace(one, entry=one.entry.model_copy(update={"reason": reason}), chosen=False)
-    if not found or len(found) > _MOST_OF * whole:
+def _narrowed(one: Candidate, part: OnTopic | None) -> Candidate:
+    if part is None:
         return one
-    counted = f"{len(found)} of its {whole} findings {'is' if len(found) == 1 else 'are'} on the topic"
-    reason = f"{one.entry.reason} {counted}, and the others are not studied."
-    return replace(one, entry=one.entry.model_copy(update={"findings": found, "reason": reason}))
+    if not (part.findings or part.statements):
+        if one.entry.screened:  # a model has read it, and knows more than words
+            return one
+        reason = "It mentions the topic, but none of its findings is on it."
+        return replace(one, entry=one.entry.model_copy(update={"reason": reason}), chosen=False)
+    count = len(part.findings)
+    counted = f"{count} of its findings {'is' if count == 1 else 'are'}" if count else "Some of its statements are"
+    reason = f"{one.entry.reason} {counted} on the topic, and the rest is not studied."
+    return replace(one, entry=one.entry.model_copy(update={"findings": part.touched, "reason": reason}))
