@@ -38,13 +38,16 @@ class Desk:
         return Register(self.corpus)
 
     def query(self, sql: str, purpose: str) -> Query:
-        """Run a query and put it on the record. Raises QueryRefused."""
+        """Run a query of our own and put it on the record. Raises QueryRefused."""
         return self.record(self.peek(sql), purpose)
 
     def peek(self, sql: str) -> Result:
         """Run a query on which nothing in the report will rest, unless it is then recorded."""
-        # With the built-in engine, all the SQL is ours.
-        return self.register.query(sql, scope=self.scope, today=self.today, own=self.model is None)
+        return self.register.query(sql, scope=self.scope, today=self.today, own=True)
+
+    def try_out(self, sql: str) -> Result:
+        """As `peek`, for SQL that a model wrote. If it may be costly, it runs in a process that can be stopped."""
+        return self.register.query(sql, scope=self.scope, today=self.today)
 
     def record(self, result: Result, purpose: str) -> Query:
         """Call this in a fixed order, never from `Model.each`: a run must number its queries alike every time."""

@@ -147,7 +147,7 @@ def _compute(model: Model, sheet: Sheet) -> Answered:
 
     def check(reply: Measures) -> None:
         try:
-            results[reply.sql] = desk.peek(reply.sql)
+            results[reply.sql] = desk.try_out(reply.sql)
         except QueryRefused as refusal:
             raise ValueError(f"sql: {refusal}") from None
         _check_measures(reply, results[reply.sql], sheet)

@@ -116,7 +116,7 @@ def _act(move: Move, retrieval: Retrieval) -> list[Seen]:
 
 def _query(sql: str, retrieval: Retrieval) -> Seen:
     try:
-        query = retrieval.desk.query(sql, f"The model's own, for “{retrieval.chapter.title}”")
+        query = retrieval.desk.record(retrieval.desk.try_out(sql), f"The model's own, for “{retrieval.chapter.title}”")
     except QueryRefused as refusal:
         retrieval.step("query", f"The model's SQL was refused: {refusal}")
         return Seen(f"query: {sql}", [f"Refused: {refusal}"])

@@ -148,7 +148,7 @@ def _plan(model: Model, question: Question, shortlist: Shortlist, desk: Desk) ->
             raise ValueError("include is empty: say what a report must be about.")
         if plan.sql and not refused:
             try:
-                if desk.peek(plan.sql).columns[0] not in ("id", "report_id"):
+                if desk.try_out(plan.sql).columns[0] not in ("id", "report_id"):
                     raise QueryRefused("Its first column must be reports.id or a report_id.")
             except QueryRefused as error:
                 refused.append(plan.sql)
@@ -195,7 +195,7 @@ def _queried(sql: str | None, shortlist: Shortlist, desk: Desk) -> list[list[int
     if not sql:
         return []
     try:
-        query = desk.query(sql, "Find more candidates for the scope")
+        query = desk.record(desk.try_out(sql), "Find more candidates for the scope")
     except QueryRefused as error:
         shortlist.limits.append(f"A query that the model proposed for the scope was refused: {error}")
         return []
