@@ -59,7 +59,7 @@ def _kind(cell: SourceText) -> str:
 
 def _merge(kept: Piece, again: Piece, cell: str, document: Document) -> None:
     held, offered = document.texts[kept.source], document.texts[again.source]
-    if kept.sentence.finding is None:
+    if kept.sentence.finding is None and not again.sentence.heading:
         kept.sentence.finding = again.sentence.finding
     # What a finding says was not done is often recommended in the same words.
     if cell in ("passages", "summary") or (held.table == "findings" and kept.item):

@@ -1,7 +1,7 @@
 """A report on several subjects is studied only for those of its findings and statements that are on the topic."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from tieout.contracts.register import Document, Outcome, Reading, Response, Stat
 from tieout.contracts.scope import OnTopic
 from tieout.corpus.search.index import Card
 from tieout.corpus.search.topic import Topic, topic_of
+from tieout.domain.folder import Domain
 from tieout.domain.names import programmes_in
 from tieout.register.responses import position_in
 from tieout.register.rows import statement_id
@@ -45,47 +46,53 @@ def parts_on(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int,
     cards = desk.corpus.index.cards_of(report_ids) if topic and desk.domain.manifest.reader == "findings" else []
     mixed = [card.report_id for card in cards if _may_be_mixed(card, topic)]
     readings = desk.register.readings(mixed) if mixed else {}
-    return {
-        number: part for number, read in readings.items() if (part := part_on(topic, frame.programmes, *read, desk))
-    }
+    # Common words count for more within a report: "monitoring" tells one finding on subrecipients from another.
+    even = replace(topic, terms=tuple(replace(term, need=term.need**0.5, rarity=1.0) for term in topic.terms))
+    return {number: part for number, read in readings.items() if (part := _part_on(even, frame, *read, desk.domain))}
 
 
-def part_on(
-    topic: Topic, programmes: Collection[str], document: Document, reading: Reading, desk: Desk
-) -> OnTopic | None:
+def _part_on(topic: Topic, frame: Frame, document: Document, reading: Reading, domain: Domain) -> OnTopic | None:
     """None where the whole report is on it."""
-    statements, heads = reading.statements, reading.findings
-    if len(heads) <= 1 and len(statements) <= _SHORT:
+    statements, count = reading.statements, len(reading.findings)
+    if count <= 1 and len(statements) <= _SHORT:
         return None
-    # Common words count for more here: "monitoring" tells one finding on subrecipients from another.
-    topic = replace(topic, terms=tuple(replace(term, need=term.need**0.5, rarity=1.0) for term in topic.terms))
     texts = [words(document, one) for one in statements]
-    is_numbered = len(heads) > 1 and all(head.ref for head in heads)
-    barred = _on_other_programmes(programmes, texts, reading, desk)
-    shares = {
-        place: topic.share(texts[place] if one.lead_in is None else f"{texts[one.lead_in]} | {texts[place]}")
-        for place, one in enumerate(statements)
-        if one.speaker == "auditor"
-        and one.element in _RESULTS
-        and one.finding not in barred
-        # Outside its numbered findings, a report retells them, or those of other years and other audits.
-        and (one.finding is not None or not is_numbered or one.element == "clean")
-    }
-    matches = [
-        _match(n, topic, shares, texts, reading) for n in range(len(heads)) if len(heads) > 1 and n not in barred
-    ]
+    barred = _on_other_programmes(frame.programmes, texts, reading, domain)
+    shares = {place: topic.share(text) for place, text in _results(texts, reading, barred)}
+    matches = [_match(n, topic, shares, texts, reading) for n in range(count) if count > 1 and n not in barred]
     full = max(_LEAST, _NEARLY * max([0, *shares.values(), *(match.head for match in matches)]))
     findings = [match.finding for match in matches if match.is_about(full)]
-    if len(findings) == len(heads) or (not is_numbered and _is_often(shares.values(), full)):
+    if len(findings) == count or (not _is_numbered(reading) and _is_often(shares.values(), full)):
         return None
-    named = [place for place, share in shares.items() if share >= full and statements[place].finding not in findings]
-    outcome = _outcome(statements[place] for place in shares if place in named or statements[place].finding in findings)
-    touched = sorted({*findings, *(n for place in named if (n := statements[place].finding) is not None)})
-    response, said = _response(touched, texts, reading, desk) if outcome == "adverse" else ("none_recorded", None)
-    lead_ins = {lead_in for place in named if (lead_in := statements[place].lead_in) is not None}
+    results = [place for place, share in shares.items() if share >= full or statements[place].finding in findings]
+    return _summed_up(findings, results, document, reading, domain)
+
+
+def _is_numbered(reading: Reading) -> bool:
+    return len(reading.findings) > 1 and all(head.ref for head in reading.findings)
+
+
+def _results(texts: list[str], reading: Reading, barred: Collection[int]) -> Iterator[tuple[int, str]]:
+    """The place of each, and its words after any lead-in."""
+    # Outside its numbered findings, a report retells them, or those of other years and other audits.
+    outside = ("clean",) if _is_numbered(reading) else _RESULTS
+    for place, one in enumerate(reading.statements):
+        elements = outside if one.finding is None else _RESULTS
+        if one.speaker == "auditor" and one.element in elements and one.finding not in barred:
+            yield place, texts[place] if one.lead_in is None else f"{texts[one.lead_in]} | {texts[place]}"
+
+
+def _summed_up(
+    findings: list[int], results: list[int], document: Document, reading: Reading, domain: Domain
+) -> OnTopic:
+    elsewhere = {place: one for place in results if (one := reading.statements[place]).finding not in findings}
+    lead_ins = {one.lead_in for one in elsewhere.values() if one.lead_in is not None}
+    touched = sorted({*findings, *(one.finding for one in elsewhere.values() if one.finding is not None)})
+    outcome = _outcome(reading.statements[place] for place in results)
+    response, said = _response(touched, document, reading, domain) if outcome == "adverse" else ("none_recorded", None)
     return OnTopic(
         findings=findings,
-        statements=[statement_id(document.report_id, place) for place in sorted({*named, *lead_ins})],
+        statements=[statement_id(document.report_id, place) for place in sorted({*elsewhere, *lead_ins})],
         touched=touched,
         outcome=outcome,
         response=response,
@@ -128,13 +135,13 @@ def _is_often(shares: Collection[float], least: float) -> bool:
     return sum(share >= least for share in shares) >= max(1, _OFTEN * len(shares))
 
 
-def _on_other_programmes(wanted: Collection[str], texts: list[str], reading: Reading, desk: Desk) -> set[int]:
+def _on_other_programmes(wanted: Collection[str], texts: list[str], reading: Reading, domain: Domain) -> set[int]:
     """The numbered findings that name a program of their own, and never one of those wanted."""
     others = {
         n for n, head in enumerate(reading.findings) if wanted and head.ref and head.programme not in (None, *wanted)
     }
     for one, text in zip(reading.statements, texts, strict=True):
-        if one.finding in others and one.speaker == "auditor" and set(programmes_in(text, desk.domain)) & set(wanted):
+        if one.finding in others and one.speaker == "auditor" and set(programmes_in(text, domain)) & set(wanted):
             others.remove(one.finding)
     return others
 
@@ -144,7 +151,7 @@ def _outcome(results: Iterable[Statement]) -> Outcome:
     return "adverse" if elements.intersection(_FAULTS) else "clean" if "clean" in elements else "unclear"
 
 
-def _response(findings: list[int], texts: list[str], reading: Reading, desk: Desk) -> tuple[Response, int | None]:
+def _response(findings: list[int], document: Document, reading: Reading, domain: Domain) -> tuple[Response, int | None]:
     """The auditee's to these findings. Failing that, its response to the whole report, but not to another finding."""
     answered = {n: said for n in findings if (said := reading.findings[n].response) != "none_recorded"}
     if len(reading.findings) > 1 and answered:
@@ -152,7 +159,9 @@ def _response(findings: list[int], texts: list[str], reading: Reading, desk: Des
         replies = [
             n for n, one in enumerate(reading.statements) if one.speaker == "auditee" and one.finding in answered
         ]
-        positions = {place: position_in(wording_of(texts[place], desk.domain)) for place in replies}
+        positions = {
+            place: position_in(wording_of(words(document, reading.statements[place]), domain)) for place in replies
+        }
         best = min(
             replies, key=lambda n: (positions[n] != response, not positions[n], positions[n] == "agreed"), default=None
         )
