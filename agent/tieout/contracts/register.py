@@ -70,6 +70,8 @@ class Statement(Record):
     """For an item of a list: the place in `Reading.statements` of the words that introduce it, and may negate it."""
     deficiencies: list[str] = []
     """The domain's names for the kinds of deficiency that it states."""
+    chances: dict[str, float] = {}
+    """How sure the built-in reader is of each of those kinds."""
     criteria: list[str] = []
     """The laws and regulations that it cites, verbatim."""
     confidence: float = 1.0

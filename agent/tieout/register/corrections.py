@@ -188,9 +188,9 @@ def _named(reading: Reading, correction: Correction, places: set[int]) -> list[i
 
 def _changed(item: R, correction: Correction) -> R:
     value: object = correction.value or None
+    sure: dict[str, object] = {"confidence": 1.0} if "confidence" in type(item).model_fields else {}
     if correction.field == "deficiencies":
-        value = [kind.strip() for kind in correction.value.split(",") if kind.strip()]
-    sure = {"confidence": 1.0} if "confidence" in type(item).model_fields else {}
+        value, sure["chances"] = [kind.strip() for kind in correction.value.split(",") if kind.strip()], {}
     return type(item).model_validate(dict(item) | {STORED_AS.get(correction.field, correction.field): value} | sure)
 
 

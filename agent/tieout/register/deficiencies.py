@@ -1,11 +1,12 @@
-"""The kinds of deficiency that a sentence states, by the cues of deficiencies.toml."""
+"""deficiencies.toml, and the kinds whose cues a statement has."""
 
+import re
 from functools import cache, lru_cache
 from itertools import takewhile
 
 from tieout.contracts.base import Record
 from tieout.domain.folder import Domain
-from tieout.register.wording import Wording, compile_cues, listed
+from tieout.register.wording import Wording, compile_cues, listed, wording_of
 from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
 
 
@@ -54,13 +55,40 @@ _UNEXPLAINED = "~"
 _OPENS_CLAUSE = frozenset({"^", ",", ";", ":", "that", "and", "or", "but", "because", ITEM})
 _NEAR = 3
 _LONGEST_ITEM = 12
+_DENIAL = re.compile(r"\b(?:not|failed|lack\w*|without|inadequate|insufficient)\b")
+_VERB = re.compile(r"\b(?:was|were|is|are)\b|\b(?=\w+ed\b|met\b)")
+_VERBS = 3
 
 
 def deficiencies(domain: Domain) -> Deficiencies:
     return domain.load("deficiencies", Deficiencies)
 
 
-def stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
+def cued_kinds(text: str, lead_in: str, title: str, domain: Domain) -> dict[str, str]:
+    """Each with how it was found: by a cue, by a cue once the lead-in denies the item, or by the report's title."""
+    wording = wording_of(text, domain)
+    if cues := _stated_kinds(wording, title, domain):
+        return {cue.name: "cue" for cue in cues}
+    denials = _denials(text) if denies(lead_in) else []
+    if cues := [cue for one in denials for cue in _stated_kinds(wording_of(one, domain), title, domain)]:
+        return {cue.name: "denial" for cue in cues}
+    return {cue.name: "title" for cue in _titled_kinds(wording, title, domain)}
+
+
+def denies(lead_in: str) -> bool:
+    return bool(_DENIAL.search(lead_in))
+
+
+def _denials(item: str) -> list[str]:
+    """Under "did not ensure that", the item "drivers were licensed" says that they were not."""
+    places = [verb.end() for verb in _VERB.finditer(item)][:_VERBS]
+    return [
+        f"did not {item}",
+        *(f"{item[:place]} not {item[place:]}".replace("not met ", "not meet ") for place in places),
+    ]
+
+
+def _stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
     """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
     cues = _cues_in(sentence.words, domain)
     kinds = deficiencies(domain).kinds
@@ -71,7 +99,7 @@ def stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
         if (
             kinds[cue.name].needs
             and _NEEDS + cue.name not in present
-            and _NEEDS + cue.name not in _in_title(title, domain)
+            and _NEEDS + cue.name not in in_title(title, domain)
         ):
             return False
         if any(denial.start <= cue.start < denial.end for denial in denials):
@@ -95,7 +123,7 @@ def stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
     return found
 
 
-def titled_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
+def _titled_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
     """An audit of claims for the dead that finds improper claims has found them for the dead."""
     if not any(cue.name == _UNEXPLAINED for cue in _cues_in(sentence.words, domain)):
         return []
@@ -132,7 +160,7 @@ def _around(cue: Cue, words: list[str]) -> Cue:
 
 
 @lru_cache(maxsize=64)
-def _in_title(title: str, domain: Domain) -> set[str]:
+def in_title(title: str, domain: Domain) -> set[str]:
     return {cue.name for cue in _cues_in(words_of(title), domain)}
 
 

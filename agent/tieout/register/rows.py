@@ -49,7 +49,9 @@ def rows_of(document: Document, reading: Reading) -> dict[str, list[Row]]:
             for one in reading.results
         ],
         "register_deficiencies": [
-            {"statement_id": at(place), "kind": kind} for place, one in statements for kind in one.deficiencies
+            {"statement_id": at(place), "kind": kind, "confidence": one.chances.get(kind, 1.0)}
+            for place, one in statements
+            for kind in one.deficiencies
         ],
         "register_criteria": [
             {"statement_id": at(place), "citation": cited} for place, one in statements for cited in one.criteria

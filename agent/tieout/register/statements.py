@@ -6,17 +6,14 @@ from dataclasses import dataclass
 
 from tieout.contracts.register import Document, Speaker, Statement
 from tieout.domain.folder import Domain
-from tieout.register.deficiencies import stated_kinds, titled_kinds
 from tieout.register.elements import FAULTS, Judged, read_elements
+from tieout.register.kinds import Fault, read_kinds
 from tieout.register.outline import OWN_VOICE, Sentence, read_outline
 from tieout.register.pieces import Piece, distinct_pieces
 from tieout.register.sections import sections_of
-from tieout.register.wording import Wording, wording_of
+from tieout.register.wording import Wording
 
 _QUOTED = re.compile(r"[“\"][^“”\"]{40,}(?:[”\"]|$)|^[^“”\"]{40,}”")
-_DENIAL = re.compile(r"\b(?:not|failed|lack\w*|without|inadequate|insufficient)\b")
-_VERB = re.compile(r"\b(?:was|were|is|are)\b|\b(?=\w+ed\b|met\b)")
-_VERBS = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,6 +46,9 @@ def read_statements(document: Document, domain: Domain) -> list[Said]:
         lead_in = places.get(sentence if piece.item else sentence.lead_in)
         if not piece.item:
             places[sentence] = len(said)
+        introduced = "" if lead_in is None else said[lead_in].text
+        fault = Fault(piece.text, introduced, document.title, verdict.confidence, sentence.cell == "passages")
+        kinds = read_kinds(fault, domain) if verdict.element in FAULTS else {}
         statement = Statement(
             source=piece.source,
             start=piece.start,
@@ -56,7 +56,8 @@ def read_statements(document: Document, domain: Domain) -> list[Said]:
             speaker="auditee" if sentence in replies else _speaker(sentence, verdict),
             element=verdict.element,
             lead_in=lead_in,
-            deficiencies=_kinds(piece, None if lead_in is None else said[lead_in], verdict, document, domain),
+            deficiencies=list(kinds),
+            chances=kinds,
             criteria=list(dict.fromkeys(found[0] for found in sections.citation.finditer(piece.text))),
             confidence=round(verdict.confidence, 2),
         )
@@ -89,27 +90,3 @@ def _speaker(sentence: Sentence, verdict: Judged) -> Speaker:
         rebuts = verdict.wording.has("rebuttal") and not verdict.wording.has("own_position")
         return "auditor" if sentence.section == "rebuttal" or rebuts else "auditee"
     return "other" if verdict.element == "criteria" and _QUOTED.search(sentence.text) else "auditor"
-
-
-def _kinds(piece: Piece, lead_in: Said | None, verdict: Judged, document: Document, domain: Domain) -> list[str]:
-    if verdict.element not in FAULTS:
-        return []
-    whole = piece.text == piece.sentence.text
-    cues = stated_kinds(verdict.wording if whole else wording_of(piece.text, domain), document.title, domain)
-    if lead_in and not cues and _DENIAL.search(lead_in.text):
-        cues = [
-            cue
-            for text in _denials(piece.text)
-            for cue in stated_kinds(wording_of(text, domain), document.title, domain)
-        ]
-    cues = cues or titled_kinds(verdict.wording, document.title, domain)
-    return list(dict.fromkeys(cue.name for cue in cues))
-
-
-def _denials(item: str) -> list[str]:
-    """Under "did not ensure that", the item "drivers were licensed" says that they were not."""
-    places = [verb.end() for verb in _VERB.finditer(item)][:_VERBS]
-    return [
-        f"did not {item}",
-        *(f"{item[:place]} not {item[place:]}".replace("not met ", "not meet ") for place in places),
-    ]

@@ -1,7 +1,7 @@
 """Grouping statements into themes and recommendations: the judgment, and how the built-in engine makes it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -14,7 +14,7 @@ from tieout.domain.report import report_wording
 from tieout.register.deficiencies import deficiencies
 from tieout.register.groups import LOSSES
 from tieout.roles.analyst.audits import main_amounts
-from tieout.roles.analyst.quotations import AWKWARD, SURE, awkwardness
+from tieout.roles.analyst.quotations import AWKWARD, awkwardness
 from tieout.roles.analyst.recurring import recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
@@ -29,7 +29,8 @@ _MOST_THEMES, _ENOUGH_THEMES = 22, 15
 _MOST_GROUPS = 8
 _SAME_STATEMENTS = 0.75
 _WORDS_A_KIND = 14
-_OWN_WORDS = 2
+PLAIN = 0.8
+"""The chance at which a statement shows its kind well enough to be quoted under the heading."""
 
 
 class Study(NamedTuple):
@@ -150,37 +151,18 @@ def known_themes(study: Study) -> list[Group]:
 
 
 def _stated(reports: Sequence[StudiedReport], domain: Domain) -> dict[str, list[Statement]]:
-    """By kind. A long text says many things in passing, so there a lone sentence must be in the kind's own words.
-
-    Once a kind is established, a sure statement in several of its own words counts too, whatever the cues say. So does
-    one of a wider kind that has a word of this one's heading.
-    """
-    kinds = deficiencies(domain).kinds
-    faults = [
-        one
-        for report in reports
-        for one in report.statements
-        if one.adverse and "supposes" not in signs(one.text, domain)
-    ]
-    cued = defaultdict(list)
-    for statement in faults:
-        for name in (name for name in statement.kinds if name in kinds):
-            cued[name].append(statement)
+    """By kind. A statement that is only likely to state it counts where other reports on the topic plainly do."""
+    kinds, likely = deficiencies(domain).kinds, defaultdict(list)
+    for statement in (one for report in reports for one in report.statements if one.adverse and one.kinds):
+        if "supposes" not in signs(statement.text, domain):
+            for name in statement.kinds.keys() & kinds.keys():
+                likely[name].append(statement)
     stated = {}
-    for name, found in cued.items():
-        own, times = (
-            telling(f"{kinds[name].heading} {kinds[name].requirement}", domain),
-            Counter(one.report_id for one in found),
-        )
-        echo = {one: len(own & telling(one.text, domain)) for one in faults}
-        firm = [one for one in found if not one.in_full_text or times[one.report_id] > 1 or echo[one] >= _OWN_WORDS]
-        if firm:
-            more = (one for one in faults if one not in firm and echo[one] >= (1 if one in found else _OWN_WORDS + 1))
-            stated[name] = firm + [one for one in more if one.confidence >= SURE]
-    for name, found in stated.items():
-        for wide in (wide for wide in kinds[name].instead_of if wide in stated):
-            marks = telling(kinds[name].heading, domain) - telling(kinds[wide].heading, domain)
-            found.extend([one for one in stated[wide] if one not in found and marks & telling(one.text, domain)])
+    for name, found in sorted(likely.items()):
+        plain = [one for one in found if one.kinds[name] >= PLAIN]
+        is_borne_out = len({one.report_id for one in plain}) > 1
+        if plain:
+            stated[name] = [one for one in found if one in plain or (is_borne_out and not one.in_full_text)]
     return stated
 
 

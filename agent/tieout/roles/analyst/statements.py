@@ -36,7 +36,8 @@ class Statement:
     is_item: bool = False
     introduces: bool = False
     """It is the lead-in of a list."""
-    kinds: list[str] = field(default_factory=list)
+    kinds: dict[str, float] = field(default_factory=dict)
+    """The kinds of deficiency that it states, and the chance of each."""
     citations: list[str] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
     sample: Sample | None = None
@@ -182,8 +183,8 @@ def _add_details(statements: Mapping[int, Statement], reports: Mapping[int, Stud
             if row["statement_id"] in statements
         )
 
-    for statement, row in rows("register_deficiencies", "kind", "The kinds of deficiency"):
-        statement.kinds.append(row["kind"])
+    for statement, row in rows("register_deficiencies", "kind, confidence", "The kinds of deficiency"):
+        statement.kinds[row["kind"]] = row["confidence"] or 1.0
     for statement, row in rows("register_criteria", "citation", "The laws and regulations cited"):
         statement.citations += [row["citation"]] if row["citation"] in statement.text else []
     for statement, row in rows("register_samples", "size, failed, unit", "The samples", " AND main"):

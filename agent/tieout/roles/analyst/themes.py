@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tieout.contracts.analysis import Excerpt, RecommendationGroup, Theme
 from tieout.domain.folder import Domain
-from tieout.roles.analyst.grouping import Group, Study
+from tieout.roles.analyst.grouping import PLAIN, Group, Study
 from tieout.roles.analyst.quotations import awkwardness, best, excerpt
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, telling
@@ -33,7 +33,7 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
                 nature="cause" if explains and not subject else "condition",
                 deficiency=group.kind,
                 requirement=group.requirement,
-                excerpts=[excerpt(one, domain) for one in quoted],
+                excerpts=[_example(one, group, domain) for one in quoted],
                 causes=[excerpt(one, domain) for one in best(dict.fromkeys(causes), domain) if not explains],
                 criteria=_criteria(group, reports, domain),
                 subject=subject,
@@ -42,13 +42,23 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
     return themes
 
 
+def _example(statement: Statement, group: Group, domain: Domain) -> Excerpt:
+    found = excerpt(statement, domain)
+    return found if _chance(statement, group) >= PLAIN else found.model_copy(update={"awkward": True})
+
+
+def _chance(statement: Statement, group: Group) -> float:
+    return 1.0 if group.ordered else statement.kinds.get(group.kind or "", 1.0)
+
+
 def _one_from_each(group: Group, domain: Domain) -> list[Statement]:
     """Each report's plainest statement of it, in words most like the heading's."""
     heading = telling(f"{group.heading} {group.requirement}", domain)
 
     def cost(statement: Statement) -> float:
         echo = len(heading & telling(statement.text, domain)) / max(len(heading), 1)
-        return awkwardness(statement, domain) + 0.4 * len(statement.kinds) - 3 * echo
+        doubt = 1 - _chance(statement, group)
+        return awkwardness(statement, domain) + 0.3 * len(statement.kinds) - 2 * echo + 10 * doubt
 
     found: dict[int, Statement] = {}
     for statement in group.statements if group.ordered else sorted(group.statements, key=cost):
