@@ -1,4 +1,4 @@
-"""Themes and key facts in built-in reports, through the real pipeline: python -m benchmarks.themes [--set held-out].
+"""Themes and key facts in built-in reports, through the real pipeline: python -m benchmarks.themes [--set tuned|held-out].
 
 Whether a heading names a labelled theme is a matter of reading. data/theme_matches.jsonl holds that reading
 (model-labelled): for each label, by its place in the question's list, the headings that name it; no heading
@@ -20,6 +20,11 @@ from tieout.text.figures import figures
 
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parent.parent / "shared" / "data"
+SETS = {
+    "shared": SHARED / "checks" / "scope_questions.jsonl",
+    "tuned": DATA / "tuned_questions.jsonl",
+    "held-out": DATA / "held_out_questions.jsonl",
+}
 ESTIMATE = re.compile(r"\bestimat", re.IGNORECASE)
 
 
@@ -85,7 +90,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--db", type=Path, help="the main corpus, already ingested")
     parser.add_argument("--runs", type=Path, help="keep the runs here")
-    parser.add_argument("--set", choices=["shared", "held-out"], default="shared")
+    parser.add_argument("--set", choices=SETS, default="shared")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth question")
     options = parser.parse_args()
     matches = {(m["question"], m["label"]): m["headings"] for m in read_lines(HERE / "data" / "theme_matches.jsonl")}
     total: Counter[str] = Counter()
@@ -93,12 +99,7 @@ def main() -> None:
         db = options.db or Path(scratch) / "oig.duckdb"
         if options.db is None:
             tieout.ingest(SHARED / "corpora" / "hhs_oig.jsonl", db=db)
-        path = (
-            SHARED / "checks" / "scope_questions.jsonl"
-            if options.set == "shared"
-            else DATA / "held_out_questions.jsonl"
-        )
-        for row in (row for row in read_lines(path) if row["themes"]):
+        for row in [row for row in read_lines(SETS[options.set]) if row.get("themes")][:: options.every]:
             answer = tieout.ask(row["question"], db=db, runs=options.runs or Path(scratch) / "runs")
             print(f"\n{row['id']}: {row['question']} ({answer.status})")
             total.update(measure(row, answer.run, matches))
