@@ -1,4 +1,4 @@
-"""Themes and key facts in built-in reports, through the real pipeline: python -m benchmarks.themes [--set tuned|held-out].
+"""Themes and key facts in built-in reports: python -m benchmarks.themes [--set tuned|held-out].
 
 Whether a heading names a labelled theme is a matter of reading. data/theme_matches.jsonl holds that reading
 (model-labelled): for each label, by its place in the question's list, the headings that name it; no heading

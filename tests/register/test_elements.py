@@ -5,9 +5,9 @@ import pytest
 from tieout.contracts.errors import UsageError
 from tieout.contracts.register import Document, SourceText
 from tieout.domain.folder import Domain, load_domain
-from tieout.register.deficiencies import deficiencies, stated_kinds
+from tieout.register.deficiencies import deficiencies
+from tieout.register.kinds import Fault, read_kinds
 from tieout.register.statements import read_statements
-from tieout.register.wording import wording_of
 from tieout.roles.analyst.wording import remedies
 from tieout.text.cues import Cues, words_of
 
@@ -95,7 +95,7 @@ def test_patterns_match_within_a_clause_and_across_a_list(pattern, sentence, mat
     ],
 )
 def test_a_deficiency_counts_only_where_it_is_stated(sentence, kinds):
-    assert {cue.name for cue in stated_kinds(wording_of(sentence, VOCABULARY), "", VOCABULARY)} == kinds
+    assert read_kinds(Fault(sentence, "", "", 0.95, False), VOCABULARY).keys() == kinds
 
 
 def test_a_bad_pattern_is_named_with_its_file(tmp_path):

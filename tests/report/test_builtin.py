@@ -50,7 +50,7 @@ def test_the_summary_names_the_largest_amount_and_rate_and_says_why_a_thing_come
         and "Iowa (2021): “Of the 100 claims in our sample, 60 did not" in summary
         and "$16" not in summary
     )
-    assert "no other failure recurs in as many reports (3)" in summary and "largest loss" in summary
+    assert "counted in the most reports (3)" in summary and "largest amount at issue" in summary
 
 
 def test_a_subtotal_says_what_it_leaves_out(run):
@@ -103,7 +103,10 @@ def test_a_failure_that_recurs_in_words_unknown_to_the_domain_heads_its_own_them
         audit("Iowa", "We found that the city did not always grease the swing bridge bearings."),
         audit("Utah", "We found that the town did not grease the ferry cables."),
     ]
-    assert themes(ask(tmp_path, bridges)) == {"Auditees did not always grease the swing bridge bearings": [1, 2]}
+    assert themes(ask(tmp_path, bridges)) == {
+        "Auditees did not always grease the swing bridge bearings": [1, 2],
+        "The town did not grease the ferry cables": [3],
+    }
 
 
 def test_a_title_has_none_of_the_questions_leftover_words_or_typos(tmp_path):

@@ -37,7 +37,7 @@ def assert_agrees(folder):
     for theme in (one for one in report.sections if one.theme):
         named = {number for claim in theme.claims for number in cited(claim.text)}
         counts[theme.title.lower()] = len(named)
-        for claim in (one for one in theme.claims if one.text.startswith("Found in")):
+        for claim in (one for one in theme.claims if one.text.startswith(("Found in", "This theme"))):
             assert int(re.search(r"\d+", claim.text)[0]) == len(named), claim.text
     for claim in (one for one in report.sections[0].claims if one.kind == "computed"):
         for heading, count in re.findall(r"(?:^|all, |them, )([^;(]+) \((?:at least )?(\d+) report", claim.text):

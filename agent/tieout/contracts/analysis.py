@@ -45,7 +45,7 @@ class Theme(Record):
     deficiency: str | None = None
     """Its kind in the domain, which chooses the template of its audit procedure."""
     requirement: str
-    """What should have been in place, as a noun phrase that can fill that template."""
+    """What should have been in place, as a noun phrase for that template. Empty under a source's own heading."""
     excerpts: list[Excerpt]
     """One for each report that is counted, best to quote first."""
     strength: Strength = Strength()

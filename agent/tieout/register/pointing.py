@@ -208,7 +208,8 @@ def _statements(
         span = spans.get(place) or MarkedSpan(first=place, last=place, element="background")
         judged = {"speaker": span.speaker, "element": span.element, "finding": within.get(place) if findings else 0}
         yield statement.model_copy(
-            update=judged | {"deficiencies": [kind for kind in span.kinds if kind in kinds], "chances": {}, "confidence": 1.0}
+            update=judged
+            | {"deficiencies": [kind for kind in span.kinds if kind in kinds], "chances": {}, "confidence": 1.0}
         )
 
 

@@ -49,7 +49,7 @@ def counted(analysis: Analysis, sources: Mapping[int, Source], desk: Desk) -> An
     subtotals = [] if analysis.subjects else counter.subtotals(audits, analysis.withdrawn)
     if len({source.year for source in sources.values()} - {None}) > 1:
         counter.by_year()
-    counter.by_state([theme for theme in themes if not theme.subject][:_THEMES_BY_STATE], sources)
+    counter.by_state([one for one in themes if not one.subject and len(one.excerpts) > 2][:_THEMES_BY_STATE], sources)
     outcomes = {name: strengths[name].reports for name in ("adverse", "clean", "unthemed") if name in strengths}
     return analysis.model_copy(
         update={

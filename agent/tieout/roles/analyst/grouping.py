@@ -14,8 +14,8 @@ from tieout.domain.report import report_wording
 from tieout.register.deficiencies import deficiencies
 from tieout.register.groups import LOSSES
 from tieout.roles.analyst.audits import main_amounts
-from tieout.roles.analyst.quotations import AWKWARD, awkwardness
-from tieout.roles.analyst.recurring import recurring_failures
+from tieout.roles.analyst.quotations import AWKWARD, awkwardness, best, foremost
+from tieout.roles.analyst.recurring import own_heading, recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
 from tieout.roles.subjects import by_subject
@@ -31,6 +31,7 @@ _SAME_STATEMENTS = 0.75
 _WORDS_A_KIND = 14
 PLAIN = 0.8
 """The chance at which a statement shows its kind well enough to be quoted under the heading."""
+_ALONE = 0.88
 
 
 class Study(NamedTuple):
@@ -78,7 +79,8 @@ class BuiltinGrouper:
     """By the kinds of deficiency that the register gives, and the domain's kinds of recommendation."""
 
     def group(self, study: Study) -> Grouping:
-        return Grouping(_chosen(_themes(study), study), _recommendations(study), study.reports, [])
+        themes = _chosen(_themes(study), study)
+        return Grouping([*themes, *_in_own_words(themes, study)], _recommendations(study), study.reports, [])
 
     def amend(
         self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
@@ -167,13 +169,13 @@ def _stated(reports: Sequence[StudiedReport], domain: Domain) -> dict[str, list[
 
 
 def _repeats(group: Group, other: Group, domain: Domain) -> bool:
-    """One sentence can list several deficiencies. A short one tells only one, and so does one under like headings."""
+    """One sentence can list several deficiencies. Under like headings it tells only one, and so does a short one."""
     theirs = set(other.statements)
     is_alike = bool(telling(group.requirement, domain) & telling(other.requirement, domain))
     shared = {
         one.report_id
         for one in group.statements
-        if one in theirs and (is_alike or len(one.text.split()) < _WORDS_A_KIND * len(one.kinds))
+        if one in theirs and (is_alike or len(one.text.split()) < _WORDS_A_KIND)
     }
     return len(shared) >= _SAME_STATEMENTS * len(group.reports)
 
@@ -186,17 +188,31 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
     rest = [group for group in groups if group not in chosen and (group in recurring or _is_firm(group, study.domain))]
     while rest and len(chosen) < _MOST_THEMES:
         covered = {report for group in chosen for report in group.reports}
-        best = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
-        is_told = any(len(one.reports) == 1 and set(best.statements) <= set(one.statements) for one in chosen)
-        if best.reports - covered or (best.kind and not is_told and len(chosen) < _ENOUGH_THEMES):
-            chosen.append(best)
-        rest.remove(best)
+        most = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
+        is_told = any(len(one.reports) == 1 and set(most.statements) <= set(one.statements) for one in chosen)
+        if most.reports - covered or (most.kind and not is_told and len(chosen) < _ENOUGH_THEMES):
+            chosen.append(most)
+        rest.remove(most)
     return chosen
 
 
 def _is_firm(group: Group, domain: Domain) -> bool:
-    """With no second report to bear it out, a theme needs a statement that is fit to quote."""
-    return any(awkwardness(one, domain) < AWKWARD - 1 for one in group.statements)
+    """With no second report to bear it out, a theme needs a statement that is sure to show it, and is fit to quote."""
+    return any(
+        one.kinds.get(group.kind or "", 1) >= _ALONE and awkwardness(one, domain) < AWKWARD for one in group.statements
+    )
+
+
+def _in_own_words(themes: Sequence[Group], study: Study) -> list[Group]:
+    """For a report under no theme, its own plainest result as a heading. No procedure follows from one of these."""
+    covered, usual = {key for theme in themes for key in theme.reports}, telling(study.topic, study.domain)
+    headed = defaultdict(list)
+    for report in (one for one in study.reports if one.outcome == "adverse" and one.id not in covered):
+        for statement in best(foremost(one for one in report.statements if one.adverse), study.domain):
+            if heading := own_heading(statement, usual, study.domain):
+                headed[heading].append(statement)
+                break
+    return [Group(heading, found) for heading, found in headed.items()][: max(_MOST_THEMES - len(themes), 0)]
 
 
 def _heading(template: str, statements: Sequence[Statement], study: Study) -> str:

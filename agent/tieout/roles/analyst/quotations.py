@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.outline import Outline
@@ -11,7 +11,7 @@ from tieout.corpus.search.topic import topic_of
 from tieout.domain.folder import Domain
 from tieout.evidence.neighbors import neighbors
 from tieout.roles.analyst.statements import Statement, StudiedReport
-from tieout.roles.analyst.wording import connectives, signs
+from tieout.roles.analyst.wording import opening, signs
 from tieout.roles.desk import Desk
 
 AWKWARD = 3.0
@@ -91,14 +91,8 @@ def _needs_lead_in(item: Statement, domain: Domain) -> bool:
 def _bare(text: str, domain: Domain) -> str:
     """Without the words that join it to the sentence before, or to the next item."""
     return re.sub(
-        r"[;,]?\s+(?:and|or)$", "", _connective(domain).sub("", _PAGE_NOTE.sub("", text.strip().lstrip("-–—* ")))
+        r"[;,]?\s+(?:and|or)$", "", opening(domain).sub("", _PAGE_NOTE.sub("", text.strip().lstrip("-–—* ")))
     ).rstrip(" ;,:")
-
-
-@cache
-def _connective(domain: Domain) -> re.Pattern[str]:
-    choices = "|".join(map(re.escape, connectives(domain))) or "(?!)"
-    return re.compile(rf"^(?:(?:{choices}),\s+)+", re.IGNORECASE)
 
 
 def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> list[Excerpt]:

@@ -1,7 +1,7 @@
-"""Failures that recur in the same words, for which the domain has no kind.
+"""Headings in the sources' own words, for failures of which the domain has no kind.
 
 Each "did not ..." offers its opening as a heading. Another report supports it only with the same verb and all the same
-telling words, so the heading is true of every report counted.
+telling words, so the heading is true of every report counted. A report that is alone can head its own finding.
 """
 
 import re
@@ -10,15 +10,22 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tieout.domain.folder import Domain
+from tieout.register.wording import wording_of
+from tieout.roles.analyst.quotations import SURE, excerpt
 from tieout.roles.analyst.statements import Statement
 from tieout.roles.analyst.wording import signs, telling
 from tieout.text.stems import STOP_WORDS, stem
+from tieout.text.templates import capitalized
 
 _FAILURE = re.compile(
     r"\b(?:(?:did|does|do) not|failed to) ((?:always |\w+[^p ]ly(?<!rely) )*)([a-z]+ [^,;:.()\d$“”\"]+)"
 )
-_ACRONYM = re.compile(r"\(\w+\)")
+_ACRONYM = re.compile(r"\s*\((?:\w+|[A-Z][a-z]+ [a-z]+)\)")
 _NO_HEADING_HAS = re.compile(r"^(?:that|this|these|whether|[A-Z]+)$|['’]s$")
+_DATED = re.compile(r"^(?:for|during|from|in|as of) .*?\d{4}, (?!through)|^(?:we|our \w+) \w+ that ", re.IGNORECASE)
+_EXPLAINED = re.compile(r";|,? because |, (?:which|resulting|as required) ")
+_ONLY_IN_A_SENTENCE = re.compile(r"[\d$:“”\"()]|\b(?:we|our|this|these|those|also|may|could|would)\b", re.I)
+_HEADING_WORDS = range(5, 23)
 _LONGEST = 9
 _TELLING = 2
 
@@ -55,6 +62,19 @@ def recurring_failures(statements: Iterable[Statement], usual: set[str], domain:
         if _reports(fresh := [one for one in members if one.statement not in used]) > 1:
             used.update(one.statement for one in fresh)
             yield Failure(opening, any(one.qualified for one in fresh), [one.statement for one in fresh])
+
+
+def own_heading(statement: Statement, usual: set[str], domain: Domain) -> str:
+    """Its main clause, if that tells by itself what failed, in no figures. Otherwise empty."""
+    quoted = excerpt(statement, domain)
+    if quoted.awkward or statement.is_item or statement.element != "condition" or statement.confidence < SURE:
+        return ""
+    clause = _EXPLAINED.split(_DATED.sub("", _DATED.sub("", " ".join(_ACRONYM.sub("", quoted.quote).split()))))[0]
+    failure = wording_of(clause, domain)
+    told = clause[failure.words.starts[failure.faults[0].start] :] if failure.faults else ""
+    fits = len(clause.split()) in _HEADING_WORDS and not _ONLY_IN_A_SENTENCE.search(clause)
+    is_specific = len(telling(told, domain) - usual) >= _TELLING and not signs(clause, domain) & {"vague", "leans"}
+    return capitalized(clause.rstrip(". ")) if fits and is_specific else ""
 
 
 def _openings(words: list[str]) -> Iterator[str]:

@@ -35,7 +35,7 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
                 requirement=group.requirement,
                 excerpts=[_example(one, group, domain) for one in quoted],
                 causes=[excerpt(one, domain) for one in best(dict.fromkeys(causes), domain) if not explains],
-                criteria=_criteria(group, reports, domain),
+                criteria=_criteria(group, reports, domain) if group.requirement else [],
                 subject=subject,
             )
         )
@@ -91,6 +91,7 @@ def _criteria(group: Group, reports: Mapping[int, StudiedReport], domain: Domain
             for one in reports[said.report_id].statements
             if one.element == "criteria" and (one.finding == said.finding or one.id == said.id - 1)
             if len(words & telling(one.text, domain)) >= (1 if abs(one.id - said.id) <= _NEAR else _SHARED_WORDS + 1)
+            if heading & telling(one.text, domain) or not one.in_full_text
         )
         for statement in (said, *beside):
             for citation in statement.citations:

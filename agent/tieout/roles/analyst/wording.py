@@ -1,5 +1,6 @@
 """analysis.toml: the wording by which the analyst tells a good quotation, a reissue and a roll-up."""
 
+import re
 from functools import cache, lru_cache
 
 from tieout.contracts.base import Record
@@ -13,6 +14,7 @@ _OPENING = 14
 
 class AnalysisFile(Record):
     connectives: list[str] = []
+    explains: re.Pattern[str] = re.compile("(?!)")
     general: list[str] = []
     words: dict[str, list[str]] = {}
     cues: dict[str, list[str]] = {}
@@ -32,8 +34,12 @@ class Remedies(Record):
     kinds: dict[str, Remedy] = {}
 
 
-def connectives(domain: Domain) -> list[str]:
-    return domain.load("analysis", AnalysisFile).connectives
+@cache
+def opening(domain: Domain) -> re.Pattern[str]:
+    """The words that join a sentence to the one before."""
+    known = domain.load("analysis", AnalysisFile)
+    choices = "|".join(map(re.escape, known.connectives)) or "(?!)"
+    return re.compile(rf"^(?:(?:{choices}),\s+)*(?:(?:{known.explains.pattern})\s+(?=\w))?", re.IGNORECASE)
 
 
 def remedies(domain: Domain) -> dict[str, Remedy]:

@@ -10,12 +10,13 @@ from tieout.contracts.report import Amount, Section
 from tieout.register.groups import LOSSES
 from tieout.roles.report_writer.author import Assignment
 from tieout.roles.report_writer.composer import Composer
+from tieout.text.figures import money_in
 from tieout.text.stems import stems
 from tieout.text.templates import capitalized
 
 _EXAMPLES = {"full": 4, "programme": 2, "brief": 1}
 _PROCEDURES = {"full": 4, "programme": 8, "brief": 3}
-_BRIEF_THEMES = 3
+_BRIEF_THEMES = _THIN_PROCEDURES = 3
 _WIDE = 6
 """A theme gets one more example for each this many reports, up to twice the usual number."""
 _SERIAL, _RETOLD = 0.9, 0.6
@@ -44,6 +45,7 @@ class _Assigner:
         apart = any(chapter.part == "causes" for chapter in self.material.outline.chapters)
         self.findings = [theme for theme in themes if theme.nature == "condition" or not apart] or themes
         self.causes = [theme for theme in themes if theme not in self.findings]
+        self.tested_causes = [theme for theme in self.causes if len(theme.excerpts) > 1]
 
     def chapter(self, chapter: Chapter) -> Iterator[Assignment]:
         material, analysis, part = self.material, self.material.analysis, chapter.part
@@ -56,7 +58,8 @@ class _Assigner:
         elif part == "subjects":
             head.job, below = "heading", [self._subject(subject, chapter) for subject in analysis.subjects]
         elif part == "procedures":
-            main = [*material.priorities[: _PROCEDURES[material.style]], *self.causes[:1]]
+            main = [*material.priorities[: _PROCEDURES[material.style]], *self.tested_causes[:1]]
+            main = main[: _THIN_PROCEDURES if material.is_thin and material.style == "full" else None]
             head.job, below = (
                 "heading",
                 [self._procedure(theme, chapter) for theme in {one.id: one for one in main}.values()],
@@ -69,9 +72,8 @@ class _Assigner:
                 rest = (one for one in analysis.advice if one.evidence not in grouped)
                 head.excerpts += self._take(rest, _SOME - len(head.excerpts))
         elif part == "questions":
-            head.themes = list({one.id: one for one in (*material.priorities[: _SOME - 1], *self.causes)}.values())[
-                :_SOME
-            ]
+            asked = {one.id: one for one in (*material.priorities[: _SOME - 1], *self.tested_causes)}
+            head.themes = list(asked.values())[: _THIN_PROCEDURES if material.is_thin else _SOME]
         elif part == "list":
             head.excerpts = self._leading_results()
         elif part == "background":
@@ -116,13 +118,24 @@ class _Assigner:
         return sorted(found, key=lambda excerpt: -self.material.at_stake(excerpt.report_id))
 
     def _leading_results(self) -> list[Excerpt]:
-        """Of the audits that sum up others, and then of those that no amount speaks for, the widest first."""
+        """What no other section has told: roll-ups, large sums, then main results, of the widest audits first."""
         material = self.material
         roll_ups = [material.audits[one.report_id] for one in material.analysis.overlaps if one.kind == "roll_up"]
-        unpriced = [audit for audit in material.counted if audit.outcome == "adverse" and not audit.amounts]
-        unpriced.sort(key=lambda audit: len(material.sources[audit.report_id].states) == 1)
-        results = (one for audit in (*roll_ups, *unpriced) for one in (*audit.priced[:1], audit.headline) if one)
-        return self._take(results, _SOME)
+        adverse = [audit for audit in material.counted if audit.outcome == "adverse"]
+        told = self._take((one for audit in roll_ups for one in (*audit.priced[:1], audit.headline) if one), _SOME)
+        sums = {
+            one.evidence: (largest, one)
+            for audit in (*roll_ups, *adverse)
+            for one in audit.others
+            if (largest := max((sum_.value for sum_ in money_in(one.quote)), default=0))
+            > material.at_stake(audit.report_id)
+        }
+        told += self._take((one for _, one in sorted(sums.values(), key=lambda pair: -pair[0])), _SOME // 2)
+        untold = [audit for audit in adverse if not audit.amounts or audit.report_id not in self.detailed]
+        untold.sort(
+            key=lambda one: (len(material.sources[one.report_id].states) == 1, bool(self.quoted[one.report_id]))
+        )
+        return told + self._take((audit.headline for audit in untold if audit.headline), 2 * _SOME - len(told))
 
     def _findings(self, head: Assignment) -> list[Assignment]:
         material = self.material

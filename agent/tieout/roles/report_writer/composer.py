@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from tieout.contracts.analysis import Audit, Excerpt, Strength
+from tieout.contracts.analysis import Audit, Excerpt, Strength, Theme
 from tieout.contracts.evaluation import Registered
 from tieout.contracts.report import Amount, Claim, ClaimKind
 from tieout.domain.folder import Domain
@@ -175,16 +175,22 @@ class Composer:
         names = [by_report[report_id] for report_id in sorted(by_report)]
         return [self.claim("", "fact", names, label=label, **layout)] if names else []
 
-    def spread(self, strength: Strength, excerpts: Iterable[Excerpt]) -> tuple[dict[str, object], list[str | None]]:
-        """The slots `count` and `states`, and their metrics. States are left out where counting them would mislead."""
-        material = self.material
+    def spread(self, theme: Theme) -> tuple[dict[str, object], list[str | None]]:
+        """The slots `count`, `floor` and `states`, and their metrics.
+
+        Another report may say the same in words that were not recognized, so a count is a floor unless it has every
+        report that is not clean. States are left out where counting them would mislead.
+        """
+        material, strength = self.material, theme.strength
         count, states = material.number(strength.reports), material.number(strength.states)
-        placed = sum(bool(material.sources[one.report_id].states) for one in excerpts)
+        is_all = count >= sum(audit.outcome != "clean" for audit in material.counted)
+        slots: dict[str, object] = {"count": count, "floor": "" if is_all else self.say("floor"), "states": ""}
+        placed = sum(bool(material.sources[one.report_id].states) for one in theme.excerpts)
         varies = material.number(material.analysis.totals.studied.states) > 1 and not material.question.frame.states
         if count < 2 or not varies or 2 * placed <= count or (states == 1 and placed < count):
-            return {"count": count, "states": ""}, [strength.reports]
-        wording = "one_state" if states == 1 else "some_states" if placed < count else "states"
-        return {"count": count, "states": self.say(wording, count=states)}, [strength.reports, strength.states]
+            return slots, [strength.reports]
+        wording = "one_state" if states == 1 else "some_states" if placed < count and is_all else "states"
+        return slots | {"states": self.say(wording, count=states)}, [strength.reports, strength.states]
 
     def years(self, strength: Strength) -> tuple[str, list[str | None]]:
         first, last = (self.material.number(name) for name in (strength.first_year, strength.last_year))

@@ -34,16 +34,12 @@ def others(
 def _theme(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
     material, theme = composer.material, assignment.themes[0]
     studied = material.analysis.totals.studied
-    spread, counts = composer.spread(theme.strength, theme.excerpts)
+    if material.number(studied.reports) == 1:
+        return body
+    spread, counts = composer.spread(theme)
     years, dates = composer.years(theme.strength)
     is_old = "old" in theme.strength.labels and "old" not in studied.labels
-    wording = (
-        "found_in_the_one"
-        if material.number(studied.reports) == 1
-        else "found_once"
-        if spread["count"] == 1
-        else "found"
-    )
+    wording = "found_once" if spread["count"] == 1 else "found"
     text = composer.say(
         wording, studied=material.number(studied.reports), years=years, old=is_old and composer.say("old"), **spread
     )
@@ -113,7 +109,7 @@ def _coverage(assignment: Assignment, body: list[Claim], composer: Composer) -> 
     claims = [composer.claim(text, "computed", metrics=[totals.studied.reports, *dates])]
     if material.style == "brief":
         return claims
-    if material.analysis.themes and (unthemed := material.number(totals.unthemed)):
+    if material.analysis.themes and not material.is_thin and (unthemed := material.number(totals.unthemed)):
         claims.append(
             composer.claim(say("unthemed", count=unthemed), "computed", metrics=[totals.unthemed], layout="continue")
         )

@@ -14,6 +14,7 @@ from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Style
 
+_THIN = 3
 _TELLING_SAMPLE = 20
 """A rate from fewer items than this is not ranked."""
 
@@ -72,7 +73,14 @@ class Material:
     @cached_property
     def priorities(self) -> list[Theme]:
         themes = {theme.id: theme for theme in self.analysis.themes}
-        return [themes[name] for name in self.analysis.priorities] or self.analysis.themes
+        return [
+            one for one in [themes[name] for name in self.analysis.priorities] or themes.values() if one.requirement
+        ]
+
+    @property
+    def is_thin(self) -> bool:
+        """Too few reports for anything to be called widespread."""
+        return len(self.sources) < _THIN
 
     def number(self, metric_id: str | None) -> int:
         value = self.metrics[metric_id].value if metric_id in self.metrics else None

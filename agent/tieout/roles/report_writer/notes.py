@@ -14,7 +14,6 @@ from tieout.text.templates import listed, some
 
 _NEAR_MISSES = 5
 _OLD_YEARS = 5
-_THIN = 3
 
 
 def notes_of(report: Report, material: Material, domain: Domain) -> dict[str, list[str]]:
@@ -93,12 +92,12 @@ def _limits(report: Report, material: Material, say: ReportWording) -> Iterator[
     yield from material.scope.limits
     yield from (limit for found in material.research.values() for limit in found.limits)
     yield from analysis.limits
-    if analysis.themes and material.style != "brief":
+    if analysis.themes and material.style != "brief" and len(sources) > 1:
         yield say("note_floors")
     if len(report.sources) < len(sources):
         yield say("note_all_sources")
     yield from (say("note_gap", missing=missing) for missing in report.gaps)
-    if len(sources) < _THIN:
+    if material.is_thin:
         yield say("note_thin", count=len(sources))
     if withdrawn := [one for one in report.revisions if one.after is None and not one.recounted]:
         yield say("note_withdrawn", count=len(withdrawn), recounted=analysis.withdrawn and say("counted_again"))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import islice
 
 from tieout.contracts.analysis import Theme
 from tieout.contracts.report import Claim, Section
@@ -11,7 +12,7 @@ from tieout.roles.report_writer.composer import Composer, evidence_of
 from tieout.text.templates import listed
 
 _WORDS, _BRIEF_WORDS = 240, 130
-_THEMES, _SUBJECTS = 4, 5
+_THEMES, _SUBJECTS, _EXAMPLES = 4, 5, 3
 _QUOTATION_WORDS = 42
 
 
@@ -19,18 +20,22 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     material = composer.material
     if not any(chapter.part in ("findings", "list", "custom", "subjects") for chapter in material.outline.chapters):
         return [_covered("answer_count", composer)]
-    themes = [theme for theme in material.analysis.themes if theme.nature == "condition"] or material.analysis.themes
+    recurring = [theme for theme in material.analysis.themes if len(theme.excerpts) > 1]
+    themes = [theme for theme in recurring if theme.nature == "condition"]
     if material.analysis.subjects:
         opening, points, closing = _overview(composer)
     else:
         opening = [_answer(themes[:1], composer)]
-        points = [] if material.style == "brief" else _leading(themes, composer)
-        closing = [_audit_first(material.priorities[0], composer)] if themes else []
+        points = [] if material.style == "brief" else _leading(themes, recurring, composer)
+        closing = [_audit_first(theme, composer) for theme in material.priorities[:1]]
     quoted = Counter(
         one.evidence[0] for section in written for one in section.claims if "“" in one.text and one.evidence
     )
     spent = {name for name, times in quoted.items() if times > 1}
-    results = _largest(spent, composer) + _highest_rate(spent, composer) or _main_results(spent, composer)
+    results = _largest(spent, composer) + _highest_rate(spent, composer)
+    if not material.analysis.subjects and not (themes and results):
+        examples = _main_results(spent | {name for claim in results for name in claim.evidence}, composer)
+        points, results = (points, examples) if themes else ([*examples, *points], results)
     room = _BRIEF_WORDS if material.style == "brief" else _WORDS
     while (points or len(results) > 1) and _length([*opening, *points, *results, *closing]) > room:
         (results if len(results) > max(len(points) - 1, 1) or not points else points).pop()
@@ -45,16 +50,6 @@ def _examples(theme: Theme) -> list[str]:
     return evidence_of(*theme.excerpts[:2])
 
 
-def _spread(theme: Theme, composer: Composer) -> tuple[dict[str, object], list[str | None]]:
-    """Another adverse report may have said the same in words that were not recognized, so the count is a floor."""
-    material = composer.material
-    spread, counts = composer.spread(theme.strength, theme.excerpts)
-    if len(theme.excerpts) == material.number(material.analysis.totals.adverse):
-        return spread | {"floor": ""}, counts
-    states = composer.say("states", count=material.number(theme.strength.states)) if len(counts) > 1 else ""
-    return spread | {"floor": composer.say("floor"), "states": states}, counts
-
-
 def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
     material, totals = composer.material, composer.material.analysis.totals
     outcome = (
@@ -63,26 +58,26 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
     wording = "answer_unclear" if not outcome else "answer_adverse" if outcome == totals.adverse else "answer_clean"
     studied, count = material.number(totals.studied.reports), material.number(outcome)
     years, dates = composer.years(totals.studied)
-    share = composer.say(
-        "the_one" if studied == 1 else "all_of" if count in (0, studied) else "some_of", count=count, studied=studied
-    )
+    floor = any(audit.outcome == "unclear" for audit in material.counted) and composer.say("floor")
+    share = "the_one" if studied == 1 else "all_of" if count in (0, studied) else "some_of"
+    share = composer.say(share, count=count, studied=studied, floor=floor)
     text, metrics = composer.say(wording, reports=share, years=years), [outcome, totals.studied.reports, *dates]
     bare = composer.claim(f"{text}.", "computed", metrics=metrics)
     if not themes:
         return bare
-    spread, counts = _spread(themes[0], composer)
+    spread, counts = composer.spread(themes[0])
     rivals = [theme for theme in material.analysis.themes if len(theme.excerpts) >= len(themes[0].excerpts)]
-    leads = "leading_theme" if len(rivals) == 1 and spread["count"] != 1 else "one_theme"
+    leads = "leading_theme" if len(rivals) == 1 else "one_theme"
     text = composer.say(leads, answer=text, heading=composer.lowered(themes[0].heading), **spread)
     return composer.first_that_ties(composer.claim(text, "computed", _examples(themes[0]), metrics + counts), bare)
 
 
-def _leading(themes: Sequence[Theme], composer: Composer) -> list[Claim]:
+def _leading(themes: Sequence[Theme], recurring: Sequence[Theme], composer: Composer) -> list[Claim]:
     """After the first, which the answer names. The commonest cause comes last."""
-    causes = [one for one in composer.material.analysis.themes if one not in themes and len(one.excerpts) > 1]
+    causes = [one for one in recurring if one not in themes]
     claims = []
     for theme in (*themes[1:_THEMES], *causes[:1]):
-        spread, counts = _spread(theme, composer)
+        spread, counts = composer.spread(theme)
         text = composer.say("leading_point", heading=theme.heading, **spread)
         label = composer.say("leading_cause") if theme in causes else None
         claims.append(composer.claim(text, "computed", _examples(theme), counts, layout="bullet", label=label))
@@ -123,22 +118,28 @@ def _highest_rate(spent: Collection[str], composer: Composer) -> list[Claim]:
 
 
 def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
-    """Where no report gives an amount or a rate: examples of the leading themes, or the reports' main results."""
-    audits = sorted(composer.material.counted, key=lambda audit: audit.outcome != "adverse")
-    examples = [theme.excerpts[0] for theme in composer.material.priorities]
+    """Where counts and amounts tell too little: examples of the themes, or the reports' main results, adverse first."""
+    material = composer.material
+    audits = sorted(material.counted, key=lambda audit: audit.outcome != "adverse")
+    examples = [theme.excerpts[0] for theme in (*material.priorities, *material.analysis.themes)]
     results = {one.evidence: one for one in (*examples, *(audit.headline for audit in audits)) if one}.values()
-    claims = (composer.example(one) for one in results if not one.awkward and one.evidence not in spent)
-    return [claim for claim in claims if _length([claim]) <= _QUOTATION_WORDS + 10][:2]
+    claims = (
+        composer.example(one, layout="bullet") for one in results if not one.awkward and one.evidence not in spent
+    )
+    return list(islice((claim for claim in claims if _length([claim]) <= _QUOTATION_WORDS + 10), _EXAMPLES))
 
 
 def _audit_first(theme: Theme, composer: Composer) -> Claim:
     """With each reason that holds: recurrence, money, error rate, age, and whether it was fixed."""
     material, say = composer.material, composer.say
     reports = {one.report_id: one for one in theme.excerpts}
-    rivals = [len(one.excerpts) for one in material.priorities if one is not theme]
+    rivals = [len(one.excerpts) for one in material.analysis.themes if one is not theme]
     count = len(reports)
-    recurs = "why_single" if count == 1 else "why_most" if count > max(rivals, default=0) else "why_recurs"
+    recurs = "why_most" if count > max(rivals, default=0) else "why_recurs"
     reasons, evidence, metrics = [say(recurs, count=count)], [], [theme.strength.reports]
+    if count == 1:
+        text = say("audit_first_single", requirement=theme.requirement)
+        return composer.claim(text, "suggestion", _examples(theme), label=say("audit_first_label"))
     leaders = {
         "why_amount": [one.report_id for one in material.amounts if one.kind in LOSSES and not one.doubt],
         "why_rate": [one.report_id for one in material.sampled],

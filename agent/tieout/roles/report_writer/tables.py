@@ -26,7 +26,7 @@ def tables_of(assignment: Assignment, composer: Composer) -> list[Table]:
         "list": _audits,
         "financial": _amounts,
         "states": _by_state,
-        **({"reading": _by_year} if surveyed else {}),
+        **({"reading": _by_year} if surveyed and not material.is_thin else {}),
     }
     if assignment.job in makers and material.style != "brief":
         tables.append(makers[assignment.job](composer))
@@ -94,7 +94,7 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
     labels = [
         auditee(source),
         str(source.year or ""),
-        f"{source.external_id}: {subject}".rstrip(": "),
+        f"{source.external_id}: {subject.removeprefix(source.external_id).lstrip(': ')}".rstrip(": "),
         say(f"outcome_{audit.outcome}"),
     ]
     cited = Cell(text=cite([audit.report_id]), evidence=own[:1]) if own else blank
