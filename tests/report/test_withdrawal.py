@@ -126,3 +126,14 @@ def test_what_still_fails_at_the_end_takes_with_it_what_rested_on_it(run):
     report = final_report(draft, evaluation.model_copy(update={"faults": faults}), sources)
     assert report.status == "failed" and theme.id not in [one.id for one in report.sections]
     assert "about $16.7 million" in [one.text for one in report.removed] and not list(totals(report, run.evidence()))
+
+
+def test_a_direct_total_is_added_again_without_a_challenged_term(tmp_path):
+    folder = RunFolder(tieout.ask("How much was questioned in total across all audits?", **ingest(tmp_path)).run)
+    before = folder.dossier().report
+    cell = next(row[-1] for row in before.tables[0].rows if "$12.5 million" in row[-1].text)
+    child = revised(folder, {cell.id: "No loss."})
+    after = child.dossier().report
+    sums = [sum(one.value for one in report.metrics if one.unit == "dollars") for report in (before, after)]
+    assert sums[0] - sums[1] == 12.5e6 and any(one.recounted and one.after for one in after.revisions)
+    assert after.status == "passed" and tieout.verify(child.path).problems == []

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tieout.contracts.base import Record
+from tieout.contracts.base import Record, Value
 from tieout.contracts.evaluation import Registered
 from tieout.contracts.query import Metric
 from tieout.contracts.question import Answered
@@ -30,6 +30,21 @@ class Point(Record):
     """Ids, by the slot that each fills."""
     words: dict[str, str] = {}
     """Other slots."""
+    is_list: bool = False
+    """It only names reports, and so stands without one of them."""
+
+
+class Tally(Record):
+    """How to work out a count or a total again, once words that it rests on are struck out or withdrawn."""
+
+    metric: str
+    sql: str
+    names: list[Value] = []
+    """The words in its row of the result, by which that row is known."""
+    quotes: list[Quote] = []
+    """Empty: it rests on the rows of the part's table."""
+    without: list[int] = []
+    """The reports that it already leaves out."""
 
 
 class PartAnswer(Record):
@@ -39,6 +54,7 @@ class PartAnswer(Record):
     """The part, as it was asked."""
     answered: Answered
     points: list[Point] = []
+    tallies: list[Tally] = []
     about: list[int] = []
     """The audits that the answer names."""
     notes: list[str] = []
@@ -55,5 +71,7 @@ class Answers(Record):
     """Who read the reports that are quoted."""
     registered: dict[str, Registered] = {}
     """What the register says of each piece of evidence."""
+    withdrawn: list[str] = []
+    """Evidence and totals that a revision withdrew."""
     limits: list[str] = []
     """Sentences for the reader."""

@@ -25,6 +25,8 @@ class Query(Result):
     purpose: str
     scoped: bool
     """False only for queries that ran before there was a scope."""
+    without: list[int] = []
+    """Reports in scope that it did not see, because their words were struck out or withdrawn."""
 
 
 class Metric(Record):

@@ -109,7 +109,7 @@ def places(dossier: Dossier) -> dict[str, str]:
 
 def cell_places(dossier: Dossier) -> dict[str, str]:
     """For each cell that is a statement: its column, and the report of its row where that has only one."""
-    found = {}
+    found: dict[str, str] = {}
     for table in dossier.report.tables:
         for row in table.rows:
             reports = {one[0] for cell in row for one in CITATION.finditer(cell.text)}

@@ -1,7 +1,7 @@
 """What a role has at hand for one task."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -41,6 +41,12 @@ class Desk:
         """Run a query of our own and put it on the record. Raises QueryRefused."""
         return self.record(self.peek(sql), purpose)
 
+    def query_without(self, sql: str, purpose: str, reports: Collection[int]) -> Query:
+        """The same, as if these reports were not in scope."""
+        scope = (self.scope or frozenset()).difference(reports)
+        result = self.register.query(sql, scope=scope, today=self.today, own=self.model is None)
+        return self.record(result, purpose, sorted(reports))
+
     def peek(self, sql: str) -> Result:
         """Run a query on which nothing in the report will rest, unless it is then recorded."""
         return self.register.query(sql, scope=self.scope, today=self.today, own=True)
@@ -49,7 +55,7 @@ class Desk:
         """As `peek`, for SQL that a model wrote. If it may be costly, it runs in a process that can be stopped."""
         return self.register.query(sql, scope=self.scope, today=self.today)
 
-    def record(self, result: Result, purpose: str) -> Query:
+    def record(self, result: Result, purpose: str, without: Sequence[int] = ()) -> Query:
         """Call this in a fixed order, never from `Model.each`: a run must number its queries alike every time."""
         query = Query.model_construct(
             **dict(result),
@@ -57,6 +63,7 @@ class Desk:
             task_id=self.task_id,
             purpose=purpose,
             scoped=self.scope is not None,
+            without=list(without),
         )
         self.queries.append(query)
         return query

@@ -1,8 +1,10 @@
 """What each kind of task does for a direct answer."""
 
+from dataclasses import replace
+
 from tieout.contracts import layout
 from tieout.contracts.answers import Answers
-from tieout.contracts.evaluation import Evaluation
+from tieout.contracts.evaluation import REVIEWER, Evaluation
 from tieout.contracts.evidence import Research, Span
 from tieout.contracts.outline import Chapter, Outline
 from tieout.contracts.report import Report
@@ -11,7 +13,8 @@ from tieout.contracts.scope import Scope
 from tieout.domain.answers import FACT
 from tieout.domain.folder import Domain
 from tieout.evidence.amounts import registered
-from tieout.roles.analyst.answers import weigh, with_every_part
+from tieout.roles.analyst.answers import weigh, with_every_part, withdraw
+from tieout.roles.analyst.withdrawal import challenged
 from tieout.roles.report_writer.direct import revise_answer, write_answer
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.roles.sql_agent.direct import look_up, sheet_for
@@ -53,7 +56,7 @@ def _sought(inputs: Inputs) -> list[Research]:
 
 def weigh_evidence(job: Job) -> Outcome:
     evidence = job.inputs.evidence().values()
-    answers = with_every_part(weigh(_sought(job.inputs), evidence), job.inputs.question())
+    answers = with_every_part(weigh(_sought(job.inputs), evidence, job.desk), job.inputs.question())
     readings = job.desk.register.readings({piece.report_id for piece in evidence})
     readers = sorted({reading.reader for _, reading in readings.values()})
     return Outcome(answers.model_copy(update={"registered": registered(evidence, readings), "readers": readers}))
@@ -84,4 +87,8 @@ def write(job: Job) -> Outcome:
 def revise(job: Job) -> Outcome:
     cycle = job.task.cycle or 2
     draft = job.inputs.read(layout.draft(cycle - 1), Report)
-    return Outcome(revise_answer(draft, job.task.faults, cycle, material_of(job.inputs, job.desk.domain)))
+    material = material_of(job.inputs, job.desk.domain)
+    doubted = challenged(draft, [fault for fault in job.task.faults if fault.check == REVIEWER])
+    if gone := {*draft.withdrawn, *doubted.ids}:
+        material = replace(material, answers=withdraw(material.answers, gone, job.desk))
+    return Outcome(revise_answer(draft, job.task.faults, cycle, material))

@@ -28,7 +28,8 @@ def differences(
     found = {}
     for query in queries:
         try:
-            result = register.query(query.sql, scope=scope if query.scoped else None, today=today)
+            seen = set(scope).difference(query.without) if query.without else scope
+            result = register.query(query.sql, scope=seen if query.scoped else None, today=today)
         except QueryRefused as refusal:
             found[query.id] = Difference(f"query {query.id} is refused: {refusal}")
             continue

@@ -63,9 +63,9 @@ def _check(archive: zipfile.ZipFile) -> None:
     for size, limit in ((markup, MOST_XML), (sum(member.file_size for member in members), MOST_EXPANDED)):
         if size > limit:
             raise TieoutError(f"it expands to {megabytes(size)}, over the limit of {megabytes(limit)} for a Word file")
-    named = archive.read("[Content_Types].xml") + archive.read("_rels/.rels")
+    kinds_of_parts = archive.read("[Content_Types].xml") + archive.read("_rels/.rels")
     for sign, kind in _UNUSUAL.items():
-        if sign in named:
+        if sign in kinds_of_parts:
             raise TieoutError(f"it is {kind}. Save it as an ordinary Word document or as PDF")
 
 

@@ -150,6 +150,8 @@ def revise_answer(draft: Report, faults: Sequence[Fault], cycle: int, material: 
     changes = {
         name: None if one and any(_repeats(one, other) for other in sound) else one for name, one in bare.items()
     }
+    followed = {claim.id: claim for claim in _outdated(draft, material) if claim.id not in problems}
+    changes |= {name: _worded_again(claim, material) for name, claim in followed.items()}
     report = replace_statements(draft, changes, material.sources)
     revisions = [
         Revision(
@@ -157,9 +159,11 @@ def revise_answer(draft: Report, faults: Sequence[Fault], cycle: int, material: 
             claim_id=claim.id,
             before=claim.text,
             after=new.text if (new := changes[claim.id]) else None,
-            problems=[fault.message for fault in problems[claim.id]],
+            problems=[fault.message for fault in problems.get(claim.id, [])]
+            or [report_wording(material.domain)("recounted")],
+            recounted=claim.id in followed,
         )
-        for claim in faulty
+        for claim in (*faulty, *followed.values())
     ]
     used = [claim.id for claim in draft.sections[0].claims] + [one.claim_id for one in draft.revisions]
     numbers = count(max((int(name[1:]) for name in used if name[1:].isdigit()), default=0) + 1)
@@ -177,8 +181,31 @@ def revise_answer(draft: Report, faults: Sequence[Fault], cycle: int, material: 
         "sections": [report.sections[0].model_copy(update={"claims": claims}), *report.sections[1:]],
         "parts": [one.model_copy(update={"claims": [c for c in one.claims if c in kept]}) for one in parts.values()],
         "revisions": draft.revisions + revisions,
+        "withdrawn": material.answers.withdrawn,
     }
     return _completed(report.model_copy(update=changed), material)
+
+
+def _outdated(draft: Report, material: AnswerMaterial) -> list[Claim]:
+    """The statements that rest on what is withdrawn, or on a figure that has changed with it."""
+    stale = {
+        one.id for one in draft.metrics if one.id not in material.metrics or material.metrics[one.id].value != one.value
+    }
+    stale.update(material.answers.withdrawn)
+    return [claim for claim in draft.statements() if stale.intersection([*claim.evidence, *claim.metrics])]
+
+
+def _worded_again(claim: Claim, material: AnswerMaterial) -> Claim | None:
+    """From what is left of its point, if anything is."""
+    left = [name for name in claim.evidence if name not in material.answers.withdrawn]
+    if claim.by_model or set(claim.metrics).intersection(material.answers.withdrawn):
+        return None
+    for answer in material.answers.parts:
+        for point in answer.points:
+            is_its = set(claim.metrics) <= set(point.metrics.values()) if claim.metrics else point.is_list
+            if is_its and [one.evidence for one in point.quotes] == left and point.words.get("label") == claim.label:
+                return sentence(point, material.part(answer), material)
+    return None
 
 
 def _bare(claim: Claim, faults: Sequence[Fault], material: AnswerMaterial) -> Claim | None:

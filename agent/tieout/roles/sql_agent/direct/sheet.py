@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from tieout.contracts.answers import PartAnswer, Point, Quote
+from tieout.contracts.answers import PartAnswer, Point, Quote, Tally
+from tieout.contracts.base import Value
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Research, Span, Step
 from tieout.contracts.query import Metric, Query
@@ -50,6 +51,7 @@ class Sheet:
     limits: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     about: list[int] = field(default_factory=list)
+    _tallies: dict[str, Tally] = field(default_factory=dict)
     _statements: dict[int, Row] = field(default_factory=dict)
     _titles: set[int] = field(default_factory=set)
 
@@ -97,7 +99,16 @@ class Sheet:
         self.metrics.append(
             Metric(id=name, label=label, value=value, unit=unit, query_id=query.id, row=row, column=column)
         )
+        if unit in ("reports", "dollars"):
+            names: list[Value] = [cell for cell in query.rows[row] if isinstance(cell, str)]
+            self._tallies[name] = Tally(metric=name, sql=query.sql, names=names)
         return self.metrics[-1]
+
+    def resting_on(self, count: Metric, statements: Sequence[Row]) -> Metric:
+        """A report whose statement is struck out will leave this count."""
+        quotes = [Quote(report_id=one["report_id"], text=one["text"]) for one in statements]
+        self._tallies[count.id] = self._tallies[count.id].model_copy(update={"quotes": quotes})
+        return count
 
     def cell(self, table: str, row: int, column: int, metric: Metric) -> Cell:
         return Cell(id=f"{table}.{row + 1}.{column + 1}", text=shown(metric), metrics=[metric.id])
@@ -120,6 +131,10 @@ class Sheet:
         self.points.append(
             Point(sentence=sentence, place=place, heading=heading, quotes=quotes, metrics=metrics, words=words)
         )
+
+    def name_all(self, sentence: str, place: Place, statements: Sequence[Row], **slots: str | None) -> None:
+        self.say(sentence, place, statements, **slots)
+        self.points[-1] = self.points[-1].model_copy(update={"is_list": True})
 
     def say_none(self, report_id: int) -> None:
         """That the report has nothing on what is asked. The query shows what its reading does have."""
@@ -147,12 +162,14 @@ class Sheet:
                      end=len(row["title"]), quote=row["title"])
                 for row in records(query)
             ]  # fmt: skip
+        has_rows = any(point.place == "row" for point in self.points)
         answer = PartAnswer(
             chapter=self.chapter,
             kind=self.part.kind,
             text=self.part.text,
             answered=answered,
             points=self.points,
+            tallies=[one for one in self._tallies.values() if one.quotes or has_rows],
             about=self.about,
             notes=self.notes,
         )
