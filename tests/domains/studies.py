@@ -65,4 +65,12 @@ STUDIES = [
         "The findings in this report are subject to at least two limitations. First, doses were reported by parents."
         " Second, coverage was 2% lower in homes without telephones.",
     },
+    trial(
+        9008,
+        "Weekly text messages for smoking cessation in adults: a randomized trial",
+        2009,
+        "We randomly assigned 300 smokers to messages or usual care. The outcome was continuous abstinence (CA).",
+        "Of 900 smokers who were screened, 300 were enrolled. CA did not differ between the groups (9% vs 8%, p = 0.8)."
+        " Among women, abstinence rates were higher with messages than with usual care (p = 0.04).",
+    ),
 ]

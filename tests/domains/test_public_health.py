@@ -14,16 +14,25 @@ from tests.support import ROOT, write_jsonl
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Filters
+from tieout.contracts.register import Document, SourceText
 from tieout.contracts.report import Claim
+from tieout.contracts.run import CHECKPOINTS
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import open_corpus
 from tieout.domain.folder import load_domain
 from tieout.evidence.checks import check_claim
 from tieout.register.corrections import corrected, make_correction
 from tieout.register.store import Register
+from tieout.register.studies import read
+from tieout.register.studies.results import read_results
 from tieout.roles.desk import Desk
 from tieout.roles.planner.clarify import answer
 from tieout.roles.planner.frame import refine
+from tieout.roles.sql_agent.direct.studies.direction import direction_for
+from tieout.roles.sql_agent.direct.terms import terms_of
+from tieout.run import steering
+from tieout.run.derive import challenge
+from tieout.run.driver import advance, start
 from tieout.run.folder import RunFolder
 from tieout.web.app import create_app
 
@@ -94,7 +103,7 @@ def test_a_person_corrects_a_design_and_a_direction(corpus):
 
 def test_each_source_is_typed(corpus):
     types = [one for (one,) in rows(corpus, "SELECT report_type FROM reports ORDER BY id")]
-    assert types == ["trial", "trial", "trial", "journal article", "trial protocol", None, "surveillance report"]
+    assert types[:7] == ["trial", "trial", "trial", "journal article", "trial protocol", None, "surveillance report"]
 
 
 def test_the_frame_has_the_domains_facets_and_asks_only_what_is_open(corpus):
@@ -129,6 +138,7 @@ def test_a_direct_question_gets_the_result_sentence_and_its_direction(db, arms, 
 def test_whether_something_works_gets_every_study_and_not_one(corpus):
     desk = Desk(corpus, corpus.domain, date(2026, 1, 1))
     assert not refine("Does hypnosis help with smoking cessation?", Filters(), desk).parts
+    assert refine("Does hypnosis reduce craving?", Filters(), desk).frame.topic == "hypnosis and craving"
 
 
 def test_a_survey_has_its_table_outcomes_disagreement_gaps_and_references(survey):
@@ -137,8 +147,13 @@ def test_a_survey_has_its_table_outcomes_disagreement_gaps_and_references(survey
     assert survey.status == "passed"
     assert not report.revisions
     assert {"Summary", "Evidence table", "Findings by outcome", "Where studies disagree"} <= sections.keys()
-    assert [row[4].text for row in report.tables[0].rows] == ["1,800", "96", "420", "210"]
-    assert "a significant difference in 1 study; no significant difference in 1 study" in text
+    assert [row[4].text for row in report.tables[0].rows] == ["1,800", "96", "420", "210", "300"]
+    assert report.tables[0].rows[-1][-1].text.startswith("“CA did not differ")
+    assert "trials of text messages whose tests could be read differ: a significant difference in 1 study; no" in text
+    assert {"Smoking abstinence: text messages", "Smoking abstinence: other studies"} <= set(
+        re.findall("### (.*)", text)
+    )
+    assert "Among women" not in text
     assert "no results of their own, account for 1 study [Report 5]" in text
     assert "past the freshness limit" in sections["Gaps in the evidence"].claims[0].text
     assert "outside the registry of allowed sources: 9006 (Wellness Weekly)" in text
@@ -147,11 +162,73 @@ def test_a_survey_has_its_table_outcomes_disagreement_gaps_and_references(survey
     assert tieout.verify(survey.run).problems == []
 
 
+@pytest.mark.parametrize("how", ["challenge", "strike"])
+def test_a_survey_is_counted_again_without_a_result_that_is_taken_out(db, survey, how):
+    settings = Settings(db=str(db), runs=db.parent / how)
+    if how == "challenge":
+        parent = RunFolder(survey.run)
+        claim = next(one for one in parent.dossier().report.statements() if "14% vs 12%" in one.text)
+        folder = challenge(parent, {claim.id: "Another outcome."}, settings)
+    else:
+        advance(folder := start(SURVEY, settings, pause_at=["evidence"]), settings)
+        steering.drop_evidence(folder, [one.id for one in folder.evidence().values() if "14% vs 12%" in one.quote])
+        with open_corpus(settings) as corpus:
+            steering.approve(folder, corpus)
+    assert advance(folder, settings).status == "passed"
+    assert "a result was read from 5 of them" in survey.report.read_text(encoding="utf-8")
+    said = " ".join(one.text for one in folder.dossier().report.statements())
+    assert "a result was read from 4 of them" in said and "14% vs 12%" not in said
+    assert tieout.verify(folder.path).problems == []
+
+
+@pytest.mark.parametrize(
+    ("title", "methods", "design", "size"),
+    [
+        ("Yoga and sleep", "In all, 80 adults were randomized to yoga or rest.", "randomized trial", 80),
+        ("Diet and sleep", "We used baseline data from a randomized trial that enrolled 80 adults.", None, 80),
+        ("Views of yoga: a qualitative study", "A randomized trial included 80 adults.", "qualitative study", 80),
+        (
+            "Yoga: a randomized trial",
+            "We enrolled 80 adults. We analyzed 41 adults in the yoga group.",
+            "randomized trial",
+            80,
+        ),
+        ("Yoga and sleep", "We followed 550 adults. Of these, 110 adults were allocated to a visit.", None, None),
+    ],
+)
+def test_a_design_and_a_size_are_the_studys_own(title, methods, design, size):
+    text = SourceText("reports", "summary", 0, f"METHODS: {methods}\nRESULTS: Sleep was longer (p = 0.01).")
+    study = read(Document(0, "", title, None, None, None, [text]), load_domain(source="public-health")).study
+    assert (study.design, study.size) == (design, size)
+
+
+@pytest.mark.parametrize(
+    ("text", "direction"),
+    [
+        ("Pain was seen in 18% of the controls and in 12% of the yoga group (P = 0.01).", "decreased"),
+        ("Pain was seen in 18% of the controls and in 12% of the yoga group.", None),
+        ("The intervention group had higher mood and lower pain (P < 0.05).", "decreased"),
+        ("The intervention group had more pain and lower mood (P < 0.05).", "increased"),
+    ],
+)
+def test_a_direction_is_read_from_two_figures_or_from_the_nearest_word(corpus, text, direction):
+    results = [one.model_dump() | {"statement_id": 1, "text": text} for one in read_results(0, text, {}, corpus.domain)]
+    terms = [terms_of(words, corpus.index, corpus.domain) for words in ("pain", "yoga", "usual care")]
+    assert direction_for(1, results, *terms, corpus.domain) == direction
+
+
 def test_no_audit_word_is_in_a_report_or_a_page(db, survey):
     client = create_app(Settings(db=str(db), runs=db.parent / "runs")).test_client()
     run = f"/runs/{survey.run.name}"
     urls = ["/", "/corpus", "/corpus/1", "/corpus/1/reading", "/corpus/1/reading/3", "/register"]
-    pages = [client.get(url) for url in (*urls, run, f"{run}/report", f"{run}/tasks")]
+    pages = [client.get(url) for url in (*urls, run, f"{run}/report", f"{run}/tasks", f"{run}/review", f"{run}/verify")]
+    settings = Settings(db=str(db), runs=db.parent / "runs")
+    folder = start(SURVEY, settings, pause_at=CHECKPOINTS)
+    with open_corpus(settings) as corpus:
+        for _ in CHECKPOINTS:
+            advance(folder, settings)
+            pages.append(client.get(f"/runs/{folder.name}"))
+            steering.approve(folder, corpus)
     assert {page.status_code for page in pages} == {200}
     assert "420 adult smokers" in pages[5].text
     texts = [survey.report.read_text(encoding="utf-8"), *(shown(page.text) for page in pages)]
@@ -170,7 +247,7 @@ def marked_studies(request):
 
 def test_a_model_reads_and_writes_in_the_domains_words(tmp_path):
     def openings(request):
-        part, first = re.search(r"^Part (by_outcome\.1): (?:.*\n)*?(e\d+)", request.user, re.MULTILINE).groups()
+        part, first = re.search(r"^Part (by_outcome\.2): (?:.*\n)*?(e\d+)", request.user, re.MULTILINE).groups()
         return {"openings": [{"part": part, "sentence": "Cycling caused higher abstinence.", "cites": [first]}]}
 
     frame = {"topic": "smoking cessation", "facets": [{"name": "outcome", "words": "quitting"}]}

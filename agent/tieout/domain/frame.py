@@ -33,6 +33,8 @@ class Purpose(Record):
 class FrameFile(Record):
     asking: list[str] = []
     """Words that only ask, and are no part of a topic."""
+    relating: list[str] = []
+    """Verbs that relate two things. "Exercise reduce depression" is the topic "exercise and depression"."""
     patterns: list[re.Pattern[str]] = []
     """A named group gives the facet of that name, unless an earlier pattern has."""
     fresh_years: int | None = None

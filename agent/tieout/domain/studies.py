@@ -1,5 +1,6 @@
 """studies.toml: how studies name their parts, designs and outcomes, and how they word a result."""
 
+import re
 from functools import cache
 from typing import Literal
 
@@ -17,6 +18,14 @@ class StudyWords(Record):
     """The designs that can show a cause. Any other shows an association."""
     without_results: list[str] = []
     """The designs of papers that report no results of their own."""
+    loosely_named: list[str] = []
+    """The designs whose words a study also uses of its sources. Outside a title, one counts only if it is alone."""
+    always_measured: list[str] = []
+    """The outcomes that a trial reports without having named them."""
+    interventions: list[re.Pattern[str]] = []
+    """In a title, the first of these to match gives what is tested, as the group `intervention`."""
+    no_intervention: list[str] = []
+    """Words that two titles may share without testing the same thing."""
     sections: dict[StudyElement, list[str]] = {}
     """Words of the labels of an abstract's sections."""
     classes: dict[str, list[str]] = {}

@@ -7,6 +7,7 @@ from itertools import pairwise
 from tieout.contracts.register import Direction, StudyResult
 from tieout.domain.folder import Domain
 from tieout.domain.studies import study_cues
+from tieout.register.studies.abbreviations import spelled_out
 from tieout.text.cues import words_of
 from tieout.text.statistics import Statistic, excludes_no_difference, interval_of, statistics
 
@@ -21,17 +22,14 @@ _COVARIATES = 20
 _PHRASE_END = re.compile(r"[,;:](?!\d)|$")
 
 
-def read_results(statement: int, text: str, domain: Domain) -> Iterator[StudyResult]:
+def read_results(statement: int, text: str, short: dict[str, str], domain: Domain) -> Iterator[StudyResult]:
+    """`short` are the study's abbreviations."""
     for start, end in _clauses(text):
         clause = text[start:end]
         cues, found = study_cues(clause, domain), statistics(clause)
         said = {cue.name for cue in cues}
         significant = _significance(said, found)
-        asides = [range(cue.end, cue.end + 3) for cue in cues if cue.name == "modifier"]
-        asides += [range(cue.end, cue.end + _COVARIATES) for cue in cues if cue.name == "adjusts" and cue.start > 2]
-        asides += [range(cue.start) for cue in cues if cue.name == "acts_on"]  # what has the effect is not its outcome
-        outcomes = study_cues(clause, domain, "outcomes")
-        outcome = next((cue.name for cue in outcomes if not any(cue.start in aside for aside in asides)), None)
+        outcome = _outcome(clause, domain) or _outcome(spelled_out(clause, short), domain)
         yield measured(clause).model_copy(
             update={
                 "statement": statement,
@@ -43,6 +41,15 @@ def read_results(statement: int, text: str, domain: Domain) -> Iterator[StudyRes
                 "versus": _versus(clause, domain),
             }
         )
+
+
+def _outcome(clause: str, domain: Domain) -> str | None:
+    cues = study_cues(clause, domain)
+    asides = [range(cue.end, cue.end + 3) for cue in cues if cue.name == "modifier"]
+    asides += [range(cue.end, cue.end + _COVARIATES) for cue in cues if cue.name == "adjusts" and cue.start > 2]
+    asides += [range(cue.start) for cue in cues if cue.name == "acts_on"]  # what has the effect is not its outcome
+    outcomes = study_cues(clause, domain, "outcomes")
+    return next((cue.name for cue in outcomes if not any(cue.start in aside for aside in asides)), None)
 
 
 def measured(clause: str) -> StudyResult:

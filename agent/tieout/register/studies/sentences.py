@@ -15,6 +15,7 @@ from tieout.text.statistics import statistics
 
 _LABEL = re.compile(
     r"(?m)^[ \t]*([A-Z][A-Za-z ,/&-]{2,50})(?::\s*|[ \t]*\n)|(?<=\. )([A-Z][A-Z ,/&-]{3,40}|[A-Z][a-z]{3,12}):\s*"
+    r"|(?<=[a-z)] )[A-Z][a-z]{6,12}:\s(?=[A-Z])"
 )
 _REFERENCE = re.compile(r"(?:[a-z%)”\"]|\b\d{4}) ?[(\[]\d{1,2}(?: ?(?:,|--?|–) ?\d{1,2})*[)\]](?:[.;,]|\W*$)")
 _SURE = 0.55

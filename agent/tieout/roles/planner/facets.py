@@ -22,7 +22,10 @@ def with_facets(frame: Frame, text: str, domain: Domain) -> Frame:
         if found := pattern.search(" ".join(html.unescape(text).split()).rstrip("?. ")):
             facets = {name: words.strip(" ,") for name, words in found.groupdict().items() if words} | facets
     purpose = next((cue.name for cue in purpose_cues(domain).find(words_of(text))), frame.purpose)
-    return frame.model_copy(update={"facets": facets, "purpose": purpose})
+    relating = frame_file(domain).relating
+    words = [("and" if at else "") if word.lower() in relating else word for at, word in enumerate(frame.topic.split())]
+    topic = " ".join(words).strip().replace(" to and ", " and ").removesuffix(" and") if relating else frame.topic
+    return frame.model_copy(update={"topic": topic, "facets": facets, "purpose": purpose})
 
 
 def open_facets(frame: Frame, desk: Desk) -> Iterator[Clarification]:

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tieout.contracts.question import Answered
+from tieout.corpus.search.terms import Stems
 from tieout.domain.studies import study_words
+from tieout.register.studies.abbreviations import abbreviations
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.studies.direction import direction_for
 from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, share, terms_of
 from tieout.roles.sql_agent.scope.registry import fresh_since
 from tieout.text.statistics import statistics
+from tieout.text.stems import tokens
 
 _MOST_QUOTED = 5
 _MOST_OF_ANOTHER = 1
@@ -34,7 +37,8 @@ def result(sheet: Sheet) -> Answered:
         statements[row["report_id"]].append(row)
     outcome = _terms(sheet.frame.facets.get("outcome", ""), sheet) if "intervention" in sheet.frame.facets else []
     outcome = outcome or sheet.terms
-    ranked = {number: _ranked(rows, outcome, sheet) for number, rows in statements.items()}
+    outcomes = {number: _abbreviated(outcome, sheet.part.text, rows) for number, rows in statements.items()}
+    ranked = {number: _ranked(rows, outcomes[number], sheet) for number, rows in statements.items()}
     fits = {number: _fit(number, statements[number], found, sheet) for number, found in ranked.items() if found}
     hits = sheet.desk.corpus.index.search(sheet.part.wanted, limit=len(sheet.reports), within=sheet.reports)
     merits = {number: fit + 0.05 / (1 + sheet.reports.index(number)) for number, fit in fits.items()}
@@ -48,7 +52,7 @@ def result(sheet: Sheet) -> Answered:
     rivals = [one for one in rivals if _is_stated(ranked[one][0], outcome, sheet) or "comparator" in sheet.frame.facets]
     lead, *others = ranked[best]
     answers = fits[best] >= _ANSWERS and _is_stated(lead, outcome, sheet)
-    _lead(sheet, lead, outcome, answers=answers)
+    _lead(sheet, lead, outcomes[best], statements[best], answers=answers)
     more = [one for one in others if one.states or not answers or one.score > lead.score - 0.6]
     for one in more[: _MOST_QUOTED - 1 - _MOST_OF_ANOTHER * len(rivals)]:
         sheet.say("quote", "bullet", [one.row])
@@ -64,15 +68,18 @@ def result(sheet: Sheet) -> Answered:
     return "yes" if answers else "partly"
 
 
-def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], *, answers: bool) -> None:
+def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], rows: Sequence[Row], *, answers: bool) -> None:
     number = lead.row["report_id"]
-    arms = [_terms(sheet.frame.facets.get(name, ""), sheet) for name in ("intervention", "comparator")]
+    named = (_terms(sheet.frame.facets.get(name, ""), sheet) for name in ("intervention", "comparator"))
+    arms = [_abbreviated(terms, sheet.part.text, rows) for terms in named]
     (study,) = sheet.peek("SELECT design FROM register_studies", [number])
     if arms[0] and study["design"] not in study_words(sheet.desk.domain).experiments:
         sheet.limits.append(sheet.declared.phrase("association_note"))
     direction = None
     if answers and arms[0]:
-        results = sheet.peek("SELECT statement_id, text, direction, versus FROM register_results", [number])
+        results = sheet.peek(
+            "SELECT statement_id, text, direction, significant, versus FROM register_results", [number]
+        )
         direction = direction_for(lead.row["id"], results, outcome, arms[0], arms[1], sheet.desk.domain)
     if not direction:
         sheet.say("result", "lead", [lead.row], label=None if answers else sheet.declared.phrase("passage"))
@@ -85,6 +92,17 @@ def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], *, answers: bool) 
 
 def _terms(words: str, sheet: Sheet) -> list[Term]:
     return terms_of(words, sheet.desk.corpus.index, sheet.desk.domain)
+
+
+def _abbreviated(terms: Sequence[Term], question: str, rows: Sequence[Row]) -> list[Term]:
+    """With the letters that the question or the study has for them, and the other way round."""
+    letters: dict[str, list[Stems]] = defaultdict(list)
+    for pair in abbreviations([question, *(row["text"] for row in rows)]).items():
+        short, long = (tuple(tokens(words)) for words in pair)
+        letters[short[0]].append(long)
+        for stem in long:
+            letters[stem].append(short)
+    return [term._replace(wordings=(*term.wordings, *letters.get(term.wordings[0][0], ()))) for term in terms]
 
 
 def _ranked(rows: Sequence[Row], outcome: Sequence[Term], sheet: Sheet) -> list[Found]:

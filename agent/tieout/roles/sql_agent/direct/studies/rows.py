@@ -10,6 +10,7 @@ from tieout.contracts.query import Metric
 from tieout.contracts.register import BUILTIN
 from tieout.domain.studies import signs, study_cues, study_words
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among
+from tieout.roles.sql_agent.direct.studies.interventions import by_intervention, is_tested
 from tieout.roles.sql_agent.direct.terms import share, terms_of
 from tieout.text.statistics import statistics
 
@@ -77,15 +78,34 @@ class Studies:
 
     @cached_property
     def main(self) -> dict[int, Result]:
-        """Each study's main result, in the order of the scope."""
+        """Each study's main result, in the order of the scope. Where the reader was unsure of it, the conclusion."""
         best = {one.report_id: one for one in reversed(self.results) if self._is_finding(one)}
+        sure = {one.report_id for one in self.results if one.clause["main"] and not self._is_within_arms(one)}
+        for number, one in self.conclusions.items():
+            if number not in sure and (number not in best or best[number].clause["outcome"] not in self.asked):
+                best[number] = one
         return {number: best[number] for number in self.sheet.reports if number in best}
+
+    @cached_property
+    def conclusions(self) -> dict[int, Result]:
+        """The authors' own summing up, where it stands alone and does not merely open the paper."""
+        found: dict[int, Result] = {}
+        for one in sorted(self.results, key=lambda one: one.statement["id"]):
+            row, said = one.statement, signs(one.statement["text"], self.domain)
+            follows = self.places[row["id"]] or "sums_up" in said
+            if row["element"] == "conclusion" and follows and not said & {"leans", "recommends"}:
+                found.setdefault(one.report_id, one)
+        return found
 
     @cached_property
     def by_outcome(self) -> dict[str, list[Result]]:
         """One result for each study, newest first. The outcomes that are asked about lead, then the most studied."""
         found: dict[str, dict[int, Result]] = defaultdict(dict)
         quoted: set[int] = set()
+        for number, one in self.main.items():  # one that names no outcome is on the title's, if that has only one
+            if outcome := one.clause["outcome"] or (len(self.titled[number]) == 1 and min(self.titled[number])):
+                found[outcome][number] = one
+                quoted.add(one.statement["id"])
         for one in self.results:
             outcome = one.clause["outcome"]
             if (
@@ -117,33 +137,70 @@ class Studies:
 
     def count_of(self, label: str, results: Sequence[Result]) -> Metric:
         rows = f" AND {among('statement_id', {one.statement['id'] for one in results})}"
-        return self.count(label, {one.report_id for one in results}, also=rows)
+        count = self.count(label, {one.report_id for one in results}, also=rows)
+        return self.sheet.resting_on(count, [one.statement for one in results])
+
+    @cached_property
+    def is_on_an_intervention(self) -> bool:
+        """Rather than on a condition or an outcome, for which trials test all sorts of things."""
+        trials = [self.sheet.sources[number].title for number in self.sheet.reports if self.is_experiment(number)]
+        tested = sum(is_tested(self.terms, title, self.domain) for title in trials)
+        return not self.asked and 2 * tested > len(trials)
+
+    def like_trials(self, outcome: str) -> dict[str, list[Result]]:
+        """The results of trials that test the same intervention, by its name. The survey's own topic needs none."""
+        results = {one.report_id: one for one in self.by_outcome[outcome] if self.is_experiment(one.report_id)}
+        titles = {number: self.sheet.sources[number].title for number in results}
+        if self.is_on_an_intervention:
+            return {"": [results[n] for n, title in titles.items() if is_tested(self.terms, title, self.domain)]}
+        groups = by_intervention(titles, self.terms, self.domain)
+        return {name: [results[number] for number in numbers] for name, numbers in groups.items()}
 
     def is_experiment(self, report_id: int) -> bool:
         return self.design(report_id) in study_words(self.domain).experiments
 
     def _was_studied(self, one: Result) -> bool:
-        """A trial tests its outcomes. Any other study gives figures on much that is not one of them."""
-        if self.is_experiment(one.report_id) or self.readers[one.report_id] != BUILTIN:
+        """A study gives figures on much that is not one of its outcomes. A trial names those outside its results."""
+        number = one.report_id
+        if self.readers[number] != BUILTIN or one.clause["main"]:
             return True
-        own = {*self.titled[one.report_id], *self.asked, self.main[one.report_id].clause["outcome"]}
+        own = {*self.titled[number], *self.asked}
+        if self.is_experiment(number):
+            own |= {*self._named[number], *study_words(self.domain).always_measured}
         return one.clause["outcome"] in own
+
+    @cached_property
+    def _named(self) -> dict[int, set[str]]:
+        named: dict[int, set[str]] = defaultdict(set)
+        for row in self.statements.values():
+            if row["element"] in ("method", "conclusion") or "aim" in signs(row["text"], self.domain):
+                named[row["report_id"]].update(cue.name for cue in study_cues(row["text"], self.domain, "outcomes"))
+        return named
 
     def _is_finding(self, one: Result) -> bool:
         """A trial's result compares its arms, and any other study's has a figure or a direction."""
         clause, said = one.clause, signs(one.statement["text"], self.domain)
         if self.readers[one.report_id] != BUILTIN or "baseline" in said:
             return bool(self.readers[one.report_id] != BUILTIN)
-        is_tested = clause["significant"] is not None or clause["effect"] is not None
+        has_test = clause["significant"] is not None or clause["effect"] is not None
         is_measured = "%" in clause["text"] or bool(statistics(clause["text"]))
         if "leans" in said and not is_measured:
+            return False
+        if clause["main"]:
+            return not self._is_within_arms(one)
+        if "subgroup" in said and "subgroup" not in signs(self.sheet.sources[one.report_id].title, self.domain):
             return False
         if self.is_experiment(one.report_id):
             own = signs(clause["text"], self.domain)
             if clause["significant"] and not clause["versus"] and own & {"within", "prognostic"}:
                 return False
-            return is_tested or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
-        return is_tested or is_measured or bool(clause["direction"]) or self._is_in_words(one)
+            return has_test or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
+        return has_test or is_measured or bool(clause["direction"]) or self._is_in_words(one)
+
+    def _is_within_arms(self, one: Result) -> bool:
+        """That both arms improved is no trial's answer."""
+        said = signs(one.statement["text"], self.domain)
+        return self.is_experiment(one.report_id) and "within" in said and not said & {"between", "versus"}
 
     def _is_in_words(self, one: Result) -> bool:
         """A study that gives no figure at all, as a qualitative one does, states its results in words."""
@@ -155,7 +212,13 @@ class Studies:
         statement = self.statements[clause["statement_id"]]
         text, said = statement["text"], signs(statement["text"], self.domain)
         has_figure = "%" in text or bool(statistics(text))
-        merit = 1.5 * clause["main"] + share(self.terms, text) + 0.7 * (clause["outcome"] in self.asked)
+        sought = self.asked | self.titled[statement["report_id"]]
+        is_beside = bool(sought and clause["outcome"]) and clause["outcome"] not in sought
+        merit = (
+            (0.5 if is_beside else 1.5) * clause["main"]
+            + share(self.terms, text)
+            + 0.7 * (clause["outcome"] in self.asked)
+        )
         merit += 0.3 * bool(clause["outcome"]) + 0.2 * bool(clause["direction"])
         merit += 0.6 * (clause["outcome"] in self.titled[statement["report_id"]]) + 0.3 * ("CI" in text)
         if self.is_experiment(statement["report_id"]):

@@ -29,13 +29,14 @@ def overview(sheet: Sheet) -> Answered:
         slots |= {
             name: sheet.metric(query, name, f"The {name.replace('_', ' ')}", "year") for name in query.columns[1:]
         }
-    sheet.say("overview", "lead", (), stating=studies.count("Studies with a result", studies.main), **slots)
+    stating = studies.count_of("Studies with a result", list(studies.main.values()))
+    sheet.say("overview", "lead", (), stating=stating, **slots)
     for outcome, results in list(studies.by_outcome.items())[:1]:
-        if len(results) > 2 and (sides := _sides(studies, outcome)):
-            _split(studies, outcome, sides, "split_in_summary", None)
-            sheet.notes.append(sheet.declared.phrase("disagreement_note"))
-        elif 1 < len(results) < len(studies.main) and len(results) == max(map(len, studies.by_outcome.values())):
+        if 1 < len(results) < len(studies.main) and len(results) == max(map(len, studies.by_outcome.values())):
             _tally(studies, outcome, results, "outcome_in_summary", None)
+        for intervention, sides in list(_splits(studies, outcome).items())[:1]:
+            _split(studies, outcome, intervention, sides, None)
+            sheet.notes.append(sheet.declared.phrase("disagreement_note"))
     room = _SUMMARY_WORDS
     for number in _balanced(studies):
         row = _conclusion(studies, number)
@@ -73,14 +74,7 @@ def _balanced(studies: Studies) -> list[int]:
 
 
 def _conclusion(studies: Studies, report_id: int) -> Row:
-    """The authors' own summing up, where it stands alone and does not merely open the paper. Else the main result."""
-    main = studies.main[report_id].statement
-    own = [one.statement for one in studies.results if one.report_id == report_id]
-    for row in sorted((row for row in own if row["element"] == "conclusion"), key=lambda row: row["id"]):
-        said = signs(row["text"], studies.domain)
-        if (row["id"] >= main["id"] or "sums_up" in said) and not said & {"leans", "recommends"}:
-            return row
-    return main
+    return (studies.conclusions.get(report_id) or studies.main[report_id]).statement
 
 
 def _tally(studies: Studies, outcome: str, results: Sequence[Result], sentence: str, heading: str | None) -> None:
@@ -116,52 +110,71 @@ def by_outcome(sheet: Sheet) -> Answered:
     studies, phrase = Studies(sheet), sheet.declared.phrase
     outcomes = list(studies.by_outcome.items())
     for outcome, results in outcomes[:_MOST_OUTCOMES]:
-        heading = capitalized(outcome)
-        _tally(studies, outcome, results, "outcome", heading)
-        quoted = sorted(results, key=lambda one: -one.merit)[:_PER_OUTCOME]
-        for one in (one for one in results if one in quoted):
-            studies.quote("finding", one.statement, heading, phrase("label_null") if _is_null(one, studies) else None)
-        if rest := [one.statement for one in results if one not in quoted]:
-            sheet.say("citations", "support", rest, heading=heading, label=phrase("label_also"))
+        groups = {} if studies.is_on_an_intervention else studies.like_trials(outcome)
+        rest = [one for one in results if not any(one in group for group in groups.values())]
+        for name, group in groups.items():
+            _findings(studies, outcome, group, _heading(outcome, name, sheet))
+        if rest:
+            _findings(studies, outcome, rest, _heading(outcome, phrase("other_studies") if groups else "", sheet))
     grouped = {one.report_id for _, results in outcomes[:_MOST_OUTCOMES] for one in results}
     for one in [one for number, one in studies.main.items() if number not in grouped][:_PER_OUTCOME]:
-        studies.quote("finding", one.statement, phrase("other_outcomes"))
+        studies.quote("finding", _conclusion(studies, one.report_id), phrase("other_outcomes"))
     if left := [name for name, _ in outcomes[_MOST_OUTCOMES:]]:
         sheet.limits.append(phrase("outcomes_cut", outcomes=listed(left)))
     return "yes"
 
 
+def _heading(outcome: str, intervention: str, sheet: Sheet) -> str:
+    return capitalized(sheet.declared.phrase("heading", outcome=outcome, intervention=intervention))
+
+
+def _findings(studies: Studies, outcome: str, results: Sequence[Result], heading: str) -> None:
+    sheet = studies.sheet
+    if results[1:]:
+        _tally(studies, outcome, results, "outcome", heading)
+    quoted = sorted(results, key=lambda one: -one.merit)[:_PER_OUTCOME]
+    for one in (one for one in results if one in quoted):
+        label = sheet.declared.phrase("label_null") if _is_null(one, studies) else None
+        studies.quote("finding", one.statement, heading, label)
+    if rest := [one.statement for one in results if one not in quoted]:
+        sheet.name_all("citations", "support", rest, heading=heading, label=sheet.declared.phrase("label_also"))
+
+
 def _is_null(one: Result, studies: Studies) -> bool:
     """Only where a trial's whole sentence says so."""
     is_whole = len(one.clause["text"]) > 0.9 * len(one.statement["text"])
-    is_told = bool(one.clause["p_value"]) or "no_difference" in signs(one.clause["text"], studies.domain)
+    is_told = bool(one.clause["p_value"]) or {"no_difference", "between"} <= signs(one.clause["text"], studies.domain)
     return one.clause["direction"] == _NULL and is_whole and is_told and studies.is_experiment(one.report_id)
 
 
 def disagreement(sheet: Sheet) -> Answered:
     studies = Studies(sheet)
     for outcome in list(studies.by_outcome)[:_MOST_OUTCOMES]:
-        if sides := _sides(studies, outcome):
-            heading = capitalized(outcome)
-            _split(studies, outcome, sides, "split", heading)
+        for intervention, sides in _splits(studies, outcome).items():
+            heading = _heading(outcome, intervention, sheet)
+            _split(studies, outcome, intervention, sides, heading)
             for name, side in sides.items():
                 label = sheet.declared.phrase(f"label_{name}")
-                sheet.say("titles", "bullet", [one.statement for one in side], heading=heading, label=label)
+                sheet.name_all("titles", "bullet", [one.statement for one in side], heading=heading, label=label)
     sheet.notes.append(sheet.declared.phrase("disagreement_note" if sheet.points else "no_disagreement"))
     return "yes"
 
 
-def _sides(studies: Studies, outcome: str) -> dict[str, list[Result]]:
-    """Only experiments are set against one another: a rise in one place and none in another is no disagreement."""
-    tests: dict[int, list[Result]] = defaultdict(list)
-    for one in studies.results:
+def _splits(studies: Studies, outcome: str) -> dict[str, dict[str, list[Result]]]:
+    """Only trials of one intervention can disagree: a rise in one place and none in another is no disagreement."""
+    groups = studies.like_trials(outcome).items()
+    return {name: sides for name, group in groups if (sides := _sides(studies, outcome, group))}
+
+
+def _sides(studies: Studies, outcome: str, group: Sequence[Result]) -> dict[str, list[Result]]:
+    tests: dict[int, list[Result]] = {one.report_id: [] for one in group}
+    for one in (one for one in studies.results if one.report_id in tests):
         said = signs(one.clause["text"], studies.domain)
-        is_between_arms = not said & {"baseline", "prognostic"} and not ("within" in said and one.clause["significant"])
-        is_tested = one.clause["outcome"] == outcome and one.clause["significant"] is not None
-        if is_tested and is_between_arms and studies.is_experiment(one.report_id):
+        is_aside = said & {"baseline", "prognostic", "subgroup"} or ("within" in said and one.clause["significant"])
+        if one.clause["outcome"] == outcome and one.clause["significant"] is not None and not is_aside:
             tests[one.report_id].append(one)
     sides: dict[str, list[Result]] = {"differed": [], "alike": [], "mixed": []}
-    for own in tests.values():
+    for own in filter(None, tests.values()):
         kinds = {one.clause["significant"]: one for one in reversed(own)}
         sides["mixed" if len(kinds) > 1 else "differed" if True in kinds else "alike"] += kinds.values()
     return (
@@ -171,9 +184,12 @@ def _sides(studies: Studies, outcome: str) -> dict[str, list[Result]]:
     )
 
 
-def _split(studies: Studies, outcome: str, sides: dict[str, list[Result]], sentence: str, heading: str | None) -> None:
+def _split(
+    studies: Studies, outcome: str, intervention: str, sides: dict[str, list[Result]], heading: str | None
+) -> None:
     counts = {name: studies.count_of(f"Trials on {outcome}: {name}", side) for name, side in sides.items()}
-    studies.sheet.say(sentence, "lead", (), heading=heading, outcome=outcome, **counts)
+    sentence = "split" if heading else "split_in_summary"
+    studies.sheet.say(sentence, "lead", (), heading=heading, outcome=outcome, intervention=intervention, **counts)
 
 
 def limitations(sheet: Sheet) -> Answered:
@@ -200,7 +216,7 @@ def gaps(sheet: Sheet) -> Answered:
             sheet.say(name, "bullet", reports, count=count)
     if not any(map(studies.is_experiment, studies.main)):
         sheet.notes.append(sheet.declared.phrase("no_experiment"))
-    if thin := [name for name, results in studies.by_outcome.items() if len(results) == 1]:
+    if thin := [name for name, results in list(studies.by_outcome.items())[:_MOST_OUTCOMES] if len(results) == 1]:
         sheet.notes.append(sheet.declared.phrase("thin", outcomes=listed(thin)))
     if missing := sorted(studies.asked - studies.by_outcome.keys()):
         sheet.notes.append(sheet.declared.phrase("unmeasured", outcomes=listed(missing)))
