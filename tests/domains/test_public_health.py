@@ -193,11 +193,12 @@ def test_a_survey_is_counted_again_without_a_result_that_is_taken_out(db, survey
             "randomized trial",
             80,
         ),
+        ("Lessons from a randomized trial of yoga", "We interviewed 12 nurses.", None, 12),
         ("Yoga and sleep", "We followed 550 adults. Of these, 110 adults were allocated to a visit.", None, None),
     ],
 )
 def test_a_design_and_a_size_are_the_studys_own(title, methods, design, size):
-    text = SourceText("reports", "summary", 0, f"METHODS: {methods}\nRESULTS: Sleep was longer (p = 0.01).")
+    text = SourceText("reports", "summary", 0, f"METHODS: {methods}\nRESULTS: The yoga group slept longer (p = 0.01).")
     study = read(Document(0, "", title, None, None, None, [text]), load_domain(source="public-health")).study
     assert (study.design, study.size) == (design, size)
 

@@ -20,6 +20,8 @@ class StudyWords(Record):
     """The designs of papers that report no results of their own."""
     loosely_named: list[str] = []
     """The designs whose words a study also uses of its sources. Outside a title, one counts only if it is alone."""
+    needs_design: list[str] = []
+    """The types of source that a survey shows only for a study whose design was read."""
     always_measured: list[str] = []
     """The outcomes that a trial reports without having named them."""
     interventions: list[re.Pattern[str]] = []

@@ -44,6 +44,7 @@ def candidates(
     }
     found: dict[int, dict[str, float]] = {}
     kind = "arms" if any(one & {"allocates", "control", "treated"} for one in said) else "no arms"
+    announced = next((place for place, one in enumerate(said) if "own_study" in one), 0)
     earlier: Counter[str] = Counter()
     for rank, place in enumerate(results):
         text, words = texts[place], words_of(texts[place]).words
@@ -54,6 +55,7 @@ def candidates(
             f"length {min(len(words) // 12, 4)}",
             f"percentages {min(text.count('%'), 2)}",
         }
+        names |= {"before the study is named"} if place < announced and statements[place].confidence < 1 else set()
         compares = statistics(text) or said[place] & {"significant", "no_difference", "versus", "up", "down"}
         for form, holds in (
             ("comparison", compares),

@@ -30,9 +30,9 @@ def read_study(title: str, statements: Sequence[Statement], texts: Sequence[str]
         for place, (one, text) in enumerate(zip(statements, texts, strict=True))
         if one.element in ("method", "result") or "own_study" in signs(text, domain)
     ]
-    design = _design(
-        title, [text for _, one, text in own if one.element != "result" or _allocates(text, domain)], domain
-    )
+    has_arms = any("arms" in signs(text, domain) for _, one, text in own if one.element == "result")
+    told = [text for _, one, text in own if one.element != "result" or _allocates(text, domain)]
+    design = _design(title, told, domain, has_arms=has_arms)
     found = [(-sure, place, size, who) for place, _, text in own for sure, size, who in _participants(text, domain)]
     if not found:
         return Study(design=design)
@@ -43,7 +43,7 @@ def read_study(title: str, statements: Sequence[Statement], texts: Sequence[str]
     return Study(design=design, statement=place, size=size, population=population)
 
 
-def _design(title: str, texts: Sequence[str], domain: Domain) -> str | None:
+def _design(title: str, texts: Sequence[str], domain: Domain, *, has_arms: bool) -> str | None:
     """The title knows best. The text may describe a trial or a survey that the study only draws on."""
     known = study_words(domain)
 
@@ -54,7 +54,7 @@ def _design(title: str, texts: Sequence[str], domain: Domain) -> str | None:
     titled, told = named(title), named(*texts)
     borrows = any("borrows" in signs(text, domain) for text in texts)
     if not titled:
-        is_own = not borrows and any(_allocates(text, domain) for text in texts)
+        is_own = has_arms and not borrows and any(_allocates(text, domain) for text in texts)
         unsure = {*known.experiments, *known.loosely_named} if told[1:] else set(known.experiments)
         told = [name for name in told if name not in unsure or (is_own and name in known.experiments)]
     elif titled[0] in known.experiments:
@@ -89,7 +89,7 @@ def _people(text: str, domain: Domain) -> Iterator[tuple[int, str]]:
             words = text[figure.start : stop.start() if stop else None]
             is_cut = bool(stop and stop[0] == "," and re.search(r"\b(?:an?|the) [\w-]+$", words))
             words = words if len(words.split()) <= _LONGEST and not is_cut else text[figure.start : noun]
-            is_part = _PART_OF_THE_STUDY.search(text, max(0, figure.start - 16), noun + 9) or _ARM.match(text, noun)
+            is_part = _PART_OF_THE_STUDY.search(text, max(0, figure.start - 24), noun + 9) or _ARM.match(text, noun)
             if not re.match(r" (?:year|month|week|day|hour)s?\b", between):
                 is_whole = not (is_part or figure.hedge) and figure.value < _MILLION
                 yield int(figure.value) if is_whole else 0, _LOOSE_END.sub("", words)

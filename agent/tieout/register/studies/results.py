@@ -45,7 +45,7 @@ def read_results(statement: int, text: str, short: dict[str, str], domain: Domai
 
 def _outcome(clause: str, domain: Domain) -> str | None:
     cues = study_cues(clause, domain)
-    asides = [range(cue.end, cue.end + 3) for cue in cues if cue.name == "modifier"]
+    asides = [range(cue.end, cue.end + 4) for cue in cues if cue.name == "modifier"]
     asides += [range(cue.end, cue.end + _COVARIATES) for cue in cues if cue.name == "adjusts" and cue.start > 2]
     asides += [range(cue.start) for cue in cues if cue.name == "acts_on"]  # what has the effect is not its outcome
     outcomes = study_cues(clause, domain, "outcomes")

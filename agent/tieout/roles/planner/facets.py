@@ -1,6 +1,7 @@
 """The facets and the purpose that a domain declares, as a question gives them or leaves them open."""
 
 import html
+import re
 from collections.abc import Iterator
 
 from tieout.contracts.question import Clarification, Frame, Option
@@ -23,8 +24,8 @@ def with_facets(frame: Frame, text: str, domain: Domain) -> Frame:
             facets = {name: words.strip(" ,") for name, words in found.groupdict().items() if words} | facets
     purpose = next((cue.name for cue in purpose_cues(domain).find(words_of(text))), frame.purpose)
     relating = frame_file(domain).relating
-    words = [("and" if at else "") if word.lower() in relating else word for at, word in enumerate(frame.topic.split())]
-    topic = " ".join(words).strip().replace(" to and ", " and ").removesuffix(" and") if relating else frame.topic
+    verb = rf"(?i)(?:^| (?:to )?)(?:{'|'.join(map(re.escape, relating))}) (?!in |of )"
+    topic = re.sub(verb, lambda found: " and " * bool(found.start()), frame.topic) if relating else frame.topic
     return frame.model_copy(update={"topic": topic, "facets": facets, "purpose": purpose})
 
 

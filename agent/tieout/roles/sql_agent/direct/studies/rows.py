@@ -18,6 +18,8 @@ _SUBTITLE = re.compile(r"(?<=.{30})[:.] (?:an? |results (?:of|from) an? )?(?:[\w
 """One that only names the design."""
 _ON_TOPIC = 0.75
 """The share of the topic's words that a title must have, alone or with the result."""
+_NEAR = 0.35
+"""The same for a trial, which has only one subject."""
 
 
 class Result(NamedTuple):
@@ -68,7 +70,7 @@ class Studies:
             if one.merit > 0
             and (
                 not self.terms
-                or titled[one.report_id] >= _ON_TOPIC
+                or titled[one.report_id] >= (_NEAR if self.is_experiment(one.report_id) else _ON_TOPIC)
                 or one.clause["outcome"] in self.asked
                 or share(self.terms, f"{self.sheet.sources[one.report_id].title} . {one.statement['text']}")
                 >= _ON_TOPIC
@@ -79,7 +81,7 @@ class Studies:
     @cached_property
     def main(self) -> dict[int, Result]:
         """Each study's main result, in the order of the scope. Where the reader was unsure of it, the conclusion."""
-        best = {one.report_id: one for one in reversed(self.results) if self._is_finding(one)}
+        best = {one.report_id: one for one in reversed(self.results) if self._is_finding(one) and self._leads(one)}
         sure = {one.report_id for one in self.results if one.clause["main"] and not self._is_within_arms(one)}
         for number, one in self.conclusions.items():
             if number not in sure and (number not in best or best[number].clause["outcome"] not in self.asked):
@@ -93,7 +95,7 @@ class Studies:
         for one in sorted(self.results, key=lambda one: one.statement["id"]):
             row, said = one.statement, signs(one.statement["text"], self.domain)
             follows = self.places[row["id"]] or "sums_up" in said
-            if row["element"] == "conclusion" and follows and not said & {"leans", "recommends"}:
+            if row["element"] == "conclusion" and follows and not said & {"leans", "recommends", "self_regard"}:
                 found.setdefault(one.report_id, one)
         return found
 
@@ -102,8 +104,8 @@ class Studies:
         """One result for each study, newest first. The outcomes that are asked about lead, then the most studied."""
         found: dict[str, dict[int, Result]] = defaultdict(dict)
         quoted: set[int] = set()
-        for number, one in self.main.items():  # one that names no outcome is on the title's, if that has only one
-            if outcome := one.clause["outcome"] or (len(self.titled[number]) == 1 and min(self.titled[number])):
+        for number, one in self.main.items():
+            if outcome := one.clause["outcome"]:
                 found[outcome][number] = one
                 quoted.add(one.statement["id"])
         for one in self.results:
@@ -111,6 +113,7 @@ class Studies:
             if (
                 outcome
                 and self._is_finding(one)
+                and one.report_id in self.main
                 and self._was_studied(one)
                 and one.report_id not in found[outcome]
                 and one.statement["id"] not in quoted
@@ -196,6 +199,14 @@ class Studies:
                 return False
             return has_test or (is_measured and bool(clause["versus"] or said & {"control", "treated"}))
         return has_test or is_measured or bool(clause["direction"]) or self._is_in_words(one)
+
+    def _leads(self, one: Result) -> bool:
+        """Any other than the main result stands for a study only if it is on the topic, or on its title's outcome."""
+        is_sought = one.clause["outcome"] in self.asked | self.titled[one.report_id]
+        return bool(one.clause["main"] or is_sought or self.readers[one.report_id] != BUILTIN or self._is_named(one))
+
+    def _is_named(self, one: Result) -> bool:
+        return bool(self.terms) and share(self.terms, one.statement["text"]) >= _ON_TOPIC
 
     def _is_within_arms(self, one: Result) -> bool:
         """That both arms improved is no trial's answer."""

@@ -96,7 +96,8 @@ def evidence_table(sheet: Sheet) -> Answered:
         sheet.say("cell_study", "cell", [number], heading=phrase("column_study"))
         for column, unit in (("year", "year"), ("report_type", "name"), ("design", "name"), ("size", "")):
             name = phrase(f"column_{column}")
-            value = sheet.metric(query, column, name, unit, place) if row[column] else None
+            is_unsure = not row["design"] and row[column] in study_words(studies.domain).needs_design
+            value = sheet.metric(query, column, name, unit, place) if row[column] and not is_unsure else None
             sheet.say("cell_value", "cell", (), heading=name, value=value)
         who = [studies.statements[profile["statement_id"]]] if profile["population"] else []
         sheet.say("cell_words", "cell", who, heading=phrase("column_population"), words=profile["population"])
