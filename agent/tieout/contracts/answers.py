@@ -41,6 +41,8 @@ class Tally(Record):
     sql: str
     names: list[Value] = []
     """The words in its row of the result, by which that row is known."""
+    is_ranked: bool = False
+    """Its sentence may speak of that row's place, as "the largest" does."""
     quotes: list[Quote] = []
     """Empty: it rests on the rows of the part's table."""
     without: list[int] = []

@@ -35,10 +35,12 @@ def weigh(sought: Sequence[Research], evidence: Iterable[Evidence], desk: Desk |
 
 
 def withdraw(answers: Answers, names: Collection[str], desk: Desk) -> Answers:
-    """Without this evidence and these totals. A report leaves a table with all its rows, as it leaves the totals."""
-    rows = [one for found in answers.parts for point in found.points if point.place == "row" for one in point.quotes]
-    reports = {one.report_id for one in rows if one.evidence in names}
-    gone = {*names, *(one.evidence for one in rows if one.report_id in reports and one.evidence)}
+    """Without this evidence and these totals. A report that leaves a part's table leaves that part."""
+    gone = set(names)
+    for found in answers.parts:
+        rows = (one for point in found.points if point.place == "row" for one in point.quotes)
+        reports = {one.report_id for one in rows if one.evidence in names}
+        gone |= {one.evidence or "" for point in found.points for one in point.quotes if one.report_id in reports}
     return _without(answers, gone, desk).model_copy(update={"withdrawn": sorted(gone)})
 
 
@@ -72,21 +74,21 @@ def _without(answers: Answers, gone: Collection[str | None], desk: Desk | None) 
 
 
 def _counted_again(metric: Metric, tally: Tally, desk: Desk) -> dict[str, Metric]:
-    """Nothing, if none is left or its row has lost its place, since its sentence may speak of that place."""
+    """Nothing, if none is left, or if it has lost its place in a ranking."""
     query = desk.query_without(tally.sql, f"Counted again, without {cite(tally.without)}", tally.without)
-    row = query.records()[metric.row] if metric.row < len(query.rows) else {}
-    if not row.get(metric.column) or [cell for cell in row.values() if isinstance(cell, str)] != tally.names:
-        return {}
-    return {metric.id: metric.model_copy(update={"value": row[metric.column], "query_id": query.id})}
+    for place, row in enumerate(query.records()):
+        is_its = [cell for cell in row.values() if isinstance(cell, str)] == tally.names
+        if is_its and row[metric.column] and (place == metric.row or (tally.names and not tally.is_ranked)):
+            changes = {"value": row[metric.column], "query_id": query.id, "row": place}
+            return {metric.id: metric.model_copy(update=changes)}
+    return {}
 
 
 def _remaining(
     point: Point, gone: Collection[str | None], metrics: Mapping[str, Metric], unlisted: Collection[int]
 ) -> Point | None:
-    quotes = [one for one in point.quotes if one.evidence not in gone]
+    quotes = [one for one in point.quotes if one.evidence not in gone and one.report_id not in unlisted]
     if not metrics.keys() >= set(point.metrics.values()) or (point.quotes and not quotes):
-        return None
-    if point.place == "row" and any(one.report_id in unlisted for one in quotes):
         return None
     return point.model_copy(update={"quotes": quotes}) if point.is_list or quotes == point.quotes else None
 

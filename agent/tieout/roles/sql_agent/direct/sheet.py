@@ -101,7 +101,7 @@ class Sheet:
         )
         if unit in ("reports", "dollars"):
             names: list[Value] = [cell for cell in query.rows[row] if isinstance(cell, str)]
-            self._tallies[name] = Tally(metric=name, sql=query.sql, names=names)
+            self._tallies[name] = Tally(metric=name, sql=query.sql, names=names, is_ranked="name" in query.columns)
         return self.metrics[-1]
 
     def resting_on(self, count: Metric, statements: Sequence[Row]) -> Metric:
@@ -128,9 +128,9 @@ class Sheet:
         metrics = {name: slot.id for name, slot in slots.items() if isinstance(slot, Metric)}
         words = {name: slot for name, slot in slots.items() if isinstance(slot, str) and slot}
         heading = words.pop("heading", None)
-        self.points.append(
-            Point(sentence=sentence, place=place, heading=heading, quotes=quotes, metrics=metrics, words=words)
-        )
+        is_list = bool(quoted[1:]) and not metrics and all(isinstance(one, int) for one in quoted)
+        said = {"quotes": quotes, "metrics": metrics, "words": words, "is_list": is_list}
+        self.points.append(Point.model_validate({"sentence": sentence, "place": place, "heading": heading} | said))
 
     def name_all(self, sentence: str, place: Place, statements: Sequence[Row], **slots: str | None) -> None:
         self.say(sentence, place, statements, **slots)
