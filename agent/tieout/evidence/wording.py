@@ -173,10 +173,7 @@ def lexicon(domain: Domain) -> Lexicon:
 @lru_cache(maxsize=8192)
 def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
     text = flat(text)
-    breaks = {found.start() for found in CLAUSE_BREAK.finditer(text)}
-    if ". " in text:
-        breaks |= {end for _, end in split_sentences(text)}
-    ends = sorted(breaks)
+    ends = _clause_ends(text)
     words: list[Word] = []
     clause = 0
     pending = negated = unrealised = False
@@ -197,10 +194,8 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
         if sense == UNSOUND and not unrealised:
             # "no errors" is clean, but "did not report overpayments" is not.
             tone = "clean" if negated and _only_looked(words, pending=pending) else "adverse"
-        elif sense == SOUND and (negated or text.endswith(("than ", "than was ", "than were "), 0, start)):
-            tone = "adverse"
-        elif sense == SOUND and not unrealised and not _names_a_subject(lower, words):
-            tone = "clean"
+        elif sense == SOUND:
+            tone = _tone_of_sound(found, words, negated=negated, unrealised=unrealised)
         words.append(Word(found[0], start, end, sense, clause, negator, pending and bool(sense), unrealised, tone))
         unrealised, negated = unrealised or supposes, negated or negator
         across = lower in lexicon.transparent or lower.endswith("ly") or text.startswith("in place", start)
@@ -232,10 +227,18 @@ def _only_looked(words: list[Word], *, pending: bool) -> bool:
     return pending or (len(between) <= 5 and (between[0] == "no" or "any" in between or (ours and len(between) <= 2)))
 
 
-def _names_a_subject(word: str, before: list[Word]) -> bool:
-    """Whether a sound word only names a matter: "the correct rate", "to meet", "compliance controls"."""
+def _clause_ends(text: str) -> list[int]:
+    sentence_ends = {end for _, end in split_sentences(text)} if ". " in text else set()
+    return sorted(sentence_ends | {found.start() for found in CLAUSE_BREAK.finditer(text)})
+
+
+def _tone_of_sound(word: re.Match[str], before: list[Word], *, negated: bool, unrealised: bool) -> Tone | None:
+    """A word for "in order" has no tone where it only names a matter: "the correct rate", "compliance controls"."""
+    if negated or word.string.endswith(("than ", "than was ", "than were "), 0, word.start()):
+        return "adverse"
     last = before[-1].text.lower() if before else ""
-    return last in ("the", "to", "a", "for", "of") or (word == "compliance" and last != "in")
+    names_a_matter = last in ("the", "to", "a", "for", "of") or (word[0].lower() == "compliance" and last != "in")
+    return None if unrealised or names_a_matter else "clean"
 
 
 def _stems(words: str) -> set[str]:

@@ -100,6 +100,7 @@ _HEDGE_AFTER = re.compile(
 _ENUMERATOR = re.compile(r"(?<![\w)])\((?:\d|1\d)\)\s")
 _NOT_A_COUNT = re.compile(r"(?:\b(?:no|any|each|every|the|this|that|which|another)\s)$", re.I)
 _NOT_A_SHARE = re.compile(r"(?:\b(?:first|second|last|latter|other|the|each|per|in|for|within)\s)$", re.I)
+_AFTER_A_SHARE = re.compile(r"\s(?:of|the|its|their|were|was|had|did|lacked)\b|[,.;)]|$")
 _NO_NUMBER = re.compile(r"-|\s(?:another|or more)")
 _WEIGHT = re.compile(r"\s(?:of|per|each)\b")
 _MONEY_MARK = re.compile(rf"[$£€]|{_CODES}|[Dd]ollars|[Ee]uro|[Pp]ounds")
@@ -165,6 +166,7 @@ def _years(match: re.Match[str]) -> list[Figure]:
 
 
 def _measure(text: str, match: re.Match[str]) -> tuple[Kind, float, float] | None:
+    """A figure's kind, value and precision. None where it turns out to be no figure."""
     start, end = match.span()
     words = re.split(r"[\s-]+", match[0].lower())
     before = text[max(0, start - 12) : start]
@@ -172,34 +174,35 @@ def _measure(text: str, match: re.Match[str]) -> tuple[Kind, float, float] | Non
         scale = _SCALES[words[-1]]
         return "money" if text.startswith(" dollars", end) else "count", scale / 2, scale / 10
     if match["fraction"]:
-        # "a third party" and "a quarter" of the year are no shares.
-        shares = re.match(r"\s(?:of|the|its|their|were|was|had|did|lacked)\b|[,.;)]|$", text[end : end + 8])
-        if (
-            _NOT_A_SHARE.search(before)
-            or not shares
-            or (words[1:] == ["quarters"] and " " in match[0] and words[0] != "three")
-        ):
+        # "a third party", "a quarter" of the year and "two quarters" are no shares.
+        of_a_year = words[1:] == ["quarters"] and " " in match[0] and words[0] != "three"
+        if of_a_year or _NOT_A_SHARE.search(before) or not _AFTER_A_SHARE.match(text[end : end + 8]):
             return None
         return "fraction", 100 * _WORDS.get(words[0], 1) / _PARTS[words[-1].removesuffix("s")], 1
     unit = (match["unit"] or "").lower()
     kind: Kind = "money" if _currency(match) else "percent" if "%" in unit or "cent" in unit else "count"
-    if match["spelt"]:
-        if words == ["one"] and (_NOT_A_COUNT.search(before) or _NO_NUMBER.match(text, end)):
-            return None
-        value = _spelt(re.split(r"[\s-]+", match["spelt"].lower()))
-        return kind, value, _step(str(value))
-    digits = match["digits"]
+    if not match["spelt"]:
+        return _in_digits(match, kind, before)
+    if words == ["one"] and (_NOT_A_COUNT.search(before) or _NO_NUMBER.match(text, end)):
+        return None
+    value = _spelt(re.split(r"[\s-]+", match["spelt"].lower()))
+    return kind, value, _step(str(value))
+
+
+def _in_digits(match: re.Match[str], kind: Kind, before: str) -> tuple[Kind, float, float] | None:
+    text, digits, (start, end) = match.string, match["digits"], match.span()
     scale = _SCALES.get((match["scale"] or "").lower()) or _SHORT_SCALES.get((match["short"] or "").lower(), 1)
     if kind == "count" and scale == 1:
         if start and _ENUMERATOR.match(text, start - 1):
             return None
         if re.fullmatch(r"19\d\d|20\d\d", digits):
             return "year", int(digits), 1
-    if scale == 1 and not unit and "," not in digits and (shared := _RANGE_END.match(text, end)):
-        # "$1 to $2 million", "10 to 15 percent"
+    # A range gives its unit once: "$1 to $2 million", "between 10 and 15 percent".
+    shared = scale == 1 and not match["unit"] and "," not in digits and _RANGE_END.match(text, end)
+    if shared and ("and" not in shared[0] or "between" in before.lower()):
         if shared["unit"].lower() in _SCALES:
-            scale = _SCALES[shared["unit"].lower()] if "and" not in shared[0] or "between" in before.lower() else 1
-        elif kind == "count" and ("and" not in shared[0] or "between" in before.lower()):
+            scale = _SCALES[shared["unit"].lower()]
+        elif kind == "count":
             kind = "percent"
     plain = re.sub(r"[.\s]", "", digits).replace(",", ".") if match["continental"] else re.sub("[, ]", "", digits)
     return kind, float(Decimal(plain) * scale), _step(plain) * scale

@@ -83,11 +83,7 @@ def _of_the_other_side(claimed: Stated, source: Stated, others: list[Stated]) ->
         return None
     if claimed.near == source.near or "respectively" in source.sentence:
         return None
-    for other in others:
-        if other.figure.kind != source.figure.kind or other.whole or other.duration:
-            continue
-        if same(other.figure.value, source.figure.value) or (other.sum and other.sum.share_of):
-            continue
+    for other in _peers(source, others):
         if claimed.stance and source.stance and claimed.stance == other.stance != source.stance:
             return other
         # "Had refunded 532" and "had not refunded 604"
@@ -101,6 +97,14 @@ def _of_the_other_side(claimed: Stated, source: Stated, others: list[Stated]) ->
         if claimed.denied & (other.denied - source.denied) & source.near - {SOUND} and not source.stance:
             return other
     return None
+
+
+def _peers(source: Stated, others: list[Stated]) -> Iterator[Stated]:
+    """The other figures of its kind, but for wholes, lengths of time and Federal shares."""
+    for other in others:
+        apart = other.whole or other.duration or (other.sum and other.sum.share_of)
+        if other.figure.kind == source.figure.kind and not apart and not same(other.figure.value, source.figure.value):
+            yield other
 
 
 def _misnamed(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]:

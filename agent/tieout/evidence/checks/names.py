@@ -36,11 +36,8 @@ def named_in(text: str, domain: Domain, local_states: frozenset[str]) -> tuple[N
         for match in re.finditer(rf"(?<!\w){re.escape(state)}(?!\w)", text)
     ]
     if known := mentions(words_of(text), domain):
-        spans = word_spans(text)
-        kinds = {"state": "state", "place": "place", "programme": "programme", "sign": "sign"}
-        found += [
-            Named(spans[m.start][0], spans[m.end - 1][1], kinds[m.kind], m.name) for m in known if m.kind in kinds
-        ]
+        spans, kinds = word_spans(text), ("state", "place", "programme", "sign")
+        found += [Named(spans[m.start][0], spans[m.end - 1][1], m.kind, m.name) for m in known if m.kind in kinds]
     kept: list[Named] = []
     for each in found:
         if not any(other.start <= each.start and each.end <= other.end for other in kept):
@@ -164,43 +161,31 @@ def swapped_name(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[
 
 
 def other_names(grounds: Grounds) -> Iterator[str]:
-    words, covered = grounds.words, _named(grounds, grounds.own)
-    title_case = sum(word.text[0].isupper() for word in words if word.sense) > 0.7 * sum(bool(w.sense) for w in words)
-    title_case = title_case and grounds.place.heading
-    suspects = [
+    if not (suspects := _capitalized(grounds)):
+        return
+    known = _Known(grounds)
+    unknown = [word for word in suspects if not known.has(word, _run(grounds, word))]
+    for name in dict.fromkeys(" ".join(each.text for each in _run(grounds, word)) for word in unknown):
+        form = re.search(rf"{re.escape(name)}[- ]\d\w*", grounds.own)
+        if not (form and grounds.claim.kind == "suggestion" and grounds.studied(form[0])):
+            yield f"The name “{name}” is not in the cited evidence. Use the source's own name, or leave it out."
+
+
+def _capitalized(grounds: Grounds) -> list[Word]:
+    """The words that look like names. States, programs and figures have checks of their own."""
+    capitals = [word.text[0].isupper() for word in grounds.words if word.sense]
+    title_case = grounds.place.heading and sum(capitals) > 0.7 * len(capitals)
+    named = [each for each in _named(grounds, grounds.own) if each.kind in ("state", "programme")]
+    return [
         word
-        for place, word in enumerate(words)
+        for place, word in enumerate(grounds.words)
         if word.text[0].isupper()
         and len(word.text) > 1
         and stem(word.text) not in grounds.lexicon.common_names
-        and not any(each.start <= word.start < each.end and each.kind in ("state", "programme") for each in covered)
-        and not any(figure.start <= word.start < figure.end for figure in figures(grounds.own))
+        and not any(each.start <= word.start < each.end for each in (*named, *figures(grounds.own)))
         and not re.match(r"-?\d", grounds.own[word.end : word.end + 2])
-        and (word.text[1:2].isupper() or (not title_case and _is_name(grounds, place)))
+        and (word.text[1].isupper() or (not title_case and _is_name(grounds, place)))
     ]
-    if not suspects:
-        return
-    texts = [
-        *(item.context for item in grounds.evidence),
-        grounds.quoted,
-        *map(_details, grounds.sources),
-        _framing(grounds),
-    ]
-    texts += [name for source in grounds.sources for name in (*source.states, *source.programmes)]
-    texts += [item.status for item in grounds.evidence if item.status]
-    known = _Known(texts)
-    months = {
-        MONTH_NAMES[int(date[5:7]) - 1]
-        for source in grounds.sources
-        if re.match(r"\d{4}-(?:0[1-9]|1[0-2])", date := source.published or "")
-        if date[:4] in grounds.own
-    }
-    unknown = [word for word in suspects if word.text not in months and not known.has(word, _run(grounds, word))]
-    for name in dict.fromkeys(" ".join(each.text for each in _run(grounds, word)) for word in unknown):
-        form = re.search(rf"{re.escape(name)}[- ]\d\w*", grounds.own)
-        if form and grounds.claim.kind == "suggestion" and grounds.studied(form[0]):
-            continue
-        yield f"The name “{name}” is not in the cited evidence. Use the source's own name, or leave it out."
 
 
 def _is_name(grounds: Grounds, place: int) -> bool:
@@ -233,15 +218,21 @@ def _words_and_stems(text: str) -> tuple[list[str], set[str]]:
 
 
 class _Known:
-    """The words of some texts, and the acronyms that they spell."""
+    """The words of all that a claim may take a name from, and the acronyms that they spell."""
 
-    def __init__(self, texts: list[str]) -> None:
+    def __init__(self, grounds: Grounds) -> None:
+        evidence, sources = grounds.evidence, grounds.sources
+        texts = [*(item.context for item in evidence), grounds.quoted, *map(_details, sources), _framing(grounds)]
+        texts += [name for source in sources for name in (*source.states, *source.programmes)]
+        texts += [item.status for item in evidence if item.status]
         read = [_words_and_stems(text) for text in dict.fromkeys(texts)]
         self.words = [word for words, _ in read for word in words]
         self.stems = set[str]().union(*(stems for _, stems in read))
+        dates = (re.match(r"(\d{4})-(0[1-9]|1[0-2])", source.published or "") for source in sources)
+        self.months = {MONTH_NAMES[int(date[2]) - 1] for date in dates if date and date[1] in grounds.own}
 
     def has(self, word: Word, run: list[Word]) -> bool:
-        if stem(word.text) in self.stems:
+        if stem(word.text) in self.stems or word.text in self.months:
             return True
         if len(word.text) > 6 and any(word.text.lower() in each.lower() for each in self.words):
             return True  # Congress and congressional; Compare and HospitalCompare

@@ -9,7 +9,7 @@ from tieout.evidence.checks.opposites import reversed_word
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import SOUND, UNSOUND, Tone, Word, senses, tones, words_in
 from tieout.register.groups import LOSSES
-from tieout.text.figures import Figure, figures
+from tieout.text.figures import figures
 from tieout.text.stems import stem
 
 Clause = list[Word]
@@ -24,29 +24,38 @@ def tones_of(grounds: Grounds, evidence: list[Evidence]) -> set[Tone]:
 
 
 def outcome(grounds: Grounds) -> Iterator[str]:
-    fact = grounds.claim.kind == "fact"
-    if problem := _turned(grounds) or (fact and (_negation(grounds) or _ruled_out(grounds) or reversed_word(grounds))):
+    problem = _made_adverse(grounds) or _made_clean(grounds)
+    if not problem and grounds.claim.kind == "fact":
+        problem = _negation(grounds) or _ruled_out(grounds) or reversed_word(grounds)
+    if problem:
         yield problem
 
 
-def _turned(grounds: Grounds) -> str | None:
-    said, fact = tones(grounds.words), grounds.claim.kind == "fact"
-    if said == {"adverse"} and (not fact or any(word.tone for word in grounds.words)):
-        # Each report behind a fact must bear it out. An inference may set a clean audit beside the others.
-        adverse = [word.start for word in grounds.words if word.tone or word.negator]
-        reports = dict.fromkeys(item.report_id for start in adverse for item in grounds.evidence_at(start))
-        groups = [[item for item in grounds.evidence if item.report_id == n] for n in reports]
-        for group in groups if fact else [grounds.evidence]:
-            if all(item.table != "recommendations" for item in group) and _is_clean(grounds, group):
-                return f"The source gives a clean result, and the claim makes it adverse: “{group[0].quote}”"
+def _made_adverse(grounds: Grounds) -> str | None:
+    fact = grounds.claim.kind == "fact"
+    if tones(grounds.words) != {"adverse"} or (fact and not any(word.tone for word in grounds.words)):
+        return None
+    # Each report behind a fact must bear it out. An inference may set a clean audit beside the others.
+    adverse = [word.start for word in grounds.words if word.tone or word.negator]
+    reports = dict.fromkeys(item.report_id for start in adverse for item in grounds.evidence_at(start))
+    groups = [[item for item in grounds.evidence if item.report_id == n] for n in reports]
+    for group in groups if fact else [grounds.evidence]:
+        if all(item.table != "recommendations" for item in group) and _is_clean(grounds, group):
+            return f"The source gives a clean result, and the claim makes it adverse: “{group[0].quote}”"
+    return None
+
+
+def _made_clean(grounds: Grounds) -> str | None:
+    if tones(grounds.words) != {"clean"} or grounds.quotations or grounds.metrics or grounds.place.heading:
+        return None
     # "64 percent complied" is true of a source that counts only the 36 that did not.
     counted = any(figure.kind in ("percent", "fraction") for figure in figures(grounds.own))
-    plain = not (counted or grounds.quotations or grounds.metrics or grounds.place.heading)
-    plain = plain and not _denied_alike(grounds) and not re.search(r"\b(?:could|would) have\b", grounds.own)
-    if said == {"clean"} and plain and tones_of(grounds, grounds.evidence) == {"adverse"}:
+    if counted or _denied_alike(grounds) or re.search(r"\b(?:could|would) have\b", grounds.own):
+        return None
+    if tones_of(grounds, grounds.evidence) == {"adverse"}:
         finding = next((item for item in grounds.evidence if tones(grounds.read(item))), grounds.evidence[0])
         return f"The source is adverse, and the claim makes it a clean result: “{finding.quote}”"
-    if said == {"clean"} and plain and fact and (failed := _not_cleared(grounds)):
+    if grounds.claim.kind == "fact" and (failed := _not_cleared(grounds)):
         return f"The source clears only a part, and the claim clears this too: “{failed}”"
     return None
 
@@ -101,43 +110,46 @@ def _clauses(words: tuple[Word, ...]) -> list[Clause]:
 def _negation(grounds: Grounds) -> str | None:
     """A word that one text denies and the other affirms, in the clauses that say most nearly the same."""
     theirs = [(item, clause, senses(clause)) for item in grounds.evidence for clause in _clauses(grounds.read(item))]
-    shares = [
-        each.start for each in figures(grounds.own) if each.kind in ("percent", "fraction") and _is_share(grounds, each)
-    ]
-    opening = grounds.lexicon.cue("attribution").match(grounds.own)
-    for mine in _clauses(tuple(word for word in grounds.words if not opening or word.start >= opening.end())):
-        if any(mine[0].start <= start <= mine[-1].end for start in shares) or shares[:1] == [0]:
-            continue
+    for mine in _asserted(grounds):
         said = senses(mine)
         for word in (word for word in mine if word.sense and word.sense != UNSOUND):
             alike = [(len(said & held), item, clause) for item, clause, held in theirs if word.sense in held]
             # The very word counts before its synonyms.
             alike = [each for each in alike if any(stem(w.text) == stem(word.text) for w in each[2])] or alike
-            best = max((shared for shared, _, _ in alike), default=0)
-            close = [(item, clause) for shared, item, clause in alike if shared >= best - 1]
-            if best < 2:
-                continue
-            # A free paraphrase has many ways to deny without a negator: "kept them from", "in ways that broke".
-            plain = len(said - senses(words_in(grounds.about, grounds.lexicon))) <= 2
-            item, clause = close[0]
-            words = item.quote[clause[0].start : clause[-1].end]
-            if (
-                word.denied
-                and not _has_opposite(grounds, word)
-                and all(_affirms(grounds, other, word, mine) for _, other in close)
-            ):
-                return f"The claim denies “{word.text}”, which the source affirms: “{words}”"
-            # The source finds one thing in order and another not, and the claim may speak of the first.
-            praised = word.sense == SOUND and any(
-                shared >= 3 and tones(other) == {"clean"} for shared, _, other in alike
-            )
-            if (
-                plain
-                and not praised
-                and _affirms(grounds, mine, word, clause)
-                and all(_denies(other, word) for _, other in close)
-            ):
-                return f"The claim affirms “{word.text}”, which the source denies: “{words}”"
+            if problem := _contradicted(grounds, word, mine, alike):
+                return problem
+    return None
+
+
+def _asserted(grounds: Grounds) -> list[Clause]:
+    """The claim's clauses, less "the audit found" and those that may speak of the rest of what the source counts."""
+    shares = [
+        each.start
+        for each in figures(grounds.own)
+        # A rate, "the 90 percent match", is no share of what was counted.
+        if each.kind in ("percent", "fraction") and not grounds.own[: each.start].endswith(("the ", " a "))
+    ]
+    opening = grounds.lexicon.cue("attribution").match(grounds.own)
+    clauses = _clauses(tuple(word for word in grounds.words if not opening or word.start >= opening.end()))
+    return [] if 0 in shares else [c for c in clauses if not any(c[0].start <= at <= c[-1].end for at in shares)]
+
+
+def _contradicted(grounds: Grounds, word: Word, mine: Clause, alike: list[tuple[int, Evidence, Clause]]) -> str | None:
+    """`alike` are the source's clauses that have the word, each with how many senses it shares with the claim's."""
+    best = max((shared for shared, _, _ in alike), default=0)
+    if best < 2:
+        return None
+    close = [(item, clause) for shared, item, clause in alike if shared >= best - 1]
+    if word.denied and not _has_opposite(grounds, word) and all(_affirms(grounds, c, word, mine) for _, c in close):
+        return f"The claim denies “{word.text}”, which the source affirms: “{_words(*close[0])}”"
+    # A free paraphrase has many ways to deny without a negator: "kept them from", "in ways that broke".
+    if len(senses(mine) - senses(words_in(grounds.about, grounds.lexicon))) > 2:
+        return None
+    # The source finds one thing in order and another not, and the claim may speak of the first.
+    if word.sense == SOUND and any(shared >= 3 and tones(other) == {"clean"} for shared, _, other in alike):
+        return None
+    if _affirms(grounds, mine, word, close[0][1]) and all(_denies(other, word) for _, other in close):
+        return f"The claim affirms “{word.text}”, which the source denies: “{_words(*close[0])}”"
     return None
 
 
@@ -150,13 +162,8 @@ def _ruled_out(grounds: Grounds) -> str | None:
             mine = [each for each in grounds.words if each.clause == word.clause]
             theirs = [each for each in grounds.read(item) if each.clause == use.clause]
             if len(senses(mine) & senses(theirs)) >= 3 and not any(each.negator for each in mine):
-                return f"The source found no “{use.text}”: “{item.quote[theirs[0].start : theirs[-1].end]}”"
+                return f"The source found no “{use.text}”: “{_words(item, theirs)}”"
     return None
-
-
-def _is_share(grounds: Grounds, figure: Figure) -> bool:
-    """Its clause may speak of the rest of what the source counts. A rate, "the 90 percent match", may not."""
-    return not grounds.own[: figure.start].endswith(("the ", " a "))
 
 
 def _has_opposite(grounds: Grounds, word: Word) -> bool:

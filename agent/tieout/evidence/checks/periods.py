@@ -23,32 +23,42 @@ _WITHIN = re.compile(r"\b(?:in|during|for)(?: (?:state |federal )?(?:fiscal|cale
 
 
 def periods(grounds: Grounds) -> Iterator[str]:
-    if not figures(grounds.own):
-        return
+    if figures(grounds.own) and (problem := _month(grounds) or _fiscal_year(grounds) or _one_end(grounds)):
+        yield problem
+
+
+def _month(grounds: Grounds) -> str | None:
+    """A month of another year, or a part of a year that the source does not give."""
     given = set(_MONTH.findall(grounds.about))
     published = {(source.published or "")[:7] for source in grounds.sources}
     for month, year in _MONTH.findall(grounds.own):
         others = sorted(other for name, other in given if name == month)
         if others and year not in others and f"{year}-{month_number(month):02}" not in published:
-            yield f"The source has {month} {others[0]}, not {month} {year}."
-            return
+            return f"The source has {month} {others[0]}, not {month} {year}."
     if (part := _PART_OF_YEAR.search(grounds.own)) and not (given or re.search(_PARTS, grounds.about, re.I)):
-        yield f"The source does not give the period as the {part[0]} a year."
-        return
+        return f"The source does not give the period as the {part[0]} a year."
+    return None
+
+
+def _fiscal_year(grounds: Grounds) -> str | None:
+    """The fiscal year that begins in October 2009 is 2010."""
     said, fiscal = _FISCAL.findall(grounds.own), _FISCAL.findall(grounds.about)
-    # The fiscal year that begins in October 2009 is 2010.
     begins = len(said) == 1 and len(set(fiscal)) == 1 and int(said[0]) + 1 == int(fiscal[0])
     if begins and grounds.about.count(said[0]) == sum(year == said[0] for _, year in _MONTH.findall(grounds.about)) > 0:
-        yield f"The source covers fiscal year {fiscal[0]}, not {said[0]}."
-        return
+        return f"The source covers fiscal year {fiscal[0]}, not {said[0]}."
+    return None
+
+
+def _one_end(grounds: Grounds) -> str | None:
+    """One end of a period of several years, told as the whole of it."""
     years = [figure for figure in figures(grounds.own) if figure.kind == "year"]
     if len(years) != 1 or not _WITHIN.search(grounds.own[: years[0].start]) or dates_a_report(grounds, years[0]):
-        return
-    # One end of a period of several years, told as the whole of it.
+        return None
     spans = [span for span in _RANGE.finditer(grounds.about) if years[0].text in span.groups()]
     alone = grounds.about.count(years[0].text) > len(spans)
     if spans and not alone and all(int(s[2]) - int(s[1]) > 1 or not _MONTH.search(s[0]) for s in spans):
-        yield f"The source covers {spans[0][1]} to {spans[0][2]}, not {years[0].text} alone."
+        return f"The source covers {spans[0][1]} to {spans[0][2]}, not {years[0].text} alone."
+    return None
 
 
 def dates_a_report(grounds: Grounds, year: Figure) -> bool:

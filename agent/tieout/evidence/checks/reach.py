@@ -7,16 +7,15 @@ from tieout.evidence.checks.names import named_in
 from tieout.evidence.grounds import Grounds
 
 _SEVERAL = 3
+_CUES = ("widespread", "habitual", "many_states")
 
 
 def reach(grounds: Grounds) -> Iterator[str]:
-    lexicon, own = grounds.lexicon, grounds.brief
-    wide, habit, plural = (lexicon.cue(name).search(own) for name in ("widespread", "habitual", "many_states"))
     if kind := _all_of_a_kind(grounds):
         yield f"“{kind}” goes beyond the evidence, which is about one of them. Say whose finding it is."
     if swept := _swept(grounds):
         yield f"“{swept}” goes beyond the evidence, which does not say that it holds so widely."
-    if not (wide or habit or plural):
+    if not any(grounds.lexicon.cue(name).search(grounds.brief) for name in _CUES):
         return
     sources = grounds.sources_of([*grounds.evidence, *grounds.counted])
     states = {state for source in sources for state in source.states}
@@ -25,19 +24,23 @@ def reach(grounds: Grounds) -> Iterator[str]:
     spread = max([len(states) + sum(not source.states for source in sources), *counts])
     if spread >= _SEVERAL or (grounds.metrics and not grounds.counted and not counts):
         return
-    many = lexicon.cue("many_states").search(grounds.about)
-    if lexicon.cue("widespread").search(grounds.about) or (many and not states):
-        return
-    if wide and spread > 1 and re.match(r"several|multiple|other", wide[0], re.I):
-        wide = None
-    if habit and (not plural and (lexicon.cue("habitual").search(grounds.about) or _of_one_auditee(grounds))):
-        habit = None
-    # A heading speaks of states in general, and the line beneath it says how many.
-    if plural and (spread > 1 or many or grounds.claim.kind != "fact"):
-        plural = None
-    if stretched := wide or habit or plural:
+    if stretched := _stretched(grounds, spread, states):
         basis = " and ".join(sorted(states)) or f"{len(sources)} report{'' if len(sources) == 1 else 's'}"
-        yield f"“{stretched[0]}” goes beyond the evidence, which covers only {basis}. Say whose finding it is."
+        yield f"“{stretched}” goes beyond the evidence, which covers only {basis}. Say whose finding it is."
+
+
+def _stretched(grounds: Grounds, spread: int, states: set[str]) -> str | None:
+    """The words that claim more than `spread` states, unless the source itself says as much."""
+    wide, habit, plural = (grounds.lexicon.cue(name).search(grounds.brief) for name in _CUES)
+    is_wide, is_habit, is_plural = (grounds.lexicon.cue(name).search(grounds.about) for name in _CUES)
+    if is_wide or (is_plural and not states):
+        return None
+    if wide and not (spread > 1 and re.match(r"several|multiple|other", wide[0], re.I)):
+        return wide[0]
+    if habit and (plural or not (is_habit or _of_one_auditee(grounds))):
+        return habit[0]
+    # A heading speaks of states in general, and the line beneath it says how many.
+    return plural[0] if plural and spread <= 1 and not is_plural and grounds.claim.kind == "fact" else None
 
 
 def _swept(grounds: Grounds) -> str | None:

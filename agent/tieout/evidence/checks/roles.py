@@ -39,7 +39,8 @@ def misplaced(grounds: Grounds, claimed: Stated, source: Stated, others: list[St
         yield from _rate(grounds, claimed)
     elif not claimed.duration:
         yield from _whole(grounds, claimed, source, others)
-        yield from _result(grounds, claimed, source, others)
+        if problem := _result(claimed, source) or _examined(grounds, claimed, source, others):
+            yield problem
     elif source.duration and claimed.duration != source.duration:
         yield f"The source counts {text} in {source.duration}s, not {claimed.duration}s."
     rivals = [other for other in others if _is_rival(grounds, claimed, source, other)]
@@ -157,30 +158,36 @@ def _whole(grounds: Grounds, claimed: Stated, source: Stated, others: list[State
         yield f"The source has {source.figure.text} of {given.text}, not of {said.text}."
 
 
-def _result(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> Iterator[str]:
-    """Those that passed, or all that were examined, told as those that failed; or the reverse."""
+def _result(claimed: Stated, source: Stated) -> str | None:
+    """Those that passed told as those that failed, or the reverse."""
     tone = claimed.tone or (claimed.stance if claimed.figure.kind != source.figure.kind else None)
-    if claimed.whole or not tone:
-        return
-    if source.tone and source.tone != tone and not source.whole:
-        what = "were in order" if source.tone == "clean" else "were at fault"
-        yield f"In the source {source.figure.text} counts those that {what}: “{source.sentence}”"
-        return
-    if claimed.tone != "adverse" or claimed.figure.kind != "count" or source.duration or UNSOUND in source.unit:
-        return
-    if re.search(r"\b(?:all|any) (?:of )?(?:the )?$", source.sentence.partition(source.figure.text)[0], re.I):
-        return
-    smaller = [
-        o for o in others if o.figure.kind == "count" and not o.duration and o.figure.value < source.figure.value
-    ]
-    parts = [other for other in smaller if other.of == source.figure and other.tone != "clean"]
-    if not parts and not source.tone and (source.whole or not tones(words_in(source.sentence, grounds.lexicon))):
-        parts = [o for o in smaller if o.tone == "adverse" and (source.whole or set(o.unit) & set(source.unit))]
+    if claimed.whole or source.whole or {tone, source.tone} != {"adverse", "clean"}:
+        return None
+    what = "were in order" if source.tone == "clean" else "were at fault"
+    return f"In the source {source.figure.text} counts those that {what}: “{source.sentence}”"
+
+
+def _examined(grounds: Grounds, claimed: Stated, source: Stated, others: list[Stated]) -> str | None:
+    """All that were examined told as those that failed."""
+    if claimed.whole or claimed.tone != "adverse" or claimed.figure.kind != "count":
+        return None
+    lead = source.sentence.partition(source.figure.text)[0]
+    if source.duration or UNSOUND in source.unit or re.search(r"\b(?:all|any) (?:of )?(?:the )?$", lead, re.I):
+        return None
     # "Of the 36 claims that did not comply, 5 ..." makes a whole of those at fault.
-    if parts and not any(
-        o.tone == "adverse" and not o.whole and same(o.figure.value, source.figure.value) for o in others
-    ):
-        yield f"In the source {claimed.figure.text} is the number examined, and {parts[0].figure.text} were at fault."
+    if any(o.tone == "adverse" and not o.whole and same(o.figure.value, source.figure.value) for o in others):
+        return None
+    if not (failed := _failed_of(grounds, source, others)):
+        return None
+    return f"In the source {claimed.figure.text} is the number examined, and {failed[0].figure.text} were at fault."
+
+
+def _failed_of(grounds: Grounds, whole: Stated, others: list[Stated]) -> list[Stated]:
+    smaller = [o for o in others if o.figure.kind == "count" and not o.duration and o.figure.value < whole.figure.value]
+    parts = [other for other in smaller if other.of == whole.figure and other.tone != "clean"]
+    if parts or whole.tone or (not whole.whole and tones(words_in(whole.sentence, grounds.lexicon))):
+        return parts
+    return [o for o in smaller if o.tone == "adverse" and (whole.whole or set(o.unit) & set(whole.unit))]
 
 
 def adds_up(total: Stated, part: Stated, others: list[Stated]) -> bool:
@@ -197,36 +204,41 @@ def adds_up(total: Stated, part: Stated, others: list[Stated]) -> bool:
 
 def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) -> bool:
     """Whether the source says of another figure what the claim says of this one."""
-    kind = source.figure.kind
-    if (
-        claimed.whole
-        or claimed.near == source.near
-        or not claimed.figure.kind == other.figure.kind == kind
-        or same(other.figure.value, source.figure.value)
-    ):
+    if not _can_be_confused(claimed, source, other):
+        return False
+    # The words of the title describe every figure alike.
+    said = claimed.near - senses(words_in(grounds.about[len(grounds.quoted) :], grounds.lexicon))
+    mine, theirs = source.near - other.near, other.near - source.near - {SOUND, UNSOUND}
+    if claimed.stance == other.stance == "adverse" and not source.stance:
+        theirs |= other.near & {UNSOUND}
+    counted, against = source.figure.kind == "count", len(said & theirs)
+    if not counted and len(claimed.lead) == 2 and claimed.lead == other.lead and not {*claimed.lead} & {*source.lead}:
+        return bool(source.lead) and not set(claimed.unit) & mine
+    if said & mine or other.whole:
+        return False
+    nouns = set(claimed.unit) & set(other.unit) & theirs
+    if counted:
+        if other.duration or set(claimed.unit[:1]) & set(source.unit) - set(other.unit):
+            return False
+        return _is_renamed(grounds, claimed, source, other, nouns) or (against >= 3 and bool(mine))
+    # One word is enough when both figures stand in one frame: "$5 for inpatient and $7 for outpatient care".
+    framed = source.sentence == other.sentence and not claimed.near & mine
+    enough = 1 if framed and len(source.near & other.near) >= 3 else 2
+    return bool(mine) and (against >= enough or (framed and bool(nouns)))
+
+
+def _can_be_confused(claimed: Stated, source: Stated, other: Stated) -> bool:
+    if claimed.whole or claimed.near == source.near or same(other.figure.value, source.figure.value):
         return False
     if claimed.sum and claimed.sum.share_of:
         return False  # Its words are its total's, and it is held to that total.
     if source.sum and other.sum and (source.sum.share_of or other.sum.share_of) and source.sum.basis != other.sum.basis:
         return False
-    # The words of the title describe every figure alike.
-    general = senses(words_in(grounds.about[len(grounds.quoted) :], grounds.lexicon))
-    mine, theirs = source.near - other.near, other.near - source.near - {SOUND, UNSOUND}
-    if claimed.stance == other.stance == "adverse" and not source.stance and UNSOUND in other.near:
-        theirs |= {UNSOUND}
-    for_it, against = claimed.near & mine - general, claimed.near & theirs - general
-    if kind == "count":
-        if other.duration or other.whole or for_it or set(claimed.unit[:1]) & set(source.unit) - set(other.unit):
-            return False
-        nouns = set(claimed.unit) & set(other.unit) & theirs
-        elsewhere = source.sentence != other.sentence and nouns & senses(words_in(source.sentence, grounds.lexicon))
-        renamed = nouns and source.unit and not (elsewhere or claimed.of or claimed.near & mine)
-        return bool(renamed) or (len(against) >= 3 and bool(mine))
-    if len(claimed.lead) == 2 and claimed.lead == other.lead and not set(claimed.lead) & set(source.lead):
-        return bool(source.lead) and not set(claimed.unit) & mine
-    if for_it or not mine or other.whole:
+    return claimed.figure.kind == other.figure.kind == source.figure.kind
+
+
+def _is_renamed(grounds: Grounds, claimed: Stated, source: Stated, other: Stated, nouns: set[str]) -> bool:
+    """The claim counts `nouns`, which in the source only the other figure counts."""
+    if not nouns or not source.unit or claimed.of or claimed.near & source.near - other.near:
         return False
-    # One word is enough when both figures stand in one frame: "$5 for inpatient and $7 for outpatient care".
-    framed = source.sentence == other.sentence and not claimed.near & mine
-    parallel = framed and len(source.near & other.near) >= 3 and bool(against)
-    return len(against) >= 2 or parallel or (framed and bool(theirs & set(claimed.unit) & set(other.unit)))
+    return source.sentence == other.sentence or not nouns & senses(words_in(source.sentence, grounds.lexicon))

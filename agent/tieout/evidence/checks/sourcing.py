@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+from tieout.evidence.checks.hedges import is_cautious
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.quotations import Quotation, comparable, locate
@@ -74,50 +76,65 @@ def quotations(grounds: Grounds) -> Iterator[str]:
 
 
 def _cut(grounds: Grounds, quotation: Quotation, source: str, spans: list[tuple[int, int]]) -> str | None:
-    """The negation or hedge that governs the quoted words and was left out, if the claim does not restate it."""
+    """The negation, hedge or exception that governs the quoted words and was left out, unless the claim restates it."""
     start, end = spans[0][0], spans[-1][1]
     if len(spans) == 1 and start == 0 and end >= len(source) - 1:
         return None
-    lexicon, estimated = grounds.lexicon, amount_words(grounds.domain)["estimated"]
+    before = _clause_before(source, start)
+    skipped = " ".join(source[one[1] : other[0]] for one, other in pairwise(spans))
+    return (
+        _lost_negation(grounds, quotation, before, skipped)
+        or _lost_hedge(grounds, quotation, before, skipped)
+        or _lost_exception(grounds, quotation, source[end:])
+    )
+
+
+def _clause_before(source: str, start: int) -> str:
     opening = max((first for first, _ in split_sentences(source) if first <= start), default=0)
     # The quotation's first word is included so that a clause which begins with it is seen to begin.
-    clause = max(
-        (b.end() for b in CLAUSE_BREAK.finditer(source, opening, start + 12) if b.start() <= start), default=opening
-    )
-    before = source[min(clause, start) : start]
-    skipped = " ".join(source[spans[n][1] : spans[n + 1][0]] for n in range(len(spans) - 1))
-    own = words_in(grounds.own[: quotation.start], lexicon)
-    quoted = words_in(quotation.text, lexicon)
-    says_something = len(quoted) > 4 or any(word.tone or word.text.endswith("ed") for word in quoted)
+    breaks = CLAUSE_BREAK.finditer(source, opening, start + 12)
+    return source[max((each.end() for each in breaks if each.start() <= start), default=opening) : start]
+
+
+def _is_statement(grounds: Grounds, quotation: Quotation) -> bool:
+    """It says that something happened, and is more than a term."""
+    words = words_in(quotation.text, grounds.lexicon)
+    return len(words) > 4 or any(word.tone or word.text.endswith("ed") for word in words)
+
+
+def _lost_negation(grounds: Grounds, quotation: Quotation, before: str, skipped: str) -> str | None:
+    lexicon = grounds.lexicon
     if lost := next((word for word in words_in(skipped, lexicon) if word.negator), None):
         return lost.text
     negators = [word for word in words_in(before, lexicon) if word.negator]
-    adjacent = bool(negators) and len(before[negators[-1].end :].split()) <= 1
     restated = any(
-        word.negator or (word.tone == "adverse" and not grounds.quotations[0].start > word.end + 12) for word in own
+        word.negator or (word.tone == "adverse" and grounds.quotations[0].start <= word.end + 12)
+        for word in words_in(grounds.own[: quotation.start], lexicon)
     )
-    if negators and not restated and (adjacent or (says_something and not any(word.negator for word in quoted))):
-        return before[negators[-1].start :].strip()[:60]
-    said = f"{grounds.beside} {quotation.text}"
-    if not (lexicon.cue("doubts").search(said) or lexicon.cue("cautions").search(said) or estimated.search(said)):
-        doubt = lexicon.cue("doubts").search(f"{before} {skipped}")
-        if doubt and says_something:
+    if not negators or restated:
+        return None
+    adjacent = len(before[negators[-1].end :].split()) <= 1
+    affirms = _is_statement(grounds, quotation) and not any(word.negator for word in words_in(quotation.text, lexicon))
+    return before[negators[-1].start :].strip()[:60] if adjacent or affirms else None
+
+
+def _lost_hedge(grounds: Grounds, quotation: Quotation, before: str, skipped: str) -> str | None:
+    said, estimated = f"{grounds.beside} {quotation.text}", amount_words(grounds.domain)["estimated"]
+    if not (is_cautious(grounds, said) or estimated.search(said)):
+        if (doubt := grounds.lexicon.cue("doubts").search(f"{before} {skipped}")) and _is_statement(grounds, quotation):
             return doubt[0]
         if (estimate := estimated.search(f"{before} {skipped}")) and re.search(r"\d", quotation.text):
             return estimate[0]
-    bound = re.search(r"\b(?:at least|up to|as much as|approximately) $", before)
-    if bound and bound[0].strip() not in said:
-        return bound[0].strip()
-    rest = source[end:].lstrip(", ")
-    exception = lexicon.cue("exceptions").match(rest)
-    if (
-        exception
-        and says_something
-        and exception[0] not in grounds.own
-        and (exception[0] != "not" or source[end] == " ")
-    ):
-        return " ".join(rest.split()[:6])
-    return None
+    bound = re.search(r"\b(at least|up to|as much as|approximately) $", before)
+    return bound[1] if bound and bound[1] not in said else None
+
+
+def _lost_exception(grounds: Grounds, quotation: Quotation, after: str) -> str | None:
+    rest = after.lstrip(", ")
+    exception = grounds.lexicon.cue("exceptions").match(rest)
+    if not exception or exception[0] in grounds.own or (exception[0] == "not" and after[0] != " "):
+        return None
+    return " ".join(rest.split()[:6]) if _is_statement(grounds, quotation) else None
 
 
 def machinery(grounds: Grounds) -> Iterator[str]:

@@ -51,23 +51,15 @@ def stated_in(text: str, domain: Domain, money: tuple[Money, ...]) -> tuple[Stat
     known, plain = lexicon(domain), flat(text)
     words = words_in(text, known)
     sums = {each.figure.start: each for each in money}
-    shares = {start for start, each in sums.items() if each.share_of}
     sentences = split_sentences(text) or [(0, len(text))]
     stated = []
     for figure in found:
         first, last = next((span for span in sentences if figure.start < span[1]), sentences[-1])
-        # A sum is described across the counts beside it: "$500 for six inpatient claims".
-        kinds = ("money",) if figure.kind == "money" else MEASURES
-        peers = [
-            each for each in found if each.kind in kinds and each.start not in shares and first <= each.start < last
-        ]
-        earlier = [each for each in peers if each.start < figure.start][: -1 if figure.start in shares else None]
-        later = [each for each in peers if each.start >= figure.end]
+        earlier, later = _neighbors(figure, found, range(first, last), sums)
         of = later.pop(0) if later and _is_whole_of(figure, later[0], plain) else None
         before = _lead(plain, words, earlier[-1].end if earlier else first, figure.start, shared=bool(earlier))
         after = _tail(plain, words, (of or figure).end, later[0].start if later else last, shared=bool(later))
         adjoining = [word for word in after[:4] if "," not in plain[(of or figure).end : word.start]]
-        opening = plain[max(first, figure.start - 32) : figure.start]
         stated.append(
             Stated(
                 figure,
@@ -76,15 +68,25 @@ def stated_in(text: str, domain: Domain, money: tuple[Money, ...]) -> tuple[Stat
                 unit=tuple(word.sense for word in adjoining if word.sense),
                 near=frozenset(senses(before + after)),
                 tone=_tone(before, after),
-                stance=_tone([], after) or (None if tones(after) else _tone([], before)),
-                denied=frozenset(senses([word for word in before + after if word.denied])),
-                whole=not of and _is_whole(figure, opening, known),
+                stance=_tone([], after if tones(after) else before),
+                denied=frozenset(word.sense for word in before + after if word.denied and word.sense),
+                whole=not of and _is_whole(figure, plain[max(first, figure.start - 32) : figure.start], known),
                 of=of,
-                duration=_duration(adjoining, known) if figure.kind == "count" and not of else None,
+                duration=None if of else _duration(figure, adjoining, known),
                 sum=sums.get(figure.start),
             )
         )
     return tuple(stated)
+
+
+def _neighbors(figure: Figure, found: list[Figure], sentence: range, sums: dict[int, Money]) -> list[list[Figure]]:
+    """The figures before it and after it, at which its own words end. A Federal share has its total's words."""
+    shares = {start for start, each in sums.items() if each.share_of}
+    # A sum is described across the counts beside it: "$500 for six inpatient claims".
+    kinds = ("money",) if figure.kind == "money" else MEASURES
+    peers = [each for each in found if each.kind in kinds and each.start not in shares and each.start in sentence]
+    earlier = [each for each in peers if each.start < figure.start]
+    return [earlier[:-1] if figure.start in shares else earlier, [each for each in peers if each.start >= figure.end]]
 
 
 def _is_whole(figure: Figure, opening: str, known: Lexicon) -> bool:
@@ -122,9 +124,9 @@ def _tone(before: list[Word], after: list[Word]) -> Tone | None:
     return next(iter(said)) if len(said) == 1 else None
 
 
-def _duration(adjoining: list[Word], known: Lexicon) -> str | None:
+def _duration(figure: Figure, adjoining: list[Word], known: Lexicon) -> str | None:
     """Past "State fiscal" in "four State fiscal years", but not past "claims" in "four claims a year"."""
-    for word in adjoining[:3]:
+    for word in adjoining[:3] if figure.kind == "count" else ():
         if (root := stem(word.text)) in known.durations:
             return root
         if word.text.endswith("s") or not word.sense:

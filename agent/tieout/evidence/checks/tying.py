@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.evidence.amounts import claimed_money
 from tieout.evidence.checks import counts
@@ -161,61 +162,64 @@ def _ratios(claimed: Stated, stated: list[Stated]) -> Iterator[Stated]:
     sampled = {None, *(each.duration for each in stated if each.whole)}  # days can be what was sampled
     sizes = [e for e in stated if e.figure.kind in ("count", "money") and e.duration in sampled and e.figure.value]
     for part in sizes:
-        alike = [
-            each
-            for each in sizes
-            if (each.figure.kind, each.figure.currency) == (part.figure.kind, part.figure.currency)
-            and each.figure.value > part.figure.value
-        ]
-        wholes = [part.of] if part.of else [each.figure for each in alike if each.whole] or [e.figure for e in alike]
-        if claimed.of:
-            wholes = [each.figure for each in alike if rounds(claimed.of, each.figure)] or wholes
-        elif part.sum and part.sum.share_of:
-            wholes = [part.sum.share_of]
-        for whole in wholes:
+        given, said = part.tone or part.stance, claimed.tone or claimed.stance
+        for whole in _wholes(part, sizes, claimed.of):
             share = 100 * part.figure.value / whole.value if whole.value else 0
-            opposed = {part.tone or part.stance, claimed.tone or claimed.stance} == {"adverse", "clean"}
             if says(claimed.figure, share):
-                yield part._replace(sum=None, tone=part.tone or part.stance)
-            elif opposed and says(claimed.figure, 100 - share):
-                yield part._replace(sum=None, tone=claimed.tone or claimed.stance, stance=claimed.stance)
+                yield part._replace(sum=None, tone=given)
+            elif {given, said} == {"adverse", "clean"} and says(claimed.figure, 100 - share):
+                yield part._replace(sum=None, tone=said, stance=claimed.stance)
+
+
+def _wholes(part: Stated, sizes: list[Stated], named: Figure | None) -> list[Figure]:
+    """What a figure may be a share of. `named` is the whole that the claim gives."""
+    if not named and part.sum and part.sum.share_of:
+        return [part.sum.share_of]
+    unit = part.figure.kind, part.figure.currency
+    larger = [e for e in sizes if (e.figure.kind, e.figure.currency) == unit and e.figure.value > part.figure.value]
+    if named and (agreeing := [each.figure for each in larger if rounds(named, each.figure)]):
+        return agreeing
+    return [part.of] if part.of else [each.figure for each in larger if each.whole] or [each.figure for each in larger]
 
 
 def _derived(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> bool:
     """Whether the figure is one of the source's own details, or can be counted off the evidence."""
     figure, sources = claimed.figure, grounds.sources_of(evidence)
-    details = [
-        detail for source in sources for detail in (source.title, source.external_id, source.auditee, source.published)
-    ]
-    details += [metric.value for metric in grounds.metrics if isinstance(metric.value, str)]
-    if grounds.claim.kind == "computed" and figure.kind != "count":
-        details += [grounds.place.question, *(metric.label for metric in grounds.metrics)]
-    dates = {source.published for source in sources}
-    for detail in filter(None, details):
-        for other in figures(detail):
-            if other.kind == figure.kind and _agree(figure, other) and (detail not in dates or figure.kind == "code"):
-                return True
-    if figure.kind == "code" and grounds.claim.kind == "suggestion":
-        return grounds.studied(figure.text)
+    if _is_a_detail(grounds, figure, sources):
+        return True
+    if figure.kind == "code":
+        return grounds.claim.kind == "suggestion" and grounds.studied(figure.text)
     if figure.kind == "year":
         return any(source.year == figure.value for source in sources) and dates_a_report(grounds, figure)
     if claimed.duration and (is_length_of_period(grounds, claimed) or is_same_length(grounds, claimed)):
         return True
-    if figure.kind != "count":
-        return False
+    return figure.kind == "count" and _can_be_counted(grounds, claimed, evidence)
+
+
+def _is_a_detail(grounds: Grounds, figure: Figure, sources: list[Source]) -> bool:
+    details = [detail for each in sources for detail in (each.title, each.external_id, each.auditee, each.published)]
+    details += [metric.value for metric in grounds.metrics if isinstance(metric.value, str)]
+    if grounds.claim.kind == "computed" and figure.kind != "count":
+        details += [grounds.place.question, *(metric.label for metric in grounds.metrics)]
+    dates = set() if figure.kind == "code" else {source.published for source in sources}
+    given = (other for detail in details if detail and detail not in dates for other in figures(detail))
+    return any(other.kind == figure.kind and _agree(figure, other) for other in given)
+
+
+def _can_be_counted(grounds: Grounds, claimed: Stated, evidence: list[Evidence]) -> bool:
+    figure = claimed.figure
     if figure.text.lower() == "one" and (not claimed.of or grounds.own[: figure.start].endswith((" but ", "except "))):
         return True
-    if counts.unit_of(grounds, claimed) in ("report", "state") and not (grounds.metrics or claimed.of):
-        states = {state for source in grounds.sources for state in source.states}
+    unit = None if grounds.metrics or claimed.of else counts.unit_of(grounds, claimed)
+    if unit == "report":
+        return figure.value == len(grounds.sources)
+    if unit == "state":
         named = {e.name for e in named_in(grounds.quoted, grounds.domain, grounds.local_states) if e.kind == "state"}
-        if counts.unit_of(grounds, claimed) == "state" and len(named) == figure.value:
-            return True
-        return figure.value == len(states if counts.unit_of(grounds, claimed) == "state" else grounds.sources)
+        return figure.value in (len(named), len({state for source in grounds.sources for state in source.states}))
     if any(_is_sum_of_two(figure, item.quote) or _is_the_rest(grounds, claimed, item) for item in evidence):
         return True
     # "three weaknesses", where the source numbers them (1) to (3)
-    listed = [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]
-    return not figure.text.isdigit() and figure.value in listed
+    return not figure.text.isdigit() and figure.value in (len(re.findall(r"\(\d\)", item.quote)) for item in evidence)
 
 
 def _is_the_rest(grounds: Grounds, claimed: Stated, item: Evidence) -> bool:
