@@ -96,39 +96,18 @@ def _check(
 ) -> _Case:
     if isinstance(entry, Unreadable):
         return _Case(entry.id, "", [entry.problem])
-    case = _Case(entry.id, entry.claim)
     if len(entry.claim) > LONGEST:
         return _Case(entry.id, entry.claim, [f"It is over {LONGEST:,} characters long. Give one sentence at a time."])
     apart = entry.evidence is not None or entry.external_id is not None
     if entry.evidence is not None:
         text = uncited(canonical(entry.claim, dict.fromkeys(cited_numbers(entry.claim), INLINE)))
     elif unknown := [number for number in cited_numbers(entry.claim) if number not in reports.ids]:
-        return _Case(
-            entry.id,
-            entry.claim,
-            [reports.shared.get(number, f"[{number}] is not in the corpus, or is hidden.") for number in unknown],
-        )
+        problems = [reports.shared.get(name, f"[{name}] is not in the corpus, or is hidden.") for name in unknown]
+        return _Case(entry.id, entry.claim, problems)
     else:
         text = canonical(entry.claim, reports.ids)
-    if entry.evidence is not None:
-        texts = [entry.evidence] if isinstance(entry.evidence, str) else entry.evidence
-        candidates = [
-            item for row, given in enumerate(texts) for item in sentences_of(given, INLINE, f"inline{number}", row)
-        ]
-        case.evidence = candidates if len(candidates) <= _READ_WHOLE else _likeliest(text, candidates, domain)
-        case.problems += [] if candidates else ["Its evidence is empty."]
-    elif entry.external_id is not None:
-        candidates, case.problems = reports.named(entry.external_id, entry.finding_index)
-        whole = entry.finding_index is not None and len(candidates) <= _READ_WHOLE
-        case.evidence = candidates if whole else _likeliest(text, candidates, domain)
-    else:
-        if not cited(text):
-            case.problems.append("It states a fact and cites no report. Add [Report N].")
-        for report_id in cited(text):
-            if sentences := reports.sentences.get(report_id):
-                case.evidence += _likeliest(uncited(text), sentences, domain)
-            else:
-                case.problems.append(f"[Report {report_id}] is not in the corpus, or is hidden.")
+    case = _Case(entry.id, entry.claim)
+    case.evidence, case.problems = _evidence(entry, text, number, reports, domain)
     if case.problems:
         return case
     case.best = best_passages(uncited(text), case.evidence, domain)[0]
@@ -147,6 +126,29 @@ def _check(
     )
     case.problems = [fault.message for fault in faults]
     return case
+
+
+def _evidence(
+    entry: Written, text: str, number: int, reports: CitedReports, domain: Domain
+) -> tuple[list[Evidence], list[str]]:
+    """The sentences to check a claim against, and what is wrong with how it gives its source."""
+    if entry.evidence is not None:
+        texts = [entry.evidence] if isinstance(entry.evidence, str) else entry.evidence
+        given = [item for row, each in enumerate(texts) for item in sentences_of(each, INLINE, f"inline{number}", row)]
+        problems = [] if given else ["Its evidence is empty."]
+        return given if len(given) <= _READ_WHOLE else _likeliest(text, given, domain), problems
+    if entry.external_id is not None:
+        named, problems = reports.named(entry.external_id, entry.finding_index)
+        whole = entry.finding_index is not None and len(named) <= _READ_WHOLE
+        return named if whole else _likeliest(text, named, domain), problems
+    evidence: list[Evidence] = []
+    problems = [] if cited(text) else ["It states a fact and cites no report. Add [Report N]."]
+    for report_id in cited(text):
+        if sentences := reports.sentences.get(report_id):
+            evidence += _likeliest(uncited(text), sentences, domain)
+        else:
+            problems.append(f"[Report {report_id}] is not in the corpus, or is hidden.")
+    return evidence, problems
 
 
 def _likeliest(claim: str, sentences: list[Evidence], domain: Domain) -> list[Evidence]:

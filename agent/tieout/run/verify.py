@@ -7,7 +7,9 @@ the one before it: page, report, draft, claim, evidence or metric, recorded resu
 import html
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 
 from tieout.contracts import layout
 from tieout.contracts.corpus import Source
@@ -69,22 +71,17 @@ class _Record:
     sources: dict[int, Source]
     domain: Domain
 
+    @cached_property
+    def same_producer(self) -> bool:
+        return self.run.producer == producer(self.domain)
+
 
 def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus: Corpus | None = None) -> Verification:
     """`db` names the corpus for this command. Only for a zip is a corpus out of reach no problem in itself."""
-    run = folder.run()
-    if not run.finished:
-        raise UsageError(f"{folder.name} is {run.status}, and has no report to verify. `tieout resume` carries it on.")
-    if not folder.has(layout.REPORT) and not any(
-        task.kind == "evaluation" and task.status == "done" for task in folder.tasks()
-    ):
-        raise UsageError(f"{folder.name} ended as {run.status}, with no report to verify.")
+    run = _finished(folder)
     settings = settings_of(run, given, db=db)
     altered = list(_hashes(folder, run))
-    changed: list[str] = []
-    reread: list[str] = []
     unchecked: list[str] = []
-    unreached: list[str] = []
     if settings.vocabulary and not settings.vocabulary.is_dir():
         unchecked.append(f"The run's vocabulary, {settings.vocabulary}, is not here. The built-in one stood in.")
         settings = settings.model_copy(update={"vocabulary": None})
@@ -93,49 +90,56 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
             raise BadFile(f"{layout.REPORT} is missing.")
         sources = {source.report_id: source for source in folder.read(layout.SOURCES, Sources).sources}
         record = _Record(folder, run, folder.dossier(), sources, domain_of(run, settings))
-        same_producer = run.producer == producer(record.domain)
-        faults = _faults(record)
-        doubts = [fault for fault in faults if not same_producer and fault.check in _MATTERS_OF_READING]
-        untied = (f"{f.claim_id or 'the report'} does not tie: {f.message}" for f in faults if f not in doubts)
+        untied, left_open = _ties(record)
         altered += [*_results(record), *_metrics(record), *untied, *_drafts(record)]
-        altered += _remade(record) if same_producer else _pages(record)
+        altered += _remade(record) if record.same_producer else _pages(record)
     except BadFile as error:
         return Verification(ok=False, problems=[ALTERED + one for one in (*altered, str(error))], altered=True)
-    if not same_producer:
-        unchecked.append(
-            "Another version of Tieout or of its vocabulary wrote this report, so it was not made again for comparison."
-            " Its citations, quotations, figures, counts and names were checked, and found in both pages."
-        )
-        unchecked += [f"Read {f.claim_id}, whose wording this version would send back: {f.message}" for f in doubts]
+    unchecked += left_open
     try:
-        reached = corpus or open_corpus(settings)
+        reached = nullcontext(corpus) if corpus else open_corpus(settings)
     except TieoutError as error:
         if db:
             raise
-        (unchecked if folder.bundled else unreached).append(
+        problems = [ALTERED + one for one in dict.fromkeys(altered)]
+        (unchecked if folder.bundled else problems).append(
             "The queries were not run again, nor the quotations compared with the stored reports, because the corpus"
             f" is out of reach. {error} Name it with --db."
         )
-        moved = False
-    else:
-        try:
-            moved = reached.fingerprint != run.corpus.fingerprint
-            same_guard = same_producer and not moved and reached.label == run.corpus.label
-            found = list(_against(record, reached, moved, same_guard))
-            # A report that has changed is read anew, and that is no change of the reading.
-            same_reports = not moved or all(one.reread for one in found)
-            for one in found:
-                (reread if one.reread and same_reports else changed if moved else altered).append(f"{one.message}.")
-        finally:
-            if corpus is None:
-                reached.close()
+        return Verification(ok=not problems, problems=problems, altered=bool(altered), unchecked=unchecked)
+    with reached as opened:
+        return _verdict(record, opened, altered, unchecked)
+
+
+def _finished(folder: RunFolder) -> Run:
+    run = folder.run()
+    if not run.finished:
+        raise UsageError(f"{folder.name} is {run.status}, and has no report to verify. `tieout resume` carries it on.")
+    if not folder.has(layout.REPORT) and not any(
+        task.kind == "evaluation" and task.status == "done" for task in folder.tasks()
+    ):
+        raise UsageError(f"{folder.name} ended as {run.status}, with no report to verify.")
+    return run
+
+
+def _verdict(record: _Record, corpus: Corpus, altered: list[str], unchecked: list[str]) -> Verification:
+    """Adds to what the files showed. A difference from the corpus is an alteration, unless something else changed."""
+    moved = corpus.fingerprint != record.run.corpus.fingerprint
+    same_guard = record.same_producer and not moved and corpus.label == record.run.corpus.label
+    found = list(_against(record, corpus, moved, same_guard))
+    # A report that has changed is read anew, and that is no change of the reading.
+    same_reports = not moved or all(one.reread for one in found)
+    changed: list[str] = []
+    reread: list[str] = []
+    for one in found:
+        (reread if one.reread and same_reports else changed if moved else altered).append(f"{one.message}.")
     if moved:
         unchecked.append(
             "The corpus has changed since the run, and the scope may differ now. `tieout refresh` shows how."
         )
-    problems = [ALTERED + one for one in dict.fromkeys(altered)] + [CHANGED + one for one in changed] + unreached
+    problems = [ALTERED + one for one in dict.fromkeys(altered)] + [CHANGED + one for one in changed]
     # A later reader is expected to differ. A correction or a model's reading is news that the report should follow.
-    (problems if same_producer else unchecked).extend(REREAD + one for one in reread)
+    (problems if record.same_producer else unchecked).extend(REREAD + one for one in reread)
     return Verification(
         ok=not problems,
         problems=problems,
@@ -144,6 +148,20 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         reading_changed=bool(reread),
         unchecked=unchecked,
     )
+
+
+def _ties(record: _Record) -> tuple[list[str], list[str]]:
+    """The claims that do not tie, and what cannot be settled because another version wrote the report."""
+    faults = _faults(record)
+    doubts = [fault for fault in faults if not record.same_producer and fault.check in _MATTERS_OF_READING]
+    untied = [f"{f.claim_id or 'the report'} does not tie: {f.message}" for f in faults if f not in doubts]
+    if record.same_producer:
+        return untied, []
+    return untied, [
+        "Another version of Tieout or of its vocabulary wrote this report, so it was not made again for comparison."
+        " Its citations, quotations, figures, counts and names were checked, and found in both pages.",
+        *(f"Read {f.claim_id}, whose wording this version would send back: {f.message}" for f in doubts),
+    ]
 
 
 def _hashes(folder: RunFolder, run: Run) -> Iterator[str]:

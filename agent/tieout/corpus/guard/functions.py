@@ -129,7 +129,17 @@ def _posix(pattern: exp.Expr) -> exp.Expr:
     return exp.Literal.string(re.sub(r"\\.", lambda found: edges.get(found[0], found[0]), pattern.name))
 
 
-def _postgres(node: exp.Expr) -> exp.Expr | None:
+def _ignores_case(match: exp.Expr) -> bool:
+    flags = match.args.get("flag") or match.args.get("options")
+    return isinstance(match, exp.RegexpILike) or bool(flags and "i" in flags.name)
+
+
+def _lowered(like: exp.ILike) -> exp.Expr:
+    """sqlglot lowers only the left side."""
+    return exp.Like(**{**like.args, "this": exp.Lower(this=like.this), "expression": exp.Lower(this=like.expression)})
+
+
+def _postgres_text(node: exp.Expr) -> exp.Expr | None:
     # Texts arrive in the C collation, which sorts by code point but knows the case of no letter beyond ASCII.
     if isinstance(node, exp.Lower | exp.Upper):
         return _collated(type(node)(this=_collated(node.this, "default")), "C")
@@ -144,8 +154,7 @@ def _postgres(node: exp.Expr) -> exp.Expr | None:
         pattern = _posix(node.expression)
         if isinstance(node, exp.RegexpFullMatch | exp.SimilarTo):
             pattern = _call("REGEXP_REPLACE", pattern, r"^(\(\?\w+\))?(.*)$", r"\1^(?:\2)$")
-        flags = node.args.get("flag") or node.args.get("options")
-        kind = exp.RegexpILike if isinstance(node, exp.RegexpILike) or (flags and "i" in flags.name) else exp.RegexpLike
+        kind = exp.RegexpILike if _ignores_case(node) else exp.RegexpLike
         return exp.Paren(this=kind(this=_collated(node.this, "default"), expression=pattern))
     if isinstance(node, exp.RegexpExtract):
         pattern = _call("REGEXP_REPLACE", _posix(node.expression), r"^(\(\?\w+\))?(.*)$", r"\1(\2)")
@@ -157,23 +166,23 @@ def _postgres(node: exp.Expr) -> exp.Expr | None:
         node.set("expression", _posix(node.expression))
     if isinstance(node, exp.EndsWith):
         return exp.Paren(this=_call("RIGHT", node.this, _call("LENGTH", node.expression)).eq(node.expression))
+    return _collated(node, "C") if node.is_string and _is_output(node) else None
+
+
+def _postgres_numbers(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Round | exp.Trunc):
         return _as(_call(node.key.upper(), _as(node.this, "DECIMAL"), node.args.get("decimals")), _number_type(node))
     if isinstance(node, exp.Avg) and not node.this.is_type(*_TIMES) and not isinstance(node.this, exp.Distinct):
         node.set("this", _as(node.this, "DOUBLE"))
     if isinstance(node, exp.Year | exp.Quarter | exp.Month | exp.Day):
         return _as(exp.Extract(this=exp.var(node.key.upper()), expression=node.this), "BIGINT")
-    if isinstance(node, exp.TryCast):
-        return _tried(node)
-    if node.is_string and isinstance(node.parent, exp.Alias | exp.Tuple | exp.If | exp.Case) and _is_output(node):
-        return _collated(node, "C")
-    return None
+    return _tried(node) if isinstance(node, exp.TryCast) else None
 
 
 def _is_output(text: exp.Expr) -> bool:
     if isinstance(text.parent, exp.Tuple):
         return isinstance(text.parent.parent, exp.Values)
-    return text.arg_key != "this" or isinstance(text.parent, exp.Alias)
+    return isinstance(text.parent, exp.Alias) or (isinstance(text.parent, exp.If | exp.Case) and text.arg_key != "this")
 
 
 def _number_type(node: exp.Expr) -> str:
@@ -193,7 +202,7 @@ def _tried(cast: exp.TryCast) -> exp.Expr:
     return exp.Cast(this=value, to=cast.to)
 
 
-def _trino(node: exp.Expr) -> exp.Expr | None:
+def _trino_aggregates(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Median | exp.PercentileCont | exp.PercentileDisc):
         return None if isinstance(node.parent, exp.WithinGroup) else _exact_quantile(node, node.this, node.expression)
     if isinstance(node, exp.WithinGroup) and isinstance(node.this, exp.PercentileCont | exp.PercentileDisc):
@@ -206,16 +215,15 @@ def _trino(node: exp.Expr) -> exp.Expr | None:
         return _joined(exp.ArrayAgg(this=node.this), node)
     if isinstance(node, exp.Filter) and isinstance(node.this, exp.GroupConcat):
         return _joined(exp.Filter(this=exp.ArrayAgg(this=node.this.this), expression=node.expression), node.this)
+    return None
+
+
+def _trino_scalars(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.ILike):
-        # sqlglot lowers only the left side.
-        return exp.Like(
-            **{**node.args, "this": exp.Lower(this=node.this), "expression": exp.Lower(this=node.expression)}
-        )
+        return _lowered(node)
     if isinstance(node, exp.RegexpLike | exp.RegexpILike | exp.RegexpFullMatch | exp.SimilarTo):
-        flags = node.args.get("flag") or node.args.get("options")
-        before = "(?i)" if isinstance(node, exp.RegexpILike) or (flags and "i" in flags.name) else ""
         whole = isinstance(node, exp.RegexpFullMatch | exp.SimilarTo)
-        pattern = _call("CONCAT", before + "^(?:" * whole, node.expression, ")$" * whole)
+        pattern = _call("CONCAT", "(?i)" * _ignores_case(node) + "^(?:" * whole, node.expression, ")$" * whole)
         return _call("REGEXP_LIKE", node.this, pattern)
     if isinstance(node, exp.RegexpExtract):
         found = _call("REGEXP_EXTRACT", node.this, node.expression, node.args.get("group"))
@@ -325,9 +333,7 @@ def _sqlite(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Left):
         return _call("SUBSTR", node.this, 1, node.expression)
     if isinstance(node, exp.ILike):
-        return exp.Like(
-            **{**node.args, "this": exp.Lower(this=node.this), "expression": exp.Lower(this=node.expression)}
-        )
+        return _lowered(node)
     if isinstance(node, exp.Values) and node.alias_column_names:
         # sqlglot would write a chain of unions, of which SQLite takes 500.
         names = node.args["alias"].columns
@@ -353,8 +359,10 @@ def _for_sqlite(query: exp.Query) -> None:
     _apply(query, _everywhere, _sqlite)
 
 
+_POSTGRES = (partial(_picked, mode=_postgres_mode), _postgres_text, _postgres_numbers)
+_TRINO = (partial(_picked, mode=_trino_mode), _trino_aggregates, _trino_scalars)
 REWRITES: dict[str, Callable[[exp.Query], None]] = {
-    "postgres": lambda query: _apply(query, _everywhere, _as_text, partial(_picked, mode=_postgres_mode), _postgres),
-    "trino": lambda query: _apply(query, _everywhere, _as_text, partial(_picked, mode=_trino_mode), _trino),
+    "postgres": lambda query: _apply(query, _everywhere, _as_text, *_POSTGRES),
+    "trino": lambda query: _apply(query, _everywhere, _as_text, *_TRINO),
     "sqlite": _for_sqlite,
 }

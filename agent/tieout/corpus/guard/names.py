@@ -1,7 +1,7 @@
 """Ties every name in a query to a table or column of the catalog, or refuses it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -126,7 +126,7 @@ class Names:
             elif node.name not in outputs or not _may_name_an_output(node, query):
                 raise QueryRefused(self._unknown(node, sources, outputs if _may_name_an_output(node, query) else []))
 
-    def _unknown(self, column: exp.Column, sources: dict[str, list[str]], outputs: list[str] | None = None) -> str:
+    def _unknown(self, column: exp.Column, sources: dict[str, list[str]], outputs: Sequence[str] = ()) -> str:
         name, table = column.name, column.table
         if table and table not in sources:
             advice = suggestion(table, sources) or (f" In FROM: {', '.join(sources)}." if sources else "")
@@ -137,17 +137,20 @@ class Names:
         if not table and name in sources:
             return f"{name} is a table, not a column. Use {name}.* or name its columns."
         offered = {table: sources[table]} if table else sources
-        message = f"There is no column {name}" + (f" in {table}." if table else ".")
-        elsewhere = [known for known, names in self.columns.items() if name in names]
-        if holders:
-            message += f" Did you mean {holders[0]}.{name}?"
-        elif close := nearest(name, [*(each for names in offered.values() for each in names), *(outputs or [])]):
-            message += f" Did you mean {close}?"
-        elif not elsewhere and not table and column.this.meta_get("was_quoted"):
-            message += f" Text goes in single quotation marks: '{column.this.meta['was_quoted']}'."
-        if elsewhere and not holders:
-            message += f" It is in {' and '.join(elsewhere[:3])}."
-        return message + "".join(f" Columns of {alias}: {', '.join(names)}." for alias, names in offered.items())
+        advice = (
+            f" Did you mean {holders[0]}.{name}?" if holders else self._advice(column, [*offered.values(), outputs])
+        )
+        listed = "".join(f" Columns of {alias}: {', '.join(names)}." for alias, names in offered.items())
+        return f"There is no column {name}{f' in {table}' if table else ''}.{advice}{listed}"
+
+    def _advice(self, column: exp.Column, offered: list[Sequence[str]]) -> str:
+        elsewhere = [table for table, names in self.columns.items() if column.name in names]
+        where = f" It is in {' and '.join(elsewhere[:3])}." if elsewhere else ""
+        if close := nearest(column.name, [name for names in offered for name in names]):
+            return f" Did you mean {close}?{where}"
+        if not elsewhere and not column.table and (text := column.this.meta_get("was_quoted")):
+            return f" Text goes in single quotation marks: '{text}'."
+        return where
 
     def _explain(self, error: SqlglotError, query: exp.Query) -> str:
         """`qualify` stops at some unknown names without saying what it knows."""

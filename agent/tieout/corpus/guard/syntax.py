@@ -88,7 +88,8 @@ def parse(sql: str, dialect: str, calls: tuple[str, ...]) -> exp.Query:
     functions = _functions(calls)
     for node in query.walk():
         if not (isinstance(node, exp.Var) and _IDS.fullmatch(node.name)):
-            _check(node, sql, dialect, functions, calls)
+            _check_listed(node, sql, dialect, functions, calls)
+            _check_form(node, sql, dialect)
         _fold_id_list(node)
     return query
 
@@ -151,30 +152,36 @@ def _identity(node: exp.Expr) -> type[exp.Expr] | str:
     return node.name.lower() if isinstance(node, exp.Anonymous) else type(node)
 
 
-def _check(
+def _check_listed(
     node: exp.Expr, sql: str, dialect: str, functions: frozenset[type[exp.Expr] | str], calls: tuple[str, ...]
 ) -> None:
+    """The kind of node, and each of its clauses."""
     kind = _identity(node)
     if kind not in _SYNTAX and kind not in functions and kind not in CLOCK_FUNCTIONS:
-        if isinstance(node, _WRITES):
-            what = {"into": "SELECT INTO", "lock": "Locking rows"}.get(node.key, node.key.upper())
-            raise QueryRefused(f"{what} is refused. {_ONLY_SELECT}")
-        if isinstance(node, exp.Func) and not isinstance(node, exp.Collate):
-            name = _written_name(node, sql, dialect)
-            allowed = [call.partition("(")[0] for call in calls]
-            advice = suggestion(name, [each for each in allowed if each != name])
-            raise QueryRefused(
-                f"The function {name} is not allowed.{advice or ' Allowed: ' + ', '.join(allowed) + '.'}"
-            )
-        raise QueryRefused(f"{_shown(node, dialect)} is not allowed.")
-    if parts := _PARTS.get(type(node)):
-        for part, value in node.args.items():
-            if value and part not in parts:
-                inner = value[0] if isinstance(value, list) else value
-                if isinstance(inner, _WRITES):
-                    _check(inner, sql, dialect, functions, calls)
-                what = part.strip("_").replace("_", " ").upper()
-                raise QueryRefused(f"{what} is not allowed, in {_shown(node, dialect)}.")
+        raise QueryRefused(_unlisted(node, sql, dialect, calls))
+    allowed = _PARTS.get(type(node))
+    for part, value in node.args.items():
+        if allowed and value and part not in allowed:
+            if isinstance(inner := value[0] if isinstance(value, list) else value, _WRITES):
+                raise QueryRefused(_unlisted(inner, sql, dialect, calls))
+            what = part.strip("_").replace("_", " ").upper()
+            raise QueryRefused(f"{what} is not allowed, in {_shown(node, dialect)}.")
+
+
+def _unlisted(node: exp.Expr, sql: str, dialect: str, calls: tuple[str, ...]) -> str:
+    if isinstance(node, _WRITES):
+        what = {"into": "SELECT INTO", "lock": "Locking rows"}.get(node.key, node.key.upper())
+        return f"{what} is refused. {_ONLY_SELECT}"
+    if isinstance(node, exp.Func) and not isinstance(node, exp.Collate):
+        name = _written_name(node, sql, dialect)
+        allowed = [call.partition("(")[0] for call in calls]
+        advice = suggestion(name, [each for each in allowed if each != name])
+        return f"The function {name} is not allowed.{advice or ' Allowed: ' + ', '.join(allowed) + '.'}"
+    return f"{_shown(node, dialect)} is not allowed."
+
+
+def _check_form(node: exp.Expr, sql: str, dialect: str) -> None:
+    """Some listed constructs are allowed in certain forms only."""
     if isinstance(node, exp.Table | exp.Lateral) and not isinstance(node.this, exp.Identifier | exp.Subquery):
         what = _written_name(node.this, sql, dialect) if isinstance(node.this, exp.Func) else _shown(node, dialect)
         raise QueryRefused(f"{what} is not allowed in FROM: a query reads only the catalog's tables.")

@@ -14,7 +14,7 @@ from tieout.domain.names import state_name
 from tieout.ingest.reading import COMPOSED, File, Hints, Layout, Part, Rejected, Superseded, Warned
 from tieout.ingest.tables.columns import has_all, key
 from tieout.ingest.tables.grids import Grid
-from tieout.ingest.tables.table import Cells, Table
+from tieout.ingest.tables.table import Cells, Rows, Table
 from tieout.text.dates import order_of, read_date
 
 _GENERAL = {
@@ -108,11 +108,9 @@ class Clearinghouse:
         names = {heading: self._layouts.names.get(key(heading)) or heading.lower() for heading in table.headings}
         if "text" in names.values():
             names = {heading: _text_column(table) if name == "text" else name for heading, name in names.items()}
+        blanks = self._layouts.blanks
         rows = [
-            (
-                where,
-                {names[heading]: str(cell) for heading, cell in cells.items() if str(cell) not in self._layouts.blanks},
-            )
+            (where, {names[heading]: str(cell) for heading, cell in cells.items() if str(cell) not in blanks})
             for where, cells in table.rows
         ]
         self._links += (link for where, row in rows for link in _resubmissions(where, row))
@@ -125,28 +123,29 @@ class Clearinghouse:
             ]
         if not table.rows:
             return [Warned(table.where, "it has headings and no rows")]
+        form_id = None if {"dbkey", "report_id"} & set(names.values()) else _form_id(table, grids, rows)
+        audits = [form_id or _identify(row, census="dbkey" in names.values()) for _, row in rows]
+        description = f"the Federal Audit Clearinghouse's {kind}; {table.form}; {len(rows):,} rows"
+        return [Layout(table.where, description, {}), *self._take_rows(table.file, kind, rows, audits)]
+
+    def _take_rows(
+        self, file: File, kind: str, rows: Rows, audits: Sequence[tuple[str | None, str | None]]
+    ) -> Iterator[Rejected | Warned]:
+        """`audits` has the id and year of each row's audit."""
         # The Clearinghouse writes the month first, unless the file shows that it was saved again elsewhere.
         order = self._hints.dates or order_of(row.get("fac_accepted_date", "") for _, row in rows) or "mdy"
-        form_id = None if {"dbkey", "report_id"} & set(names.values()) else _form_id(table, grids, rows)
         latest: dict[str | None, int] = defaultdict(int)
-        for _, row in rows:
-            filed = (form_id or _identify(row, census="dbkey" in names.values()))[0]
-            latest[filed] = max(latest[filed], _submission(row))
-        notes: list[Layout | Rejected | Warned] = []
-        for where, row in rows:
+        for (_, row), (name, _) in zip(rows, audits, strict=True):
+            latest[name] = max(latest[name], _submission(row))
+        for (where, row), (name, year) in zip(rows, audits, strict=True):
             if accepted := row.get("fac_accepted_date"):
                 row["fac_accepted_date"] = read_date(accepted, order) or accepted
-            name, year = form_id or _identify(row, census="dbkey" in names.values())
             if not name or (kind == "findings" and "reference_number" not in row):
-                notes.append(Rejected(where, "it does not say which audit and finding it belongs to"))
-                continue
-            if _submission(row) < latest[name]:
-                notes.append(Warned(where, f"a later submission of {name} takes the place of this one"))
-                continue
-            audit = self._audits.setdefault(name, _Audit(table.file, where, year))
-            self._take(audit, kind, row)
-        description = f"the Federal Audit Clearinghouse's {kind}; {table.form}; {len(rows):,} rows"
-        return [Layout(table.where, description, {}), *notes]
+                yield Rejected(where, "it does not say which audit and finding it belongs to")
+            elif _submission(row) < latest[name]:
+                yield Warned(where, f"a later submission of {name} takes the place of this one")
+            else:
+                self._take(self._audits.setdefault(name, _Audit(file, where, year)), kind, row)
 
     def _take(self, audit: _Audit, kind: str, row: Cells) -> None:
         if kind == "audits":
@@ -188,43 +187,49 @@ class Clearinghouse:
 
     def _part(self, name: str, audit: _Audit) -> Part:
         values: dict[str, Any] = {_GENERAL.get(column, column): value for column, value in audit.general.items()}
-        values |= {"external_id": name, "report_type": "single audit"} | (
-            {"audit_year": audit.year} if audit.year else {}
-        )
+        values |= {"external_id": name, "report_type": "single audit"}
+        if audit.year:
+            values["audit_year"] = audit.year
         if "state" in values:
             values["jurisdiction"] = values["state"]
             values["state"] = state_name(values["state"], self._domain) or values["state"]
         label = f"Single Audit {audit.year or ''}".strip()
         if "auditee" in values:
             values["title"] = f"{values['auditee']}: {label}"
-        findings, steps, plans, keywords = [], [], [], []
-        for ref, found in sorted(audit.findings.items()):
-            awards = [
-                audit.awards[award] for award in sorted(found.get("award_reference", ())) if award in audit.awards
-            ]
-            programmes = _unique(award["federal_program_name"] for award in awards)
-            finding: dict[str, Any] = {"ref": ref, "text": found.get("finding_text")}
-            finding |= {mark: found[mark] for mark in self._layouts.marks if mark in found}
-            finding |= {column: ", ".join(sorted(found[column])) for column in _OF_FINDINGS if column in found}
-            finding |= {"programmes": programmes} if programmes else {}
-            if plan := found.get("planned_action"):
-                finding["corrective_action_plan"] = plan
-                plans.append(plan)
-            if finding["text"]:
-                matches = self._layouts.recommendation.finditer(finding["text"]) if self._layouts.recommendation else ()
-                steps += [{"text": match[1], "finding_ref": ref} for match in matches if len(match[1]) > 20]
-            else:
+        findings, steps, keywords = [], [], []
+        for ref in sorted(audit.findings):
+            finding = self._finding(audit, ref)
+            if not finding["text"]:
                 finding |= self._layouts.worded(finding)
+            elif pattern := self._layouts.recommendation:
+                steps += [
+                    {"text": text, "finding_ref": ref} for text in pattern.findall(finding["text"]) if len(text) > 20
+                ]
             findings.append(finding)
-            keywords += programmes + self._layouts.required(finding) + self._layouts.marked(finding)
+            keywords += finding.get("programmes", []) + self._layouts.required(finding) + self._layouts.marked(finding)
         major = (award for award in audit.awards.values() if award.get("is_major", "N")[0] in "YyTt1")
         keywords += [award["federal_program_name"] for award in major]
-        lists = {"findings": findings, "recommendations": steps, "keywords": _unique(keywords)}
-        values |= {column: items for column, items in lists.items() if items}
-        if plans:
-            values["auditee_response"] = "\n\n".join(_unique(plans))
-        defaults = {"title": f"{label} ({name})", "published": audit.year}
-        return Part(values, defaults, audit.file, audit.where, adds=True)
+        plans = "\n\n".join(_unique(filter(None, (finding.get("corrective_action_plan") for finding in findings))))
+        more = {
+            "findings": findings,
+            "recommendations": steps,
+            "keywords": _unique(keywords),
+            "auditee_response": plans,
+        }
+        values |= {column: value for column, value in more.items() if value}
+        return Part(values, {"title": f"{label} ({name})", "published": audit.year}, audit.file, audit.where, adds=True)
+
+    def _finding(self, audit: _Audit, ref: str) -> dict[str, Any]:
+        found = audit.findings[ref]
+        awards = [audit.awards[award] for award in sorted(found.get("award_reference", ())) if award in audit.awards]
+        finding: dict[str, Any] = {"ref": ref, "text": found.get("finding_text")}
+        finding |= {mark: found[mark] for mark in self._layouts.marks if mark in found}
+        finding |= {column: ", ".join(sorted(found[column])) for column in _OF_FINDINGS if column in found}
+        if awards:
+            finding["programmes"] = _unique(award["federal_program_name"] for award in awards)
+        if plan := found.get("planned_action"):
+            finding["corrective_action_plan"] = plan
+        return finding
 
 
 def without_blanks(stored: dict[str, Any], domain: Domain) -> dict[str, Any]:
@@ -309,7 +314,7 @@ def _identify(row: Cells, *, census: bool) -> tuple[str | None, str | None]:
     return row.get("report_id"), year or (dated[0] if dated else None)
 
 
-def _form_id(table: Table, grids: Sequence[Grid], rows: list[tuple[str, Cells]]) -> tuple[str, str | None]:
+def _form_id(table: Table, grids: Sequence[Grid], rows: Rows) -> tuple[str, str | None]:
     """A workbook for filing is of one audit. Its cover names the auditee, and its findings are numbered by year."""
     cells = [str(cell).strip() for grid in grids for row in grid.rows[:20] for cell in row.cells if cell]
     uei = next((after for label, after in zip(cells, cells[1:], strict=False) if key(label) == "auditeeuei"), None)  # noqa: RUF007

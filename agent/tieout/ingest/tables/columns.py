@@ -24,6 +24,10 @@ _UNIT = re.compile(
 )
 _NUMBERED = ("objectives", "findings", "recommendations", "keywords", "amount", "status")
 """Fields that may stand side by side: Finding 1, Finding 2."""
+_NEEDS = {"status": {"recommendations"}, "month": {"published"}, "currency": {"amount"}} | {
+    field: {"findings", "recommendations"} for field in ("page", "finding_ref")
+}
+"""Fields that mean nothing without one of some others."""
 
 
 class Export(Record):
@@ -130,19 +134,21 @@ def read_headings(headings: Collection[str], given: Mapping[str, str], columns: 
         if place not in taken:
             taken.add(place)
             fields[heading] = field
-
     present = set(fields.values())
-    unsettled = [heading for heading in headings if heading not in settled]
-    plain = [heading for heading in unsettled if has_all(columns.plain_texts, [heading])]
-    titles = [heading for heading in unsettled if has_all(columns.finding_titles, [heading])]
+    listed = _text_column([heading for heading in headings if heading not in settled], present, columns, name.lower())
+    present.update(listed.values())
+    return {
+        head: field if present & _NEEDS.get(field, present) else METADATA for head, field in (fields | listed).items()
+    }
+
+
+def _text_column(headings: list[str], present: set[str], columns: Columns, name: str) -> dict[str, str]:
+    """A column called "Text" holds findings or recommendations, if the other columns or the table's name say so."""
+    plain = [heading for heading in headings if has_all(columns.plain_texts, [heading])]
+    titles = [heading for heading in headings if has_all(columns.finding_titles, [heading])]
     kind = None
     if "findings" not in present and (titles or ("finding_ref" in present and "recommendations" not in present)):
-        kind = "recommendations" if "recommendation" in name.lower() and not titles else "findings"
+        kind = "recommendations" if "recommendation" in name and not titles else "findings"
     elif not present & {"findings", "recommendations", "title"}:
-        kind = next((field for field in ("recommendations", "findings") if field[:-1] in name.lower()), None)
-    if kind and (plain or titles):
-        fields[(plain or titles)[0]] = kind
-        present.add(kind)
-    needs = {"status": {"recommendations"}, "month": {"published"}, "currency": {"amount"}}
-    needs |= dict.fromkeys(("page", "finding_ref"), {"findings", "recommendations"})  # noqa: RUF024
-    return {heading: field if present & needs.get(field, present) else METADATA for heading, field in fields.items()}
+        kind = next((field for field in ("recommendations", "findings") if field[:-1] in name), None)
+    return dict.fromkeys((plain or titles)[:1], kind) if kind else {}

@@ -213,51 +213,51 @@ class Joiner:
             parts.append(Part({"external_id": name}, defaults, table.file, rows[0].where))
         elif table.file.path not in parts[at].paths:
             parts[at] = parts[at]._replace(also=(*parts[at].also, table.file.path))
-        part, values = parts[at], parts[at].values
+        values = parts[at].values
         children = self._children.setdefault((name, at), Children(values))
         for field in fields.values():
             if field in LIST_FIELDS or field in REPORT_FIELDS:
                 values.setdefault(field, [] if field in LIST_FIELDS else None)
         for row in rows:
-            if not row.has_children or "title" in row.report:
-                shared = {**row.report, **({} if row.has_children else row.metadata)}
-                names = [field for field in shared if field != "external_id"]
-                clash = next((field for field in names if differ(values.get(field), shared[field])), None)
-                if row.has_children:  # whose report is retyped on every row, with slips
-                    clash = "title" if _unlike(values.get("title"), shared["title"]) else None
-                if clash:
-                    column = next((heading for heading in fields if fields[heading] == clash), clash)
-                    target = METADATA if row.has_children else "findings"
-                    yield Rejected(
-                        row.where,
-                        f"{part.where} has the same id, {name}, and a different {clash}. "
-                        f'If that column is about each finding, give --map "{column}={target}"',
-                    )
-                    continue
-            own = {
-                _spare(heading): value
-                for heading, value in row.metadata.items()
-                if heading in per_row and row.has_children
-            }
-            for field, value in (
-                *row.report.items(),
-                *((_spare(heading), value) for heading, value in row.metadata.items()),
-            ):
-                if field in own or field == "external_id":
-                    continue
-                if not differ(values.get(field), value):
-                    values[field] = value if values.get(field) is None else values[field]
-                elif field in ("auditee", "auditee_response", "summary", "text"):
-                    glue = "; " if field == "auditee" else "\n\n"
-                    values[field] += "" if f"{glue}{value}{glue}" in f"{glue}{values[field]}{glue}" else glue + value
-                else:
-                    own[_spare(field)] = value
-                    if field in row.report:
-                        yield Warned(
-                            row.where, f"its {field} is {value}, but {name} keeps the {values[field]} of an earlier row"
-                        )
-            for found in row.slots.values():
-                children.add(found, own)
+            if clash := _clash(values, row):
+                column = next((heading for heading in fields if fields[heading] == clash), clash)
+                target = METADATA if row.has_children else "findings"
+                yield Rejected(
+                    row.where,
+                    f"{parts[at].where} has the same id, {name}, and a different {clash}. "
+                    f'If that column is about each finding, give --map "{column}={target}"',
+                )
+            else:
+                yield from _merge(values, children, row, per_row)
+
+
+def _clash(values: Mapping[str, Any], row: _Row) -> str | None:
+    """The field which shows that the row is of another report than the one that has its id."""
+    if row.has_children:  # Its report is retyped on every row, with slips.
+        return "title" if "title" in row.report and _unlike(values.get("title"), row.report["title"]) else None
+    given = row.report | row.metadata
+    return next((field for field in given if field != "external_id" and differ(values.get(field), given[field])), None)
+
+
+def _merge(values: dict[str, Any], children: Children, row: _Row, per_row: set[str]) -> Iterator[Warned]:
+    """Adds a row to its report. What the report cannot take stays with the row's findings and recommendations."""
+    own = {_spare(heading): value for heading, value in row.metadata.items() if heading in per_row and row.has_children}
+    for field, value in (*row.report.items(), *((_spare(heading), value) for heading, value in row.metadata.items())):
+        if field in own or field == "external_id":
+            continue
+        held = values.get(field)
+        if not differ(held, value):
+            values[field] = value if held is None else held
+        elif field in ("auditee", "auditee_response", "summary", "text"):
+            glue = "; " if field == "auditee" else "\n\n"
+            values[field] += "" if f"{glue}{value}{glue}" in f"{glue}{held}{glue}" else glue + value
+        else:
+            own[_spare(field)] = value
+            if field in row.report:
+                name = values["external_id"]
+                yield Warned(row.where, f"its {field} is {value}, but {name} keeps the {held} of an earlier row")
+    for found in row.slots.values():
+        children.add(found, own)
 
 
 def _folder(table: Table) -> PurePath:

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from tieout.ingest.reading import File, Rejected, Warned
 from tieout.ingest.records import storable
 from tieout.ingest.tables.columns import Columns, has_all, key
-from tieout.ingest.tables.grids import HEADINGS_WITHIN, Grid, Linked, Priced
+from tieout.ingest.tables.grids import HEADINGS_WITHIN, Grid, Linked, Priced, Row
 
 Cells = dict[str, Any]
 """By heading. An empty cell is left out."""
+Rows = list[tuple[str, Cells]]
+"""Each with where it is."""
 
 _EDGES = re.compile(
     r"^[\s\ufeff\u200b-\u200f\u2060]+|(?<![\s\ufeff\u200b-\u200f\u2060])[\s\ufeff\u200b-\u200f\u2060]+$"
@@ -31,8 +33,7 @@ class Table(NamedTuple):
     where: str
     form: str
     headings: list[str]
-    rows: list[tuple[str, Cells]]
-    """Each with where it is."""
+    rows: Rows
     delimiter: str | None = None
 
 
@@ -68,46 +69,27 @@ def from_objects(file: File, objects: Iterable[tuple[str, dict[str, Any]]], colu
 def from_grid(
     file: File, grid: Grid, columns: Columns, score: Callable[[list[Any]], int]
 ) -> Iterator[Table | Rejected | Warned]:
-    rows = [row for row in grid.rows if row.fault or any(str(cell).strip() for cell in row.cells if cell is not None)]
+    rows = [row for row in grid.rows if row.fault or _filled(row.cells)]
     if not rows:
         return
-
     top = _headings_row([row.cells for row in rows[:HEADINGS_WITHIN]], columns, score)
     header, body = rows[top], rows[top + 1 :]
-    names = [" ".join(_EDGES.sub("", str(cell)).split()) if cell is not None else "" for cell in header.cells]
-    if grid.delimiter is None:
-        names += [""] * (max((len(row.cells) for row in body), default=0) - len(names))
-    elif len(body) > 1 and all(
-        len(row.cells) == len(names) + 1 and row.cells[0] == str(n) for n, row in enumerate(body, 1)
-    ):
-        names.insert(0, "")  # row numbers, which R writes without a heading
+    names = _names(grid, header, body)
     keys = [key(name) for name in names if name]
-    if body and (units := [str(cell).strip(" ()[]") if cell else "" for cell in body[0].cells]) and _are_units(units):
+    if body and (units := _units(body[0])):
         names = [f"{name} ({unit})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")]
         body = body[1:]
     headings = _distinct(names)
-    for row in rows[:top]:
-        if said := _SCALED.search(" ".join(map(str, row.cells))):
-            yield Warned(
-                f"{grid.where}, {grid.unit} {row.number}",
-                f"it says “{said[0]}”, and amounts are multiplied only if their own heading says so",
-            )
+    yield from _above_headings(grid, rows[:top], len(keys))
     mostly_full = 2 * sum(len(row.cells) >= len(names) for row in body) >= len(body)
-    if above := [row for row in rows[:top] if row.fault is None and sum(map(bool, row.cells)) >= max(3, len(keys))]:
-        yield Warned(f"{grid.where}, {grid.unit} {above[0].number}", "it stands above the headings, and is left out")
     kept = []
     for row in body:
-        where = f"{grid.where}, {grid.unit} {row.number}"
-        values = [clean(cell, columns) for cell in row.cells]
-        filled = [value for value in values if value is not None]
+        where, values = _where(grid, row), [clean(cell, columns) for cell in row.cells]
+        cells = {name: value for name, value in zip(headings, values, strict=False) if value is not None}
         if row.fault:
             yield Rejected(where, row.fault)
-        elif not filled or (
-            len(filled) == len(keys) and all(key(str(a)) == b for a, b in zip(filled, keys, strict=True))
-        ):
+        elif _is_filler(values, keys):
             continue
-        elif len(filled) == 1 and re.fullmatch(r"[-=_*+|\s]+", str(filled[0])):
-            continue  # a ruled line
         elif any(value is not None for value in values[len(headings) :]):
             yield Rejected(
                 where,
@@ -115,24 +97,52 @@ def from_grid(
                 f"A cell that holds {grid.delimiter!r} needs quotation marks round it",
             )
         else:
-            if grid.delimiter and mostly_full and len(filled) > 1 and len(values) < len(keys):
-                yield Warned(
-                    where, f"it has {len(values)} cells of {len(keys)}. The last columns are taken to be empty"
-                )
-            kept.append(
-                (where, {name: value for name, value in zip(headings, values, strict=False) if value is not None})
-            )
-    used = [heading for heading, name in zip(headings, names, strict=True) if _holds_data(heading, name, kept)]
-    for _, cells in kept:
-        for heading in cells.keys() - used:
-            del cells[heading]
+            if grid.delimiter and mostly_full and len(cells) > 1 and len(values) < len(keys):
+                reason = f"it has {len(values)} cells of {len(keys)}. The last columns are taken to be empty"
+                yield Warned(where, reason)
+            kept.append((where, cells))
     form = f"{grid.form}, headings on {grid.unit} {header.number}"
-    yield Table(file, grid.where, form, used, [row for row in kept if row[1]], grid.delimiter)
+    yield Table(file, grid.where, form, *_with_data(headings, names, kept), grid.delimiter)
+
+
+def _filled(cells: list[Any]) -> list[str]:
+    return [text for cell in cells if cell is not None and (text := str(cell)).strip()]
+
+
+def _where(grid: Grid, row: Row) -> str:
+    return f"{grid.where}, {grid.unit} {row.number}"
+
+
+def _names(grid: Grid, header: Row, body: list[Row]) -> list[str]:
+    """Each column's heading as written, which may be empty."""
+    names = [" ".join(_EDGES.sub("", str(cell)).split()) if cell is not None else "" for cell in header.cells]
+    if grid.delimiter is None:
+        return names + [""] * (max((len(row.cells) for row in body), default=0) - len(names))
+    # R writes row numbers without a heading.
+    numbered = all(len(row.cells) == len(names) + 1 and row.cells[0] == str(n) for n, row in enumerate(body, 1))
+    return ["", *names] if numbered and len(body) > 1 else names
+
+
+def _above_headings(grid: Grid, rows: list[Row], width: int) -> Iterator[Warned]:
+    for row in rows:
+        if said := _SCALED.search(" ".join(map(str, row.cells))):
+            reason = f"it says “{said[0]}”, and amounts are multiplied only if their own heading says so"
+            yield Warned(_where(grid, row), reason)
+    if full := [row for row in rows if row.fault is None and sum(map(bool, row.cells)) >= max(3, width)]:
+        yield Warned(_where(grid, full[0]), "it stands above the headings, and is left out")
+
+
+def _is_filler(values: list[Any], keys: list[str]) -> bool:
+    """An empty row, the headings again, or a ruled line."""
+    filled = [str(value) for value in values if value is not None]
+    if not filled or (len(filled) == len(keys) and all(key(a) == b for a, b in zip(filled, keys, strict=True))):
+        return True
+    return len(filled) == 1 and bool(re.fullmatch(r"[-=_*+|\s]+", filled[0]))
 
 
 def _headings_row(rows: list[list[Any]], columns: Columns, score: Callable[[list[Any]], int]) -> int:
     """The row with the most known names. One alone may be chance, and then the first row of full width is taken."""
-    filled = [[str(cell) for cell in cells if cell is not None and str(cell).strip()] for cells in rows]
+    filled = [_filled(cells) for cells in rows]
     for at, cells in enumerate(filled):
         if any(has_all(cells, names) for names in columns.dictionaries):
             return at
@@ -143,8 +153,10 @@ def _headings_row(rows: list[list[Any]], columns: Columns, score: Callable[[list
     return next((at for at, cells in enumerate(filled) if len(cells) > 1 and len(cells) >= widest - 1), 0)
 
 
-def _are_units(cells: list[str]) -> bool:
-    return any(cells) and all(_UNIT.fullmatch(cell) for cell in cells if cell)
+def _units(row: Row) -> list[str]:
+    """The cells of a row that gives only the columns' units. Of any other row, nothing."""
+    cells = [str(cell).strip(" ()[]") if cell else "" for cell in row.cells]
+    return cells if any(cells) and all(_UNIT.fullmatch(cell) for cell in cells if cell) else []
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -155,7 +167,15 @@ def _distinct(names: list[str]) -> list[str]:
     return headings
 
 
-def _holds_data(heading: str, name: str, rows: list[tuple[str, Cells]]) -> bool:
+def _with_data(headings: list[str], names: list[str], rows: Rows) -> tuple[list[str], Rows]:
+    used = [heading for heading, name in zip(headings, names, strict=True) if _holds_data(heading, name, rows)]
+    for _, cells in rows:
+        for heading in cells.keys() - used:
+            del cells[heading]
+    return used, [(where, cells) for where, cells in rows if cells]
+
+
+def _holds_data(heading: str, name: str, rows: Rows) -> bool:
     """A column with no name that is empty, or only counts the rows, does not."""
     if name and not name.startswith("Unnamed: "):
         return True
