@@ -13,7 +13,7 @@ from tieout.evidence.checks.stated import Stated
 from tieout.evidence.grounds import Grounds
 from tieout.evidence.wording import Word
 from tieout.text.dates import MONTH_NAMES
-from tieout.text.figures import figures
+from tieout.text.figures import Figure, figures
 from tieout.text.stems import stem
 from tieout.text.words import word_spans, words_of
 
@@ -175,14 +175,15 @@ def _capitalized(grounds: Grounds) -> list[Word]:
     """The words that look like names. States, programs and figures have checks of their own."""
     capitals = [word.text[0].isupper() for word in grounds.words if word.sense]
     title_case = grounds.place.heading and sum(capitals) > 0.7 * len(capitals)
-    named = [each for each in _named(grounds, grounds.own) if each.kind in ("state", "programme")]
+    checked: list[Named | Figure] = [e for e in _named(grounds, grounds.own) if e.kind in ("state", "programme")]
+    checked += figures(grounds.own)
     return [
         word
         for place, word in enumerate(grounds.words)
         if word.text[0].isupper()
         and len(word.text) > 1
         and stem(word.text) not in grounds.lexicon.common_names
-        and not any(each.start <= word.start < each.end for each in (*named, *figures(grounds.own)))
+        and not any(each.start <= word.start < each.end for each in checked)
         and not re.match(r"-?\d", grounds.own[word.end : word.end + 2])
         and (word.text[1].isupper() or (not title_case and _is_name(grounds, place)))
     ]

@@ -38,7 +38,8 @@ def _new_words(grounds: Grounds) -> str | None:
     """A cause, an aside or a whole claim that is mostly in words which the evidence lacks."""
     own, tied = grounds.own, figures(grounds.own)
     # Figures and the names of states and programs have checks of their own.
-    skipped = [(each.start, each.end) for each in (*tied, *named_in(own, grounds.domain, grounds.local_states))]
+    skipped = [(each.start, each.end) for each in tied]
+    skipped += [(each.start, each.end) for each in named_in(own, grounds.domain, grounds.local_states)]
     words = [word for word in grounds.words if word.sense and not any(a <= word.start < b for a, b in skipped)]
     if not (absent := _absent(grounds, words)):
         return None

@@ -219,7 +219,7 @@ def _can_be_counted(grounds: Grounds, claimed: Stated, evidence: list[Evidence])
     if any(_is_sum_of_two(figure, item.quote) or _is_the_rest(grounds, claimed, item) for item in evidence):
         return True
     # "three weaknesses", where the source numbers them (1) to (3)
-    return not figure.text.isdigit() and figure.value in (len(re.findall(r"\(\d\)", item.quote)) for item in evidence)
+    return not figure.text.isdigit() and figure.value in [len(re.findall(r"\(\d\)", item.quote)) for item in evidence]
 
 
 def _is_the_rest(grounds: Grounds, claimed: Stated, item: Evidence) -> bool:
