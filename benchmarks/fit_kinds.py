@@ -27,9 +27,12 @@ from tieout.register.statements import read_statements
 CORPORA = ("hhs_oig", "fac_single_audits", PDFS, "gao_fulltext", "oregon_sos")
 TERMS = 120
 """Kept for each kind."""
-NEAREST = 600
-"""The unlabelled statements most like a kind stand for all that do not state it, with a few others at random."""
+LIGHTEST = 0.1
+NEAREST, FAR = 600, 40
+"""The unlabelled statements most like a kind stand for all that do not state it, with every 40th of the rest."""
 LABELLED, CUED, UNLABELLED = 4, 1, 0.5
+FEWEST = 50
+"""A rare kind's statements weigh this much together."""
 JUDGE = {"fewest_groups": 3, "strength": 0.35}
 SURE = 0.85
 
@@ -50,60 +53,63 @@ def faults(domain):
 
 
 def read_labels(places):
-    labels = defaultdict(dict)
-    for row in rows(DATA / "tuned_kinds.jsonl"):
+    """By kind and row, and the rows that state no other kind than is listed."""
+    labels, (*listed, last) = defaultdict(dict), rows(DATA / "tuned_kinds.jsonl")
+    for row in listed:
         for name in ("stated", "not_stated"):
             labels[row["kind"]] |= {places[one]: name == "stated" for one in row[name].split() if one in places}
-    return labels
+    return labels, {places[one] for one in last["labelled_for_every_kind"].split() if one in places}
 
 
-def fit_wording(matrix, seed, known, cued, usable):
-    """One kind's terms, their weights and its bias. `seed` is the row of its heading."""
-    truth = dict.fromkeys(cued, True) | known | {seed: True}
-    stating = [row for row, label in truth.items() if label and usable[row]]
-    spread = np.asarray(matrix.sum(0))[0]
-    own = np.asarray(matrix[stating].sum(0))[0]
-    telling = own * own / spread / len(stating)
-    columns = np.argsort(-telling, kind="stable")[: min(TERMS, np.count_nonzero(own))]
-    narrow = matrix[:, columns]
-    ranked = np.argsort(-(narrow @ telling[columns]), kind="stable")
+def fit_wording(matrix, telling, truth, labelled, usable):
+    """One kind's weights and bias."""
+    ranked = np.argsort(-(matrix @ telling), kind="stable")
     others = ranked[usable[ranked] & ~np.isin(ranked, list(truth))]
-    far = others[NEAREST::40]
-    chosen = [row for row in truth if usable[row]]
-    weights = [LABELLED if row in known or row == seed else CUED for row in chosen]
-    weights += [UNLABELLED] * NEAREST + [UNLABELLED * 40] * len(far)
+    chosen, far = [row for row in truth if usable[row]], others[NEAREST::FAR]
+    weights = [LABELLED if row in labelled else CUED for row in chosen]
+    rare = max(1, FEWEST / sum(weight for row, weight in zip(chosen, weights, strict=True) if truth[row]))
+    weights = [weight * (rare if truth[row] else 1) for row, weight in zip(chosen, weights, strict=True)]
+    weights += [UNLABELLED] * NEAREST + [UNLABELLED * FAR] * len(far)
     every = [*chosen, *others[:NEAREST], *far]
     model = LogisticRegression(C=0.7, solver="liblinear", intercept_scaling=20, random_state=0)
-    model.fit(narrow[every], [truth.get(row, False) for row in every], sample_weight=weights)
-    return columns, model.coef_[0].round(2), round(float(model.intercept_[0]), 2)
+    model.fit(matrix.tocsr()[every], [truth.get(row, False) for row in every], sample_weight=weights)
+    return model.coef_[0].round(2).tolist(), round(float(model.intercept_[0]), 2)
 
 
 def wording_models(said, cued, labels, folds, domain):
-    """The models to ship, and for each statement the log-odds that models give it which never saw its report."""
+    """One without each fold, and last the one to ship."""
     named = deficiencies(domain).kinds
     seeds = [Fault(f"{kind.heading} {kind.requirement}", "", "", 1, False) for kind in named.values()]
-    counter = CountVectorizer(analyzer=kinds.terms, min_df=2, dtype=float)
-    matrix = counter.fit_transform([*said, *seeds]).tocsc()
+    found = [kinds.terms(one) for one in (*said, *seeds)]
+    counter = CountVectorizer(analyzer=list, min_df=2, dtype=float)
+    matrix = counter.fit_transform(found).multiply([[kinds.weight_of(len(one))] for one in found]).tocsc()
     names, folds = counter.get_feature_names_out(), np.array([*folds, *[-1] * len(seeds)])
-    shipped, odds = kinds.KindWording(bias={}, weights={}), [{} for _ in said]
+    models = [kinds.KindWording(bias={}, weights={}) for _ in range(FOLDS + 1)]
+    spread = np.asarray(matrix.sum(0))[0]
+    by_row = matrix.tocsr()
     for seed, kind in enumerate(named, len(said)):
-        matches = [row for row, found in enumerate(cued) if found.get(kind, "title") != "title"]
-        for fold in range(FOLDS + 1):
-            columns, weights, bias = fit_wording(matrix, seed, labels[kind], matches, folds != fold)
-            scores = matrix[:, columns] @ weights + bias
-            for row in np.flatnonzero((folds == fold) & (scores > 2 * kinds.PROPOSED) & (scores != bias)):
-                odds[row][kind] = float(scores[row])
-        shipped.bias[kind] = bias
-        shipped.weights[kind] = {name: one for name, one in zip(names[columns], weights.tolist(), strict=True) if one}
-    return shipped, odds
+        truth = {row: True for row, ways in enumerate(cued) if ways.get(kind, "title") != "title"}
+        truth |= labels[kind] | {seed: True}
+        for fold, model in enumerate(models):
+            usable = folds != fold
+            stating = [row for row, label in truth.items() if label and usable[row]]
+            own = np.asarray(by_row[stating].sum(0))[0]
+            telling = own * own / spread
+            columns = np.argpartition(-telling, TERMS)[:TERMS]
+            columns = np.sort(columns[telling[columns] > 0])
+            labelled = {*labels[kind], seed}
+            weights, model.bias[kind] = fit_wording(matrix[:, columns], telling[columns], truth, labelled, usable)
+            weighed = zip(names[columns], weights, strict=True)
+            model.weights[kind] = {name: one for name, one in weighed if abs(one) >= LIGHTEST}
+    return models
 
 
-def judged_rows(said, cued, odds, labels, domain):
-    """Features, label, row and kind."""
-    for row in sorted({row for known in labels.values() for row in known}):
-        for kind, features in kinds.candidates(said[row], cued[row], odds[row], domain):
-            if row in labels[kind]:
-                yield features, "stated" if labels[kind][row] else "not stated", row, kind
+def judged_rows(said, wordings, labels, complete, domain):
+    """Features, label, row and kind. `wordings` has, for each row, a model that never saw its report."""
+    for row in sorted(complete.union(*labels.values())):
+        for kind, features in kinds.candidates(said[row], wordings[row], domain):
+            if row in labels[kind] or row in complete:
+                yield features, "stated" if labels[kind].get(row) else "not stated", row, kind
 
 
 def fit_judge(judged, numbers):
@@ -120,24 +126,23 @@ def score(judged, cued, labels, numbers, folds):
     ways = {"cues alone": {(row, kind) for row, kind in pairs if kind in cued[row]}}
     ways |= {f"at {bar}": {pair for pair, one in chances.items() if one >= bar} for bar in (kinds.LIKELY, 0.7, SURE)}
     for name, taken in ways.items():
-        right = sum(pairs[pair] for pair in taken)
+        right = sum(pairs.get(pair, False) for pair in taken)
         share(f"{name}: right", right, len(taken))
         share(f"{name}: found", right, sum(pairs.values()))
 
 
 def refit(found, domain):
     said, numbers = zip(*found.values(), strict=True)
-    labels = read_labels({name: row for row, name in enumerate(found)})
+    labels, complete = read_labels({name: row for row, name in enumerate(found)})
     folds = [zlib.crc32(number.encode()) % FOLDS for number in numbers]
     cued = [cued_kinds(one.text, one.lead_in, one.title, domain) for one in said]
-    wording, odds = wording_models(said, cued, labels, folds, domain)
-    judged = list(judged_rows(said, cued, odds, labels, domain))
+    *others, wording = wording_models(said, cued, labels, folds, domain)
+    judged = list(judged_rows(said, [others[fold] for fold in folds], labels, complete, domain))
     score(judged, cued, labels, numbers, folds)
     lines = ",\n".join(f"{json.dumps(kind)}: {json.dumps(weights)}" for kind, weights in wording.weights.items())
     text = f'{{"bias": {json.dumps(wording.bias)}, "weights": {{\n{lines}\n}}}}\n'
     domain.weights_path("kind_wording").write_text(text, encoding="utf-8")
     fitting.write(fit_judge(judged, numbers), domain.weights_path("kinds"))
-    return cued, odds, labels
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Which kinds of deficiency a statement states. Cues and a model of wording propose, and a second model judges."""
 
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +21,9 @@ PROPOSED = -3.5
 """The log-odds at which wording alone puts a kind before the judge."""
 _KEPT = frozenset({"not", "no", "without", "after", "more", "before"})
 _OPENING = 2
+_USUAL_TERMS = 32
+_PART = re.compile(r"[,;:] (?!\d)")
+_FEW_PARTS = 2
 
 
 class Fault(NamedTuple):
@@ -37,16 +42,45 @@ class KindWording(Record):
     bias: dict[str, float]
     weights: dict[str, dict[str, float]]
 
+    @cached_property
+    def _by_term(self) -> dict[str, list[tuple[str, float]]]:
+        index = defaultdict(list)
+        for kind, weights in self.weights.items():
+            for term, weight in weights.items():
+                index[term].append((kind, weight))
+        return index
+
+    def odds(self, fault: Fault) -> dict[str, float]:
+        """The log-odds of each kind of which it has a term."""
+        found, index = terms(fault), self._by_term
+        odds, scale = dict[str, float](), weight_of(len(found))
+        for term in sorted(found & index.keys()):
+            for kind, weight in index[term]:
+                odds[kind] = odds.get(kind, self.bias[kind]) + scale * weight
+        return odds
+
+    def odds_of_parts(self, fault: Fault) -> dict[str, float]:
+        """For a sentence that lists several things: each kind's odds in the one that has most of it."""
+        parts, odds = _PART.split(fault.text), dict[str, float]()
+        for part in parts if len(parts) > _FEW_PARTS else ():
+            for kind, odd in self.odds(fault._replace(text=part, lead_in=fault.text)).items():
+                odds[kind] = max(odd, odds.get(kind, odd))
+        return odds
+
 
 def read_kinds(fault: Fault, domain: Domain) -> dict[str, float]:
     """With the chance of each, the likeliest first. The cues alone decide a kind that the models do not know."""
-    known, judge = domain.weights("kind_wording", KindWording).bias, domain.weights("kinds", Classifier)
-    cued = cued_kinds(fault.text, fault.lead_in, fault.title, domain)
+    wording, judge = domain.weights("kind_wording", KindWording), domain.weights("kinds", Classifier)
     chances = {
-        kind: round(judge.probabilities(found)["stated"], 2) if kind in known else 1.0
-        for kind, found in candidates(fault, cued, _odds(terms(fault), domain), domain)
+        kind: round(judge.probabilities(found)["stated"], 2) if kind in wording.bias else 1.0
+        for kind, found in candidates(fault, wording, domain)
     }
     return {kind: chance for kind, chance in sorted(chances.items(), key=lambda one: -one[1]) if chance >= LIKELY}
+
+
+def weight_of(count: int) -> float:
+    """Of each of so many terms. A word tells more in an item of five words than in a sentence of fifty."""
+    return math.sqrt(_USUAL_TERMS / min(max(count, _USUAL_TERMS / 4), 1.5 * _USUAL_TERMS))
 
 
 def terms(fault: Fault) -> set[str]:
@@ -55,12 +89,12 @@ def terms(fault: Fault) -> set[str]:
     return {*stems, *map(" ".join, pairwise(stems))}
 
 
-def candidates(
-    fault: Fault, cued: dict[str, str], odds: dict[str, float], domain: Domain
-) -> Iterator[tuple[str, dict[str, float]]]:
+def candidates(fault: Fault, wording: KindWording, domain: Domain) -> Iterator[tuple[str, dict[str, float]]]:
     """Each kind that is proposed, with the judge's features."""
-    kinds = deficiencies(domain).kinds
-    proposed = [*cued, *(kind for kind, odd in odds.items() if odd >= PROPOSED and kind not in cued and kind in kinds)]
+    kinds, cued = deficiencies(domain).kinds, cued_kinds(fault.text, fault.lead_in, fault.title, domain)
+    odds, parts = wording.odds(fault), wording.odds_of_parts(fault)
+    worded = (kind for kind in odds if kind in kinds and max(odds[kind], parts.get(kind, PROPOSED) - 1) >= PROPOSED)
+    proposed = list(dict.fromkeys([*cued, *worded]))
     if not proposed:
         return
     manner, said = _manner(fault, domain), _stems(fault.text)
@@ -77,6 +111,8 @@ def candidates(
             | {
                 "echo": 3 * len(shared) / max(len(own), 1),
                 "echo of a phrase": near,
+                "all echo": 3 * len(shared) / max(len(said), 1),
+                "in a part": max(parts.get(kind, odd) - odd, 0) / 2,
                 "behind": (max([odd, *odds.values()]) - odd) / 3,
                 "in the title": kind in in_title(fault.title, domain),
                 "others cued": bool(cued.keys() - {kind}),
@@ -95,24 +131,6 @@ def _manner(fault: Fault, domain: Domain) -> dict[str, float]:
     names |= {f"length {min(len(words) // 6, 6)}", f"past {is_past(wording.words)}", f"fault {bool(wording.faults)}"}
     names |= {f"item {bool(fault.lead_in)} {denies(fault.lead_in)}", f"full text {fault.in_full_text}"}
     return dict.fromkeys(names, 0.5) | {"confidence": 4 * (fault.confidence - 1)}
-
-
-def _odds(found: set[str], domain: Domain) -> dict[str, float]:
-    bias, index = domain.weights("kind_wording", KindWording).bias, _by_term(domain)
-    odds: dict[str, float] = {}
-    for term in sorted(found & index.keys()):
-        for kind, weight in index[term]:
-            odds[kind] = odds.get(kind, bias[kind]) + weight
-    return odds
-
-
-@cache
-def _by_term(domain: Domain) -> dict[str, list[tuple[str, float]]]:
-    index = defaultdict(list)
-    for kind, weights in domain.weights("kind_wording", KindWording).weights.items():
-        for term, weight in weights.items():
-            index[term].append((kind, weight))
-    return index
 
 
 @lru_cache(maxsize=512)

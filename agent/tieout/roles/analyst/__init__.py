@@ -14,13 +14,14 @@ from tieout.domain.report import report_wording
 from tieout.roles.analyst.audits import audits_of
 from tieout.roles.analyst.counts import counted
 from tieout.roles.analyst.grouping import Grouper, Study, known_themes
+from tieout.roles.analyst.narrowing import narrowed
 from tieout.roles.analyst.overlaps import find_overlaps, mark_retold
 from tieout.roles.analyst.quotations import advice, background, follow_ups, relevant
 from tieout.roles.analyst.statements import StudiedReport, read_register
 from tieout.roles.analyst.themes import recommendation_groups, themes_of
 from tieout.roles.desk import Desk
 from tieout.roles.subjects import by_subject
-from tieout.text.templates import listed
+from tieout.text.templates import listed, some
 
 _THEMES_OF_A_SUBJECT = 2
 
@@ -39,9 +40,10 @@ def analyze(
     overlaps = [] if subjects else find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
     topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
-    study = Study(
-        question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain, topic.covers
-    )
+    short = [] if subjects else [one for one in reports if one.id not in on_topic]
+    parts = {one.id: part for one in short if (part := narrowed(one, topic.covers))}
+    reports = [parts.get(one.id, one) for one in reports]
+    study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
     if subjects:
         themes, groups = [], []
         for subject in subjects:
@@ -60,6 +62,9 @@ def analyze(
         study = study._replace(reports=grouping.reports)
         themes, limits = themes_of(grouping.themes, study), grouping.limits
         groups = recommendation_groups(grouping.recommendations, themes, study)
+    if parts:
+        names = some([sources[key].external_id for key in parts])
+        limits = [*limits, report_wording(desk.domain)("note_some_results", reports=names)]
     analysis = Analysis(
         readings=mark_retold(audits_of(reports, desk.domain), sources, repeated),
         themes=themes,

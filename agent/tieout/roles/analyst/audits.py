@@ -48,18 +48,24 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
 
 
 def _is_tested(statement: Statement, report: StudiedReport, domain: Domain) -> bool:
-    """Failures count only in an adverse report's own words."""
+    """Failures count only in an adverse report's own words, which say that something was tested."""
     if statement.sample is None or (statement.sample.failed and report.outcome == "unclear"):
         return False
-    return not statement.in_full_text or (statement.adverse and "tests" in signs(statement.text, domain))
+    told = (statement,) if statement.in_full_text else (statement, _sized(statement, report))
+    return (statement.adverse or not statement.in_full_text) and any("tests" in signs(one.text, domain) for one in told)
+
+
+def _sized(result: Statement, report: StudiedReport) -> Statement:
+    """The statement that gives the size of this one's sample."""
+    assert result.sample
+    size, earlier = result.sample.size, (one for one in reversed(report.statements) if one.id <= result.id)
+    return next((one for one in earlier if any(figure.value == size for figure in figures(one.text))), result)
 
 
 def _sample(result: Statement, report: StudiedReport, domain: Domain) -> Excerpt:
     """Introduced by the words that give its size, if those are not its own. Other counts beside it make it awkward."""
     assert result.sample
-    size = result.sample.size
-    earlier = (one for one in reversed(report.statements) if one.id <= result.id)
-    sized = next((one for one in earlier if any(figure.value == size for figure in figures(one.text))), result)
+    size, sized = result.sample.size, _sized(result, report)
     lead_in = excerpt(sized, domain).model_copy(update={"lead_in": None}) if sized is not result else None
     found = excerpt(result, domain).model_copy(update={"lead_in": lead_in} if lead_in else {})
     counts = {figure.value for figure in figures(result.text) if figure.kind == "count"}

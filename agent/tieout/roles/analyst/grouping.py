@@ -1,8 +1,9 @@
 """Grouping statements into themes and recommendations: the judgment, and how the built-in engine makes it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from tieout.contracts.analysis import Theme
@@ -11,10 +12,11 @@ from tieout.contracts.evidence import Evidence
 from tieout.contracts.question import Question
 from tieout.domain.folder import Domain
 from tieout.domain.report import report_wording
-from tieout.register.deficiencies import deficiencies
+from tieout.register.deficiencies import deficiencies, denies
 from tieout.register.groups import LOSSES
+from tieout.register.kinds import LIKELY
 from tieout.roles.analyst.audits import main_amounts
-from tieout.roles.analyst.quotations import AWKWARD, awkwardness, best, foremost
+from tieout.roles.analyst.quotations import AWKWARD, awkwardness, best, foremost, tells_failure
 from tieout.roles.analyst.recurring import own_heading, recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
@@ -40,8 +42,6 @@ class Study(NamedTuple):
     reports: list[StudiedReport]
     """Those that count: no reissue or roll-up."""
     domain: Domain
-    covers: Callable[[str], bool]
-    """Whether a text is on the topic."""
 
 
 class Group(NamedTuple):
@@ -95,7 +95,7 @@ def _themes(study: Study) -> list[Group]:
         one
         for report in adverse
         for one in report.statements
-        if one.adverse and not one.kinds and "supposes" not in signs(one.text, study.domain)
+        if one.adverse and max(one.kinds.values(), default=0) < PLAIN and tells_failure(one, study.domain)
     )
     places = " ".join(state for report in adverse for state in report.source.states)
     own = [
@@ -130,7 +130,7 @@ def _losses_by_subject(study: Study) -> list[Group]:
 def known_themes(study: Study) -> list[Group]:
     """The most widespread first, without any that rests on much the same statements as one before it."""
     kinds, own = deficiencies(study.domain).kinds, study.domain.reworded
-    stated = _stated([report for report in study.reports if report.outcome == "adverse"], study.domain)
+    stated = _stated([report for report in study.reports if report.outcome == "adverse"], study.topic, study.domain)
     groups = [
         Group(
             _heading(own(kinds[name].heading), found, study),
@@ -142,7 +142,7 @@ def known_themes(study: Study) -> list[Group]:
         for name, found in stated.items()
     ]
     kept: list[Group] = []
-    for group in sorted(groups, key=lambda one: -len(one.reports) * (0.6 if kinds[one.kind or ""].broad else 1)):
+    for group in sorted(groups, key=lambda one: _rank(one, study.domain)):
         if not any(
             _repeats(group, other, study.domain) and other.kind not in kinds[group.kind or ""].instead_of
             for other in kept
@@ -152,20 +152,64 @@ def known_themes(study: Study) -> list[Group]:
     return [one for one in kept if not any(one.kind in wider and one.reports <= reports for wider, reports in narrower)]
 
 
-def _stated(reports: Sequence[StudiedReport], domain: Domain) -> dict[str, list[Statement]]:
-    """By kind. A statement that is only likely to state it counts where other reports on the topic plainly do."""
+def _rank(group: Group, domain: Domain) -> tuple[float, float]:
+    """Of two that are as widespread, the one whose statements use more of its own words."""
+    kind = deficiencies(domain).kinds[group.kind or ""]
+    own = telling(kind.heading, domain)
+    echo = sum(len(own & telling(one.text, domain)) for one in group.statements)
+    return -len(group.reports) * (0.6 if kind.broad else 1), -echo
+
+
+def _stated(reports: Sequence[StudiedReport], topic: str, domain: Domain) -> dict[str, list[Statement]]:
+    """By kind. A statement that is only likely to state it counts where other reports on the topic plainly do.
+
+    So does one of a wider kind, if it or the topic has the words that set the narrower heading apart.
+    """
     kinds, likely = deficiencies(domain).kinds, defaultdict(list)
     for statement in (one for report in reports for one in report.statements if one.adverse and one.kinds):
-        if "supposes" not in signs(statement.text, domain):
-            for name in statement.kinds.keys() & kinds.keys():
-                likely[name].append(statement)
+        for name in statement.kinds.keys() & kinds.keys() if tells_failure(statement, domain) else ():
+            likely[name].append(statement)
     stated = {}
     for name, found in sorted(likely.items()):
-        plain = [one for one in found if one.kinds[name] >= PLAIN]
-        is_borne_out = len({one.report_id for one in plain}) > 1
-        if plain:
-            stated[name] = [one for one in found if one in plain or (is_borne_out and not one.in_full_text)]
+        if plain := [one for one in found if one.kinds[name] >= PLAIN]:
+            is_borne_out, times = len({one.report_id for one in plain}) > 1, Counter(one.report_id for one in found)
+            more = (one for one in found if is_borne_out and (not one.in_full_text or times[one.report_id] > 1))
+            stated[name] = list(dict.fromkeys([*plain, *more]))
+    for name, found in stated.items():
+        for wide in (wide for wide in kinds[name].instead_of if wide in stated):
+            if marks := telling(kinds[name].heading, domain) - telling(kinds[wide].heading, domain):
+                found += [
+                    one for one in stated[wide] if one not in found and marks <= telling(f"{topic} {one.text}", domain)
+                ]
+    _add_items(stated, reports, topic, domain)
     return stated
+
+
+def _add_items(
+    stated: dict[str, list[Statement]], reports: Sequence[StudiedReport], topic: str, domain: Domain
+) -> None:
+    """An item in a list of what was not done is too short to tell by itself. It counts, unquoted, under the one theme
+    that has a word of it both in its heading and in the statements of two other reports."""
+    kinds, marks = deficiencies(domain).kinds, {}
+    for name, found in stated.items():
+        own = telling(kinds[name].heading, domain) - telling(topic, domain)
+        uses = {(word, one.report_id) for one in found for word in own & telling(one.text, domain)}
+        used = Counter(word for word, _ in uses)
+        marks[name] = {word for word, times in used.items() if times > 1 and word in _rare_words(domain)}
+    for item in (one for report in reports for one in report.statements if one.adverse and not one.kinds):
+        if item.lead_in and denies(item.lead_in.text) and len(item.text.split()) < _WORDS_A_KIND:
+            names = [name for name, words in marks.items() if words & telling(item.text, domain)]
+            if len(names) == 1 and not item.in_full_text:
+                item.kinds[names[0]] = LIKELY
+                print("JOIN", names[0], item.text)
+                stated[names[0]].append(item)
+
+
+@cache
+def _rare_words(domain: Domain) -> set[str]:
+    """Those that only one kind has in its heading."""
+    used = Counter(word for kind in deficiencies(domain).kinds.values() for word in telling(kind.heading, domain))
+    return {word for word, times in used.items() if times == 1}
 
 
 def _repeats(group: Group, other: Group, domain: Domain) -> bool:
@@ -190,7 +234,7 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
         covered = {report for group in chosen for report in group.reports}
         most = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
         is_told = any(len(one.reports) == 1 and set(most.statements) <= set(one.statements) for one in chosen)
-        if most.reports - covered or (most.kind and not is_told and len(chosen) < _ENOUGH_THEMES):
+        if most.reports - covered or (most.kind and not (is_told or most.cause) and len(chosen) < _ENOUGH_THEMES):
             chosen.append(most)
         rest.remove(most)
     return chosen
@@ -237,7 +281,7 @@ def _heading(template: str, statements: Sequence[Statement], study: Study) -> st
         if len(wanted & set(stems(f"{one.text} {titles[one.report_id]}"))) > len(wanted) / 2
     }
     fits = plain and len(speaking) >= 0.6 * len({one.report_id for one in statements})
-    is_new = fits and not wanted & set(stems(_NOUNS.sub("", template)))
+    is_new = fits and len(speaking) > 1 and not wanted & set(stems(_NOUNS.sub("", template)))
 
     def noun(choices: re.Match[str]) -> str:
         nouns = choices[1].split("|")

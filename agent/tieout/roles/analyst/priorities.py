@@ -17,7 +17,9 @@ def priorities(themes: Sequence[Theme], audits: Sequence[Audit], sources: Mappin
     newest = max((source.year or 0 for source in sources.values()), default=0)
     measures = {}
     testable = [one for one in themes if one.requirement]
-    for theme in [one for one in testable if one.nature == "condition"] or testable:
+    for theme in [one for one in testable if one.nature == "condition"] or [
+        one for one in testable if one.excerpts[1:]
+    ]:
         found = [by_id[one.report_id] for one in theme.excerpts if one.report_id in by_id]
         losses = [one.value for audit in found for one in audit.amounts if one.kind in LOSSES and not one.doubt]
         last = max((sources[one.report_id].year or 0 for one in theme.excerpts), default=0)

@@ -10,6 +10,7 @@ from tieout.contracts.question import Frame
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.folder import Domain
 from tieout.evidence.neighbors import neighbors
+from tieout.register.groups import LOSSES
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import opening, signs
 from tieout.roles.desk import Desk
@@ -64,8 +65,15 @@ def awkwardness(statement: Statement, domain: Domain) -> float:
         + 0.7 * statement.in_full_text
         + 3 * (1 - statement.confidence)
         + (statement.confidence < SURE) * (1 if _is_borne_out(statement) else AWKWARD)
-        + AWKWARD * (statement.adverse and (statement.confidence < _UNSURE or "supposes" in found))
+        + AWKWARD * (statement.adverse and (statement.confidence < _UNSURE or not tells_failure(statement, domain)))
     )
+
+
+def tells_failure(statement: Statement, domain: Domain) -> bool:
+    """It does not only fear or deny one. In a full text, it says so in words or by a loss."""
+    found = signs(statement.text, domain) | (signs(statement.lead_in.text, domain) if statement.lead_in else set())
+    is_plain = "fails" in found or not statement.in_full_text or any(one.kind in LOSSES for one in statement.amounts)
+    return is_plain and not found & {"supposes", "clears"}
 
 
 def _is_borne_out(statement: Statement) -> bool:

@@ -10,10 +10,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tieout.domain.folder import Domain
-from tieout.register.wording import wording_of
 from tieout.roles.analyst.quotations import SURE, excerpt
 from tieout.roles.analyst.statements import Statement
-from tieout.roles.analyst.wording import signs, telling
+from tieout.roles.analyst.wording import from_sign, signs, telling
 from tieout.text.stems import STOP_WORDS, stem
 from tieout.text.templates import capitalized
 
@@ -70,8 +69,7 @@ def own_heading(statement: Statement, usual: set[str], domain: Domain) -> str:
     if quoted.awkward or statement.is_item or statement.element != "condition" or statement.confidence < SURE:
         return ""
     clause = _EXPLAINED.split(_DATED.sub("", _DATED.sub("", " ".join(_ACRONYM.sub("", quoted.quote).split()))))[0]
-    failure = wording_of(clause, domain)
-    told = clause[failure.words.starts[failure.faults[0].start] :] if failure.faults else ""
+    told = from_sign("fails", clause, domain)
     fits = len(clause.split()) in _HEADING_WORDS and not _ONLY_IN_A_SENTENCE.search(clause)
     is_specific = len(telling(told, domain) - usual) >= _TELLING and not signs(clause, domain) & {"vague", "leans"}
     return capitalized(clause.rstrip(". ")) if fits and is_specific else ""

@@ -21,7 +21,7 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
     for number, group in enumerate(sorted(groups, key=lambda one: -len(one.reports)), 1):
         quoted = _one_from_each(group, domain)
         explains = group.cause or (
-            not group.ordered and sum(one.element == "cause" for one in quoted) > 2 * len(quoted) / 3
+            not group.ordered and sum(one.element == "cause" for one in quoted) > max(2 * len(quoted) / 3, 1)
         )
         causes = [
             one for said in quoted for one in _beside(said, reports[said.report_id], domain) if one.element == "cause"
@@ -48,7 +48,7 @@ def _example(statement: Statement, group: Group, domain: Domain) -> Excerpt:
 
 
 def _chance(statement: Statement, group: Group) -> float:
-    return 1.0 if group.ordered else statement.kinds.get(group.kind or "", 1.0)
+    return 1.0 if group.ordered else statement.kinds.get(group.kind or "", PLAIN)
 
 
 def _one_from_each(group: Group, domain: Domain) -> list[Statement]:

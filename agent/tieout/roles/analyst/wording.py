@@ -52,6 +52,13 @@ def signs(text: str, domain: Domain) -> set[str]:
     return {cue.name for cue in _cues(domain, "analysis").find(words_of(text))}
 
 
+def from_sign(name: str, text: str, domain: Domain) -> str:
+    """The text from the first cue of this name on. Empty if it has none."""
+    words = words_of(text)
+    starts = [words.starts[cue.start] for cue in _cues(domain, "analysis").find(words) if cue.name == name]
+    return text[min(starts) :] if starts else ""
+
+
 def remedies_in(text: str, domain: Domain) -> set[str]:
     """By its opening, which has the main verb."""
     return {cue.name for cue in _cues(domain, "recommendations").find(words_of(text)) if cue.start <= _OPENING}

@@ -87,7 +87,8 @@ def _topic(frame: Frame, desk: Desk) -> str:
     ]
     if not named:
         return ""
-    first, *rest = terms[named[0] : named[-1] + 1 + (named[-1] in paired)]
+    is_cut = len(named) == 1 and not terms[named[0]].name and len(terms) == 2 and terms[1].link == " "
+    first, *rest = terms[named[0] : named[-1] + 1 + (named[-1] in paired or is_cut)]
     return first.asked + "".join(term.link + term.asked for term in rest if term.reports)
 
 

@@ -23,6 +23,8 @@ _SERIAL, _RETOLD = 0.9, 0.6
 """The share of their words at which two quotations say the same: of serial audits, and within one report."""
 _SOME = 6
 _LARGEST = 10
+_RATES = 4
+"""The highest error rates that are quoted, after the first, which the summary has."""
 _FULL_REPORT = 10
 """With fewer examples than this in all, each report's further results are quoted."""
 
@@ -75,13 +77,14 @@ class _Assigner:
             asked = {one.id: one for one in (*material.priorities[: _SOME - 1], *self.tested_causes)}
             head.themes = list(asked.values())[: _THIN_PROCEDURES if material.is_thin else _SOME]
         elif part == "list":
-            head.excerpts = self._leading_results()
+            rates = (audit.sample for audit in material.sampled[1:] if audit.sample)
+            head.excerpts = self._leading_results() + self._take(rates, _RATES)
         elif part == "background":
             head.excerpts = self._take(analysis.background, 3)
         elif part == "financial":
             head.amounts = self._largest()
             head.excerpts = [one for amount in head.amounts for one in self._take([material.priced(amount)], 1)]
-        elif part == "reading" and material.style != "brief":
+        elif part == "reading" and material.style != "brief" and self._results("adverse"):
             head.excerpts = self._take(self._results("clean"), 3)
         elif part == "custom":
             head.excerpts = self._relevant(chapter.id)
@@ -145,11 +148,13 @@ class _Assigner:
             head.job = "heading"
             return below
         themed = {one.report_id for theme in material.analysis.themes for one in theme.excerpts}
+        kept = {theme.excerpts[0].evidence for theme in self.causes}
         others = self._take((one for one in self._results("adverse") if one.report_id not in themed), 2 * _SOME)
         for _ in range(_SOME):
             room = (_BRIEF_THEMES if material.style == "brief" else _FULL_REPORT) - self.used.total()
             adverse = (audit for audit in material.counted if audit.outcome == "adverse")
-            others += self._take((one for audit in adverse for one in (audit.headline, *audit.others) if one), room)
+            results = (one for audit in adverse for one in (audit.headline, *audit.others) if one)
+            others += self._take((one for one in results if one.evidence not in kept), room)
         other = Assignment(head.section, "others", self.say("others_cover"), others, detailed=self._detail(others))
         if not below:
             head.job, head.excerpts, head.detailed = other.job, others, other.detailed

@@ -145,13 +145,6 @@ class Composer:
             "sample", failed=f"{failed:,}", size=f"{size:,}", unit=unit or self.say("items"), percent=percent
         )
 
-    def rate(self, audit: Audit, **layout: Any) -> Claim:
-        assert audit.sample
-        claim = self.claim(
-            f"{self.who(audit.report_id)}: {self.sample(audit)}.", "fact", evidence_of(audit.sample), **layout
-        )
-        return self.first_that_ties(claim, self.example(audit.sample, **layout))
-
     def details(self, excerpt: Excerpt) -> list[Claim]:
         """The sample result and main amount of an example's audit, where its own words do not give them."""
         audit = self.material.audits.get(excerpt.report_id)

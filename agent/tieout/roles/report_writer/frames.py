@@ -1,7 +1,6 @@
 """What code writes around the prose, with either engine: counts, subtotals, full lists of reports, coverage."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
 
 from tieout.contracts.analysis import Excerpt
 from tieout.contracts.report import Claim
@@ -11,7 +10,7 @@ from tieout.roles.report_writer.composer import Composer
 
 MOST_CITED = 60
 """Citations in a row. A longer list is left to the count, which names each report behind it."""
-_RATES, _FOLLOW_UPS, _SUBTOTALS = 4, 5, 4
+_FOLLOW_UPS, _SUBTOTALS = 5, 4
 
 
 def framed(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
@@ -63,12 +62,6 @@ def _procedure(assignment: Assignment, body: list[Claim], composer: Composer) ->
     ]
     advice = [composer.example(one, layout="bullet", label=say("recommended")) for one in assignment.excerpts]
     return [*body[:1], *filter(composer.ties, criteria), *body[1:], *advice] if body else []
-
-
-def _audits(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
-    """The highest error rates after the first, which the summary has."""
-    rates = (composer.rate(audit, layout="bullet") for audit in composer.material.sampled[1 : 2 * _RATES])
-    return [*body, *islice((claim for claim in rates if "“" not in claim.text), _RATES)]
 
 
 def _financial(assignment: Assignment, body: list[Claim], composer: Composer) -> list[Claim]:
@@ -125,7 +118,6 @@ _FRAMES: dict[str, Callable[[Assignment, list[Claim], Composer], list[Claim]]] =
     "theme": _theme,
     "subject": _subject,
     "procedure": _procedure,
-    "list": _audits,
     "financial": _financial,
     "recommendations": _recommendations,
     "reading": _coverage,

@@ -1,5 +1,6 @@
 """All that the writer is given."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +14,15 @@ from tieout.contracts.report import Amount
 from tieout.contracts.run import Run
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Style
+from tieout.evidence.titles import auditee
 
+_MADE_UP = re.compile(r"-(?=\d*[a-f])[0-9a-f]{8}$")
+"""How ingest ends the id of a file that gives no report number."""
 _THIN = 3
 _TELLING_SAMPLE = 20
 """A rate from fewer items than this is not ranked."""
+_LARGEST_SAMPLE = 200
+"""More items than this that all failed were picked for their fault, and have no rate."""
 
 
 @dataclass(frozen=True)
@@ -67,20 +73,26 @@ class Material:
             for audit in self.counted
             if audit.sample and not audit.sample.awkward
             if audit.tested and audit.tested.size >= _TELLING_SAMPLE and audit.outcome == "adverse"
+            if not _LARGEST_SAMPLE < audit.tested.size == audit.tested.failed
         }
         return [self.audits[key] for key in sorted(rates, key=lambda key: -rates[key])]
 
     @cached_property
     def priorities(self) -> list[Theme]:
         themes = {theme.id: theme for theme in self.analysis.themes}
-        return [
-            one for one in [themes[name] for name in self.analysis.priorities] or themes.values() if one.requirement
+        return [themes[name] for name in self.analysis.priorities] or [
+            one for one in themes.values() if one.requirement and (one.nature == "condition" or one.excerpts[1:])
         ]
 
     @property
     def is_thin(self) -> bool:
         """Too few reports for anything to be called widespread."""
         return len(self.sources) < _THIN
+
+    def name(self, report_id: int) -> str:
+        """Its report number, or who was audited if it has none."""
+        source = self.sources[report_id]
+        return auditee(source) or source.title if _MADE_UP.search(source.external_id) else source.external_id
 
     def number(self, metric_id: str | None) -> int:
         value = self.metrics[metric_id].value if metric_id in self.metrics else None

@@ -12,7 +12,9 @@ from tieout.roles.report_writer.composer import Composer, evidence_of
 from tieout.text.templates import listed
 
 _WORDS, _BRIEF_WORDS = 240, 130
-_THEMES, _SUBJECTS, _EXAMPLES = 4, 5, 3
+_THEMES, _SUBJECTS, _EXAMPLES, _RATES = 4, 5, 3, 3
+_MINOR = 0.02
+"""A second amount below this share of the first is no news."""
 _QUOTATION_WORDS = 42
 
 
@@ -60,7 +62,9 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
     years, dates = composer.years(totals.studied)
     floor = any(audit.outcome == "unclear" for audit in material.counted) and composer.say("floor")
     share = "the_one" if studied == 1 else "all_of" if count in (0, studied) else "some_of"
-    share = composer.say(share, count=count, studied=studied, floor=floor)
+    share = composer.say(
+        "both" if (share, studied) == ("all_of", 2) else share, count=count, studied=studied, floor=floor
+    )
     text, metrics = composer.say(wording, reports=share, years=years), [outcome, totals.studied.reports, *dates]
     bare = composer.claim(f"{text}.", "computed", metrics=metrics)
     if not themes:
@@ -73,10 +77,10 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
 
 
 def _leading(themes: Sequence[Theme], recurring: Sequence[Theme], composer: Composer) -> list[Claim]:
-    """After the first, which the answer names. The commonest cause comes last."""
+    """After the first, which the answer names. The commonest cause is among them."""
     causes = [one for one in recurring if one not in themes]
     claims = []
-    for theme in (*themes[1:_THEMES], *causes[:1]):
+    for theme in sorted([*themes[1:_THEMES], *causes[:1]], key=lambda one: -len(one.excerpts)):
         spread, counts = composer.spread(theme)
         text = composer.say("leading_point", heading=theme.heading, **spread)
         label = composer.say("leading_cause") if theme in causes else None
@@ -90,7 +94,7 @@ def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
     losses = list({one.report_id: one for one in reversed(amounts) if one.kind in LOSSES}.values())
     losses.sort(key=lambda one: -one.value)
     other = [one for one in amounts[:1] if one.kind not in LOSSES]
-    chosen = [*losses[:1], *other, *losses[1:2]]
+    chosen = [*losses[:1], *other, *(one for one in losses[1:2] if one.value >= _MINOR * losses[0].value)]
     claims = [
         composer.stated(
             one, quote=name not in spent and len(composer.material.priced(one).quote.split()) <= _QUOTATION_WORDS
@@ -108,13 +112,12 @@ def _largest(spent: Collection[str], composer: Composer) -> list[Claim]:
 
 
 def _highest_rate(spent: Collection[str], composer: Composer) -> list[Claim]:
+    """Only in the source's words, which say what was tested and for what."""
     sampled = composer.material.sampled
-    label = composer.say("highest_rate" if len(sampled) > 1 else "only_rate")
-    for audit in sampled[:1]:
-        if (said := audit.sample) and said.evidence not in spent and not said.awkward:
-            quotation = composer.example(said, label=label)
-            return [quotation if _length([quotation]) <= _QUOTATION_WORDS else composer.rate(audit, label=label)]
-    return [composer.rate(audit, label=label) for audit in sampled[:1]]
+    label = composer.say("highest_rate" if len(sampled) > _RATES else "only_rate")
+    said = (audit.sample for audit in sampled[:_RATES] if audit.sample and audit.sample.evidence not in spent)
+    quotations = (composer.example(one, label=label) for one in said)
+    return list(islice((one for one in quotations if _length([one]) <= _QUOTATION_WORDS + 10), 1))
 
 
 def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:

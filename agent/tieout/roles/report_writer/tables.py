@@ -91,10 +91,13 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
     ]
     own += follow_up.evidence if audit.follow_up and audit.follow_up.report_id == audit.report_id else []
     subject = short_title(source.title)
+    is_unnumbered = subject and (
+        subject.startswith(source.external_id) or composer.material.name(source.report_id) != source.external_id
+    )
     labels = [
-        auditee(source),
+        auditee(source) or (source.states[0] if len(source.states) == 1 else ""),
         str(source.year or ""),
-        f"{source.external_id}: {subject.removeprefix(source.external_id).lstrip(': ')}".rstrip(": "),
+        subject if is_unnumbered else f"{source.external_id}: {subject}".rstrip(": "),
         say(f"outcome_{audit.outcome}"),
     ]
     cited = Cell(text=cite([audit.report_id]), evidence=own[:1]) if own else blank
