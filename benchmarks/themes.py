@@ -99,7 +99,9 @@ def main() -> None:
         db = options.db or Path(scratch) / "oig.duckdb"
         if options.db is None:
             tieout.ingest(SHARED / "corpora" / "hhs_oig.jsonl", db=db)
-        for row in [row for row in read_lines(SETS[options.set]) if row.get("themes")][:: options.every]:
+        for row in [row for row in read_lines(SETS[options.set]) if row.get("themes")][
+            options.every - 1 :: options.every
+        ]:
             answer = tieout.ask(row["question"], db=db, runs=options.runs or Path(scratch) / "runs")
             print(f"\n{row['id']}: {row['question']} ({answer.status})")
             total.update(measure(row, answer.run, matches))

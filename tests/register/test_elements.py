@@ -5,7 +5,7 @@ import pytest
 from tieout.contracts.errors import UsageError
 from tieout.contracts.register import Document, SourceText
 from tieout.domain.folder import Domain, load_domain
-from tieout.register.deficiencies import deficiencies
+from tieout.register.deficiencies import cued_kinds, deficiencies
 from tieout.register.kinds import Fault, read_kinds
 from tieout.register.statements import read_statements
 from tieout.roles.analyst.wording import remedies
@@ -96,6 +96,25 @@ def test_patterns_match_within_a_clause_and_across_a_list(pattern, sentence, mat
 )
 def test_a_deficiency_counts_only_where_it_is_stated(sentence, kinds):
     assert read_kinds(Fault(sentence, "", "", 0.95, False), VOCABULARY).keys() == kinds
+
+
+def test_a_kind_is_found_in_words_that_no_cue_has():
+    sentence = "There is minimal segregation of duties among the personnel of the accounting office."
+    assert not cued_kinds(sentence, "", "", VOCABULARY)
+    assert "segregation" in read_kinds(Fault(sentence, "", "", 0.95, False), VOCABULARY)
+
+
+def test_a_cue_in_a_sentence_on_something_else_is_refused():
+    sentence = "This lack of awareness of the laws is not confined to Oregon."
+    assert "not_homebound" in cued_kinds(sentence, "", "", VOCABULARY)
+    assert "not_homebound" not in read_kinds(Fault(sentence, "", "", 0.95, True), VOCABULARY)
+
+
+def test_a_users_own_kind_is_decided_by_its_cues(tmp_path):
+    kind = '[kinds.bridges]\nheading = "Bridges rusted"\nrequirement = "paint"\ncues = ["not ~2 paint*"]'
+    (tmp_path / "deficiencies.toml").write_text(kind, encoding="utf-8")
+    fault = Fault("The county did not paint the bridge, and paid 14 duplicate claims.", "", "", 0.95, False)
+    assert read_kinds(fault, Domain(tmp_path)) == {"bridges": 1.0}
 
 
 def test_a_bad_pattern_is_named_with_its_file(tmp_path):

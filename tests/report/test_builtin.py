@@ -109,6 +109,47 @@ def test_a_failure_that_recurs_in_words_unknown_to_the_domain_heads_its_own_them
     }
 
 
+def test_a_count_that_leaves_out_an_adverse_report_is_a_floor(run):
+    assert "Found in at least 3 of the 5 reports studied" in run.text("report.md")
+
+
+def test_a_report_on_one_source_quotes_it_and_counts_nothing(tmp_path):
+    run = ask(tmp_path, [audit("Ohio", UNSUPPORTED, UNCHECKED)])
+    assert UNSUPPORTED.rstrip(".") in section(run, "summary") and "(1 report)" not in section(run, "summary")
+    assert "Found in" not in run.text("report.md") and [one.id for one in run.dossier().report.tables] == ["audits"]
+
+
+def test_a_report_on_clean_audits_quotes_them_once(tmp_path):
+    run = ask(tmp_path, AUDITS[4:])
+    assert "complied with Federal" in section(run, "summary") and "complied" not in section(run, "reading")
+
+
+def test_a_sources_own_heading_prompts_no_procedure(tmp_path):
+    run = ask(tmp_path, [audit("Utah", "We found that the town did not grease the ferry cables.")])
+    assert list(themes(run)) == ["The town did not grease the ferry cables"]
+    assert not [claim for claim in run.dossier().report.statements() if claim.kind == "suggestion"]
+
+
+def test_a_result_that_finds_nothing_wrong_is_under_no_theme(tmp_path):
+    cleared = audit("Texas", UNSUPPORTED, "We found no errors or missing criminal background checks.")
+    assert themes(ask(tmp_path, [*AUDITS, cleared]))["background_checks"] == [2, 3]
+
+
+def test_an_amount_on_another_subject_of_the_audit_is_left_out(tmp_path):
+    mixed = audit(
+        "Texas",
+        "We estimated that the State improperly claimed $70 million for school buses.",
+        "The State did not inspect the buses, and did not keep records of their mileage.",
+        "The State also improperly claimed $500,000 for personal care services.",
+        title="School Transportation in Texas",
+    )
+    run = ask(tmp_path, [*AUDITS, mixed])
+    assert "$70 million" not in run.text("report.md") and "$500,000" in [
+        row[2] for row in table(run, "amounts-by-kind")
+    ]
+    assert "name the topic are counted from AUD-006" in section(run, "reading")
+
+
 def test_a_title_has_none_of_the_questions_leftover_words_or_typos(tmp_path):
     run = ask(tmp_path, question="so whats wrong with persnal care services?")
     assert run.dossier().report.title.lower().startswith("personal care services")

@@ -1,4 +1,4 @@
 """The register: what each report says, read once."""
 
-VERSION = 11
+VERSION = 12
 """Of the built-in reader and the rows. Raise it whenever code would read the same report differently."""

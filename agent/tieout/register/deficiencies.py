@@ -7,7 +7,7 @@ from itertools import takewhile
 from tieout.contracts.base import Record
 from tieout.domain.folder import Domain
 from tieout.register.wording import Wording, compile_cues, listed, wording_of
-from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
+from tieout.text.cues import ITEM, Cue, Cues, words_of
 
 
 class Deficiency(Record):
@@ -88,30 +88,35 @@ def _denials(item: str) -> list[str]:
     ]
 
 
+def denied_kinds(text: str, domain: Domain) -> set[str]:
+    """Those that it names only to deny them, to fear them or to give the rule."""
+    sentence, kinds = wording_of(text, domain), deficiencies(domain).kinds
+    cues = _cues_of(text, domain)
+    named = [cue for cue in cues if cue.name in kinds]
+    return {cue.name for cue in named} - {cue.name for cue in named if not _is_denied(cue, cues, sentence)}
+
+
+def _is_denied(cue: Cue, cues: list[Cue], sentence: Wording) -> bool:
+    denials = (one for one in sentence.cues if one.name in ("no_fault", "neutral", "rule"))
+    if any(denial.start <= cue.start < denial.end for denial in denials) or _said_of_none(cue, sentence.words.words):
+        return True
+    plain = any(fault.name == "fault" and fault.overlaps(cue) for fault in sentence.faults)
+    reach = _NEAR if plain else 3 * _NEAR
+    return any(one.name == _SUPPOSED and sentence.words.follows(one.end, cue.start, reach) for one in cues)
+
+
 def _stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
-    """The deficiencies that a sentence states, and does not merely deny, fear or name in a rule."""
-    cues = _cues_in(sentence.words, domain)
+    cues = _cues_of(sentence.words.text, domain)
     kinds = deficiencies(domain).kinds
     present = {cue.name for cue in cues}
-    denials = [cue for cue in sentence.cues if cue.name in ("no_fault", "neutral", "rule")]
 
     def stated(cue: Cue) -> bool:
-        if (
-            kinds[cue.name].needs
-            and _NEEDS + cue.name not in present
-            and _NEEDS + cue.name not in in_title(title, domain)
-        ):
-            return False
-        if any(denial.start <= cue.start < denial.end for denial in denials):
-            return False
-        if _said_of_none(cue, sentence.words.words):
+        if kinds[cue.name].needs and _NEEDS + cue.name not in present | in_title(title, domain):
             return False
         around = _around(cue, sentence.words.words)
         if any(other.name == _UNLESS + cue.name and other.overlaps(around) for other in cues):
             return False
-        plain = any(fault.name == "fault" and fault.overlaps(cue) for fault in sentence.faults)
-        reach = _NEAR if plain else 3 * _NEAR
-        return not any(o.name == _SUPPOSED and sentence.words.follows(o.end, cue.start, reach) for o in cues)
+        return not _is_denied(cue, cues, sentence)
 
     found = [cue for cue in cues if cue.name in kinds and stated(cue)]
     # An item of "weaknesses included training, supervision and..." is a failure, though it does not say so itself.
@@ -125,16 +130,17 @@ def _stated_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
 
 def _titled_kinds(sentence: Wording, title: str, domain: Domain) -> list[Cue]:
     """An audit of claims for the dead that finds improper claims has found them for the dead."""
-    if not any(cue.name == _UNEXPLAINED for cue in _cues_in(sentence.words, domain)):
+    if not any(cue.name == _UNEXPLAINED for cue in _cues_of(sentence.words.text, domain)):
         return []
     kinds = deficiencies(domain).kinds
-    cues = _cues_in(words_of(f"improper payments were claimed for {title}"), domain)
+    cues = _cues_of(f"improper payments were claimed for {title}", domain)
     cancelled = {cue.name[1:] for cue in cues if cue.name.startswith(_UNLESS)}
     return [cue for cue in cues if cue.name in kinds.keys() - cancelled and kinds[cue.name].titled]
 
 
-def _cues_in(words: Words, domain: Domain) -> list[Cue]:
-    cues = _deficiency_cues(domain).find(words)
+@lru_cache(maxsize=64)
+def _cues_of(text: str, domain: Domain) -> list[Cue]:
+    cues = _deficiency_cues(domain).find(words_of(text))
     named = {place for cue in cues if cue.name == _NAME for place in range(cue.start, cue.end)}
     return [cue for cue in cues if cue.start not in named]
 
@@ -161,7 +167,7 @@ def _around(cue: Cue, words: list[str]) -> Cue:
 
 @lru_cache(maxsize=64)
 def in_title(title: str, domain: Domain) -> set[str]:
-    return {cue.name for cue in _cues_in(words_of(title), domain)}
+    return {cue.name for cue in _cues_of(title, domain)}
 
 
 @cache

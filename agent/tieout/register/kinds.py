@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tieout.contracts.base import Record
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
-from tieout.register.deficiencies import cued_kinds, deficiencies, denies, in_title
+from tieout.register.deficiencies import cued_kinds, deficiencies, denied_kinds, denies, in_title
 from tieout.register.wording import is_past, wording_of
 from tieout.text.cues import words_of
 from tieout.text.stems import STOP_WORDS, stem
@@ -94,7 +94,8 @@ def candidates(fault: Fault, wording: KindWording, domain: Domain) -> Iterator[t
     kinds, cued = deficiencies(domain).kinds, cued_kinds(fault.text, fault.lead_in, fault.title, domain)
     odds, parts = wording.odds(fault), wording.odds_of_parts(fault)
     worded = (kind for kind in odds if kind in kinds and max(odds[kind], parts.get(kind, PROPOSED) - 1) >= PROPOSED)
-    proposed = list(dict.fromkeys([*cued, *worded]))
+    denied = denied_kinds(fault.text, domain)
+    proposed = list(dict.fromkeys([*cued, *(kind for kind in worded if kind not in denied)]))
     if not proposed:
         return
     manner, said = _manner(fault, domain), _stems(fault.text)

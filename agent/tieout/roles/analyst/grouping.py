@@ -31,7 +31,7 @@ _MOST_THEMES, _ENOUGH_THEMES = 22, 15
 _MOST_GROUPS = 8
 _SAME_STATEMENTS = 0.75
 _WORDS_A_KIND = 14
-PLAIN = 0.8
+PLAIN = 0.75
 """The chance at which a statement shows its kind well enough to be quoted under the heading."""
 _ALONE = 0.88
 
@@ -161,7 +161,7 @@ def _rank(group: Group, domain: Domain) -> tuple[float, float]:
 
 
 def _stated(reports: Sequence[StudiedReport], topic: str, domain: Domain) -> dict[str, list[Statement]]:
-    """By kind. A statement that is only likely to state it counts where other reports on the topic plainly do.
+    """By kind. A statement that is only likely to state it counts where other reports on the topic bear it out.
 
     So does one of a wider kind, if it or the topic has the words that set the narrower heading apart.
     """
@@ -171,10 +171,14 @@ def _stated(reports: Sequence[StudiedReport], topic: str, domain: Domain) -> dic
             likely[name].append(statement)
     stated = {}
     for name, found in sorted(likely.items()):
-        if plain := [one for one in found if one.kinds[name] >= PLAIN]:
-            is_borne_out, times = len({one.report_id for one in plain}) > 1, Counter(one.report_id for one in found)
-            more = (one for one in found if is_borne_out and (not one.in_full_text or times[one.report_id] > 1))
-            stated[name] = list(dict.fromkeys([*plain, *more]))
+        surest = {one.report_id: one.kinds[name] for one in sorted(found, key=lambda one: one.kinds[name])}
+        is_borne_out, times = sum(surest.values()) >= 2 * PLAIN, Counter(one.report_id for one in found)
+        stated[name] = [
+            one
+            for one in found
+            if one.kinds[name] >= PLAIN or (is_borne_out and (not one.in_full_text or times[one.report_id] > 1))
+        ]
+    stated = {name: found for name, found in stated.items() if any(one.kinds[name] >= PLAIN for one in found)}
     for name, found in stated.items():
         for wide in (wide for wide in kinds[name].instead_of if wide in stated):
             if marks := telling(kinds[name].heading, domain) - telling(kinds[wide].heading, domain):
@@ -201,7 +205,6 @@ def _add_items(
             names = [name for name, words in marks.items() if words & telling(item.text, domain)]
             if len(names) == 1 and not item.in_full_text:
                 item.kinds[names[0]] = LIKELY
-                print("JOIN", names[0], item.text)
                 stated[names[0]].append(item)
 
 
@@ -215,7 +218,8 @@ def _rare_words(domain: Domain) -> set[str]:
 def _repeats(group: Group, other: Group, domain: Domain) -> bool:
     """One sentence can list several deficiencies. Under like headings it tells only one, and so does a short one."""
     theirs = set(other.statements)
-    is_alike = bool(telling(group.requirement, domain) & telling(other.requirement, domain))
+    mine, its = (deficiencies(domain).kinds[one.kind or ""] for one in (group, other))
+    is_alike = group.kind in its.instead_of or bool(telling(mine.heading, domain) & telling(its.heading, domain))
     shared = {
         one.report_id
         for one in group.statements

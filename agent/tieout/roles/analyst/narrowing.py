@@ -6,6 +6,9 @@ from dataclasses import replace
 from tieout.register.groups import LOSSES
 from tieout.roles.analyst.statements import Statement, StudiedReport
 
+_SHORT = 20
+"""Sentences. The scope narrows a longer report by its findings."""
+
 
 def narrowed(report: StudiedReport, covers: Callable[[str], bool]) -> StudiedReport | None:
     """None where its title, its first result or most of its results name the topic, or nothing does."""
@@ -16,7 +19,7 @@ def narrowed(report: StudiedReport, covers: Callable[[str], bool]) -> StudiedRep
     results = [one for one in report.statements if one.adverse and not one.introduces]
     if not results or covers(f"{report.source.title} | {report.source.auditee or ''}") or names_it(results[0]):
         return None
-    is_long = any(one.in_full_text or one.finding for one in results)
+    is_long = len(report.digest) > _SHORT or any(one.in_full_text for one in results)
     if is_long or not 0 < sum(map(names_it, results)) < len(results) / 2:
         return None
     named = [one for one in report.statements if not (one.adverse or one.is_advice) or names_it(one)]

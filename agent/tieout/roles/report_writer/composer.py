@@ -126,7 +126,9 @@ class Composer:
     def amount(self, amount: Amount) -> str:
         """As a clause: "auditors questioned at least $30.3 million (estimated, Federal share)"."""
         basis = self.say("basis_federal_share") if amount.basis == "federal_share" else ""
-        return self.say(f"amount_{amount.kind}", amount=self.figure(amount), basis=basis)
+        figure = self.figure(amount)
+        wording = "an_estimate" if amount.kind == "estimated" and figure.startswith(amount.text) else amount.kind
+        return self.say(f"amount_{wording}", amount=figure, basis=basis)
 
     def stated(self, amount: Amount, *, quote: bool, **layout: Any) -> Claim:
         """The source's own words say best what a sum is. Ours stand in where those are awkward, or used up."""
