@@ -18,7 +18,7 @@ from tieout.evidence.citations import canonical, cited, cited_numbers, uncited
 from tieout.evidence.grounds import Place
 from tieout.evidence.passages import best_passages
 from tieout.evidence.wording import lexicon, words_in
-from tieout.run.check_drafts import Unreadable, Written, read_claims
+from tieout.run.check_drafts import BadEntry, Written, read_claims
 from tieout.run.check_sources import INLINE, LONGEST, CitedReports, load_cited, sentences_of
 from tieout.text.figures import figures
 
@@ -92,9 +92,9 @@ def _kind(sentence: str, domain: Domain) -> ClaimKind:
 
 
 def _check(
-    entry: Written | Unreadable, number: int, reports: CitedReports, domain: Domain, states: frozenset[str]
+    entry: Written | BadEntry, number: int, reports: CitedReports, domain: Domain, states: frozenset[str]
 ) -> _Case:
-    if isinstance(entry, Unreadable):
+    if isinstance(entry, BadEntry):
         return _Case(entry.id, "", [entry.problem])
     if len(entry.claim) > LONGEST:
         return _Case(entry.id, entry.claim, [f"It is over {LONGEST:,} characters long. Give one sentence at a time."])

@@ -44,12 +44,12 @@ class Written(Record):
     evidence: list[str] | str | None = None
 
 
-class Unreadable(Record):
+class BadEntry(Record):
     id: str
     problem: str
 
 
-def read_claims(path: Path) -> tuple[list[Written | Unreadable], bool]:
+def read_claims(path: Path) -> tuple[list[Written | BadEntry], bool]:
     """The claims in order, and whether they are the sentences of a draft."""
     if not path.is_file():
         raise UsageError(f"{path} is a folder, not a file." if path.is_dir() else f"{path} does not exist.")
@@ -65,7 +65,7 @@ def read_claims(path: Path) -> tuple[list[Written | Unreadable], bool]:
     return [Written(id=f"s{n}", claim=text) for n, text in enumerate(_sentences(blocks), 1)], True
 
 
-def _lines(text: str) -> Iterator[Written | Unreadable]:
+def _lines(text: str) -> Iterator[Written | BadEntry]:
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -77,9 +77,9 @@ def _lines(text: str) -> Iterator[Written | Unreadable]:
             name = name if record.get("id") is None else str(record["id"]).encode(errors="replace").decode()
             yield Written.model_validate({**record, "id": name})
         except ValidationError as error:
-            yield Unreadable(id=name, problem=f"Line {number} cannot be read: {explain(error)}.")
+            yield BadEntry(id=name, problem=f"Line {number} cannot be read: {explain(error)}.")
         except (ValueError, RecursionError) as error:
-            yield Unreadable(id=name, problem=f"Line {number} is not a JSON object: {getattr(error, 'msg', error)}.")
+            yield BadEntry(id=name, problem=f"Line {number} is not a JSON object: {getattr(error, 'msg', error)}.")
 
 
 def _blocks(suffix: str, data: bytes) -> "list[Block]":

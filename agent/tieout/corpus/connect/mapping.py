@@ -13,7 +13,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.corpus.catalog import Catalog, Column, Table, full_catalog, read_catalog_file, suggestion, validated
 from tieout.corpus.connect.database import Database
-from tieout.corpus.guard.views import TAGS, Layout, Place
+from tieout.corpus.guard.views import TAGS, Layout, StoredTable
 
 KEYS = ("id", "report_id", "keyword_id", "finding_id")
 REQUIRED = {
@@ -147,15 +147,15 @@ def sql_type(kind: str, dialect: str) -> str:
     return {"integer": "BIGINT", "real": "DOUBLE PRECISION", "boolean": "BOOLEAN"}[kind]
 
 
-def _place(name: str, table: Table, mapped: MappedTable | None, dialect: str) -> Place:
+def _place(name: str, table: Table, mapped: MappedTable | None, dialect: str) -> StoredTable:
     def typed(sql: str, column: str) -> str:
         return f"CAST({sql} AS {sql_type(table.columns[column].type, dialect)})"
 
     if name == TAGS:
-        return Place("tags", {column: f'"{column}"' for column in table.columns})
+        return StoredTable("tags", {column: f'"{column}"' for column in table.columns})
     columns = {column: typed("NULL", column) for column in table.columns}
     if mapped is None:
-        return Place("(SELECT 1 AS nothing_mapped) AS nothing_mapped", columns, "1 = 0")
+        return StoredTable("(SELECT 1 AS nothing_mapped) AS nothing_mapped", columns, "1 = 0")
     given = mapped.sql()
     if name == "reports":
         columns |= {"hidden": "FALSE", "external_id": typed(given["id"], "external_id")}
@@ -167,10 +167,10 @@ def _place(name: str, table: Table, mapped: MappedTable | None, dialect: str) ->
     conditions = [mapped.visible] if mapped.visible else []
     if name == "reports" and "hidden" in given:
         conditions.append(f"NOT COALESCE({columns['hidden']}, FALSE)")
-    return Place(mapped.source, columns, ") AND (".join(conditions) or None)
+    return StoredTable(mapped.source, columns, ") AND (".join(conditions) or None)
 
 
-def _all_run(mapped: Mapped, places: dict[str, Place], database: Database) -> bool:
+def _all_run(mapped: Mapped, places: dict[str, StoredTable], database: Database) -> bool:
     """In one query, because each costs a second or so on Trino."""
     probes = []
     for name in mapped.tables:
@@ -186,7 +186,7 @@ def _all_run(mapped: Mapped, places: dict[str, Place], database: Database) -> bo
     return True
 
 
-def _unknown(name: str, table: MappedTable, place: Place, database: Database) -> list[str]:
+def _unknown(name: str, table: MappedTable, place: StoredTable, database: Database) -> list[str]:
     try:
         held = [column.lower() for column in database.columns(table.source)]
     except QueryRefused as error:

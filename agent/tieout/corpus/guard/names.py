@@ -18,7 +18,7 @@ _TYPES = {"integer": "BIGINT", "real": "DOUBLE", "text": "TEXT", "boolean": "BOO
 _DEFAULT_SCHEMAS = ("main", "public")
 
 
-class Names:
+class Resolver:
     """A catalog's names, ready for many queries. Letter case never matters, as in DuckDB."""
 
     def __init__(self, catalog: Catalog) -> None:

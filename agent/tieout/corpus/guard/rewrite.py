@@ -14,7 +14,7 @@ from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.corpus.catalog import Catalog, suggestion
 from tieout.corpus.guard.cost import is_costly
 from tieout.corpus.guard.growth import check_growth
-from tieout.corpus.guard.names import Names
+from tieout.corpus.guard.names import Resolver
 from tieout.corpus.guard.repeat import settle_order, spell_out_groups, stop_the_clock
 from tieout.corpus.guard.syntax import parse, verbatim
 from tieout.corpus.guard.views import Confinement, Layout, Wanted
@@ -39,7 +39,7 @@ class Guarded(NamedTuple):
 class Guard:
     def __init__(self, catalog: Catalog) -> None:
         self._calls = catalog.calls
-        self._names = Names(catalog)
+        self._names = Resolver(catalog)
         self._resolved = lru_cache(_REMEMBERED)(self._resolve)
 
     def check(self, sql: str, dialect: str = "duckdb") -> list[str]:

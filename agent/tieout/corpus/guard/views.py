@@ -15,7 +15,7 @@ _FEW = 400
 """Up to this many ids, skipping the rows between them saves more than testing each row costs."""
 
 
-class Place(NamedTuple):
+class StoredTable(NamedTuple):
     """Where a catalog table is in a database, as SQL in that database's dialect."""
 
     source: str
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 class Layout:
     dialect: str
     catalog: Catalog
-    places: Mapping[str, Place]
+    places: Mapping[str, StoredTable]
     local_tags: Callable[[Collection[int] | None, Wanted], str] | None = field(default=None, compare=False)
     """For a database that has no table of tags: a source that carries them in the query itself."""
     is_large: bool = False
@@ -44,9 +44,8 @@ class Layout:
         if self.is_large:
             keys = {"id" if rules.scope else "report_id": scope.ids} if scope.ids else {}
             for key in ("id", "report_id"):
-                if (values := (wanted or {}).get(key)) and all(
-                    value.isascii() and value.isdecimal() for value in values
-                ):
+                values = (wanted or {}).get(key)
+                if values and all(value.isascii() and value.isdecimal() for value in values):
                     keys.setdefault(key, frozenset(map(int, values)))
             few = {key: sorted(ids) for key, ids in keys.items() if key in place.columns and len(ids) <= _FEW}
             conditions += [_is_among(place.columns[key], ids) for key, ids in few.items()]
@@ -81,7 +80,7 @@ class Confinement:
 def own_layout(catalog: Catalog, dialect: str, *, has_currency: bool = True) -> Layout:
     """Tieout's own store has the catalog's tables under their own names."""
     places = {
-        name: Place(f'"{name}"', {column: f'"{column}"' for column in table.columns}, table.visible)
+        name: StoredTable(f'"{name}"', {column: f'"{column}"' for column in table.columns}, table.visible)
         for name, table in catalog.tables.items()
     }
     if not has_currency:

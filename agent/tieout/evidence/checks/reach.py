@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tieout.evidence.checks.names import named_in
 from tieout.evidence.grounds import Grounds
+from tieout.text.templates import fill
 
 _SEVERAL = 3
 _CUES = ("widespread", "habitual", "many_states")
@@ -25,7 +26,7 @@ def reach(grounds: Grounds) -> Iterator[str]:
     if spread >= _SEVERAL or (grounds.metrics and not grounds.counted and not counts):
         return
     if stretched := _stretched(grounds, spread, states):
-        basis = " and ".join(sorted(states)) or f"{len(sources)} report{'' if len(sources) == 1 else 's'}"
+        basis = " and ".join(sorted(states)) or fill("{count:report/reports}", count=len(sources))
         yield f"“{stretched}” goes beyond the evidence, which covers only {basis}. Say whose finding it is."
 
 
