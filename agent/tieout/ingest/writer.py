@@ -83,7 +83,7 @@ class Writer(Holdings):
         """Derive every report's tags again if the vocabulary is not the one that they came from."""
         digest = vocabulary_digest(self._domain)
         if self._meta.get("vocabulary") != digest:
-            self._progress("The vocabulary has changed: deriving states, programmes and topics again")
+            self._progress("The vocabulary has changed: deriving states, programs and topics again")
             self._meta["vocabulary"] = digest
             for entry in entries(self.store, self._untouched()):
                 self.replace(entry)

@@ -60,7 +60,7 @@ def draft_catalog(database: Database, label: str, domain: Domain) -> Draft:
     tables = {name: table for name in full_catalog().tables if name in REQUIRED and (table := drafter.table(name))}
     is_whole = "reports" in tables
     if not is_whole:
-        drafter.notes.append("No table of reports, with an id and a title, was recognised. Fill in [tables.reports].")
+        drafter.notes.append("No table of reports, with an id and a title, was recognized. Fill in [tables.reports].")
         tables = {"reports": _Table("", {"id": "", "title": ""}), **tables}
     if left := [name for name in drafter.held if name not in drafter.taken.values()]:
         drafter.notes.append(f"Not mapped, and so out of reach of every query: {', '.join(left)}.")
@@ -119,7 +119,7 @@ class _Drafter:
         if name == "keyword_variants" and "keyword_id" not in found:
             return self._variants_by_text(source, found)
         if missing := [column for column in REQUIRED[name] if column not in found]:
-            self.notes.append(f"{source} looks like {name}, but no column was recognised as its {missing[0]}.")
+            self.notes.append(f"{source} looks like {name}, but no column was recognized as its {missing[0]}.")
             return None
         self.taken[name] = source
         table = _Table(_quoted(source))

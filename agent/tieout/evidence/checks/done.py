@@ -37,7 +37,7 @@ def _remedy(grounds: Grounds) -> str | None:
         return None
     if any(_in_evidence(grounds, remedy) for remedy in lexicon.remedies):
         return None
-    return f"No cited source says what happened afterwards (“{later[0]}”)."
+    return f"No cited source says what happened afterward (“{later[0]}”)."
 
 
 def _in_evidence(grounds: Grounds, remedy: re.Pattern[str]) -> bool:

@@ -119,7 +119,7 @@ class Joiner:
             raise TieoutError(f"its first row looks like data: {names}. Add a row of headings, or see --map")
         if "title" not in present and not ("external_id" in present and present & {*LIST_FIELDS, "summary", "text"}):
             raise TieoutError(
-                f"no column is recognised as the title of a report. Its headings seem to be: {names}. "
+                f"no column is recognized as the title of a report. Its headings seem to be: {names}. "
                 'Say which it is with --map "COLUMN=title", or add a row of headings if it has none'
             )
         if not table.rows:

@@ -94,7 +94,7 @@ def from_grid(
             yield Rejected(
                 where,
                 f"it has {len(values)} cells, and the headings on {grid.unit} {header.number} have {len(headings)}. "
-                f"A cell that holds {grid.delimiter!r} needs quotation marks round it",
+                f"A cell that holds {grid.delimiter!r} needs quotation marks around it",
             )
         else:
             if grid.delimiter and mostly_full and len(cells) > 1 and len(values) < len(keys):
