@@ -17,7 +17,7 @@ BULLETS = "•▪◦●■□➢►·‣○◆♦❖✓"
 MARKER = re.compile(
     rf"[{BULLETS}] *|(?:--|[-–*o]) +(?=[A-Za-z])|(?P<outline>\d\d?\.\d\d?) +(?=[A-Z])"
     r"|(?P<number>\d\d?(?:\.\d\d?|[A-H])?|[A-H]\.\d\d?|R\d\d?)[.)] +(?=\D)"
-    r"|\((?P<bracketed>\d{1,2})\) +|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]) +"
+    r"|\((?P<bracketed>\d{1,2})\) +|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]|[A-H]\.(?= [A-Z][a-z]+ [a-z])) +"
 )
 """What opens an item of a list."""
 CAPTION = re.compile(

@@ -38,7 +38,9 @@ def recommendations(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendat
         for item in _by_wording(unanswered, cues)
         if item.finding_ref or not (_PAST.search(item.text) or _repeats(item, made))
     ]
-    more += _closing([item for item in unanswered if item.section.within("numbered")], made + more, cues)
+    more += _closing(
+        [item for item in unanswered if item.section.within("numbered") or _is_counted(item)], made + more, cues
+    )
     return sorted(distinct(made + more, 0), key=lambda item: (item.page or 0, item in made)) if more else made
 
 
@@ -139,7 +141,7 @@ def _is_single(section: Section, text: str, has_list: bool) -> bool:
     """A label or a singular heading is followed by the recommendation itself, even as a bare imperative."""
     if section.heading is None:
         return len(text) > 20
-    singular = section.heading.text.lower().endswith(("ion", ":")) and not has_list
+    singular = section.heading.text.lower().endswith(("ion", ":", "recommend")) and not has_list
     return bool(section.number or singular) and is_closed(text) and len(text) > 20
 
 
@@ -200,6 +202,10 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
     return distinct(found, sum(item.finding_ref is None for item in found))
 
 
+def _is_counted(item: Paragraph) -> bool:
+    return bool(MARKER.match(item.text)) and item.text.lstrip("(")[0].isdigit()
+
+
 def _closing(paragraphs: list[Paragraph], made: list[Recommendation], cues: Cues) -> list[Recommendation]:
     """Many offices end a finding with "Management should…", under no heading, and have no other recommendations."""
     told: dict[Section, list[Paragraph]] = defaultdict(list)
@@ -210,9 +216,10 @@ def _closing(paragraphs: list[Paragraph], made: list[Recommendation], cues: Cues
     for items in told.values():
         if any(cues.recommends.search(item.text) for item in items):
             continue
-        for item in items[-1:] if len(items) < 4 else items[-2:]:
-            urged = [text for text in sentences(item.text) if cues.urges.match(text) and not cues.rule.search(text)]
-            if urged and (item.text.startswith(urged[0]) or item.text.endswith(urged[-1])):
+        for item in items[-2:] if len(items) > 2 else items[-1:]:
+            said = unmarked(item.text)
+            urged = [text for text in sentences(said) if cues.urges.match(text) and not cues.rule.search(text)]
+            if urged and (said.startswith(urged[0]) or said.endswith(urged[-1])):
                 found += [_made(text, item) for text in urged]
     return [item for item in found if not _repeats(item, made)]
 

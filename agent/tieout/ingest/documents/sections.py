@@ -103,6 +103,7 @@ class _Outline:
         """While a table of findings is being read, the section that it stands in."""
         self._detailed = False
         """Findings have been told in full."""
+        self._topic_rank: float | None = None
 
     def add(self, block: Block, following: list[Block]) -> None:
         cues = self._cues
@@ -221,6 +222,8 @@ class _Outline:
 
     def open(self, label: Label | None, heading: Block | None, rank: float) -> None:
         current = parent = self._section
+        if not label and current.role == "recommendations" and current.number and rank == self._topic_rank:
+            parent = current.parent or current  # the next finding, though "RECOMMENDATION 1" was in larger type
         while parent.parent and (parent.rank <= rank or _ends(parent, label, heading)):
             parent = parent.parent
         if label:
@@ -249,6 +252,7 @@ class _Outline:
             topic = parent.role in ("findings", "topic") or beside or stated
             role = "topic" if topic else "elements" if parent.role == "numbered" else parent.role
             self._section = Section(role, rank, heading, parent=parent)
+            self._topic_rank = rank if topic else None
         told = self._section.role in ("findings", "topic", "numbered") and not self._section.within("summary")
         self._detailed = self._detailed or told
 
