@@ -74,7 +74,7 @@ class Joiner:
         currency_column = next((heading for heading in fields if fields[heading] == "currency"), "")
         sparse = 2 * sum(len(cells) == 1 for _, cells in table.rows) > len(table.rows) + 1
         for where, cells in table.rows:
-            if self._is_total(cells, fields):
+            if self._is_total(cells):
                 notes.append(Warned(where, "it is a total, and is left out"))
                 continue
             row = _Row(where, {}, defaultdict(dict), {})
@@ -125,7 +125,7 @@ class Joiner:
         if not table.rows:
             raise TieoutError("it has headings and no rows")
 
-    def _is_total(self, cells: Mapping[str, Any], fields: Mapping[str, str]) -> bool:
+    def _is_total(self, cells: Mapping[str, Any]) -> bool:
         first, *rest = cells.values()
         label = re.sub(r"\s*\(.*\)$|:$", "", str(first).lower())
         worded = [cell for cell in rest if re.search(r"[^\W\d]{4}", str(cell)) and str(cell).lower() != label]
