@@ -33,7 +33,7 @@ def _settings(given: dict[str, Any]) -> tuple["Settings", bool]:
 @_common
 @click.pass_context
 def corpus(context: click.Context, /, **given: Any) -> None:
-    """Summarise the corpus, or list, show, hide, correct and export its reports.
+    """Summarize the corpus, or list, show, hide, correct and export its reports.
 
     A REPORT is its number, the N of [Report N], or its external id.
     """
@@ -56,8 +56,12 @@ def corpus(context: click.Context, /, **given: Any) -> None:
             for name in ("objectives", "findings", "recommendations", "passages")
         },
         **{
-            f"Top {name}": "; ".join(f"{value} ({count:,})" for value, count in getattr(summary, name).items())
-            for name in ("auditors", "states", "programmes")
+            f"Top {name}": "; ".join(f"{value} ({count:,})" for value, count in top.items())
+            for name, top in {
+                "auditors": summary.auditors,
+                "states": summary.states,
+                "programs": summary.programmes,
+            }.items()
         },
         "Fingerprint": summary.fingerprint,
     }
