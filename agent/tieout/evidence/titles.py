@@ -18,12 +18,39 @@ _TITLE_TAIL = re.compile(
 )
 
 
+_BODY = (
+    r"Hospital|(?:Medical|Health|Care|Rehabilitation) Center|Health(?:care| Care)? System|Clinic|University|College"
+    r"|Institute|Corporation|Company|Association|Foundation|Council|Inc(?:\.|(?!\.))|Incorporated|LLC|Ltd\."
+)
+_OF_A_BODY = r"Review|Audit|Costs?|Payments?|Claims?|Use|Data|\w{4,}(?:ing|ility)|(?:Verific|Document|Evalu)ation"
+_NAME_WORD = rf"(?!(?:An?|The|Of|At|By|For|To|In|On|With|From|Under|Between|{_OF_A_BODY}|\w{{5,}}ed)\b)[A-Z][\w.&'’-]*"
+_ORGANIZATION = re.compile(
+    rf"(?:^|\b(?:(?:{_OF_A_BODY}) [Oo]f|[Aa]t|[Bb]y) |[:–—] ?| - )(?:[Tt]he )?"
+    rf"(?P<name>(?:{_NAME_WORD} (?:& |and |of )?){{0,6}}(?:{_NAME_WORD},? (?:{_BODY})|University of {_NAME_WORD})"
+    rf"(?: of(?: {_NAME_WORD}){{1,3}}?)?(?:,? (?:Inc\.|LLC))?)"
+    r"(?=$|[,.:;]|['’]s| \(| -| (?:[Ff]or|[Ii]n|[Ff]rom|During|Did|Does|Should|Has|Was|Made|Paid|Met|\w+ed|\w+ly)\b)"
+)
+
+
+@lru_cache(maxsize=4096)
+def _organization(title: str) -> str:
+    """The one body that a title names as its subject, or after "at", "by" or "review of". Empty if there is none."""
+    names = {found["name"] for found in _ORGANIZATION.finditer(title)}
+    return names.pop() if len(names) == 1 else ""
+
+
+def named_auditee(source: Source) -> str:
+    """As the source or its title gives it. Empty where at most a state is known."""
+    of_state = any(re.match(rf"{re.escape(state)} (?:Did|\w+ed|\w+ly)\b", source.title) for state in source.states)
+    return source.auditee or ("" if of_state else _organization(source.title))
+
+
 def auditee(source: Source) -> str:
     """Who was audited, as briefly as the source allows. Empty where it does not say."""
-    if source.auditee and _SEVERAL.match(source.auditee):
+    name = named_auditee(source).strip()
+    if _SEVERAL.match(name):
         return ""
-    if source.auditee and len(source.auditee) <= _LONGEST_NAME:
-        name = source.auditee.strip()
+    if name and len(name) <= _LONGEST_NAME:
         if not name.endswith(tuple(f"of {state}" for state in source.states)):  # "Police, Department of Oregon"
             name = _AS_IN_AN_INDEX.sub(r"\2 \1", name)
         if (body := _BODY_OF_STATE.fullmatch(name)) and body[2].removesuffix(" State") in (*source.states, "State"):

@@ -12,7 +12,7 @@ from tieout.contracts.report import Claim
 from tieout.domain.answers import AnswerKinds, answer_kinds
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.metrics import shown
-from tieout.evidence.titles import auditee, short_title
+from tieout.evidence.titles import auditee, named_auditee, short_title
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.text.dates import long_date
 from tieout.text.figures import write_money
@@ -155,7 +155,7 @@ def _of_source(source: Source, declared: AnswerKinds, *, is_named: bool) -> dict
     """A state stands for the auditee only where the title names it: else it is only where the auditee is."""
     who, year, short = auditee(source), source.year or "", short_title(source.title)
     plain = declared.phrase("audit_unplaced", year=year)
-    if source.auditee and who:
+    if named_auditee(source) and who:
         audit = plain = declared.phrase("audit_of", year=year, who=who)
     elif who and who in source.title and len(source.states) == 1:
         audit = plain = declared.phrase("audit_in", year=year, who=who)
@@ -184,6 +184,6 @@ def _names(sources: Sequence[Source]) -> str:
     reports: dict[str, list[Source]] = defaultdict(list)
     for source in sources:
         who = auditee(source)
-        is_auditee = who and (source.auditee or who in source.title or len(sources) > 5)
+        is_auditee = who and (named_auditee(source) or who in source.title or len(sources) > 5)
         reports[who if is_auditee else quoted(short_title(source.title) or source.title)].append(source)
     return "; ".join(f"{name} {cite(one.report_id for one in some)}" for name, some in reports.items())
