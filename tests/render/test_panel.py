@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser import PHONE, browser, page  # noqa: F401
 from tests.dossiers import FINDINGS_SQL, HOSTILE, QUOTES, dossier
+from tests.report.audits import ask
 from tieout.render.html import to_html
 
 
@@ -59,6 +60,11 @@ def test_the_keyboard_opens_steps_and_closes(opened):
     report.keyboard.press("Escape")
     expect(report.locator("#panel")).to_be_hidden()
     expect(report.locator("[data-claim=c2]")).to_be_focused()
+
+
+def test_a_brief_is_printed_on_one_page_with_its_sources(opened, tmp_path):
+    printed = pypdfium2.PdfDocument(opened(ask(tmp_path, style="brief").dossier()).pdf(prefer_css_page_size=True))
+    assert len(printed) == 1 and "AUD-001" in printed[0].get_textpage().get_text_bounded()
 
 
 def test_a_folded_finding_is_printed_all_the_same(opened):

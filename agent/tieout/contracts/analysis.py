@@ -68,7 +68,7 @@ class Audit(Record):
     report_id: int
     outcome: Outcome
     several: bool = False
-    """It has several findings, so its sample and amounts need not belong to the one that is quoted."""
+    """It is long or has several findings, so its sample and amounts need not belong to the one that is quoted."""
     headline: Excerpt | None = None
     """Its main result: with the main amount where there is one, or the clean result."""
     others: list[Excerpt] = []

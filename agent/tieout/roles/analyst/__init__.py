@@ -41,7 +41,7 @@ def analyze(
     repeated = {overlap.report_id for overlap in overlaps}
     topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
     short = [] if subjects else [one for one in reports if one.id not in on_topic]
-    parts = {one.id: part for one in short if (part := narrowed(one, topic.covers))}
+    parts = {one.id: part for one in short if (part := narrowed(one, topic.covers, desk.domain))}
     reports = [parts.get(one.id, one) for one in reports]
     study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
     if subjects:

@@ -6,13 +6,14 @@ from typing import cast
 from tieout.contracts.analysis import Audit, Excerpt, Response
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.roles.analyst.quotations import awkwardness, best, excerpt, foremost
+from tieout.roles.analyst.quotations import awkwardness, best, excerpt, foremost, says_so
 from tieout.roles.analyst.statements import FollowUp, Statement, StudiedReport
 from tieout.roles.analyst.wording import signs
 from tieout.text.figures import figures
 
 _RANKS = {"confirmed": 0, "estimated": 0, "set_aside": 1, "at_risk": 1, "savings": 1}
 _OTHERS = 6
+_SURE_ALONE = 0.9
 
 
 def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
@@ -28,14 +29,17 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
     sample = max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
     follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
     response, said = report.response or (None, None)
+
+    def is_further(statement: Statement) -> bool:
+        is_sure = statement.kinds or statement.confidence >= _SURE_ALONE
+        return statement.element == "condition" and bool(is_sure) and says_so(statement, domain)
+
     return Audit(
         report_id=report.id,
         outcome=report.outcome if results else "unclear",
-        several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1,
+        several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1 or not report.is_short,
         headline=excerpt(results[0], domain) if results else None,
-        others=[
-            excerpt(one, domain) for one in foremost(one for one in results[1:] if one.element == "condition")[:_OTHERS]
-        ],
+        others=[excerpt(one, domain) for one in foremost(filter(is_further, results[1:]))[:_OTHERS]],
         sample=_sample(sample, report, domain) if sample else None,
         tested=sample.sample if sample else None,
         amounts=amounts,

@@ -34,6 +34,7 @@ _WORDS_A_KIND = 14
 PLAIN = 0.75
 """The chance at which a statement shows its kind well enough to be quoted under the heading."""
 _ALONE = 0.88
+_FEW_WORDS = range(3, 8)
 
 
 class Study(NamedTuple):
@@ -91,11 +92,12 @@ class BuiltinGrouper:
 def _themes(study: Study) -> list[Group]:
     known, say = known_themes(study), report_wording(study.domain)
     adverse = [report for report in study.reports if report.outcome == "adverse"]
+    themed = {one for group in known for one in group.statements}
     unnamed = (
         one
         for report in adverse
         for one in report.statements
-        if one.adverse and max(one.kinds.values(), default=0) < PLAIN and tells_failure(one, study.domain)
+        if one.adverse and one not in themed and tells_failure(one, study.domain)
     )
     places = " ".join(state for report in adverse for state in report.source.states)
     own = [
@@ -185,8 +187,22 @@ def _stated(reports: Sequence[StudiedReport], topic: str, domain: Domain) -> dic
                 found += [
                     one for one in stated[wide] if one not in found and marks <= telling(f"{topic} {one.text}", domain)
                 ]
+    _add_repeats(stated, reports, domain)
     _add_items(stated, reports, topic, domain)
     return stated
+
+
+def _add_repeats(stated: dict[str, list[Statement]], reports: Sequence[StudiedReport], domain: Domain) -> None:
+    """A failure told in all the telling words of a short, plain statement of a kind is of that kind too."""
+    faults = [one for report in reports for one in report.statements if one.adverse]
+    for name, found in stated.items():
+        plain = {frozenset(telling(one.text, domain)) for one in found if one.kinds.get(name, 0) >= _ALONE}
+        counted = {one.report_id for one in found}
+        for words in (words for words in plain if len(words) in _FEW_WORDS):
+            for one in (one for one in faults if one.report_id not in counted and words <= telling(one.text, domain)):
+                if name not in one.kinds and tells_failure(one, domain):
+                    one.kinds[name] = LIKELY
+                    found.append(one)
 
 
 def _add_items(
@@ -233,7 +249,7 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
     at_stake = {one.id: max((amount.value for amount in main_amounts(one.amounts)), default=0) for one in study.reports}
     recurring = [group for group in groups if len(group.reports) > 1]
     chosen = [group for group in recurring if group.kind][:_ENOUGH_THEMES]
-    rest = [group for group in groups if group not in chosen and (group in recurring or _is_firm(group, study.domain))]
+    rest = [group for group in groups if group not in chosen and (group in recurring or _is_firm(group, study))]
     while rest and len(chosen) < _MOST_THEMES:
         covered = {report for group in chosen for report in group.reports}
         most = max(rest, key=lambda one: (len(one.reports - covered), max(at_stake[key] for key in one.reports)))
@@ -244,10 +260,16 @@ def _chosen(groups: Sequence[Group], study: Study) -> list[Group]:
     return chosen
 
 
-def _is_firm(group: Group, domain: Domain) -> bool:
-    """With no second report to bear it out, a theme needs a statement that is sure to show it, and is fit to quote."""
+def _is_firm(group: Group, study: Study) -> bool:
+    """With no second report to bear it out, a theme needs a statement that is sure to show it, and is fit to quote.
+
+    A long report says many things in passing, so there it must be said twice, or in the heading's own words.
+    """
+    domain, own = study.domain, telling(f"{group.heading} {group.requirement}", study.domain)
+    sure = [one for one in group.statements if one.kinds.get(group.kind or "", 1) >= _ALONE]
+    is_enough = len(sure) > 1 or any(one.is_short for one in study.reports if one.id in group.reports)
     return any(
-        one.kinds.get(group.kind or "", 1) >= _ALONE and awkwardness(one, domain) < AWKWARD for one in group.statements
+        awkwardness(one, domain) < AWKWARD and (is_enough or len(own & telling(one.text, domain)) > 1) for one in sure
     )
 
 

@@ -3,24 +3,32 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from tieout.domain.folder import Domain
 from tieout.register.groups import LOSSES
 from tieout.roles.analyst.statements import Statement, StudiedReport
+from tieout.roles.analyst.wording import telling
 
-_SHORT = 20
-"""Sentences. The scope narrows a longer report by its findings."""
+_SUBJECT_WORDS = 3
 
 
-def narrowed(report: StudiedReport, covers: Callable[[str], bool]) -> StudiedReport | None:
-    """None where its title, its first result or most of its results name the topic, or nothing does."""
+def narrowed(report: StudiedReport, covers: Callable[[str], bool], domain: Domain) -> StudiedReport | None:
+    """None where its title, its first result or most of its results name the topic, or nothing does.
+
+    A title of two subjects, "A and B", does not speak for a first result that repeats the other one.
+    """
 
     def names_it(statement: Statement) -> bool:
         return covers(f"{statement.lead_in.text if statement.lead_in else ''} {statement.text}")
 
     results = [one for one in report.statements if one.adverse and not one.introduces]
-    if not results or covers(f"{report.source.title} | {report.source.auditee or ''}") or names_it(results[0]):
+    if not report.is_short or not results or names_it(results[0]):
         return None
-    is_long = len(report.digest) > _SHORT or any(one.in_full_text for one in results)
-    if is_long or not 0 < sum(map(names_it, results)) < len(results) / 2:
+    title, first = report.source.title, telling(results[0].text, domain)
+    beside = (half for half in title.split(" and ") if not covers(half))
+    is_on_other = any(len(first & telling(half, domain)) >= _SUBJECT_WORDS for half in beside)
+    if covers(f"{title} | {report.source.auditee or ''}") and not (covers(title) and is_on_other):
+        return None
+    if not 0 < sum(map(names_it, results)) <= len(results) / 2:
         return None
     named = [one for one in report.statements if not (one.adverse or one.is_advice) or names_it(one)]
     kept = [one for one in report.statements if one in named or any(item.lead_in is one for item in named)]

@@ -18,9 +18,10 @@ from tieout.roles.desk import Desk
 AWKWARD = 3.0
 _EASY_WORDS = 40
 _FEWEST_WORDS = 7
-_DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|\(pg\.|(?:\b\d[\d,.]*\s+){3}")
+_TELLING_LEAD_IN = 4
+_DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|\(pg\.|(?:\b\d[\d,.]*\s+){3}|\d\s+\d{4}-\d{3}\b")
 """What a table, a footer or a contents page leaves in running text."""
-_PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$")
+_PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$|(?<=[a-z]{2}\.)\d{1,3}$")
 _NAMES_IT = 0.8
 _UNSURE, SURE = 0.5, 0.8
 _MOST = 12
@@ -70,10 +71,18 @@ def awkwardness(statement: Statement, domain: Domain) -> float:
 
 
 def tells_failure(statement: Statement, domain: Domain) -> bool:
-    """It does not only fear or deny one. In a full text, it says so in words or by a loss."""
-    found = signs(statement.text, domain) | (signs(statement.lead_in.text, domain) if statement.lead_in else set())
-    is_plain = "fails" in found or not statement.in_full_text or any(one.kind in LOSSES for one in statement.amounts)
-    return is_plain and not found & {"supposes", "clears"}
+    """It does not only fear or deny one. A full text also tells of much that is in order, so there it must say so."""
+    is_plain = not statement.in_full_text or says_so(statement, domain)
+    return is_plain and not _signs(statement, domain) & {"supposes", "clears"}
+
+
+def says_so(statement: Statement, domain: Domain) -> bool:
+    """It has a word for something amiss, or a loss."""
+    return "fails" in _signs(statement, domain) or any(one.kind in LOSSES for one in statement.amounts)
+
+
+def _signs(statement: Statement, domain: Domain) -> set[str]:
+    return signs(statement.text, domain) | (signs(statement.lead_in.text, domain) if statement.lead_in else set())
 
 
 def _is_borne_out(statement: Statement) -> bool:
@@ -91,6 +100,8 @@ def _needs_lead_in(item: Statement, domain: Domain) -> bool:
     if item.lead_in is None:
         return False
     lead_in = signs(item.lead_in.text, domain)
+    if len(item.lead_in.text.split()) < _TELLING_LEAD_IN and "governs" not in lead_in and item.text[:1].isupper():
+        return False
     if item.element == "recommendation":
         return "governs" in lead_in
     return "governs" in lead_in or "clause" not in signs(item.text, domain)

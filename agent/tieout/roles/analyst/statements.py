@@ -18,6 +18,7 @@ from tieout.roles.desk import Desk
 
 Row = dict[str, Any]
 
+_SHORT = 20
 _SURE, _SURE_IN_FULL_TEXT = 0.6, 0.75
 """The reader's confidence below which an amount is added to nothing. A full text also tells of other people's sums."""
 
@@ -84,6 +85,11 @@ class StudiedReport:
     @property
     def id(self) -> int:
         return self.source.report_id
+
+    @property
+    def is_short(self) -> bool:
+        """It is a summary, in which each sentence is about the audit as a whole."""
+        return len(self.digest) <= _SHORT and not any(one.in_full_text or one.evidence.page for one in self.statements)
 
 
 def read_register(

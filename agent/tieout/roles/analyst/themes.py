@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from tieout.contracts.analysis import Excerpt, RecommendationGroup, Theme
 from tieout.domain.folder import Domain
 from tieout.roles.analyst.grouping import PLAIN, Group, Study
-from tieout.roles.analyst.quotations import awkwardness, best, excerpt
+from tieout.roles.analyst.quotations import awkwardness, best, excerpt, says_so
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, telling
 
 _SHARED_WORDS = 2
-_NEAR = 3
+_NEAR = _LATE = 3
 _MOST_CRITERIA = 4
 
 
@@ -26,6 +26,7 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
         causes = [
             one for said in quoted for one in _beside(said, reports[said.report_id], domain) if one.element == "cause"
         ]
+        causes = [one for one in causes if one.kinds or says_so(one, domain)]
         themes.append(
             Theme(
                 id=f"{subject or ''}t{number}",
@@ -35,7 +36,7 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
                 requirement=group.requirement,
                 excerpts=[_example(one, group, domain) for one in quoted],
                 causes=[excerpt(one, domain) for one in best(dict.fromkeys(causes), domain) if not explains],
-                criteria=_criteria(group, reports, domain) if group.requirement else [],
+                criteria=_criteria(group, reports, domain) if group.requirement and not group.cause else [],
                 subject=subject,
             )
         )
@@ -52,13 +53,18 @@ def _chance(statement: Statement, group: Group) -> float:
 
 
 def _one_from_each(group: Group, domain: Domain) -> list[Statement]:
-    """Each report's plainest statement of it, in words most like the heading's."""
+    """Each report's plainest statement of it: sure, early, on little else, and in words like the heading's."""
     heading = telling(f"{group.heading} {group.requirement}", domain)
+
+    before, places = Counter[int](), {}
+    for statement in sorted(group.statements, key=lambda one: one.id):
+        places[statement] = min(before[statement.report_id], _LATE)
+        before[statement.report_id] += 1
 
     def cost(statement: Statement) -> float:
         echo = len(heading & telling(statement.text, domain)) / max(len(heading), 1)
-        doubt = 1 - _chance(statement, group)
-        return awkwardness(statement, domain) + 0.3 * len(statement.kinds) - 2 * echo + 10 * doubt
+        aside = 0.3 * (len(statement.kinds) + places[statement]) + (statement.element == "cause" and not group.cause)
+        return awkwardness(statement, domain) + aside - 2 * echo + 10 * (1 - _chance(statement, group))
 
     found: dict[int, Statement] = {}
     for statement in group.statements if group.ordered else sorted(group.statements, key=cost):

@@ -148,7 +148,7 @@ class _Assigner:
             head.job = "heading"
             return below
         themed = {one.report_id for theme in material.analysis.themes for one in theme.excerpts}
-        kept = {theme.excerpts[0].evidence for theme in self.causes}
+        kept = {theme.excerpts[0].evidence for theme in self.causes} | {one.evidence for one in self._largest()}
         others = self._take((one for one in self._results("adverse") if one.report_id not in themed), 2 * _SOME)
         for _ in range(_SOME):
             room = (_BRIEF_THEMES if material.style == "brief" else _FULL_REPORT) - self.used.total()
@@ -242,9 +242,14 @@ class _Assigner:
         )
         return Assignment(section, "procedure", excerpts=self._take(advice, 1), themes=[theme])
 
+    def _is_quotable(self, amount: Amount) -> bool:
+        """An amount that may have been misread is given only in the source's words."""
+        said = self.material.priced(amount)
+        return amount.doubt != "retold" and not said.awkward and not self.used[said.evidence]
+
     def _largest(self) -> list[Amount]:
         """The largest of all, and the largest of each kind."""
-        amounts = [one for one in self.material.amounts if one.doubt != "retold"]
+        amounts = [one for one in self.material.amounts if not one.doubt or self._is_quotable(one)]
         leaders = {one.kind: one for one in reversed(amounts)}.values()
         named = [one for place, one in enumerate(amounts) if place < _LARGEST or one in leaders]
         return list({one.evidence: one for one in reversed(named)}.values())[::-1]

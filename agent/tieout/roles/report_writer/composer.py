@@ -134,7 +134,7 @@ class Composer:
         """The source's own words say best what a sum is. Ours stand in where those are awkward, or used up."""
         excerpt = self.material.priced(amount)
         quotation = self.example(excerpt, **layout)
-        if quote and not excerpt.awkward:
+        if (quote and not excerpt.awkward) or amount.doubt:
             return quotation
         text = f"{self.who(amount.report_id)}: {self.amount(amount)}."
         return self.first_that_ties(self.claim(text, "fact", [amount.evidence], **layout), quotation)

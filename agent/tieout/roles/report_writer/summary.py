@@ -35,12 +35,14 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     )
     spent = {name for name, times in quoted.items() if times > 1}
     results = _largest(spent, composer) + _highest_rate(spent, composer)
-    if not material.analysis.subjects and not (themes and results):
+    if not material.analysis.subjects and not (themes and (results or material.style == "brief")):
         examples = _main_results(spent | {name for claim in results for name in claim.evidence}, composer)
         points, results = (points, examples) if themes else ([*examples, *points], results)
     room = _BRIEF_WORDS if material.style == "brief" else _WORDS
     while (points or len(results) > 1) and _length([*opening, *points, *results, *closing]) > room:
         (results if len(results) > max(len(points) - 1, 1) or not points else points).pop()
+    if results and results[0].label == composer.say("largest") and all(one.label for one in results):
+        results[0] = results[0].model_copy(update={"label": composer.say("largest_one")})
     return [*opening, *points, *results, *closing]
 
 
@@ -126,10 +128,14 @@ def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
     audits = sorted(material.counted, key=lambda audit: audit.outcome != "adverse")
     examples = [theme.excerpts[0] for theme in (*material.priorities, *material.analysis.themes)]
     results = {one.evidence: one for one in (*examples, *(audit.headline for audit in audits)) if one}.values()
-    claims = (
-        composer.example(one, layout="bullet") for one in results if not one.awkward and one.evidence not in spent
-    )
-    return list(islice((claim for claim in claims if _length([claim]) <= _QUOTATION_WORDS + 10), _EXAMPLES))
+    fit = [
+        one
+        for one in results
+        if not one.awkward and one.evidence not in spent and len(one.quote.split()) <= _QUOTATION_WORDS
+    ]
+    firsts = {one.report_id: one for one in reversed(fit)}.values()
+    chosen = [one for one in fit if one in firsts] + [one for one in fit if one not in firsts and material.is_thin]
+    return [composer.example(one, layout="bullet") for one in chosen[:_EXAMPLES]]
 
 
 def _audit_first(theme: Theme, composer: Composer) -> Claim:
@@ -144,7 +150,7 @@ def _audit_first(theme: Theme, composer: Composer) -> Claim:
         text = say("audit_first_single", requirement=theme.requirement)
         return composer.claim(text, "suggestion", _examples(theme), label=say("audit_first_label"))
     leaders = {
-        "why_amount": [one.report_id for one in material.amounts if one.kind in LOSSES and not one.doubt],
+        "why_amount": [one.report_id for one in material.amounts if one.kind in LOSSES and one.doubt != "retold"],
         "why_rate": [one.report_id for one in material.sampled],
     }
     for reason, ranked in leaders.items():
