@@ -16,6 +16,7 @@ def assistant(topic="pharmacy benefit managers", programmes=(), **replies):
         "QuestionFrame": {"topic": topic, "programmes": list(programmes)},
         "ScopePlan": {"include": f"Audits of {topic}.", "exclude": "Audits of anything else."},
         "Screening": screening,
+        "KeptFindings": {"keep": []},
         "PlannedOutline": outline,
         "Move": {},
         "Themes": themes,

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import tieout
+from tests.assistant import assistant
 from tests.support import cli, write_jsonl
 from tieout.contracts.scope import Scope, Sources
 from tieout.run.folder import RunFolder
@@ -60,6 +61,25 @@ def test_only_the_findings_on_the_topic_count_and_with_their_own_response():
     assert (part.findings, part.response) == ([1], "agreed")
     assert folder.run().status == "passed" and "subrecipients" not in folder.text("report.md")
     assert "| Agreed" in folder.text("report.md")
+
+
+def test_a_model_may_keep_a_finding_that_lacks_the_topics_words():
+    report = audit("Elm", "The City did not keep timesheets.", "Hours were not certified.", "Bids were not sought.")
+    tieout.ingest(write_jsonl(Path("r.jsonl"), [report]), db="c.duckdb")
+    with assistant("timesheets", KeptFindings={"keep": [1, 2]}, MarkedParts="unusable") as server:
+        cli(
+            "ask",
+            "What have audits found about timesheets?",
+            "--db",
+            "c.duckdb",
+            *server.options,
+            "--stop-after",
+            "outline",
+        )
+    (request,) = [one for one in server.requests if one.name == "KeptFindings"]
+    assert "Bids were not sought." in request.user
+    (run,) = Path("runs").iterdir()
+    assert RunFolder(run).read("sources.json", Sources).on_topic[1].findings == [0, 1]
 
 
 def test_an_earlier_years_findings_are_not_this_reports_and_an_agency_is_no_subject():

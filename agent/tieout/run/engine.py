@@ -16,6 +16,7 @@ from tieout.roles.sql_agent.direct import PartAnswerer, look_up
 from tieout.roles.sql_agent.direct.scope import AuditChooser, likeliest
 from tieout.roles.sql_agent.research import Researcher, search_by_words
 from tieout.roles.sql_agent.scope import BuiltinScreener, Screener
+from tieout.roles.sql_agent.scope.findings import PartChooser, parts_on
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Engine:
 
     reader: Reader
     screener: Screener
+    choose_parts: PartChooser
     read_question: QuestionReader
     choose_audit: AuditChooser
     answer_part: PartAnswerer
@@ -39,6 +41,7 @@ def builtin_engine() -> Engine:
     return Engine(
         reader=BuiltinReader(),
         screener=BuiltinScreener(),
+        choose_parts=parts_on,
         read_question=read_question,
         choose_audit=likeliest,
         answer_part=look_up,
@@ -60,11 +63,13 @@ def model_engine(model: Model) -> Engine:
     from tieout.roles.report_writer.direct.by_model import open_by_model
     from tieout.roles.sql_agent.direct.by_model import answer_by_model, choose_by_model
     from tieout.roles.sql_agent.research.by_model import ModelResearcher
+    from tieout.roles.sql_agent.scope.findings_model import parts_by_model
     from tieout.roles.sql_agent.scope.screening import ModelScreener
 
     return Engine(
         reader=ModelReader(model),
         screener=ModelScreener(model),
+        choose_parts=partial(parts_by_model, model),
         read_question=partial(read_by_model, model),
         choose_audit=partial(choose_by_model, model),
         answer_part=partial(answer_by_model, model),

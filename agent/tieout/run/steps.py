@@ -27,7 +27,6 @@ from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.research import research
 from tieout.roles.sql_agent.research.retrieval import Retrieval
 from tieout.roles.sql_agent.scope import find_scope
-from tieout.roles.sql_agent.scope.findings import parts_on
 from tieout.roles.sql_agent.scope.registry import vetted
 from tieout.run.engine import Engine
 from tieout.run.job import Job, Outcome
@@ -70,8 +69,8 @@ def retrieve_details(job: Job) -> Outcome:
         return Outcome(found)
     job.engine.reader.read(job.desk.register, [source.report_id for source in sources], job.desk.note)
     # Only now, since a model's reading numbers the findings and statements afresh.
-    mixed = [entry.report_id for entry in scope.included if entry.findings is not None]
-    parts = parts_on(job.inputs.question().frame, mixed, job.desk) if mixed else {}
+    mixed = [entry.report_id for entry in scope.included if entry.findings is not None or entry.screened]
+    parts = job.engine.choose_parts(job.inputs.question(), mixed, job.desk) if mixed else {}
     return Outcome(found.model_copy(update={"on_topic": parts}))
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from tieout.contracts.question import Frame
+from tieout.contracts.question import Frame, Question
 from tieout.contracts.register import Document, Outcome, Reading, Response, Statement, words
 from tieout.contracts.scope import OnTopic
 from tieout.corpus.search.index import Card
@@ -34,18 +34,42 @@ _FIELDS, _OPENING = 8, 3
 _LIST = re.compile(r"(?:\w+(?: \w+)?, )+(?:\w+(?: \w+)? )?and \w+")
 
 
+class PartChooser(Protocol):
+    def __call__(self, question: Question, report_ids: Collection[int], desk: Desk) -> dict[int, OnTopic]:
+        """For each of the reports that is not on the topic as a whole."""
+
+
 def narrowed(shortlist: Shortlist, desk: Desk) -> list[Candidate]:
     chosen = [one.entry.report_id for one in shortlist.candidates if one.chosen]
-    parts = parts_on(shortlist.frame, chosen, desk)
+    parts = _by_words(shortlist.frame, chosen, desk)
     return [_narrowed(one, parts.get(one.entry.report_id)) for one in shortlist.candidates]
 
 
-def parts_on(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int, OnTopic]:
-    """For each of the reports that is not on the topic as a whole."""
-    topic = topic_of(frame.topic.strip() or " or ".join(frame.programmes), desk.corpus.index, desk.domain)
+def parts_on(question: Question, report_ids: Collection[int], desk: Desk) -> dict[int, OnTopic]:
+    return _by_words(question.frame, report_ids, desk)
+
+
+def mixed_readings(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int, tuple[Document, Reading]]:
+    """Of the reports that may have other subjects too."""
+    topic = _topic(frame, desk)
     cards = desk.corpus.index.cards_of(report_ids) if topic and desk.domain.manifest.reader == "findings" else []
     mixed = [card.report_id for card in cards if _may_be_mixed(card, topic)]
-    readings = desk.register.readings(mixed) if mixed else {}
+    return desk.register.readings(mixed) if mixed else {}
+
+
+def of_findings(findings: list[int], document: Document, reading: Reading, domain: Domain) -> OnTopic:
+    results = [
+        place for place, one in enumerate(reading.statements) if one.finding in findings and one.speaker == "auditor"
+    ]
+    return _summed_up(findings, results, document, reading, domain)
+
+
+def _topic(frame: Frame, desk: Desk) -> Topic:
+    return topic_of(frame.topic.strip() or " or ".join(frame.programmes), desk.corpus.index, desk.domain)
+
+
+def _by_words(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int, OnTopic]:
+    topic, readings = _topic(frame, desk), mixed_readings(frame, report_ids, desk)
     # Common words count for more within a report: "monitoring" tells one finding on subrecipients from another.
     even = replace(topic, terms=tuple(replace(term, need=term.need**0.5, rarity=1.0) for term in topic.terms))
     return {number: part for number, read in readings.items() if (part := _part_on(even, frame, *read, desk.domain))}
@@ -182,9 +206,9 @@ def _may_be_mixed(card: Card, topic: Topic) -> bool:
 def _narrowed(one: Candidate, part: OnTopic | None) -> Candidate:
     if part is None:
         return one
+    if one.entry.screened:  # a model has read it, and will choose among its findings
+        return replace(one, entry=one.entry.model_copy(update={"findings": part.touched or None}))
     if not (part.findings or part.statements):
-        if one.entry.screened:  # a model has read it, and knows more than words
-            return one
         reason = "It mentions the topic, but none of its findings is on it."
         return replace(one, entry=one.entry.model_copy(update={"reason": reason}), chosen=False)
     count = len(part.findings)
