@@ -68,6 +68,7 @@ class Inputs(NamedTuple):
             evidence=self.evidence(),
             analysis=self.analysis(),
             research={found.chapter: found for found in sought},
+            partly_studied=list(self.on_topic()),
         )
 
     def _named(self, name: str) -> str:

@@ -36,6 +36,8 @@ class Material:
     analysis: Analysis
     research: dict[str, Research]
     """By chapter."""
+    partly_studied: list[int]
+    """The reports of which only a part is on the topic."""
 
     @property
     def style(self) -> Style:

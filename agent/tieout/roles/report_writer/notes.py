@@ -73,7 +73,7 @@ def _scope(material: Material, say: ReportWording) -> Iterator[str]:
     if states := sorted({state for source in sources.values() for state in source.states}):
         unplaced = sum(not source.states for source in sources.values())
         yield say("note_states", states=listed(states), unplaced=unplaced, caution=len(states) > 1 and say("no_sample"))
-    if partly := [material.name(entry.report_id) for entry in scope.included if entry.findings is not None]:
+    if partly := [material.name(number) for number in material.partly_studied]:
         yield say("note_some_findings", reports=some(partly))
     if scope.near_misses:
         yield say("note_near_misses", reports=some([entry.external_id for entry in scope.near_misses], _NEAR_MISSES))
