@@ -27,7 +27,8 @@ _NAME_WORD = rf"(?!(?:An?|The|Of|At|By|For|To|In|On|With|From|Under|Between|{_OF
 _ORGANIZATION = re.compile(
     rf"(?:^|\b(?:(?:{_OF_A_BODY}) [Oo]f|[Aa]t|[Bb]y) |[:–—] ?| - )(?:[Tt]he )?"
     rf"(?P<name>(?:{_NAME_WORD} (?:& |and |of )?){{0,6}}(?:{_NAME_WORD},? (?:{_BODY})|University of {_NAME_WORD})"
-    rf"(?: of(?: {_NAME_WORD}){{1,3}}?|(?<=Hospital) (?!{_OF_A_BODY}|Program)[A-Z][a-z]+[^s ](?= for |$))?(?:,? (?:Inc\.|LLC))?)"
+    rf"(?: of(?: {_NAME_WORD}){{1,3}}?|(?<=Hospital) (?!{_OF_A_BODY}|Program)[A-Z][a-z]+[^s ](?= for |$))?"
+    r"(?:,? (?:Inc\.|LLC))?)"
     r"(?=$|[,.:;]|['’]s| \(| -| (?:[Ff]or|[Ii]n|[Ff]rom|During|Did|Does|Should|Has|Was|Made|Paid|Met|\w+ed|\w+ly)\b)"
 )
 
