@@ -136,11 +136,7 @@ def flowing(blocks: list[Block]) -> Document:
 def table(rows: Sequence[Sequence[list[Block]]], cues: Cues) -> Iterator[Block]:
     """A table lays out a page, sets findings beside their recommendations, or holds figures."""
     texts = [[" ".join(block.text for block in cell) for cell in row] for row in rows]
-    names = texts[0] if len(texts) > 1 and len(texts[0]) > 1 else []
-    is_header = any(map(cues.names_column, names)) and all(
-        len(name) < 45 and not (" " in name and is_closed(name)) for name in names
-    )
-    columns = names if is_header and not (len(names) == 2 and cues.label(texts[1][0] if texts[1] else "")) else []
+    columns = texts[0] if len(texts) > 1 and _is_header(texts[0], texts[1], cues) else []
     for row, cells in list(zip(rows, texts, strict=True))[bool(columns) :]:
         if len(cells) == len(columns):
             yield from table_row(columns, row, cues)
@@ -151,6 +147,14 @@ def table(rows: Sequence[Sequence[list[Block]]], cues: Cues) -> Iterator[Block]:
             yield from (block for cell in row for block in cell)
         elif any(cells):
             yield Block(" | ".join(filter(None, cells)), "aside")
+
+
+def _is_header(names: list[str], below: list[str], cues: Cues) -> bool:
+    """And not the first of several rows that each give a label and its text."""
+    if len(names) < 2 or (len(names) == 2 and cues.label(below[0] if below else "")):
+        return False
+    short = all(len(name) < 45 and not (" " in name and is_closed(name)) for name in names)
+    return short and any(map(cues.names_column, names))
 
 
 def table_row(names: Sequence[str], cells: Sequence[list[Block]], cues: Cues) -> Iterator[Block]:

@@ -140,15 +140,13 @@ def _header(name: Line, lines: list[Line], cues: Cues) -> tuple[list[Column], fl
 
 
 def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> Table | None:
-    """The table ends at a line that runs across its columns, at larger type, or at a wide space."""
+    """The lines below `top`, each put in its columns, as far as one that runs across them or ends the table."""
     taken: set[int] = set()
     drawn: dict[int, int] = {}
     last: Line | None = None
     for order, line in sorted((pair for pair in enumerate(lines) if pair[1].y < top), key=lambda pair: -pair[1].y):
         places = [_column_of(piece, columns, cues) for piece in line.pieces]
-        if None in places or (last and (line.size > 1.12 * last.size or last.y - line.y > 4.5 * last.size)):
-            break
-        if line.bold and len(places) == 1 and cues.label(line.text):
+        if None in places or _ends_table(line, last, cues):
             break
         for at, placed in groupby(zip(places, line.pieces, strict=True), lambda pair: pair[0] or 0):
             column, cell = columns[at], _joined([piece for _, piece in placed])
@@ -158,14 +156,20 @@ def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> T
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
         taken.add(id(line))
         last = line
-    if sum(bool(column.lines) for column in columns) < 2 and not (
-        top == float("inf") and not columns[0].lines and last
-    ):
+    carried_over = top == float("inf") and not columns[0].lines and last
+    if sum(bool(column.lines) for column in columns) < 2 and not carried_over:
         return None
     for column in columns:  # one name may stand over two columns
         column.lines.sort(key=lambda cell: drawn[id(cell)])
     rest = [line for line in lines if id(line) not in taken]
     return Table(columns, [line for line in rest if line.y >= top], [line for line in rest if line.y < top])
+
+
+def _ends_table(line: Line, last: Line | None, cues: Cues) -> bool:
+    """Larger type, a wide space, or a known heading."""
+    if last and (line.size > 1.12 * last.size or last.y - line.y > 4.5 * last.size):
+        return True
+    return line.bold and len(line.pieces) == 1 and bool(cues.label(line.text))
 
 
 def _column_of(piece: Line, columns: list[Column], cues: Cues) -> int | None:

@@ -51,26 +51,31 @@ def _numbers(text: str, cues: Cues) -> Iterator[tuple[str, bool, bool]]:
 
 
 def published(document: Document, cues: Cues) -> str | None:
-    """The first date that stands alone or is labelled as the day of issue; never the period audited."""
+    """The first date that stands alone or is labeled as the day of issue; never the period audited."""
+    dated = list(_cover_dates(document, cues))
+    if not dated or min(dated)[0] > 1:
+        latest = max((day for _, day in dated), default="")
+        dated += [(1, day) for day in _signed(document, cues) if day > latest]
+    if not dated:
+        return None
+    first = min(dated, key=lambda found: found[0])[1]
+    return next((day for _, day in dated if day.startswith(first) and len(day) == 10), first)
+
+
+def _cover_dates(document: Document, cues: Cues) -> Iterator[tuple[int, str]]:
+    """The dates on the cover and in the running headers, ranked from 0 for the likeliest to 3."""
     lines = [block.text for block in document.cover] + document.furniture
-    dated: list[tuple[int, str]] = []
     for position, text in enumerate(lines):
         above = lines[position - 1] if position and len(lines[position - 1]) < 60 else ""
         for day, before, after in _dates(text[:400], above, cues):
             alone = len(_NUMBER.sub("", before + after)) < 22 and not after.startswith((".", ","))
             if cues.date_label.search(before[-25:]) and len(before) < 50 and before[:1].isupper():
-                dated.append((0, day))
+                yield 0, day
             elif alone or (not before and text[0].isdigit()):
                 # The last day of a quarter, alone on a cover, is more often the date of the accounts.
-                dated.append((2 if day.endswith(_QUARTER_ENDS) else 0 if position < 30 else 1, day))
+                yield 2 if day.endswith(_QUARTER_ENDS) else 0 if position < 30 else 1, day
             elif position >= len(document.cover) or (position < 12 and len(text) < 90 and not is_closed(text)):
-                dated.append((3, day))
-    if not dated or min(dated)[0] > 1:
-        dated += [(1, day) for day in _signed(document, cues) if not dated or day > max(day for _, day in dated)]
-    if not dated:
-        return None
-    first = min(dated, key=lambda found: found[0])[1]
-    return next((day for _, day in dated if day.startswith(first) and len(day) == 10), first)
+                yield 3, day
 
 
 def _dates(text: str, above: str, cues: Cues) -> Iterator[tuple[str, str, str]]:

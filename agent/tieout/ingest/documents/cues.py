@@ -164,6 +164,10 @@ class Cues:
         self.body, self.acts = _words(cover.bodies), re.compile(rf" {either(cover.acts)}\b")
         self.label = lru_cache(maxsize=4096)(self._label)
 
+    def unnumbered(self, text: str) -> str:
+        """Without an opening "Finding 2:"."""
+        return text[number.end() :] if (number := self.numbered.match(text)) else text
+
     def bare(self, heading: str) -> str:
         """A heading without the number that places it in the outline."""
         start = self.division.match(heading) or _OUTLINE.match(heading)

@@ -29,11 +29,15 @@ def findings(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     return [*found, *_tabled(paragraphs, found)] or _body(prose, cues) or _by_wording(prose, cues)
 
 
+def _sections(paragraphs: list[Paragraph]) -> Iterator[tuple[Section, list[Paragraph], list[Paragraph]]]:
+    """Each section with its paragraphs, and those of the next."""
+    groups = [list(grouped) for _, grouped in groupby(paragraphs, key=lambda item: item.section)]
+    return ((items[0].section, items, after) for items, after in pairwise([*groups, []]))
+
+
 def _advised_on(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
     """Whatever its chapter is called, a section that leads to a recommendation of its own is a finding."""
-    groups = [list(grouped) for _, grouped in groupby(paragraphs, key=lambda item: item.section)]
-    for items, after in pairwise([*groups, []]):
-        section = items[0].section
+    for section, items, after in _sections(paragraphs):
         if section.role == "" and section.heading and _is_advised(items, after, cues):
             yield from _headed(section, items, cues)
 
@@ -45,9 +49,9 @@ def _body(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
     end = max((at for at, role in enumerate(roles) if role == "recommendations"), default=0)
     return [
         finding
-        for section, items in groupby(paragraphs[start:end], key=lambda item: item.section)
+        for section, items, _ in _sections(paragraphs[start:end])
         if section.role == "" and section.heading
-        for finding in _headed(section, list(items), cues)
+        for finding in _headed(section, items, cues)
     ]
 
 
@@ -100,30 +104,32 @@ def _name(section: Section, items: list[Paragraph], cues: Cues) -> tuple[str, st
 
 def _by_section(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
     divided = {item.section.parent for item in paragraphs if item.section.role == "topic"}
-    groups = [list(grouped) for _, grouped in groupby(paragraphs, key=lambda item: item.section)]
-    for items, after in zip(groups, [*groups[1:], []], strict=False):
-        section = items[0].section
+    for section, items, after in _sections(paragraphs):
         if section.within("response", "recommendations") or _is_checked_off(items, after, cues):
             continue
-        if section.role in ("topic", "elements"):
+        if section.role in ("results", "findings", "summary"):
+            yield from _by_paragraph(section, items, cues, divided=section in divided)
+        elif section.role in ("topic", "elements") and any(_is_prose(item.text) for item in items):
             heading = section.heading.text if section.heading else ""
             chief = section.parent is not None and section.parent.role == "findings"
             stated = section.role == "elements" or chief or heading.count(" ") > 7 or is_statement(heading, cues)
-            found = _headed(section, items, cues) if any(_is_prose(item.text) for item in items) else []
+            found = _headed(section, items, cues)
             if stated or _is_advised(items, after, cues) or any(_reports(finding.text, cues) for finding in found):
                 yield from found
-        elif section.role in ("results", "findings", "summary"):
-            told = [
-                unit
-                for unit in units(items)
-                if _is_prose(unit[-1].text) or len(unit) > 1 or unit[0].label or MARKER.match(unit[0].text)
-            ]
-            chosen = section.role == "summary" or len(told) > _FEW or section in divided
-            for count, unit in enumerate(told[: 5 * _FEW]):
-                found = list(_told(unit, cues))
-                opens = count == 0 and section.role != "summary" and len(told) <= _FEW
-                if not chosen or opens or any(_reports(finding.text, cues) for finding in found):
-                    yield from found
+
+
+def _by_paragraph(section: Section, items: list[Paragraph], cues: Cues, *, divided: bool) -> Iterator[Finding]:
+    """Each paragraph of a short section of results is a finding. Where subsections follow, only the first is sure."""
+    told = [
+        unit
+        for unit in units(items)
+        if _is_prose(unit[-1].text) or len(unit) > 1 or unit[0].label or MARKER.match(unit[0].text)
+    ]
+    short = section.role != "summary" and len(told) <= _FEW
+    for count, unit in enumerate(told[: 5 * _FEW]):
+        found = list(_told(unit, cues))
+        if (short and (count == 0 or not divided)) or any(_reports(finding.text, cues) for finding in found):
+            yield from found
 
 
 def _is_checked_off(items: list[Paragraph], after: list[Paragraph], cues: Cues) -> bool:
@@ -169,6 +175,24 @@ def _is_prose(text: str) -> bool:
 
 def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Finding]:
     """A heading and the paragraphs that open its section. A cause, an effect or a result is kept however late."""
+    opening, later = _excerpt(items, cues)
+    texts = [
+        (item.label * (item.section.role == "elements") + item.text, item.page)
+        for item in opening + later
+        if not _is_off_the_finding(item.text, cues)
+    ]
+    if section.heading and not (texts and section.role == "elements" and cues.label(section.heading.text)):
+        heading = "" if section.heading.text.endswith(":") else cues.unnumbered(cues.bare(section.heading.text))
+        if heading and (not texts or texts[0][1] == section.heading.page):
+            texts.insert(0, (heading, section.heading.page))
+    labeled = any(item.section is not section for item in opening + later)
+    wanted = {item.page for item in (opening + later if labeled else later)}
+    ref = section.number if section.role == "numbered" else None
+    return [Finding(text=text, page=page, ref=ref) for page, text in _by_page(texts, wanted)]
+
+
+def _excerpt(items: list[Paragraph], cues: Cues) -> tuple[list[Paragraph], list[Paragraph]]:
+    """The opening paragraphs, and the later ones that give a result or open a part of the finding."""
     prose = [
         item for item in items if _is_prose(item.text) or len(item.text) > 100 or item.label or MARKER.match(item.text)
     ]
@@ -179,35 +203,22 @@ def _headed(section: Section, items: list[Paragraph], cues: Cues) -> list[Findin
         if result or item.section is not before.section:
             later.append(item)
             results += result
-    texts = [
-        (item.label * (item.section.role == "elements") + item.text, item.page)
-        for item in opening + later
-        if (len(item.text) > 400 or not cues.boilerplate.search(item.text))
-        and not cues.recommends.match(item.text)
-        and not (cues.responds.match(item.text) or cues.replies.search(item.text[:200]))
-    ]
-    if (
-        section.heading
-        and not section.heading.text.endswith(":")
-        and (section.role != "elements" or not texts or not cues.label(section.heading.text))
-    ):
-        heading = cues.bare(section.heading.text)
-        heading = heading[number.end() :] if (number := cues.numbered.match(heading)) else heading
-        if heading and (not texts or texts[0][1] == section.heading.page):
-            texts.insert(0, (heading, section.heading.page))
+    return opening, later
+
+
+def _is_off_the_finding(text: str, cues: Cues) -> bool:
+    boilerplate = len(text) <= 400 and cues.boilerplate.search(text)
+    return bool(
+        boilerplate or cues.recommends.match(text) or cues.responds.match(text) or cues.replies.search(text[:200])
+    )
+
+
+def _by_page(texts: list[tuple[str, int | None]], wanted: set[int | None]) -> Iterator[tuple[int | None, str]]:
+    """A finding has one page. What is on a later one is kept if it is wanted, or if the first says too little."""
     pages = [(page, "\n\n".join(text for text, _ in group)) for page, group in groupby(texts, lambda text: text[1])]
-    # A finding has one page. What follows on the next is a second finding, kept if the first says too little.
-    labelled = any(item.section is not section for item in opening + later)
-    return [
-        Finding(text=piece, page=page, ref=section.number if section.role == "numbered" else None)
-        for count, (page, text) in enumerate(pages)
-        if count == 0
-        or labelled
-        or any(item.page == page for item in later)
-        or (count == 1 and len(pages[0][1]) < _LENGTH / 3)
-        for piece in pieces(text)
-        if len(piece) > 30 or len(pages) == 1
-    ]
+    for count, (page, text) in enumerate(pages):
+        if count == 0 or page in wanted or (count == 1 and len(pages[0][1]) < _LENGTH / 3):
+            yield from ((page, piece) for piece in pieces(text) if len(piece) > 30 or len(pages) == 1)
 
 
 def _told(unit: list[Paragraph], cues: Cues) -> Iterator[Finding]:

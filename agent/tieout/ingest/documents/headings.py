@@ -39,40 +39,50 @@ def tell_tables_from_headings(placed: list[Placed], usual: float, cues: Cues) ->
     in_table = False
     for at, item in enumerate(placed):
         block, text = item.block, item.block.text
-        after = placed[at + 1].block if at + 1 < len(placed) else None
-        large = block.rank > usual * LARGE + 0.7
+        named = block.kind == "heading" and cues.label(text)
         if block.kind == "aside":
             in_table = in_table or (CAPTION.match(text) is not None and text[0] in "TFCE")
-            continue
-        if is_closed(text) or large or MARKER.match(text):
+        elif named or is_closed(text) or block.rank > usual * LARGE + 0.7 or MARKER.match(text):
             in_table = False
-            continue
-        heads = after is not None and after.kind == "body" and len(after.text) > 80 and ". " in after.text + " "
-        titles_figure = in_table and at > 0 and CAPTION.fullmatch(placed[at - 1].block.text)
-        if block.kind == "heading" and cues.label(text):
-            in_table = False
-        elif titles_figure or (in_table and block.kind == "heading" and block.rank < usual):
+        elif in_table and _titles_a_table(placed, at, usual):
             block.kind = "aside"
         elif block.kind == "body" and len(text) < 160 and _is_title_case(text) and _is_in_margin(item, placed):
             block.kind, block.rank = "heading", usual - 0.1
-        elif (
-            (in_table and not heads and len(text) < 200 and sum(map(str.islower, text.split())) < 15)
-            or _is_figures(text)
-            or (len(text) < 80 and not is_open(text) and _is_cell(placed, at))
-        ):
+        elif _is_tabular(placed, at, in_table=in_table) or _is_status(placed, at):
             block.kind = "aside"
-        elif (
-            block.kind == "heading"
-            and after
-            and (marker := MARKER.match(after.text))
-            and (marker["number"] or marker["letter"] or "1").strip("().") not in ("1", "a", "i")
-            and text.count(" ") < 3
-        ):
-            block.kind = "aside"  # a status beside an item of a list
-        elif (
-            block.kind == "body" and heads and 1 <= text.count(" ") < 20 and not is_open(text) and _is_title_case(text)
-        ):
+        elif block.kind == "body" and _heads_prose(placed, at) and _reads_as_heading(text):
             block.kind, block.rank = "heading", usual - 0.1
+
+
+def _titles_a_table(placed: list[Placed], at: int, usual: float) -> bool:
+    """It follows a bare "Table 3", or heads a column in small type."""
+    block = placed[at].block
+    return bool(CAPTION.fullmatch(placed[at - 1].block.text)) or (block.kind == "heading" and block.rank < usual)
+
+
+def _is_tabular(placed: list[Placed], at: int, *, in_table: bool) -> bool:
+    text = placed[at].block.text
+    if in_table and not _heads_prose(placed, at) and len(text) < 200 and sum(map(str.islower, text.split())) < 15:
+        return True
+    return _is_figures(text) or (len(text) < 80 and not is_open(text) and _is_cell(placed, at))
+
+
+def _is_status(placed: list[Placed], at: int) -> bool:
+    """A few bold words in the middle of a list stand beside an item, and head nothing."""
+    block = placed[at].block
+    if block.kind != "heading" or block.text.count(" ") > 2 or at + 1 == len(placed):
+        return False
+    marker = MARKER.match(placed[at + 1].block.text)
+    return marker is not None and (marker["number"] or marker["letter"] or "1").strip("().") not in ("1", "a", "i")
+
+
+def _heads_prose(placed: list[Placed], at: int) -> bool:
+    after = placed[at + 1].block if at + 1 < len(placed) else None
+    return after is not None and after.kind == "body" and len(after.text) > 80 and ". " in after.text + " "
+
+
+def _reads_as_heading(text: str) -> bool:
+    return 1 <= text.count(" ") < 20 and not is_open(text) and _is_title_case(text)
 
 
 def _is_figures(text: str) -> bool:

@@ -120,20 +120,13 @@ def _same_paragraph(run: list[Line], line: Line, right: float, leading: float, p
     if abs(size - last.size) > 0.7 or not 0 < step < size * max(leading * 1.25, 1.6 * (line.bold and last.bold)):
         return False
     if marker := MARKER.match(text):
-        wrapped = marker["bracketed"] or marker["number"] or marker["letter"]
-        return bool(
-            wrapped
-            and (last.text.endswith(("(", "pg.", " p.")) or (not is_closed(last.text) and _runs_on(run, line, right)))
-        )
+        return bool(marker["bracketed"] or marker["number"] or marker["letter"]) and _runs_on(run, line, right)
     if text[0].islower() or text[0] in ".,;)" or last.text.endswith(("(", "pg.")):
         return True
     if line.bold != last.bold:
         return not is_closed(last.text) and is_open(last.text) and not plain
     if line.bold:
-        if cues.label(text) and not is_open(last.text) and (plain or (len(run) == 1 and len(last.text) < 45)):
-            return False
-        label = cues.label(last.text) if len(run) == 1 else None
-        return not label or label.role in ("numbered", "appendix") or is_open(last.text)
+        return _same_heading(run, text, plain, cues)
     if ":" in text[:62] and cues.run_in(text):
         return False
     # Had the paragraph gone on, its next word would have fitted on the line.
@@ -144,10 +137,23 @@ def _same_paragraph(run: list[Line], line: Line, right: float, leading: float, p
     return room < size and not indented and line.left > run[0].left - 4 * size and (not plain or len(last.text) < 200)
 
 
+def _same_heading(run: list[Line], text: str, plain: bool, cues: Cues) -> bool:
+    """A known heading stands by itself, unless it is one that a title follows."""
+    last = run[-1].text
+    if is_open(last):
+        return True
+    if cues.label(text) and (plain or (len(run) == 1 and len(last) < 45)):
+        return False
+    label = cues.label(last) if len(run) == 1 else None
+    return not label or label.role in ("numbered", "appendix")
+
+
 def _runs_on(run: list[Line], line: Line, right: float) -> bool:
     """Whether "(2)" opens a line only because the sentence wrapped there."""
     last = run[-1]
-    if (
+    if last.text.endswith(("(", "pg.", " p.")):
+        return True
+    if is_closed(last.text) or (
         MARKER.match(run[0].text)
         and line.left < run[0].left + 3 * line.size
         and line.left <= last.left - (len(run) > 1) * 2

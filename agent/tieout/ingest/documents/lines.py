@@ -83,19 +83,11 @@ def _mark_footnotes(lines: list[Line]) -> None:
 
 
 def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
-    line, before = lines[position], lines[position - 1] if position else None
-    after = lines[position + 1 : position + 6]
-    if (
-        line.bold
-        or line.size < PLAIN_SIZE
-        or len(line.text) > 130
-        or not (line.text[0].isupper() or line.text[0].isdigit())
-        or not after
-    ):
+    line, after = lines[position], lines[position + 1 : position + 6]
+    before = lines[position - 1] if position else None
+    if not after or not _may_head(line, before):
         return
     apart = not before or before.bold or before.y - line.y > 12 or is_closed(before.text) or len(before.text) < 45
-    if before and before.y - line.y == 12 and is_open(before.text):
-        return
     follows = after[0].text
     if FINDING_CODE.match(line.text) and apart:
         line.bold = True
@@ -105,18 +97,28 @@ def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
         if apart or label.role != "appendix":
             line.bold, line.size = True, PLAIN_SIZE + (2 if label.role not in ("elements", "numbered") else 0)
     elif apart and not MARKER.match(line.text):
-        width = max(len(other.text) for other in after)
-        for end, last in enumerate((line, *after[:1])):
-            if last.text[-1] in '.,;:?!”")' or last.text[-1].isdigit() or end == len(after):
-                return
-            gap = last.y - after[end].y > 12
-            if (gap or len(last.text) < 0.7 * width) and not after[end].text[0].islower():
-                line.bold = last.bold = width > 50 and is_closed(
-                    before.text if before and not gap and not before.bold else "."
-                )
-                return
-            if gap or not after[end].text[0].islower():
-                return
+        _mark_by_shape(line, before, after)
+
+
+def _may_head(line: Line, before: Line | None) -> bool:
+    if line.bold or line.size < PLAIN_SIZE or (before and before.y - line.y == 12 and is_open(before.text)):
+        return False
+    return len(line.text) <= 130 and (line.text[0].isupper() or line.text[0].isdigit())
+
+
+def _mark_by_shape(line: Line, before: Line | None, after: list[Line]) -> None:
+    """A heading of one line or two ends with no stop, and either short of the margin or above a blank line."""
+    width = max(len(other.text) for other in after)
+    for last, following in pairwise([line, *after[:2]]):
+        if last.text[-1] in '.,;:?!”")' or last.text[-1].isdigit():
+            return
+        gap = last.y - following.y > 12
+        if not following.text[0].islower():
+            if gap or len(last.text) < 0.7 * width:
+                line.bold = last.bold = width > 50 and (gap or not before or before.bold or is_closed(before.text))
+            return
+        if gap:
+            return
 
 
 def strip_furniture(pages: list[Page], body: float, cues: Cues) -> list[str]:
@@ -128,34 +130,35 @@ def strip_furniture(pages: list[Page], body: float, cues: Cues) -> list[str]:
             places[shape][height] += 1
     furniture: dict[str, str] = {}
     for page, edge in zip(pages, edges, strict=True):
-        dropped = set()
+        dropped = []
         for line, shape, height in edge:
             seen = places[shape]
             count = seen.total() if line.size < body else seen[height - 1] + seen[height] + seen[height + 1]
-            if _is_furniture(line, page, count, len(pages), body, cues) and (
-                shape or _PAGE_NUMBER.fullmatch(line.text)
+            if _PAGE_NUMBER.fullmatch(line.text) or (
+                shape and _is_furniture(line, page, count, len(pages), body, cues)
             ):
-                dropped.add(id(line))
-                furniture.setdefault(shape, line.text)
-        if page.number is None:
-            named = [
-                (line, _shape(line)) for line in page.lines if len(line.text) < 160 and _NAMES_PAGE.search(line.text)
-            ]
-            counts = Counter(shape for _, shape in named)
-            for line, shape in named:
-                if counts[shape] > 1:
-                    dropped.add(id(line))
-                    furniture.setdefault(shape, line.text)
-        contents = [line for line in page.lines if line.text[-1] in "0123456789ivx" and LEADERS.search(line.text[-16:])]
-        dropped.update(map(id, contents))
-        page.lines = [
-            line
-            for line in page.lines
-            if id(line) not in dropped and (line.text[-1].isalnum() or not _RULE.fullmatch(line.text))
-        ]
-        if page.number and page.lines and _is_contents(page, len(contents)):
-            page.lines = []
+                dropped.append(line)
+        dropped += _footers(page) if page.number is None else []
+        for line in dropped:
+            furniture.setdefault(_shape(line), line.text)
+        _strip(page, dropped)
     return [text for shape, text in furniture.items() if shape]
+
+
+def _footers(page: Page) -> list[Line]:
+    """In text with no page breaks, the lines that name a page and recur."""
+    named = [line for line in page.lines if len(line.text) < 160 and _NAMES_PAGE.search(line.text)]
+    counts = Counter(map(_shape, named))
+    return [line for line in named if counts[_shape(line)] > 1]
+
+
+def _strip(page: Page, furniture: list[Line]) -> None:
+    contents = [line for line in page.lines if line.text[-1] in "0123456789ivx" and LEADERS.search(line.text[-16:])]
+    rules = [line for line in page.lines if not line.text[-1].isalnum() and _RULE.fullmatch(line.text)]
+    dropped = set(map(id, furniture + contents + rules))
+    page.lines = [line for line in page.lines if id(line) not in dropped]
+    if page.number and page.lines and _is_contents(page, len(contents)):
+        page.lines = []
 
 
 def _shape(line: Line) -> str:
@@ -177,8 +180,6 @@ def _edges(page: Page) -> list[tuple[Line, str, int]]:
 
 
 def _is_furniture(line: Line, page: Page, count: int, pages: int, body: float, cues: Cues) -> bool:
-    if _PAGE_NUMBER.fullmatch(line.text):
-        return True
     if count < 2:
         return len(line.text) < 100 and _NAMES_PAGE.search(line.text) is not None and line.size <= body
     outer = min(line.y - page.bottom, page.top - line.y) < 0.075 * (page.top - page.bottom) and not page.plain

@@ -1,6 +1,7 @@
 """Who audited, who was audited, and in which state."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tieout.domain.folder import Domain
@@ -105,8 +106,11 @@ def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, domai
     elif not states and re.search(r"(?i)\b(?:state|legislative|audits|general)\b", office):
         states = _home(lines, text, domain)
         office = f"{states[0]} {office}" if states else office
-    code = next((state.code for state in domain.names.states if states and state.name == states[0]), None)
-    return Auditor(office, code, states[0] if states else None)
+    return _of_state(office, states[0], domain) if states else Auditor(office)
+
+
+def _of_state(office: str, name: str, domain: Domain) -> Auditor:
+    return Auditor(office, next((state.code for state in domain.names.states if state.name == name), None), name)
 
 
 def _department(lines: list[str], text: str, cues: Cues) -> str | None:
@@ -143,60 +147,61 @@ def _cased(name: str) -> str:
 
 
 def auditee(document: Document, title: str, contents: Contents, office: str, cues: Cues) -> str | None:
-    """Of the organisations that the opening names, the one that acts: it should, it did not, it agreed."""
+    """Of the organizations that the opening names, the one that acts: it should, it did not, it agreed."""
     for block in document.cover:
         if (label := cues.auditee_label.match(block.text)) and 3 < len(block.text) - label.end() < 120:
             return block.text[label.end() :]
-    prose = (block.text for block in document.blocks[:150] if block.kind == "body" and is_closed(block.text))
-    opening = " ; ".join(text for text in prose if len(text) > 80)[:9000]
-    response = contents.response or ""
-    said = " ".join(
-        [*(item.text for item in contents.recommendations), response, *(item.text for item in contents.findings)]
-    )
-    actors = [said[max(act.start() - 70, 0) : act.start()] for act in cues.acts.finditer(said[:20_000])]
-    advised = re.findall(r"recommend\w* (?:that )?(?:the )?(.{60})", said[:20_000])
+    deeds, titled = _Deeds(contents, cues), set(words_of(title))
     scores: dict[str, float] = {}
-    titled = set(words_of(title))
-    for match in _NAMED.finditer(opening):
-        name, alias = _BEFORE_NAME.sub("", match[1]), match[2]
-        name = (
-            name.partition(" of ")[2].removeprefix("the ")
-            if cues.not_body.match(name) and cues.body.search(name)
-            else name
-        )
-        name = re.sub(r"[’']s?(?: .*)?$", "", name)
-        if name.count(" ") > 8:  # a title that ran into the text
-            continue
-        if (
-            (scores.get(name, 0) and not alias)
-            or " " not in name
-            or (re.match(r"\w+ and ", name) and cues.body.match(name))
-        ):
-            continue
-        if (
-            cues.not_body.match(name)
-            or name.removeprefix("U.S. ") == office
-            or any(pattern.search(name) for pattern in cues.offices)
-        ):
+    for name, alias in _bodies(document, office, cues):
+        one_of_several = _MORE_NAMES.match(title.partition(name.partition(" and ")[0])[2])
+        if one_of_several or (scores.get(name) and not alias):
             continue
         forms = (name, alias) if alias else (name,)
-        acted = (
-            sum(actor.endswith(forms) for actor in actors)
-            + 3 * sum(actor.startswith(forms) for actor in advised)
-            + 3 * response.startswith(forms)
-        )
-        # A program or a rule may "not do" things too, but only a body is advised, or replies.
-        answers = any(words.startswith(forms) for words in advised) or any(
-            f"{form} should" in said or f"{form} must" in said or form in response[:100] for form in forms
-        )
-        in_title = len(set(words_of(name)) & titled) >= 0.7 * len(set(words_of(name)))
-        if _MORE_NAMES.match(title.partition(name.partition(" and ")[0])[2]):  # one of several
-            continue
-        if (cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))) or (
-            alias and acted > 2 and answers
-        ):
-            scores[name] = max(scores.get(name, 0), (acted + in_title) * (4 if in_title else 1))
+        acted, words = deeds.count(forms), set(words_of(name))
+        is_body = cues.body.search(name) and (acted or cues.entity.match(name.rstrip(".")))
+        if is_body or (alias and acted > 2 and deeds.answers(forms)):
+            in_title = len(words & titled) >= 0.7 * len(words)
+            scores[name] = max(scores.get(name, 0), 4 * (acted + 1) if in_title else acted)
     return max(scores, key=scores.__getitem__) if any(scores.values()) else None
+
+
+def _bodies(document: Document, office: str, cues: Cues) -> Iterator[tuple[str, str | None]]:
+    """Each name in the opening that could be an audited organization's, with the short name that it is given."""
+    prose = (block.text for block in document.blocks[:150] if block.kind == "body" and is_closed(block.text))
+    for match in _NAMED.finditer(" ; ".join(text for text in prose if len(text) > 80)[:9000]):
+        name = _BEFORE_NAME.sub("", match[1])
+        if cues.not_body.match(name) and cues.body.search(name):
+            name = name.partition(" of ")[2].removeprefix("the ")
+        name = re.sub(r"[’']s?(?: .*)?$", "", name)
+        # A longer name is a title that ran into the text.
+        if not 0 < name.count(" ") <= 8 or (re.match(r"\w+ and ", name) and cues.body.match(name)):
+            continue
+        is_auditor = name.removeprefix("U.S. ") == office or any(pattern.search(name) for pattern in cues.offices)
+        if not is_auditor and not cues.not_body.match(name):
+            yield name, match[2]
+
+
+class _Deeds:
+    """Who acts, is advised or replies in a report's findings, recommendations and response."""
+
+    def __init__(self, contents: Contents, cues: Cues) -> None:
+        self._response = contents.response or ""
+        advice, found = [item.text for item in contents.recommendations], [item.text for item in contents.findings]
+        self._said = said = " ".join([*advice, self._response, *found])
+        self._actors = [said[max(act.start() - 70, 0) : act.start()] for act in cues.acts.finditer(said[:20_000])]
+        self._advised = re.findall(r"recommend\w* (?:that )?(?:the )?(.{60})", said[:20_000])
+
+    def count(self, names: tuple[str, ...]) -> int:
+        addressed = sum(words.startswith(names) for words in (*self._advised, self._response))
+        return sum(words.endswith(names) for words in self._actors) + 3 * addressed
+
+    def answers(self, names: tuple[str, ...]) -> bool:
+        """A program or a rule may "not do" things too, but only a body is advised, or replies."""
+        return any(words.startswith(names) for words in self._advised) or any(
+            f"{name} should" in self._said or f"{name} must" in self._said or name in self._response[:100]
+            for name in names
+        )
 
 
 def audited_state(title: str, audited: str | None, office: Auditor | None, domain: Domain) -> str | None:
@@ -209,12 +214,7 @@ def audited_state(title: str, audited: str | None, office: Auditor | None, domai
 
 def placed_by_name(name: str, cues: Cues, domain: Domain) -> Auditor:
     """An auditor whose name is settled, with the jurisdiction that the name shows."""
-    states = states_in(name, domain)
+    if states := states_in(name, domain):
+        return _of_state(_cased(name), states[0], domain)
     federal = any(department.lower() in name.lower() for department in cues.departments.values())
-    if not states:
-        return Auditor(_cased(name), "US" if federal or cues.national.search(name) else None)
-    return Auditor(
-        _cased(name),
-        next((state.code for state in domain.names.states if state.name == states[0]), None),
-        states[0],
-    )
+    return Auditor(_cased(name), "US" if federal or cues.national.search(name) else None)

@@ -11,13 +11,16 @@ from tieout.contracts.errors import BadReply, TieoutError
 from tieout.domain.folder import Domain
 from tieout.ingest.documents import cover, formats, ligatures, parties, titles
 from tieout.ingest.documents.blocks import OVERLONG_FIGURE, Document, passages
-from tieout.ingest.documents.contents import cut_out
+from tieout.ingest.documents.contents import Contents, cut_out
 from tieout.ingest.documents.cues import cues_of
 from tieout.ingest.documents.sections import outline
 from tieout.text.dates import is_possible
 
 if TYPE_CHECKING:
     from tieout.llm.model import Model
+
+_Read = tuple[str | None, str | None, str | None, parties.Auditor | None, str | None, Contents]
+"""A report's number, title, date of issue, auditor, auditee and contents."""
 
 
 def read_document(
@@ -29,29 +32,8 @@ def read_document(
     warnings = _unread(document)
     if not any(re.search(r"\w", block.text) for block in document.blocks):
         raise TieoutError("; ".join(["it holds no text that could be read", *warnings]))
-    if model:
-        from tieout.ingest.documents.pointing import read_contents, read_cover
-
-        try:
-            named = read_cover(document, model)
-        except BadReply as error:
-            raise TieoutError(f"the model could not read its cover: {error}") from None
-        number, title, published, audited = named.report_number, named.title, named.date, named.auditee
-        office = parties.placed_by_name(named.auditor, cues, domain) if named.auditor else None
-        pointed = read_contents(document.blocks, model)
-        contents = pointed.contents
-        for batch in pointed.unread:
-            where = (
-                page_ranges(sorted({item.page for item in batch if item.page}))
-                or f"paragraphs {batch[0].number} to {batch[-1].number}"
-            )
-            warnings.append(f"the model gave no usable reply for {where}, so nothing was cut out there")
-    else:
-        number = cover.report_number(document, cues)
-        title, published = titles.title(document, number, cues), cover.published(document, cues)
-        office = parties.auditor(document, title or "", number, cues, domain)
-        contents = cut_out(outline(document.blocks, title or "", cues), cues)
-        audited = parties.auditee(document, title or "", contents, office.name if office else "", cues)
+    read = _by_model(document, model, domain, warnings) if model else _by_structure(document, domain)
+    number, title, published, office, audited, contents = read
     if not title:
         warnings.append("no title was found, so the file's name stands for it")
     if not published and document.created and is_possible(document.created):
@@ -77,6 +59,32 @@ def read_document(
     if any(page for _, page in contents.objectives):
         report = report.model_copy(update={"objective_pages": [page for _, page in contents.objectives]})
     return report, [Refusal(where=name, reason=reason) for reason in warnings]
+
+
+def _by_structure(document: Document, domain: Domain) -> _Read:
+    cues = cues_of(domain)
+    number = cover.report_number(document, cues)
+    title, published = titles.title(document, number, cues), cover.published(document, cues)
+    office = parties.auditor(document, title or "", number, cues, domain)
+    contents = cut_out(outline(document.blocks, title or "", cues), cues)
+    audited = parties.auditee(document, title or "", contents, office.name if office else "", cues)
+    return number, title, published, office, audited, contents
+
+
+def _by_model(document: Document, model: "Model", domain: Domain, warnings: list[str]) -> _Read:
+    from tieout.ingest.documents.pointing import read_contents, read_cover
+
+    try:
+        named = read_cover(document, model)
+    except BadReply as error:
+        raise TieoutError(f"the model could not read its cover: {error}") from None
+    office = parties.placed_by_name(named.auditor, cues_of(domain), domain) if named.auditor else None
+    pointed = read_contents(document.blocks, model)
+    for batch in pointed.unread:
+        pages = page_ranges(sorted({item.page for item in batch if item.page}))
+        where = pages or f"paragraphs {batch[0].number} to {batch[-1].number}"
+        warnings.append(f"the model gave no usable reply for {where}, so nothing was cut out there")
+    return named.report_number, named.title, named.date, office, named.auditee, pointed.contents
 
 
 def _made_up_id(stem: str, data: bytes) -> str:

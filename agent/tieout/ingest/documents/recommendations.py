@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from tieout.contracts.corpus import Recommendation
@@ -80,52 +80,66 @@ def _likeness(one: set[str], other: set[str]) -> float:
 
 
 def _in_section(section: Section, items: list[Paragraph], cues: Cues) -> Iterator[Recommendation]:
-    leads = {id(item) for item, after in pairwise(items) if unmarked(after.text)[:1].islower()}
-    headings = [item for item in items if item.block.kind == "heading" and id(item) not in leads]
-    if headings := [item for item in headings if not is_lead(item.text, cues)]:
-        # The paragraphs under such headings explain them, but a numbered one is a recommendation too.
-        counted = [
-            item for item in items if item.block.kind == "body" and item.text[0].isdigit() and MARKER.match(item.text)
-        ]
-        if not counted or MARKER.match(headings[0].text):
-            yield from (_made(unmarked(item.text), item) for item in headings)
-            return
+    if headings := _as_headings(items, cues):
+        yield from (_made(unmarked(item.text), item) for item in headings)
+        return
     has_list = any(MARKER.match(item.text) for item in items)
     lead: Paragraph | None = None
     count = 0
     for position, unit in enumerate(units(items)):
         text = unit[0].text
-        at = next((at for at, item in enumerate(unit) if at and not item.block.continues), None)
-        if (
-            (section.number and position and not cues.recommends.search(text) and not cues.advises.search(text))
-            or (len(text) < 40 and cues.label(text))
-            or (position > _MOST_UNMARKED and not MARKER.match(text))
-        ):
+        if _is_stray(section, position, text, cues):
             continue
-        unmarked_item = lead and not has_list and at is None and len(text) < 600 and not cues.advises.search(text)
-        lead = lead if has_list or unmarked_item else None
-        if MARKER.match(text) or unmarked_item:
+        list_at = next((at for at, item in enumerate(unit) if at and not item.block.continues), 0)
+        if not has_list and (list_at or len(text) >= 600 or cues.advises.search(text)):
+            lead = None  # Where no item is marked, a list ends at the first paragraph that cannot be one.
+        if MARKER.match(text) or (lead and not has_list):
             yield from _item(unit, lead, count)
             count += 1
-        elif at and not section.number and not _is_one(unit[at - 1].text, unit[at].text, cues):
-            lead = unit[at - 1]
-            for sentence in sentences(text)[: -1 if at == 1 else None]:
-                if cues.recommends.search(sentence) and not cues.announces.search(sentence):
-                    yield _made(sentence, unit[0])
-            for count, entry in enumerate(units(unit[at:]), 1):
-                yield from _item(entry, lead, count - 1)
-        elif (
-            cues.no_recommendation.search(text)
-            or (text.endswith(":") and not at)
-            or (cues.announces.search(text) and not cues.advises.search(text))
-        ):
-            continue
-        elif (
-            cues.recommends.search(text)
-            or (cues.advises.search(text) and (at or not has_list))
-            or (position == 0 and _is_single(section, text, has_list))
-        ):
+        elif list_at and not section.number and not _is_one(unit[list_at - 1].text, unit[list_at].text, cues):
+            lead, entries = unit[list_at - 1], list(units(unit[list_at:]))
+            yield from _before_list(unit[0], cues, leads=list_at == 1)
+            yield from _items(entries, lead)
+            count = len(entries)
+        elif _is_advice(section, text, cues, first=position == 0, leads=bool(list_at), has_list=has_list):
             yield from _whole(unit, cues)
+
+
+def _as_headings(items: list[Paragraph], cues: Cues) -> list[Paragraph]:
+    """Recommendations set as headings, which the paragraphs explain. Not so where only the paragraphs are numbered."""
+    leads = {id(item) for item, after in pairwise(items) if unmarked(after.text)[:1].islower()}
+    headings = [item for item in items if item.block.kind == "heading" and id(item) not in leads]
+    headings = [item for item in headings if not is_lead(item.text, cues)]
+    counted = any(item.block.kind == "body" and item.text[0].isdigit() and MARKER.match(item.text) for item in items)
+    return headings if headings and (not counted or MARKER.match(headings[0].text)) else []
+
+
+def _is_stray(section: Section, position: int, text: str, cues: Cues) -> bool:
+    if section.number and position and not cues.recommends.search(text) and not cues.advises.search(text):
+        return True
+    return bool(len(text) < 40 and cues.label(text)) or (position > _MOST_UNMARKED and not MARKER.match(text))
+
+
+def _before_list(item: Paragraph, cues: Cues, *, leads: bool) -> Iterator[Recommendation]:
+    """Those in the paragraph above a list. If it `leads` into the list, its last sentence belongs to the items."""
+    for sentence in sentences(item.text)[: -1 if leads else None]:
+        if cues.recommends.search(sentence) and not cues.announces.search(sentence):
+            yield _made(sentence, item)
+
+
+def _is_advice(section: Section, text: str, cues: Cues, *, first: bool, leads: bool, has_list: bool) -> bool:
+    """Whether a paragraph that is no item of a list is a recommendation, with any list that it `leads`."""
+    advises = cues.advises.search(text)
+    if cues.no_recommendation.search(text) or (text.endswith(":") and not leads):
+        return False
+    if cues.announces.search(text) and not advises:
+        return False
+    worded = cues.recommends.search(text) or (advises and (leads or not has_list))
+    return bool(worded) or (first and _is_single(section, text, has_list))
+
+
+def _items(entries: Iterable[list[Paragraph]], lead: Paragraph) -> list[Recommendation]:
+    return [made for count, entry in enumerate(entries) for made in _item(entry, lead, count)]
 
 
 def _is_one(lead: str, first: str, cues: Cues) -> bool:
@@ -168,38 +182,30 @@ def _item(unit: list[Paragraph], lead: Paragraph | None, earlier: int) -> Iterat
 
 
 def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
-    found: list[Recommendation] = []
-    for unit in units([item for item in paragraphs if item.section.role not in ("response", "criteria")]):
-        text = unit[0].text
-        lists = (
-            len(unit) > 1
-            and is_lead(text, cues)
-            and unit[0].section.role not in ("other", "criteria")
-            and not unit[0].section.within("response")
-        )
-        if not lists and (len(text) < 25 or not cues.recommends.search(text)):
-            continue
-        for sentence in sentences(text):
-            last = len(unit) > 1 and text.endswith(sentence) and not unit[1].block.continues
-            if not (cues.recommends.search(sentence) or (lists and last)):
-                continue
-            if (
-                cues.no_recommendation.search(sentence)
-                or cues.responds.search(sentence)
-                or len(sentence) < 25 * (not last)
-            ):
-                continue
-            if last and _is_one(sentence, unit[1].text, cues):
-                found.append(
-                    _made(
-                        "\n\n".join([sentence, *(item.text for item in unit[1:] if item.page == unit[0].page)]), unit[0]
-                    )
-                )
-            elif last:
-                found += [made for count, entry in enumerate(units(unit[1:])) for made in _item(entry, unit[0], count)]
-            else:
-                found.append(_made(sentence, unit[0]))
+    told = units([item for item in paragraphs if item.section.role not in ("response", "criteria")])
+    found = [made for unit in told for made in _worded(unit, cues)]
     return distinct(found, sum(item.finding_ref is None for item in found))
+
+
+def _worded(unit: list[Paragraph], cues: Cues) -> Iterator[Recommendation]:
+    """The sentences of a paragraph that recommend something, and the list that its last one leads into."""
+    first, *rest = unit
+    lists = (
+        rest and is_lead(first.text, cues) and first.section.role != "other" and not first.section.within("response")
+    )
+    if not lists and (len(first.text) < 25 or not cues.recommends.search(first.text)):
+        return
+    for sentence in sentences(first.text):
+        leads = rest and first.text.endswith(sentence) and not rest[0].block.continues
+        advises = cues.recommends.search(sentence) or (lists and leads)
+        if not advises or cues.no_recommendation.search(sentence) or cues.responds.search(sentence):
+            continue
+        if leads and _is_one(sentence, rest[0].text, cues):
+            yield _made("\n\n".join([sentence, *(item.text for item in rest if item.page == first.page)]), first)
+        elif leads:
+            yield from _items(units(rest), first)
+        elif len(sentence) >= 25:
+            yield _made(sentence, first)
 
 
 def _is_counted(item: Paragraph) -> bool:
@@ -235,8 +241,7 @@ def _by_shape(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
         texts = [section.heading.text] if section.heading and section is not last else []
         texts += [item.text] if item.text[0].isdigit() and MARKER.match(item.text) else []
         for text in texts:
-            bare = unmarked(cues.bare(text))
-            bare = bare[number.end() :] if (number := cues.numbered.match(bare)) else bare
+            bare = cues.unnumbered(unmarked(cues.bare(text)))
             if (advice := cues.advises.search(bare[:80])) and "," not in bare[: advice.start()] and len(bare) > 25:
                 page = section.heading.page if section.heading and text is section.heading.text else item.page
                 found.append(_made(bare, item).model_copy(update={"page": page}))

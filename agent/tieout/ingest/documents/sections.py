@@ -221,40 +221,41 @@ class _Outline:
             self.open(label and self._settled(label, _first(following)), block, block.rank)
 
     def open(self, label: Label | None, heading: Block | None, rank: float) -> None:
-        current = parent = self._section
-        if not label and current.role == "recommendations" and current.number and rank == self._topic_rank:
-            parent = current.parent or current  # the next finding, though "RECOMMENDATION 1" was in larger type
+        parent = self._section
+        if not label and parent.role == "recommendations" and parent.number and rank == self._topic_rank:
+            parent = parent.parent or parent  # the next finding, though "RECOMMENDATION 1" was in larger type
         while parent.parent and (parent.rank <= rank or _ends(parent, label, heading)):
             parent = parent.parent
         if label:
-            # The parts of a finding are often headed in the same type as the finding, or larger.
-            finding = current.within("numbered")
-            part = label.role in ("elements", "criteria", "recommendations", "response", "other")
-            if (
-                finding
-                and part
-                and not parent.within("numbered")
-                and rank <= finding.rank + 2 * (label.role != "other")
-            ):
-                parent = finding
-            role = label.role
-            if role == "elements" and not parent.within("numbered", "topic", "findings"):
-                role = "findings" if heading is None or heading.text.lower().endswith("condition") else parent.role
-            self._section = Section(role, rank, heading, label.number, parent)
+            self._section = self._known(label, heading, rank, parent)
         elif heading:
-            sibling = current.within("findings", "topic")
-            beside = sibling is not None and sibling.rank == rank
-            if finding := current.within("numbered"):
-                # A line in the finding's own type, straight after its heading, is more of that heading.
-                unsaid = current is finding and (not self.paragraphs or self.paragraphs[-1].section is not finding)
-                parent, beside = (finding, False) if unsaid or rank < finding.rank else (parent, beside)
-            stated = parent.role == "" and is_statement(heading.text, self._cues)
-            topic = parent.role in ("findings", "topic") or beside or stated
-            role = "topic" if topic else "elements" if parent.role == "numbered" else parent.role
-            self._section = Section(role, rank, heading, parent=parent)
-            self._topic_rank = rank if topic else None
+            self._section = self._unknown(heading, rank, parent)
+            self._topic_rank = rank if self._section.role == "topic" else None
         told = self._section.role in ("findings", "topic", "numbered") and not self._section.within("summary")
         self._detailed = self._detailed or told
+
+    def _known(self, label: Label, heading: Block | None, rank: float, parent: Section) -> Section:
+        finding, role = self._section.within("numbered"), label.role
+        part = role in ("elements", "criteria", "recommendations", "response", "other")
+        # The parts of a finding are often headed in the same type as the finding, or larger.
+        if finding and part and not parent.within("numbered") and rank <= finding.rank + 2 * (role != "other"):
+            parent = finding
+        if role == "elements" and not parent.within("numbered", "topic", "findings"):
+            role = "findings" if heading is None or heading.text.lower().endswith("condition") else parent.role
+        return Section(role, rank, heading, label.number, parent)
+
+    def _unknown(self, heading: Block, rank: float, parent: Section) -> Section:
+        """A heading in the report's own words has its role from where it stands."""
+        sibling = self._section.within("findings", "topic")
+        beside = sibling is not None and sibling.rank == rank
+        if finding := self._section.within("numbered"):
+            # A line in the finding's own type, straight after its heading, is more of that heading.
+            empty = self._section is finding and (not self.paragraphs or self.paragraphs[-1].section is not finding)
+            parent, beside = (finding, False) if empty or rank < finding.rank else (parent, beside)
+        stated = parent.role == "" and is_statement(heading.text, self._cues)
+        topic = parent.role in ("findings", "topic") or beside or stated
+        role = "topic" if topic else "elements" if parent.role == "numbered" else parent.role
+        return Section(role, rank, heading, parent=parent)
 
 
 def _ends_in_colon(section: Section) -> bool:

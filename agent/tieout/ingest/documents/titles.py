@@ -124,23 +124,22 @@ def _runs(lines: list[Block], number: str | None, cues: Cues) -> Iterator[_Run]:
         ):
             yield from filter(None, [run])
             run = None
-            continue
-        step = last.indent - line.indent if last else 0
-        alike = last is not None and abs(last.rank - line.rank) < 0.06 and (last.kind == line.kind or not line.rank)
-        # "Review", "of" and "the District" may stand on three lines, spaced apart.
-        linked = (
-            last is not None
-            and (line.text.partition(" ")[0] == "of" or _LEADS_IN.fullmatch(last.text))
-            and 0 < step < 80
-        )
-        if (run and linked) or (
-            run and last and alike and 0 < step < (32 * line.rank or 13) and not is_closed(last.text.rstrip(":"))
-        ):
+        elif run and _goes_on(run.lines[-1], line):
             run.lines.append(line)
         else:
             yield from filter(None, [run])
-            run = _Run([line], follows=last is not None and 0 < step < 36 * max(last.rank, line.rank))
+            near = last is not None and 0 < last.indent - line.indent < 36 * max(last.rank, line.rank)
+            run = _Run([line], follows=near)
     yield from filter(None, [run])
+
+
+def _goes_on(last: Block, line: Block) -> bool:
+    step = last.indent - line.indent
+    # "Review", "of" and "the District" may stand on three lines, spaced apart.
+    if (line.text.partition(" ")[0] == "of" or _LEADS_IN.fullmatch(last.text)) and 0 < step < 80:
+        return True
+    alike = abs(last.rank - line.rank) < 0.06 and (last.kind == line.kind or not line.rank)
+    return alike and 0 < step < (32 * line.rank or 13) and not is_closed(last.text.rstrip(":"))
 
 
 def _candidates(runs: list[_Run], number: str | None, cues: Cues) -> Iterator[tuple[float, float, str]]:
@@ -151,20 +150,23 @@ def _candidates(runs: list[_Run], number: str | None, cues: Cues) -> Iterator[tu
         prose = words > 45 or (run.size < 1.2 and _SENTENCE.search(text)) or MARKER.match(text)
         if words < 2 or prose or text[0].islower():
             continue
-        before = runs[position - 1] if position else None
-        after = runs[position + 1] if position + 1 < len(runs) else None
-        if before and len(before.text) < 60:
-            if _LEADS_IN.search(before.text) or (before.text.endswith(":") and before.size > _LARGE):
-                text = f"{before.text} {text}"
-            elif run.follows and before.size > run.size > _LARGE:
-                text = f"{before.text}: {text}"
-        if after and len(after.text) < 200:
+        if position:
+            text = _lead_in(runs[position - 1], run) + text
+        if position + 1 < len(runs) and len((after := runs[position + 1]).text) < 200:
             if run.text.endswith(":") or _LEADS_IN.search(text):
                 text = f"{text}{':' * run.text.endswith(':')} {_tidy(after.text, number, cues)}"
             elif after.follows and run.size > after.size > _LARGE and after.text.count(" ") > 2:
                 text = f"{text}: {_tidy(after.text, number, cues)}"
         weight = (run.size or 1) ** 1.3 * (1.1 if heading and run.size else 1) * min(words + 2, 10)
         yield weight * (1 - position / (60 if run.size > _LARGE else 25)), run.size, text
+
+
+def _lead_in(before: _Run, run: _Run) -> str:
+    if len(before.text) >= 60:
+        return ""
+    if _LEADS_IN.search(before.text) or (before.text.endswith(":") and before.size > _LARGE):
+        return f"{before.text} "
+    return f"{before.text}: " if run.follows and before.size > run.size > _LARGE else ""
 
 
 def _is_other(text: str, number: str | None, cues: Cues) -> bool:

@@ -155,10 +155,7 @@ class _Reader:
         style = (self._inherited(paragraph, "name") or "").lower()
         if not (text := clean("".join(text for _, text in runs))) or style.startswith("toc"):
             return
-        printed = [run for run, words in runs if words.strip()]
-        size = (_value(printed[0], "rPr/sz") if printed else None) or self._inherited(paragraph, "rPr/sz") or "22"
-        points = int(size) / 2 if size.isdecimal() else 11
-        bold = all(_is_on(run, "rPr/b") for run in printed) or self._inherited(paragraph, "rPr/b") in ("1", "true")
+        points, bold = self._font(paragraph, [run for run, words in runs if words.strip()])
         level = self._inherited(paragraph, "pPr/outlineLvl") or "9"
         marker, depth = self._marker(paragraph)
         # Every section has a heading in a heading style, so its size does not make it the title.
@@ -172,6 +169,12 @@ class _Reader:
             yield Block(text, "heading", rank=points + 0.1 * text.isupper())
         else:
             yield Block(marker + text, "aside" if style == "caption" else "body", indent=20.0 * depth)
+
+    def _font(self, paragraph: Any, runs: list[Any]) -> tuple[float, bool]:
+        """Its size in points, and whether it is bold."""
+        size = (_value(runs[0], "rPr/sz") if runs else None) or self._inherited(paragraph, "rPr/sz") or "22"
+        bold = all(_is_on(run, "rPr/b") for run in runs) or self._inherited(paragraph, "rPr/b") in ("1", "true")
+        return int(size) / 2 if size.isdecimal() else 11, bold
 
     def _marker(self, paragraph: Any) -> tuple[str, int]:
         """Word counts the items of a list as it shows them: their numbers are not in the text."""
