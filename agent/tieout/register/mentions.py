@@ -34,7 +34,7 @@ _OF_THE = re.compile(
 )
 _FOR_THE = re.compile(rf"(?:^\^|,|\bthat) (?:for|from|among){_FILLERS}$")
 _OF_ITS_WHOLE = re.compile(rf"(?:out )?of{_FILLERS} \$")
-_BRACKETS = re.compile(r"\((?!\w{1,3}\))(?:[^()]|\(\w{1,5}\)){4,200}\)")
+_BRACKETS = re.compile(r"\((?![ivx\d]{3}\))(?:[^()]|\(\w{1,5}\)){3,200}\)")
 _SHARE_OPENS = re.compile(r"(?:[(\[]|, (?:of which|with|including|or|the)\b|, $)([^()]{0,50}(?:\(\w+\))?[^()]{0,12})$")
 _SHARE_CLOSES = re.compile(r",?[^)\],;$£€]{0,50}")
 
