@@ -1,4 +1,4 @@
-"""Fits the models of money and of samples: `python -m benchmarks.fit_amounts`. Needs scikit-learn.
+"""Fits the models of money and of samples: `python -m benchmarks.fit_amounts`. Needs scikit-learn and LightGBM.
 
 Run it after changing amounts.toml, samples.toml, the features, the reading of statements or the labels. Each model is
 fitted to what the earlier ones make of reports that they have not seen, and the figures printed are for those folds.
@@ -9,15 +9,14 @@ import zlib
 from collections import defaultdict
 
 from benchmarks.amounts import Labelled, score
-from benchmarks.fitting import fit, write
+from benchmarks.fitting import fit, fit_trees, write, write_trees
 from benchmarks.labels import DATA, SHARED, rows, share
 from benchmarks.register import labelled
 from tieout.domain.folder import load_domain
-from tieout.register import amounts, samples, statements
+from tieout.register import amounts, headlines, samples, statements
 from tieout.register.documents import passage
 from tieout.register.findings import group_findings, in_findings
-from tieout.register.groups import gather, weigh_wording
-from tieout.register.headlines import headline_features
+from tieout.register.groups import RESULTS, gather, weigh_wording
 from tieout.text.figures import money_in
 
 FOLDS = 4
@@ -35,8 +34,16 @@ class Folds:
         for fold in range(FOLDS):
             self._models[name, fold] = _fitted([each for each in examples if _fold(each[0]) != fold], **options)
 
-    def unseen(self, report_id):
-        return lambda name: self._models[name, _fold(report_id)]
+    def fit_trees(self, name, examples, rounds):
+        def fitted(chosen):
+            return fit_trees([each[1] for each in chosen], [each[2] for each in chosen], rounds=rounds)
+
+        write_trees(fitted(examples), self._domain.weights_path(name))
+        for fold in range(FOLDS):
+            self._models[name, fold] = fitted([each for each in examples if _fold(each[0]) != fold])
+
+    def unseen(self, name, report_id):
+        return self._models[name, _fold(report_id)]
 
 
 def _fold(report_id):
@@ -56,8 +63,9 @@ def _fitted(examples, emphasis=None, **options):
 
 
 def read_statements(document, domain):
+    """With the chapter of each."""
     said = statements.read_statements(document, domain)
-    return in_findings(said, group_findings(said))
+    return in_findings(said, group_findings(said)), [each.sentence.chapter for each in said]
 
 
 def values(group):
@@ -69,13 +77,35 @@ def kind_of(group, report):
     return report.kind(values(group)) or report.kind(group.shares)
 
 
+def is_headline(group, report, groups):
+    """None where the labels do not tell. A summary's only result is its main one."""
+    if "main" in report.row:
+        return bool(report.headline(values(group) | group.shares))
+    only = report.row.get("corpus") == "hhs_oig" and sum(kind_of(each, report) in RESULTS for each in groups) == 1
+    return only or None
+
+
 def fit_money(reports, domain):
     """Returns each report with its sums, as models that have not seen it read them."""
-    read = [
-        (each, gather(each.document, read_statements(each.document, domain), domain))
-        for each in [*reports, *written_amounts()]
-    ]
+    everything = [*reports, *written_amounts()]
+    said = {id(each): read_statements(each.document, domain) for each in everything}
+    read = [(each, gather(each.document, *said[id(each)], domain)) for each in everything]
     folds = Folds(domain)
+    fit_kinds(read, folds, domain)
+    fit_headlines(read, said, folds, domain)
+    examples = [
+        (report.id, seen, basis)
+        for report, groups in read
+        for group, seen in zip(groups, amounts.basis_features(groups, report.document, domain), strict=True)
+        if not group.shares and (basis := report.basis(values(group)))
+    ]
+    folds.fit("amount_basis", examples, fewest_groups=5, strength=0.5)
+    for each, groups in read[: len(reports)]:
+        models = amounts.Models(*(folds.unseen(f"amount_{name}", each.id) for name in amounts.Models._fields))
+        yield each, amounts.judge(groups, each.document, said[id(each)][0], domain, models)
+
+
+def fit_kinds(read, folds, domain):
     examples = [
         (report.id, placed.mention.features, kind)
         for report, groups in read
@@ -84,36 +114,42 @@ def fit_money(reports, domain):
         if not placed.mention.share_of and (kind := kind_of(group, report))
     ]
     folds.fit("amount_wording", examples, emphasis=2, fewest_groups=4, strength=0.12)
-
     described = []
     for report, groups in read:
-        weigh_wording(groups, folds.unseen(report.id)("amount_wording"))
-        described += [(report, *pair) for pair in zip(groups, amounts.kind_features(groups), strict=True)]
+        weigh_wording(groups, folds.unseen("amount_wording", report.id))
+        features = amounts.kind_features(groups, report.document, domain)
+        described += [(report, *pair) for pair in zip(groups, features, strict=True)]
     examples = [(report.id, seen, kind) for report, group, seen in described if (kind := kind_of(group, report))]
     folds.fit("amount_kind", examples, strength=0.08)
     for report, group, seen in described:
-        group.odds = folds.unseen(report.id)("amount_kind").probabilities(seen)
+        group.odds = folds.unseen("amount_kind", report.id).probabilities(seen)
 
-    examples = [
-        (report.id, seen, basis)
-        for report, groups in read
-        for group, seen in zip(groups, amounts.basis_features(groups, report.document, domain), strict=True)
-        if not group.shares and (basis := report.basis(values(group)))
-    ]
-    folds.fit("amount_basis", examples, fewest_groups=5, strength=0.5)
 
-    examples = [
-        (report.id, seen, "headline" if report.headline(values(group) | group.shares) else "other")
+def fit_headlines(read, said, folds, domain):
+    found = [
+        (report, groups, rivals, headlines.describe(rivals, report.document, said[id(report)][0]))
         for report, groups in read
-        if "main" in report.row
-        for rivals in headline_features(groups, report.document, domain)
-        for group, seen in rivals
+        for rivals in headlines.candidates(groups)
     ]
-    folds.fit("amount_headline", examples, fewest_groups=6, strength=0.3)
-    return [
-        (each, amounts.judge(groups, each.document, domain, folds.unseen(each.id)))
-        for each, groups in read[: len(reports)]
+    examples = [
+        (report.id, seen, kind in RESULTS)
+        for report, _, rivals, described in found
+        for group, seen in zip(rivals, headlines.result_features(rivals, described), strict=True)
+        if (kind := kind_of(group, report))
     ]
+    folds.fit_trees("amount_result", examples, rounds=100)
+    examples = []
+    for report, groups, rivals, described in found:
+        chances = folds.unseen("amount_result", report.id).of_rows(headlines.result_features(rivals, described))
+        for group, chance in zip(rivals, chances, strict=True):
+            group.chance = chance
+        examples += [
+            (report.id, seen, label)
+            for group, seen in zip(rivals, headlines.headline_features(rivals, described), strict=True)
+            if kind_of(group, report) in RESULTS and headlines.may_lead(group, report.document, domain)
+            if (label := is_headline(group, report, groups)) is not None
+        ]
+    folds.fit_trees("amount_headline", examples, rounds=140)
 
 
 def written_amounts():
@@ -129,7 +165,7 @@ def fit_samples(reports, domain):
     """Returns each report's labels with its samples, as a model that has not seen it reads them."""
     read, examples = [], []
     for row, document in [*reports, *written_samples()]:
-        said = read_statements(document, domain)
+        said, _ = read_statements(document, domain)
         pairs = list(samples.pairs_in(document, said, domain))
         read.append((row, said, pairs))
         for pair in pairs:
@@ -144,7 +180,7 @@ def fit_samples(reports, domain):
     folds = Folds(domain)
     folds.fit("samples", examples, emphasis=2.5, fewest_groups=3, strength=0.5)
     return [
-        (row, samples.choose(pairs, said, folds.unseen(row["external_id"])("samples")))
+        (row, samples.choose(pairs, said, folds.unseen("samples", row["external_id"])))
         for row, said, pairs in read[: len(reports)]
     ]
 
@@ -169,7 +205,10 @@ def main():
     scored = {row["external_id"] for row in rows(SHARED / "checks" / "register.jsonl")}
     labels = [row for name in ("amounts", "samples") for row in rows(DATA / f"tuned_{name}.jsonl")]
     reports = labelled([row for row in labels if row["external_id"] not in scored])
-    score(fit_money([Labelled(*pair) for pair in reports if "kinds" in pair[0]], load_domain()))
+    read = list(fit_money([Labelled(*pair) for pair in reports if "kinds" in pair[0]], load_domain()))
+    for name, is_main in (("the main corpus", True), ("other offices", False)):
+        print(name)
+        score(each for each in read if (each[0].row["corpus"] == "hhs_oig") == is_main)
     score_samples(fit_samples([pair for pair in reports if "samples" in pair[0]], load_domain()))
 
 

@@ -1,15 +1,31 @@
-"""Fits a `Classifier` and writes it as plain data. Needs scikit-learn."""
+"""Fits a `Classifier` or `Trees` and writes it as plain data. Needs scikit-learn and LightGBM."""
 
 import json
 from collections import Counter
 from collections.abc import Mapping
 
+import lightgbm
+import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from tieout.domain.trees import Tree, Trees
 from tieout.domain.weights import Classifier
 
 LIGHTEST = 0.03
+BOOSTING = {
+    "objective": "binary",
+    "max_depth": 5,
+    "num_leaves": 20,
+    "learning_rate": 0.1,
+    "feature_fraction": 0.3,
+    "lambda_l2": 10,
+    "min_data_in_leaf": 15,
+    "max_bin": 63,
+    "num_threads": 1,
+    "deterministic": True,
+    "verbose": -1,
+}
 
 
 def fit(features, labels, groups, *, fewest_groups=3, strength=0.5, row_weights=None):
@@ -39,3 +55,33 @@ def write(classifier, path):
     head = f'"labels": {json.dumps(classifier.labels)}, "bias": {json.dumps(classifier.bias)}'
     path.parent.mkdir(exist_ok=True)
     path.write_text(f'{{{head}, "weights": {{\n{lines}\n}}}}\n', encoding="utf-8")
+
+
+def fit_trees(rows, labels, *, rounds, fewest_rows=20):
+    """Each row maps names to values. The trees name only the features that they use."""
+    counts = Counter(name for row in rows for name in row)
+    names = sorted(name for name in counts if counts[name] >= fewest_rows)
+    values = np.array([[row.get(name, 0) for name in names] for row in rows], dtype=np.float64)
+    booster = lightgbm.train(BOOSTING, lightgbm.Dataset(values, np.array(labels, dtype=float)), rounds)
+    trees = [complete(tree["tree_structure"], BOOSTING["max_depth"]) for tree in booster.dump_model()["tree_info"]]
+    used = sorted({number for tree in trees for number in tree.features})
+    return Trees(
+        features=[names[number] for number in used],
+        trees=[tree.model_copy(update={"features": list(map(used.index, tree.features))}) for tree in trees],
+    )
+
+
+def complete(root, depth):
+    """One of LightGBM's trees. A leaf above the last level becomes a split whose sides are the same."""
+    level, features, thresholds = [root], [], []
+    for _ in range(depth):
+        features += [node.get("split_feature", 0) for node in level]
+        thresholds += [float(f"{node.get('threshold', 0):.4g}") for node in level]
+        level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
+    return Tree(features=features, thresholds=thresholds, leaves=[round(node["leaf_value"], 3) for node in level])
+
+
+def write_trees(trees, path):
+    """A tree to a line."""
+    lines = ",\n".join(tree.model_dump_json() for tree in trees.trees)
+    path.write_text(f'{{"features": {json.dumps(trees.features)}, "trees": [\n{lines}\n]}}\n', encoding="utf-8")

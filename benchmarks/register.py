@@ -1,6 +1,7 @@
 """How well a reader fills the register: `python -m benchmarks.register [--set tuned] [--misses]`.
 
-The default set is the shared register.jsonl, which is scored and never fitted to, so `--misses` leaves it out.
+The default set is the shared register.jsonl, which is scored and never fitted to. The misses of its even rows have been
+studied, so its halves are scored apart, and `--misses` shows none of the odd rows.
 tuned_register.jsonl has labels of the same kind for other reports.
 `score` takes any function from a Document to a Reading.
 """
@@ -102,7 +103,12 @@ def main():
     options = parser.parse_args()
     domain = load_domain()
     pairs = labelled(rows(SETS[options.set]))
-    score(lambda document: builtin.read(document, domain), pairs, misses=options.misses and options.set == "tuned")
+    read = {id(document): builtin.read(document, domain) for _, document in pairs}
+    halves = {"odd rows": pairs[::2], "even rows": pairs[1::2]} if options.set == "shared" else {}
+    for name, part in {"all": pairs, **halves}.items():
+        print(name)
+        shown = options.misses and (options.set == "tuned" or name == "even rows")
+        score(lambda document: read[id(document)], part, misses=shown)
 
 
 if __name__ == "__main__":

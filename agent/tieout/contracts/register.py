@@ -40,6 +40,8 @@ class SourceText(NamedTuple):
     """A finding's own number. For a recommendation, that of the finding which it answers."""
     status: str | None = None
     """A recommendation's, in the source's words."""
+    currency: str | None = None
+    """Of the amount that is stored with a finding."""
 
 
 class Document(NamedTuple):

@@ -1,6 +1,6 @@
-"""Fitted decision trees, shipped as plain data. benchmarks/fit_scope.py writes them."""
+"""Fitted decision trees, shipped as plain data. The benchmarks named fit_ write them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -34,7 +34,14 @@ class Trees(Record):
             raise UsageError(
                 f"The domain's weights use the feature “{unknown[0]}”, which this version lacks: refit them."
             )
-        values = np.stack([columns[name] for name in self.features], axis=1)
+        return self._of_values(np.stack([columns[name] for name in self.features], axis=1))
+
+    def of_rows(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
+        """A feature that a row lacks is 0."""
+        values = np.array([[row.get(name, 0) for name in self.features] for row in rows], dtype=np.float64)
+        return list(map(float, self._of_values(values)))
+
+    def _of_values(self, values: Column) -> Column:
         features, thresholds, leaves = self._arrays
         rows, trees = np.arange(len(values))[:, None], np.arange(len(leaves))
         nodes = np.zeros((len(values), len(leaves)), dtype=np.int64)

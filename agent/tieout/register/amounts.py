@@ -5,16 +5,16 @@ words first. The mentions of one sum are then gathered, and the sum is weighed i
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import cast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tieout.contracts.register import Document, Statement, Sum, words
 from tieout.contracts.report import Basis
 from tieout.domain.folder import Domain
+from tieout.domain.trees import Trees
 from tieout.domain.weights import Classifier
 from tieout.register.elements import FAULTS
 from tieout.register.groups import (
-    EVEN,
     LOSSES,
     RESULTS,
     Group,
@@ -27,17 +27,44 @@ from tieout.register.groups import (
     logit,
     weigh_wording,
 )
-from tieout.register.headlines import choose_headlines, headline_features, retold_sums
+from tieout.register.headlines import (
+    candidates,
+    choose_headlines,
+    describe,
+    headline_features,
+    is_retold,
+    may_lead,
+    result_features,
+)
 from tieout.register.mentions import amount_words
 from tieout.text.figures import Figure
+from tieout.text.stems import stems
 
+_EVEN = 0.5
 _FEDERAL_REFUND = "matched True, asked back, federal"
 """Where governments share a cost, what goes back to the Federal Government is its share."""
 
 
-def read_amounts(document: Document, statements: Sequence[Statement], domain: Domain) -> list[Sum]:
-    groups = gather(document, statements, domain)
-    sums = judge(groups, document, domain, lambda name: domain.weights(name, Classifier)) if groups else []
+class Models(NamedTuple):
+    """Each is the file weights/amount_NAME.json."""
+
+    wording: Classifier
+    kind: Classifier
+    basis: Classifier
+    result: Trees
+    headline: Trees
+
+    @classmethod
+    def of(cls, domain: Domain) -> "Models":
+        return cls(*(domain.weights(f"amount_{name}", kind) for name, kind in cls.__annotations__.items()))
+
+
+def read_amounts(
+    document: Document, statements: Sequence[Statement], domain: Domain, chapters: Sequence[str] = ()
+) -> list[Sum]:
+    """`chapters` has that of each statement, where the report has any."""
+    groups = gather(document, statements, chapters, domain)
+    sums = judge(groups, document, statements, domain, Models.of(domain)) if groups else []
     if any(each.refund for each in sums) or not any(each.headline for each in sums):
         return sums
     # "Refund the overpayments" names no figure, and means the finding's main loss.
@@ -53,20 +80,25 @@ def read_amounts(document: Document, statements: Sequence[Statement], domain: Do
     ]
 
 
-def judge(groups: list[Group], document: Document, domain: Domain, model: Callable[[str], Classifier]) -> list[Sum]:
-    weigh_wording(groups, model("amount_wording"))
-    for group, features in zip(groups, kind_features(groups), strict=True):
-        group.odds = model("amount_kind").probabilities(features)
-    for rivals in headline_features(groups, document, domain):
-        odds = {group: model("amount_headline").probabilities(features)["headline"] for group, features in rivals}
-        for group in choose_headlines(odds):
+def judge(
+    groups: list[Group], document: Document, statements: Sequence[Statement], domain: Domain, models: Models
+) -> list[Sum]:
+    weigh_wording(groups, models.wording)
+    for group, features in zip(groups, kind_features(groups, document, domain), strict=True):
+        group.odds = models.kind.probabilities(features)
+    for rivals in candidates(groups):
+        described = describe(rivals, document, statements)
+        for group, chance in zip(rivals, models.result.of_rows(result_features(rivals, described)), strict=True):
+            group.chance = chance
+        odds = zip(rivals, models.headline.of_rows(headline_features(rivals, described)), strict=True)
+        leading = {group: group.chance * odd for group, odd in odds if may_lead(group, document, domain)}
+        for group in choose_headlines(leading):
             group.headline = True
-    retold = retold_sums(groups, document, domain)
     sums: list[Sum] = []
     for group, wording in zip(groups, basis_features(groups, document, domain), strict=True):
-        worded = "federal_share" if _FEDERAL_REFUND in wording else model("amount_basis").best(wording)[0]
-        basis = "total" if group.shares else worded
-        sums += _sums(group, cast(Basis, basis), retold=group in retold)
+        is_share = _FEDERAL_REFUND in wording or models.basis.best(wording)[0] == "federal_share"
+        retold = group.kind in RESULTS and is_retold(group, document, domain)
+        sums += _sums(group, "federal_share" if is_share and not group.shares else "total", retold=retold)
     return sorted(sums, key=lambda each: (each.statement, each.start))
 
 
@@ -91,7 +123,7 @@ def _sums(group: Group, basis: Basis, *, retold: bool) -> Iterator[Sum]:
             share_of=(total or group.figure).value if is_share else None,
             refund=figure.value in asked and not retold,
             retold=retold,
-            confidence=round(group.odds.get(kind, 0), 2),
+            confidence=round(group.confidence, 2),
         )
 
 
@@ -136,20 +168,26 @@ def _setting(group: Group) -> dict[str, float]:
     return dict.fromkeys([*names, *(name for name, holds in flags.items() if holds)], 1.0) | {group.request: 2.0}
 
 
-def kind_features(groups: list[Group]) -> Iterator[dict[str, float]]:
+def kind_features(groups: list[Group], document: Document, domain: Domain) -> Iterator[dict[str, float]]:
     leaders = leaders_of(groups)
+    # The subject tells much: overstated wages or pension assets are no loss.
+    title = {f"title {stem}": 0.7 for stem in stems(document.title)}
+    sampled = any(amount_words(domain)["sample"].search(each.text, 0, 6000) for each in document.texts[:3])
     for place, group in enumerate(groups):
         first = group.worded[0]
         worded = next(name for name in ("@whole", "@described", "@bare") if group.has(name))
         features = _setting(group) | _named("first", {kind: logit(first[kind]) for kind in first})
         features |= _named("most", {kind: logit(max(odds[kind] for odds in group.worded)) for kind in first})
-        features[f"first {likeliest(first, EVEN)}, {group.request}"] = 2
+        doubted = group.has("@doubtful after, in its clause") or group.has("@doubtful before, in its clause")
+        for sign in (group.request, f"doubted {doubted}", f"estimated {group.has('@estimated just before')}"):
+            features[f"first {likeliest(first, _EVEN)}, {sign}"] = 2
         # A fault that names only one sum names its cost, however plainly: "It paid $9,000 for these claims."
         leader = leaders[group.first.statement.finding]
         rival = (
             "none" if leader is group else "plain" if max(map(chance_of_result, leader.worded)) > 0.8 else "doubtful"
         )
         features[f"rival {rival}, in a fault {group.in_a_fault}, {worded}"] = 2
+        features |= title | {f"sampled {sampled}, {group.figure.hedge}": 1.5, f"chapter {group.first.chapter}": 1}
         features |= _named("its whole", group.whole.worded[0] if group.whole else {})
         features |= _named("its part", group.parts[0].worded[0] if group.parts else {})
         for side, others in (("last", groups[max(place - 1, 0) : place]), ("next", groups[place + 1 : place + 2])):

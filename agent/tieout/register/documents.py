@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from tieout.contracts.register import Document, SourceText
+from tieout.contracts.register import Document, SourceText, Statement
 from tieout.corpus.reader import Corpus
+from tieout.text.figures import Figure
+from tieout.text.money import currency_in
 
 _BATCH = 250
 """Reports that are fetched together."""
@@ -23,6 +25,14 @@ def passage(text: str) -> Document:
     return Document(0, "", "", None, None, None, [SourceText("findings", "text", 0, text)])
 
 
+def currency_of(figure: Figure, document: Document, statement: Statement) -> str:
+    """A bare $ is the dollar stored with its finding, or else the one that all the report's findings share."""
+    usual = document.texts[statement.source].currency
+    if usual is None and len(stored := {text.currency for text in document.texts} - {None}) == 1:
+        usual = stored.pop()
+    return (currency_in(figure.text, usual) if usual and figure.currency == "USD" else figure.currency) or "USD"
+
+
 def _fetch(corpus: Corpus, scope: list[int]) -> Iterator[Document]:
     texts: dict[tuple[int, str], list[SourceText]] = defaultdict(list)
     refs: dict[int, str | None] = {}
@@ -33,7 +43,8 @@ def _fetch(corpus: Corpus, scope: list[int]) -> Iterator[Document]:
                 refs[row["id"]] = ref
             if row["text"]:
                 text = SourceText(table, "text", row["id"], row["text"], row.get("page"), ref, row.get("status"))
-                texts[row["report_id"], table].append(text)
+                currency = row.get("currency") or (None if row.get("amount") is None else "USD")
+                texts[row["report_id"], table].append(text._replace(currency=currency))
     for row in _rows(corpus, "reports", scope):
         number = row["id"]
         summary, response = (

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from tieout.contracts.register import Document, Statement, words
 from tieout.contracts.report import AmountKind
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
+from tieout.register.documents import currency_of
 from tieout.register.elements import FAULTS
 from tieout.register.mentions import Mention, mentions_in
 from tieout.text.figures import Figure, money_in
@@ -20,10 +22,10 @@ RESULTS: tuple[AmountKind, ...] = (*LOSSES, "set_aside", "at_risk", "savings")
 """The kinds of sum that an audit can have as its result."""
 Odds = Mapping[str, float]
 """The probability of each kind."""
-_SURE, EVEN = 0.65, 0.5
-"""How likely a result must be, and one that is the likeliest in a statement of fault."""
-POSSIBLE = 0.12
-"""A sum that is this likely to be a result may turn out to be its finding's main one."""
+_SURE = 0.7
+"""How likely a result must be, unless it is its finding's main one."""
+_POSSIBLE = 0.12
+"""A sum that is this likely to be a result may have parts."""
 _PARTS = 6
 """How many of its smaller neighbours are tried as the parts of a sum."""
 
@@ -33,7 +35,8 @@ class Placed(NamedTuple):
     """That of its statement in the reading."""
     statement: Statement
     mention: Mention
-    is_own_work: bool
+    chapter: str
+    """Of a full text, as sections.toml names them."""
 
     @property
     def asks_back(self) -> bool:
@@ -42,7 +45,7 @@ class Placed(NamedTuple):
 
 @dataclass(eq=False)
 class Group:
-    """The mentions of one sum and of its Federal share, in the report's order."""
+    """The mentions of one sum and of its Federal share, in the report's order. Ask what it is once it is weighed."""
 
     figure: Figure
     mentions: list[Placed] = field(default_factory=list)
@@ -50,21 +53,27 @@ class Group:
     worded: list[Odds] = field(default_factory=list)
     """What each mention is, by its own words."""
     odds: Odds = field(default_factory=dict)
-    leads: bool = False
-    """No other sum of its finding is likelier, by its own words, to be a result."""
     whole: "Group | None" = None
     """The sum to which it and others add up."""
     parts: "Sequence[Group]" = ()
+    chance: float = 0
+    """That it is a result of some kind, in the light of the whole report."""
     headline: bool = False
 
     @property
     def kind(self) -> AmountKind:
         if not self.figure.value:
             return "unclassified"
-        enough = 0 if self.headline or self.labelled else EVEN if self.leads and self.in_a_fault else _SURE
-        return self.result if chance_of_result(self.odds) >= enough else likeliest(self.odds)
+        return self.result if self.headline or self.labelled or self.chance >= _SURE else likeliest(self.odds, math.inf)
 
     @property
+    def confidence(self) -> float:
+        kind = self.kind
+        if kind not in RESULTS:
+            return self.odds.get(kind, 0)
+        return 1.0 if self.labelled else self.chance * self.odds[kind] / chance_of_result(self.odds)
+
+    @cached_property
     def result(self) -> AmountKind:
         """What it is, if it is a result at all. The auditors' own verbs outrank the odds."""
         kind = likeliest(self.odds, 0)
@@ -72,7 +81,7 @@ class Group:
             kind = likeliest(self.worded[0])
         if kind == "confirmed" and self.first.mention.is_estimate:
             kind = "estimated"
-        return self.labelled or ("set_aside" if kind == "confirmed" and self.left_open else kind)
+        return self.labelled or kind
 
     @property
     def first(self) -> Placed:
@@ -82,24 +91,24 @@ class Group:
     def in_a_fault(self) -> bool:
         return any(each.statement.element in (*FAULTS, "recommendation") for each in self.mentions)
 
-    @property
+    @cached_property
     def labelled(self) -> AmountKind | None:
         return next((each.mention.labelled for each in self.mentions if each.mention.labelled), None)
 
     def has(self, feature: str) -> bool:
         return any(feature in each.mention.features for each in self.mentions)
 
-    @property
+    @cached_property
     def asked_back(self) -> bool:
         return any(each.asks_back for each in self.mentions)
 
-    @property
+    @cached_property
     def left_open(self) -> bool:
         """A recommendation asks someone to settle whether it was allowable."""
         asked = (each.mention for each in self.mentions if each.statement.element == "recommendation")
         return any(each.is_left_open for each in asked)
 
-    @property
+    @cached_property
     def request(self) -> str:
         """What the recommendations want done with it, which is the best sign of what it is."""
         if self.left_open or self.asked_back:
@@ -108,18 +117,16 @@ class Group:
         return "named in a request" if named else "not asked for"
 
 
-def likeliest(odds: Odds, enough: float = _SURE) -> AmountKind:
+def likeliest(odds: Odds, enough: float = 0.65) -> AmountKind:
     """A false loss is the worst error, so a sum is a result only where that is well over even odds."""
     kinds = RESULTS if chance_of_result(odds) >= enough else ("unclassified", "volume")
     return max(kinds, key=lambda kind: odds.get(kind, 0))
 
 
-def gather(document: Document, statements: Sequence[Statement], domain: Domain) -> list[Group]:
+def gather(document: Document, statements: Sequence[Statement], chapters: Sequence[str], domain: Domain) -> list[Group]:
     """The report's sums, in the order of their first mention."""
-    results = (place for place, each in enumerate(statements) if each.element in (*FAULTS, "clean", "method"))
-    begins = next(results, len(statements))
     placed = [
-        Placed(place, statement, mention, _is_own_work(statement, document, place > begins))
+        Placed(place, statement, _priced(mention, document, statement), chapters[place] if chapters else "")
         for place, statement in enumerate(statements)
         if money_in(text := words(document, statement))
         for mention in mentions_in(text, domain, _opening(document, statements, statement))
@@ -141,11 +148,13 @@ def gather(document: Document, statements: Sequence[Statement], domain: Domain) 
     return list(groups.values())
 
 
-def _is_own_work(statement: Statement, document: Document, begun: bool) -> bool:
-    """A loss in the background is someone else's result. A summary's background ends where the audit's work begins."""
-    table = document.texts[statement.source].table
-    aside = statement.element in ("background", "criteria", "follow_up")
-    return statement.speaker == "auditor" and (not aside or table == "findings" or (begun and table != "passages"))
+def _priced(mention: Mention, document: Document, statement: Statement) -> Mention:
+    figure, total = mention.figure, mention.share_of
+    if (currency := currency_of(figure, document, statement)) == figure.currency:
+        return mention
+    return mention._replace(
+        figure=figure._replace(currency=currency), share_of=total and total._replace(currency=currency)
+    )
 
 
 def _opening(document: Document, statements: Sequence[Statement], statement: Statement) -> str:
@@ -177,10 +186,8 @@ def _unrounded(figure: Figure, values: list[float]) -> Figure:
 def weigh_wording(groups: list[Group], model: Classifier) -> None:
     for group in groups:
         group.worded = [model.probabilities(each.mention.features) for each in group.mentions]
-    for group in leaders_of(groups).values():
-        group.leads = True
     for place, group in enumerate(groups):
-        if max(map(chance_of_result, group.worded)) >= POSSIBLE:
+        if max(map(chance_of_result, group.worded)) >= _POSSIBLE:
             group.parts = _parts(group, groups[place + 1 : place + 9] + groups[max(place - _PARTS, 0) : place][::-1])
             for part in group.parts:
                 part.whole = part.whole or group

@@ -54,6 +54,7 @@ class AmountWords(Record):
     savings: list[str] = []
     estimated: list[str] = []
     examined: list[str] = []
+    sample: list[str] = []
     rate: list[str] = []
     repay: list[str] = []
     repay_it: list[str] = []

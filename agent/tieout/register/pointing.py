@@ -24,6 +24,7 @@ from tieout.contracts.register import (
 from tieout.contracts.report import AmountKind, Basis
 from tieout.domain.folder import Domain
 from tieout.register.deficiencies import deficiencies
+from tieout.register.documents import currency_of
 from tieout.text.dates import is_possible
 from tieout.text.figures import Figure, figures, money_in
 
@@ -172,7 +173,7 @@ def reading_from(
         period_end=_stated_date([part.period_end for part in parts], document),
         findings=heads or [FindingHead(subject=document.title, response=response)],
         statements=statements,
-        amounts=list(_amounts([amount for part in parts for amount in part.amounts], texts)),
+        amounts=list(_amounts([amount for part in parts for amount in part.amounts], statements, document)),
         samples=[
             Sample(statement=one.at, size=one.size, failed=one.failed, main=place == 0)
             for place, one in enumerate(samples)
@@ -213,8 +214,9 @@ def _statements(
         )
 
 
-def _amounts(marked: list[MarkedAmount], texts: list[str]) -> Iterator[Sum]:
+def _amounts(marked: list[MarkedAmount], statements: Sequence[Statement], document: Document) -> Iterator[Sum]:
     """Every figure has a row. A mention that the model passed over is read as the same sum is elsewhere."""
+    texts = [words(document, one) for one in statements]
     judged: dict[float, tuple[int, MarkedAmount]] = {}
     for one in sorted(marked, key=lambda one: not one.headline):
         if figure := _figure(one.figure, texts[one.at]):
@@ -226,7 +228,7 @@ def _amounts(marked: list[MarkedAmount], texts: list[str]) -> Iterator[Sum]:
                 start=figure.start,
                 end=figure.end,
                 value=figure.value,
-                currency=figure.currency or "USD",
+                currency=currency_of(figure, document, statements[place]),
                 hedge=figure.hedge,
             )
             if figure.value in judged:

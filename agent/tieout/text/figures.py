@@ -61,6 +61,8 @@ _SPELT = rf"(?:{_SMALL}\b|a(?=\s(?:{_SCALE})\b))(?:[\s-](?:{_SCALE})\b(?:\s(?:an
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _SPLIT = r"\d{1,3}(?:,\d{3})*,\ \d{3}(?:,\d{3})*(?=[.;)]?(?:$|\s(?-i:[A-Z(]))|\s(?:for|in|to|from|was|were|because)\b)"
 """A slip of typing, "$50, 280 for", where the second part can be no count of anything."""
+_SPACED = rf"\d{{1,3}}(?:,\d{{3}})*\ ,\d{{3}}(?:\ ?,\d{{3}})*(?!\d)|\d{{1,3}}\ \.\d\d?(?=\s(?:{_SCALE}))"
+"""As a PDF's text may come out: "$17 ,733", "$1 .6 million"."""
 _CODES = "|".join(_SYMBOLS)
 _MARK = rf"(?-i:(?:US|CA?|C[Aa][Nn]|AU?|NZ)?\$|[£€]|(?:{_CODES})(?:\s?[$£€])?)"
 _CURRENCY_WORDS = "|".join(re.escape(word) for word in _CURRENCIES if len(word) > 3 and "$" not in word)
@@ -80,7 +82,7 @@ _FIGURE = re.compile(
     | (?P<half>half\sa\s(?:million|billion))
     | (?P<fraction>(?:(?:a|one|two|three|four|five|seven|nine)[\s-](?:{"|".join(_PARTS)})s?|half)\b)
     | (?:(?:(?P<euro>€|(?-i:EUR))|(?P<mark>{_MARK}))(?P<marked>\s?))?(?:
-        (?<![\d.])(?P<digits>(?(euro)(?P<continental>{_CONTINENTAL})|(?!))|(?(marked){_SPLIT}|(?!))|{_DIGITS})
+        (?<![\d.])(?P<digits>(?(euro)(?P<continental>{_CONTINENTAL})|(?!))|(?(marked)(?:{_SPLIT}|{_SPACED})|(?!))|{_DIGITS})
         (?:(?<!,\d{{3}},\d{{3}})(?:\s{{1,3}}|-)?(?P<scale>{_SCALE})\b  # the word in "$1,200,500 million" is a slip
         |(?(marked)\s?(?P<short>mm|mil|bn|[kmb])\b(?!-)|(?!)))?
         |(?P<spelt>{_SPELT}))
