@@ -63,9 +63,9 @@ def _fitted(examples, emphasis=None, **options):
 
 
 def read_statements(document, domain):
-    """With the chapter of each."""
+    """With the section of each."""
     said = statements.read_statements(document, domain)
-    return in_findings(said, group_findings(said)), [each.sentence.chapter for each in said]
+    return in_findings(said, group_findings(said)), [each.section for each in said]
 
 
 def values(group):

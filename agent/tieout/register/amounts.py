@@ -60,10 +60,10 @@ class Models(NamedTuple):
 
 
 def read_amounts(
-    document: Document, statements: Sequence[Statement], domain: Domain, chapters: Sequence[str] = ()
+    document: Document, statements: Sequence[Statement], domain: Domain, sections: Sequence[str] = ()
 ) -> list[Sum]:
-    """`chapters` has that of each statement, where the report has any."""
-    groups = gather(document, statements, chapters, domain)
+    """`sections` has that of each statement, where the report has any."""
+    groups = gather(document, statements, sections, domain)
     sums = judge(groups, document, statements, domain, Models.of(domain)) if groups else []
     if any(each.refund for each in sums) or not any(each.headline for each in sums):
         return sums
@@ -187,7 +187,7 @@ def kind_features(groups: list[Group], document: Document, domain: Domain) -> It
             "none" if leader is group else "plain" if max(map(chance_of_result, leader.worded)) > 0.8 else "doubtful"
         )
         features[f"rival {rival}, in a fault {group.in_a_fault}, {worded}"] = 2
-        features |= title | {f"sampled {sampled}, {group.figure.hedge}": 1.5, f"chapter {group.first.chapter}": 1}
+        features |= title | {f"sampled {sampled}, {group.figure.hedge}": 1.5, f"section {group.first.section}": 1}
         features |= _named("its whole", group.whole.worded[0] if group.whole else {})
         features |= _named("its part", group.parts[0].worded[0] if group.parts else {})
         for side, others in (("last", groups[max(place - 1, 0) : place]), ("next", groups[place + 1 : place + 2])):

@@ -21,7 +21,7 @@ def _findings(document: Document, domain: Domain) -> Reading:
     said = read_statements(document, domain)
     groups = group_findings(said)
     statements = in_findings(said, groups)
-    amounts = read_amounts(document, statements, domain, [each.sentence.chapter for each in said])
+    amounts = read_amounts(document, statements, domain, [each.section for each in said])
     outcome, confidence = read_outcome(said, amounts, document, domain)
     response, shown = read_response(said, domain)
     start, end = read_period(said, document.title, domain)

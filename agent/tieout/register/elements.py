@@ -1,25 +1,30 @@
 """Which element of an audit each sentence states. A label settles it, and a fitted model does where there is none."""
 
+from collections import defaultdict
 from itertools import combinations, pairwise
 from typing import NamedTuple, cast
 
 from tieout.contracts.register import Element
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
-from tieout.register.outline import FIELDS, OWN_VOICE, Sentence
+from tieout.register.outline import FIELDS, OWN_VOICE, Opening, Sentence
 from tieout.register.sections import sections_of
 from tieout.register.wording import Wording, is_past, wording_of
 from tieout.text.stems import STOP_WORDS, stem
 
 FAULTS: tuple[Element, ...] = ("condition", "cause", "effect")
 
+EARLIER = "earlier"
+"""The chapter that retells earlier audits' findings."""
+
 _LABELLED: dict[str, Element] = {"criteria": "criteria", "cause": "cause", "effect": "effect"}
 _AROUND = 3
 """How many sentences on each side show whether this is a passage about faults."""
 _LIKELY = 0.5
-_LIKELY_IN = {"summary": 0.45, "findings": 0.6, "": 0.6}
-_LIKELY_ELSEWHERE = 0.8
+_LIKELY_IN = {"summary": 0.45, "findings": 0.55, "": 0.6}
+_LIKELY_ELSEWHERE = 0.75
 """The chance at which a sentence is taken for a fault. Most of a full text's talk of trouble is no finding."""
+_REPLIES = ("comments", "rebuttal")
 
 
 class Judged(NamedTuple):
@@ -32,17 +37,40 @@ def read_elements(sentences: list[Sentence], domain: Domain) -> list[Judged]:
     model = domain.weights("elements", Classifier)
     wordings = [wording_of(sentence.text, domain) for sentence in sentences]
     judged: dict[Sentence, Judged] = {}
+    conditions: dict[Opening, dict[Sentence, float]] = defaultdict(dict)
     for place, (sentence, wording) in enumerate(zip(sentences, wordings, strict=True)):
         if element := labelled_element(sentence, wording, domain):
             judged[sentence] = Judged(element, 1.0, wording)
             continue
-        own = Judged(*likeliest(model.probabilities(features(sentences, wordings, place)), _bar(sentence)), wording)
+        chances = model.probabilities(features(sentences, wordings, place))
+        if not _may_respond(sentence, wording):
+            chances["response"] = 0
+        own = Judged(*likeliest(chances, _bar(sentence)), wording)
         lead_in = judged.get(sentence.lead_in) if sentence.lead_in else None
         # An item is as a rule no sentence by itself, and says what its lead-in says.
         if lead_in and (own.element == "background" or lead_in.element == "recommendation"):
             own = lead_in._replace(wording=wording)
         judged[sentence] = own
-    return list(judged.values())
+        if sentence.finding and sentence.section == "condition":
+            conditions[sentence.finding][sentence] = chances["condition"]
+    # However mildly it is put, something under the label "Condition" is one.
+    for labelled in conditions.values():
+        if not any(judged[sentence].element in FAULTS for sentence in labelled):
+            best = max(labelled, key=labelled.__getitem__)
+            judged[best] = Judged("condition", max(labelled[best], _LIKELY), judged[best].wording)
+    return [
+        verdict._replace(element="background") if sentence.chapter == EARLIER and verdict.element in FAULTS else verdict
+        for sentence, verdict in judged.items()
+    ]
+
+
+def _may_respond(sentence: Sentence, wording: Wording) -> bool:
+    """In a finding or a full text, records agree too, and so do the parties to a contract."""
+    if sentence.section in _REPLIES or sentence.cell == "auditee_response":
+        return True
+    if sentence.finding and sentence.section in ("criteria", "condition"):
+        return False
+    return (sentence.cell != "passages" and not sentence.ref) or wording.has("of_the_report")
 
 
 def _bar(sentence: Sentence) -> float:
@@ -84,6 +112,9 @@ def features(sentences: list[Sentence], wordings: list[Wording], place: int) -> 
     found |= {f"{where} {sentence.cell}", f"{where} first {sentence.labelled}", f"heading {sentence.heading}"}
     verdict = "fault" if "fault" in signs else "fault_word" if wording.faults else "none"
     found |= {f"{where} {verdict}", f"cell {sentence.cell} {verdict}", f"item {sentence.lead_in is not None}"}
+    form = "full text" if sentence.cell == "passages" and not sentence.ref else "brief"
+    found |= {f"{form} {sign}" for sign in (*signs, verdict, "past" if "past" in found else "present")}
+    found |= {f"{form} opens {sentence.opens_paragraph}", f"capital {sentence.text[0].isupper()}"}
     if sentence.ref:
         found.add("numbered finding")
     if place:

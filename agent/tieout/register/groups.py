@@ -35,8 +35,8 @@ class Placed(NamedTuple):
     """That of its statement in the reading."""
     statement: Statement
     mention: Mention
-    chapter: str
-    """Of a full text, as sections.toml names them."""
+    section: str
+    """As sections.toml names them."""
 
     @property
     def asks_back(self) -> bool:
@@ -123,10 +123,10 @@ def likeliest(odds: Odds, enough: float = 0.65) -> AmountKind:
     return max(kinds, key=lambda kind: odds.get(kind, 0))
 
 
-def gather(document: Document, statements: Sequence[Statement], chapters: Sequence[str], domain: Domain) -> list[Group]:
+def gather(document: Document, statements: Sequence[Statement], sections: Sequence[str], domain: Domain) -> list[Group]:
     """The report's sums, in the order of their first mention."""
     placed = [
-        Placed(place, statement, _priced(mention, document, statement), chapters[place] if chapters else "")
+        Placed(place, statement, _priced(mention, document, statement), sections[place] if sections else "")
         for place, statement in enumerate(statements)
         if money_in(text := words(document, statement))
         for mention in mentions_in(text, domain, _opening(document, statements, statement))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tieout.contracts.register import Document, Statement
 from tieout.domain.folder import Domain
-from tieout.register.elements import FAULTS
+from tieout.register.elements import EARLIER, FAULTS
 from tieout.register.groups import LOSSES, Group, chance_of_result
 from tieout.register.mentions import amount_words
 
@@ -39,15 +39,22 @@ def choose_headlines(odds: Mapping[Group, float]) -> set[Group]:
     if labelled := {group for group in odds if group.labelled}:
         return {group for group in labelled if group.whole not in labelled}
     chosen = {group for group in odds if odds[group] >= _HEADLINE}
-    for whole in [group for group in odds if group in chosen]:
+    for whole, odd in odds.items():
         if parts := chosen.intersection(whole.parts):
-            chosen -= parts if odds[whole] >= sum(odds.get(part, 0) for part in parts) / len(parts) else {whole}
+            # Like parts are told as their total. Of a mixed or a gross total, the trees decide.
+            alike = whole.chance > 0.5 and all(
+                part.chance > 0.5 and part.result == whole.result for part in whole.parts
+            )
+            if alike or (whole in chosen and odd * len(parts) >= sum(odds[part] for part in parts)):
+                chosen = (chosen - parts) | {whole}
+            else:
+                chosen.discard(whole)
     return chosen
 
 
 def is_retold(group: Group, document: Document, domain: Domain) -> bool:
     """It is brought in as an earlier audit's, and this one does not ask for it back."""
-    if all(each.chapter == "earlier" for each in group.mentions):
+    if all(each.section == EARLIER for each in group.mentions):
         return True
     earlier = "@earlier_work before" in group.first.mention.features and not group.asked_back
     return earlier or bool(amount_words(domain)["retelling_title"].search(document.title))
@@ -90,7 +97,7 @@ def _alone(group: Group, document: Document, statements: Sequence[Statement]) ->
     names = [
         *(name for name in first.mention.features if name[0] == "@" and not name.startswith(("@both", "@between"))),
         *(f"in {each.statement.element}" for each in group.mentions),
-        *(f"in chapter {each.chapter}" for each in group.mentions),
+        *(f"in section {each.section}" for each in group.mentions),
         *(f"in {document.texts[each.statement.source].table}" for each in group.mentions),
         *(f"after {each.element}" for each in near[-1:]),
         f"first in {first.statement.element}",

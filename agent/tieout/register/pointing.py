@@ -162,7 +162,6 @@ def reading_from(
     ]
     statements = list(_statements(cut.statements, parts, marked, kinds))
     outcomes = {part.outcome for part in parts}
-    texts = [words(document, statement) for statement in statements]
     samples = [sample for part in parts for sample in part.samples]
     return Reading(
         reader=reader,

@@ -2,6 +2,7 @@
 
 from tieout.contracts.register import Response
 from tieout.domain.folder import Domain
+from tieout.register.elements import EARLIER
 from tieout.register.outline import OWN_VOICE
 from tieout.register.sections import sections_of
 from tieout.register.statements import Said
@@ -10,7 +11,13 @@ from tieout.register.wording import Wording
 
 def read_response(said: list[Said], domain: Domain) -> tuple[Response, Said | None]:
     """And the statement that shows it best."""
-    replies = [each for each in said if each.statement.speaker == "auditee"]
+    # What is reported in an appendix or of an earlier audit is the response to another report.
+    replies = [
+        each
+        for each in said
+        if each.statement.speaker == "auditee" and each.section != EARLIER
+        if each.sentence.chapter != "closing" or each.sentence.section in OWN_VOICE
+    ]
     own = _without_overseers(replies)
     reported = [each for each in own if each.sentence.section not in OWN_VOICE]
     summed_up = [each for each in reported if "comments" in (each.sentence.section, each.sentence.chapter)]

@@ -100,7 +100,7 @@ def _results(
 ) -> Iterator[tuple[float, int, Pair]]:
     """ "82 complied" and "118 did not" are one result of 200, and bear each other out."""
     signs: dict[tuple[int | None, float, int], list[tuple[float, Pair]]] = {}
-    for pair in pairs:
+    for pair in _without_exceptions(pairs, statements):
         odds = model.probabilities(pair.features)
         for label in ("failed", "passed"):
             if odds[label] > 0.05:
@@ -109,6 +109,20 @@ def _results(
     for (_, _, failed), found in signs.items():
         best = max(found, key=lambda sign: (sign[1].part.figure.value == failed, sign[0]))[1]
         yield sum(odds for odds, _ in found), failed, best
+
+
+def _without_exceptions(pairs: list[Pair], statements: Sequence[Statement]) -> list[Pair]:
+    """Where several items of a list count exceptions in one sample, none says how many failed. They may overlap."""
+
+    def list_of(pair: Pair) -> tuple[int | None, float]:
+        return statements[pair.part.place].lead_in, pair.size.figure.value
+
+    items: dict[tuple[int | None, float], set[int]] = defaultdict(set)
+    for pair in pairs:
+        if list_of(pair)[0] is not None and pair.part.figure.value < pair.size.figure.value:
+            items[list_of(pair)].add(pair.part.place)
+    tallies = {list_of(pair) for pair in pairs if pair.part.verdict == "passed"}
+    return [pair for pair in pairs if len(items[list_of(pair)]) < 2 or list_of(pair) in tallies]
 
 
 def _unit(pair: Pair) -> str | None:
@@ -175,7 +189,7 @@ def _counts(place: int, sentence: str, patterns: Mapping[str, re.Pattern[str]]) 
         if not figure.bound and _is_countable(figure, sentence)
         if not (
             patterns["not_counted"].match(sentence, figure.end + 1)
-            or sentence.endswith("-", 0, figure.start)
+            or sentence.endswith(("-", "#"), 0, figure.start)
             or (sentence.startswith("-", figure.end) and not patterns["sampled"].search(sentence[figure.end :][:20]))
         )
     ]

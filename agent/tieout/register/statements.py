@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tieout.contracts.register import Document, Speaker, Statement
 from tieout.domain.folder import Domain
-from tieout.register.elements import FAULTS, Judged, read_elements
+from tieout.register.elements import EARLIER, FAULTS, Judged, read_elements
 from tieout.register.kinds import Fault, read_kinds
 from tieout.register.outline import OWN_VOICE, Sentence, read_outline
 from tieout.register.pieces import Piece, distinct_pieces
@@ -25,6 +25,11 @@ class Said:
     sentence: Sentence
     wording: Wording
     """Of the whole sentence, where the statement is part of one."""
+
+    @property
+    def section(self) -> str:
+        """Whatever is retold of earlier audits is "earlier", under any label."""
+        return EARLIER if self.sentence.chapter == EARLIER else self.sentence.section
 
     @property
     def is_fault(self) -> bool:
@@ -89,4 +94,6 @@ def _speaker(sentence: Sentence, verdict: Judged) -> Speaker:
     if verdict.element == "response":
         rebuts = verdict.wording.has("rebuttal") and not verdict.wording.has("own_position")
         return "auditor" if sentence.section == "rebuttal" or rebuts else "auditee"
+    if verdict.element == "recommendation" and sentence.chapter == EARLIER:
+        return "other"
     return "other" if verdict.element == "criteria" and _QUOTED.search(sentence.text) else "auditor"
