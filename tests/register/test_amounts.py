@@ -141,12 +141,50 @@ def test_sums_that_do_not_overlap_are_each_a_headline():
     assert headlines(found) == {(412_000, "confirmed", "total"), (96_000, "confirmed", "total")}
 
 
-def test_a_sum_that_the_recommendation_leaves_open_is_set_aside():
+@pytest.mark.parametrize(
+    ("found", "kind"), [("that may not have been allowable", "set_aside"), ("in unallowable rent", "confirmed")]
+)
+def test_a_sum_left_to_be_resolved_is_what_the_finding_says_it_is(found, kind):
+    text = f"The county claimed $563,000 {found}. We recommend that it work with the funder to resolve the $563,000."
+    assert headlines(amounts(text)) == {(563_000, kind, "total")}
+
+
+def test_a_total_of_like_parts_is_the_headline_though_it_comes_last():
     found = amounts(
-        "The county claimed $563,000 that exceeded its budget. "
-        "We recommend that it work with the funder to resolve the $563,000."
+        "The clinic claimed $41,300 in unallowable rent. It also claimed $8,150 in unallowable travel. "
+        "We recommend that it refund $49,450."
     )
-    assert headlines(found) == {(563_000, "set_aside", "total")}
+    assert headlines(found) == {(49_450, "confirmed", "total")}
+
+
+def test_last_years_questioned_costs_are_retold():
+    text = (
+        "Finding 2022-001\n\nCondition: The office paid a vendor twice.\n\nQuestioned Costs: $4,310\n\n"
+        "Finding 2022-002\n\nCondition: The office did not keep timesheets.\n\n"
+        "Summary Schedule of Prior Audit Findings\n\nFinding 2021-004\n\nQuestioned Costs: $88,200\n\n"
+    )
+    report = Document(0, "", "", None, None, None, [SourceText("passages", "text", 0, text)])
+    found = builtin.read(report, load_domain()).amounts
+    assert [(each.value, each.headline, each.retold) for each in found] == [(4_310, True, False), (88_200, False, True)]
+
+
+@pytest.mark.parametrize(
+    ("stored", "text", "currencies"),
+    [
+        ("CAD", "The clinic was overpaid $7,300.", ["CAD", "CAD"]),
+        ("CAD", "The clinic was overpaid US$7,300.", ["USD", "CAD"]),
+        ("GBP", "The clinic was overpaid $7,300.", ["USD", "USD"]),
+    ],
+)
+def test_a_bare_dollar_sign_is_the_dollar_stored_with_the_finding(stored, text, currencies):
+    texts = [SourceText("findings", "text", 0, text, currency=stored)]
+    texts.append(SourceText("recommendations", "text", 0, "Recover $7,300."))
+    found = builtin.read(Document(0, "", "", None, None, None, texts), load_domain()).amounts
+    assert [each.currency for each in found] == currencies
+
+
+def test_a_figure_that_a_pdf_has_spaced_is_read_whole():
+    assert [each.value for each in amounts("It overpaid $17 ,733 and $1 .6 million.")] == [17_733, 1_600_000]
 
 
 def test_a_national_estimate_in_the_background_is_no_headline():

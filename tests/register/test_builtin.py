@@ -226,3 +226,29 @@ def test_a_stored_response_keeps_its_speakers_where_the_summary_repeats_it(respo
     ]
     reading = read(Document(0, "", "Vendors", None, None, None, texts), load_domain())
     assert [each.speaker for each in reading.statements] == ["auditor", *speakers.split()]
+
+
+def full_text(text):
+    return builtin.read(Document(0, "", "", None, None, None, [SourceText("passages", "text", 0, text)]), load_domain())
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Finding 2021-001\n\nCondition: In two files, the date on the form did not agree to the date on the lease.",
+        "The Recipient agrees to adopt and enforce policies that ban texting while driving.",
+        "Appendix B: Other audits\n\nThe Water Board disagreed with our recommendations.",
+    ],
+)
+def test_other_agreement_is_no_response(sentence):
+    assert full_text(f"The office did not keep timesheets.\n\n{sentence}").response == "none_recorded"
+
+
+def test_accepting_some_of_the_recommendations_is_partial_agreement():
+    text = "The office did not keep timesheets.\n\nOfficials agreed to implement four of the seven recommendations."
+    assert full_text(text).response == "partly_agreed"
+
+
+def test_a_finding_labelled_with_a_condition_has_one():
+    reading = full_text("Finding 2021-001\n\nCondition: The clerk both opens the mail and posts the receipts.")
+    assert [each.element for each in reading.statements][-1] == "condition"

@@ -46,3 +46,11 @@ def test_what_was_sampled_is_kept():
         samples("We found that 12 of the 80 travel vouchers that we tested were unsupported.")[0].unit
         == "travel vouchers"
     )
+
+
+def test_one_exception_of_a_list_is_not_the_samples_result():
+    text = (
+        "In a sample of 50 tenant files, we noted the following exceptions:\n"
+        "• Two files lacked proof of income.\n• Six files had no signed lease.\n• One file had the wrong rent."
+    )
+    assert builtin.read(passage(text), load_domain()).samples == []

@@ -38,7 +38,10 @@ class Trees(Record):
 
     def of_rows(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
         """A feature that a row lacks is 0."""
-        values = np.array([[row.get(name, 0) for name in self.features] for row in rows], dtype=np.float64)
+        values, columns = np.zeros((len(rows), len(self.features))), self._columns
+        for values_of_row, row in zip(values, rows, strict=True):
+            used = columns.keys() & row.keys()
+            values_of_row[[columns[name] for name in used]] = [row[name] for name in used]
         return list(map(float, self._of_values(values)))
 
     def _of_values(self, values: Column) -> Column:
@@ -48,6 +51,10 @@ class Trees(Record):
         for _ in range(features.shape[1].bit_length()):
             nodes = 2 * nodes + 1 + (values[rows, features[trees, nodes]] > thresholds[trees, nodes])
         return logistic(leaves[trees, nodes - features.shape[1]].sum(axis=1))
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.features)}
 
     @cached_property
     def _arrays(self) -> tuple[NDArray[np.int64], Column, Column]:

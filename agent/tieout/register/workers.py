@@ -1,5 +1,6 @@
 """Reading on every core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -25,8 +26,7 @@ def in_parallel(work: Callable[[Item], Out], items: Iterable[Item]) -> Iterator[
     if len(first) < _FEW or workers == 1:
         yield from map(work, chain(first, remaining))
         return
-    leave_ctrl_c_to_parent = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), *leave_ctrl_c_to_parent) as pool:
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker) as pool:
         pending: deque[Future[Out]] = deque()
         for item in chain(first, remaining):
             pending.append(pool.submit(work, item))
@@ -34,3 +34,8 @@ def in_parallel(work: Callable[[Item], Out], items: Iterable[Item]) -> Iterator[
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    gc.set_threshold(100_000)  # at the default, the collector goes over the caches of sentences again and again

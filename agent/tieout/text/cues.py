@@ -20,11 +20,11 @@ ITEM = "¶"
 """Stands for the mark of a list item: "(2)", or a bullet."""
 
 _TOKEN = re.compile(
-    r"(?P<item>\((?:\d{1,2}|[a-h]|i{1,3}|iv)\)(?<![\w)]\(.\))|(?<![\w(.,$-])\d\)|[•▪●»\uf0b7\uf0a7])"
+    r"(?P<word>[^\W\d_]+)(?P<ending>['’](?:s|t)\b)?"
+    r"|(?P<item>\((?:\d{1,2}|[a-h]|i{1,3}|iv)\)(?<![\w)]\(.\))|(?<![\w(.,$-])\d\)|[•▪●»\uf0b7\uf0a7])"
     r"|(?P<aside>\([^()]{1,70}\))"
     r"|(?P<dollars>\$\s?\d[\d,]*(?:\.\d+)?(?<!,)(?:\s+(?:million|billion|trillion|thousand))?)"
     r"|(?P<number>\d[\d,]*(?:\.\d+)?(?<!,))"
-    r"|(?P<word>[^\W\d_]+)(?P<ending>['’](?:s|t)\b)?"
     r"|[,;:]"
 )
 _SIGNS = {"item": ITEM, "dollars": "$", "number": "#"}
@@ -53,12 +53,13 @@ class Words(NamedTuple):
 def words_of(text: str) -> Words:
     words, starts, ends = ["^"], [0], [0]
     for token in _TOKEN.finditer(text):
-        if token.lastgroup == "aside":
+        kind = token.lastgroup or ""
+        if kind == "aside":
             continue
-        word = _SIGNS.get(token.lastgroup or "") or (token["word"] or token[0]).lower()
+        word = _SIGNS.get(kind) or token[0 if kind != "ending" else "word"].lower()
         if not word.isascii():
             word = unicodedata.normalize("NFKC", word)  # text from a PDF has ligatures
-        if token.lastgroup == "ending" and token["ending"].endswith("t"):
+        if kind == "ending" and token["ending"].endswith("t"):
             words.append({"can": "can", "won": "will"}.get(word, word[:-1]))
             starts.append(token.start())
             ends.append(token.end())
@@ -106,15 +107,15 @@ class Cues:
     def find(self, sentence: Words) -> list[Cue]:
         """Every match, in the order of the patterns."""
         places = self._places(sentence.words)
-        present = places.keys()
+        present, by_choice = set(places), self._by_choice
         found: list[Cue] = []
-        for number in sorted({number for choice in places for number in self._by_choice.get(choice, ())}):
+        for number in sorted({number for choice in by_choice.keys() & present for number in by_choice[choice]}):
             name, slots = self._patterns[number]
             for slot in slots:
                 if present.isdisjoint(slot.choices):
                     break
             else:
-                found += [Cue(name, start, end) for start, end in _chains(slots, places, sentence)]
+                found += [Cue(name, start, end) for start, end in _chains(slots, places, present, sentence)]
         return found
 
     def _places(self, words: list[str]) -> dict[str, list[tuple[int, int]]]:
@@ -141,11 +142,13 @@ class Cues:
         }
 
 
-def _chains(slots: list[_Slot], places: dict[str, list[tuple[int, int]]], sentence: Words) -> list[tuple[int, int]]:
-    chains = {place for choice in slots[0].choices for place in places.get(choice, ())}
-    first_item = sentence.words.index(ITEM) if ITEM in sentence.words else -1
+def _chains(
+    slots: list[_Slot], places: dict[str, list[tuple[int, int]]], present: set[str], sentence: Words
+) -> list[tuple[int, int]]:
+    chains = {place for choice in present & slots[0].choices for place in places[choice]}
+    first_item = sentence.words.index(ITEM) if len(slots) > 1 and ITEM in sentence.words else -1
     for gap, choices in slots[1:]:
-        following = sorted(place for choice in choices for place in places.get(choice, ()))
+        following = sorted([place for choice in present & choices for place in places[choice]])
         chains = {
             (start, stop)
             for start, end in chains
