@@ -229,7 +229,7 @@ def test_a_stored_response_keeps_its_speakers_where_the_summary_repeats_it(respo
 
 
 def full_text(text):
-    return builtin.read(Document(0, "", "", None, None, None, [SourceText("passages", "text", 0, text)]), load_domain())
+    return read(Document(0, "", "", None, None, None, [SourceText("passages", "text", 0, text)]), load_domain())
 
 
 @pytest.mark.parametrize(

@@ -53,4 +53,4 @@ def test_one_exception_of_a_list_is_not_the_samples_result():
         "In a sample of 50 tenant files, we noted the following exceptions:\n"
         "• Two files lacked proof of income.\n• Six files had no signed lease.\n• One file had the wrong rent."
     )
-    assert builtin.read(passage(text), load_domain()).samples == []
+    assert samples(text) == []
