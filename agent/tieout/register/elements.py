@@ -51,11 +51,12 @@ def read_elements(sentences: list[Sentence], domain: Domain) -> list[Judged]:
         if lead_in and (own.element == "background" or lead_in.element == "recommendation"):
             own = lead_in._replace(wording=wording)
         judged[sentence] = own
-        if sentence.finding and sentence.section == "condition":
+        if sentence.finding and sentence.section == "condition" and not sentence.heading:
             conditions[sentence.finding][sentence] = chances["condition"]
-    # However mildly it is put, something under the label "Condition" is one.
+    # However mildly it is put, something under the label "Condition" is one, unless all was found in order.
     for labelled in conditions.values():
-        if not any(judged[sentence].element in FAULTS for sentence in labelled):
+        verdicts = [judged[sentence] for sentence in labelled]
+        if not any(each.element in FAULTS or each.wording.has("no_fault") for each in verdicts):
             best = max(labelled, key=labelled.__getitem__)
             judged[best] = Judged("condition", max(labelled[best], _LIKELY), judged[best].wording)
     return [

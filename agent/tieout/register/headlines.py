@@ -18,6 +18,8 @@ Features = dict[str, float]
 _HEADLINE = 0.52
 _CANDIDATE = 0.04
 """A sum whose words make it less likely than this to be a result is looked at no further."""
+_PLAIN = 0.75
+"""The same for one that follows a word such as "limit"."""
 _RIVALS = 25
 _LINKS = ("part", "further", "consequence")
 
@@ -26,7 +28,8 @@ def candidates(groups: list[Group]) -> Iterator[list[Group]]:
     """For each finding, the sums that may be results, in the report's order."""
     found: dict[object, list[Group]] = defaultdict(list)
     for group in groups:
-        if group.figure.value and (group.labelled or chance_of_result(group.odds) >= _CANDIDATE):
+        is_rate = group.has("@rate just before") and chance_of_result(group.odds) < _PLAIN
+        if group.figure.value and (group.labelled or (chance_of_result(group.odds) >= _CANDIDATE and not is_rate)):
             findings = (each.statement.finding for each in group.mentions if each.statement.finding is not None)
             found[next(findings, None), group.figure.currency].append(group)
     for rivals in found.values():
