@@ -33,7 +33,7 @@ def element_of(sentence, domain):
         pytest.param("The programme does not pay for meals.", "criteria", marks=MISREAD),
         ("The law requires a refund if the county did not spend the award.", "criteria"),
         ("The county complied with the terms of its grant.", "clean"),
-        pytest.param("Payments to the hospital did not exceed its limit.", "clean", marks=MISREAD),
+        ("Payments to the hospital did not exceed its limit.", "clean"),
         ("We did not identify any duplicate payments.", "clean"),
         ("We found no overpayments.", "clean"),
         ("A prior audit found that the county did not inspect its shelters.", "background"),

@@ -20,9 +20,9 @@ EARLIER = "earlier"
 _LABELLED: dict[str, Element] = {"criteria": "criteria", "cause": "cause", "effect": "effect"}
 _AROUND = 3
 """How many sentences on each side show whether this is a passage about faults."""
-_LIKELY = 0.5
-_LIKELY_IN = {"summary": 0.45, "findings": 0.55, "": 0.6}
-_LIKELY_ELSEWHERE = 0.75
+_LIKELY = 0.56
+_LIKELY_IN = {"summary": 0.58, "findings": 0.62, "": 0.7}
+_LIKELY_ELSEWHERE = 0.85
 """The chance at which a sentence is taken for a fault. Most of a full text's talk of trouble is no finding."""
 _REPLIES = ("comments", "rebuttal")
 

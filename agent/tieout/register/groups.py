@@ -81,6 +81,10 @@ class Group:
             kind = likeliest(self.worded[0])
         if kind == "confirmed" and self.first.mention.is_estimate:
             kind = "estimated"
+        # Before the finding, "determine the allowability of $5" is only the audit's objective.
+        asked = (each for each in self.mentions if each is not self.first or each.statement.element == "recommendation")
+        if kind == "confirmed" and any(each.mention.is_undecided for each in asked):
+            kind = "set_aside"
         return self.labelled or kind
 
     @property

@@ -19,7 +19,7 @@ _HEADLINE = 0.52
 _CANDIDATE = 0.04
 """A sum whose words make it less likely than this to be a result is looked at no further."""
 _PLAIN = 0.75
-"""The same for one that follows a word such as "limit"."""
+"""One that is this likely is plainly a result, even after a word such as "limit"."""
 _RIVALS = 25
 _LINKS = ("part", "further", "consequence")
 
@@ -42,6 +42,14 @@ def choose_headlines(odds: Mapping[Group, float]) -> set[Group]:
     if labelled := {group for group in odds if group.labelled}:
         return {group for group in labelled if group.whole not in labelled}
     chosen = {group for group in odds if odds[group] >= _HEADLINE}
+    # Nothing is paid back twice, so sums that separate recommendations ask for are separate results.
+    asked = {
+        group: {each.place for each in group.mentions if each.asks_back} for group in odds if group.chance > _PLAIN
+    }
+    for group, places in asked.items():
+        shared = any(places & asked[other] for other in asked if other is not group)
+        if places and not shared and group.whole is None and any(asked.get(other) for other in chosen):
+            chosen.add(group)
     for whole, odd in odds.items():
         if parts := chosen.intersection(whole.parts):
             # Like parts are told as their total. Of a mixed or a gross total, the trees decide.

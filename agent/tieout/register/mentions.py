@@ -21,7 +21,7 @@ Patterns = Mapping[str, re.Pattern[str]]
 
 _KINDS = ("loss", "no_loss", "supposed", "allowable", "set_aside", "doubtful", "at_risk", "savings", "estimated")
 _CLASSES = (*_KINDS, "examined", "rate", "repay", "federal_share", "federal_money", "earlier_work")
-_LINKS = ("part", "further", "consequence", "net")
+_LINKS = ("part", "further", "consequence", "net", "undecided")
 _REACH = 45
 """Words on each side of a figure. A flattened table is one long sentence."""
 _CLAUSE_ENDS = frozenset(
@@ -49,6 +49,7 @@ class AmountWords(Record):
     supposed: list[str] = []
     allowable: list[str] = []
     set_aside: list[str] = []
+    undecided: list[str] = []
     doubtful: list[str] = []
     at_risk: list[str] = []
     savings: list[str] = []
@@ -98,6 +99,10 @@ class Mention(NamedTuple):
         if "@repay just before" in self.features and "@set_aside just before" not in self.features:
             return "@set_aside after, in its clause" in self.features and "near or" in self.features
         return "@set_aside before, in its clause" in self.features
+
+    @property
+    def is_undecided(self) -> bool:
+        return "@undecided before, in its clause" in self.features and not self.is_repaid
 
     @property
     def is_repaid(self) -> bool:

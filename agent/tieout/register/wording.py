@@ -14,6 +14,7 @@ from tieout.text.cues import ITEM, Cue, Cues, Words, words_of
 _NEGATIONS = ["did|was|were|had|could not", "failed to", "lacked"]
 _PURPOSE = 16
 """How many words a purpose may run to."""
+_SUPPOSING = frozenset({"would", "could", "must", "shall", "requires", "may"})
 _PAST = frozenset({"was", "were", "had", "did", "made", "paid", "found", "spent", "drew", "took", "led", "kept"})
 
 
@@ -59,7 +60,7 @@ def wording_of(sentence: str, domain: Domain) -> Wording:
     words, cues = _read(sentence, domain)
     excuses = [cue for cue in cues if cue.name in ("no_fault", "rule", "neutral")]
     faults = [cue for cue in cues if cue.name in ("fault", "fault_word") and not any(map(cue.overlaps, excuses))]
-    if "if" in words.words and not {"would", "could"}.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
+    if "if" in words.words and not _SUPPOSING.isdisjoint(words.words[: (supposed := words.words.index("if"))]):
         faults = [cue for cue in faults if cue.start < supposed]  # what follows never happened
     return Wording(words, cues, [cue for cue in faults if not _is_aimed_at(cue, faults, cues, words)])
 
