@@ -102,7 +102,8 @@ class Mention(NamedTuple):
 
     @property
     def is_undecided(self) -> bool:
-        return "@undecided before, in its clause" in self.features and not self.is_repaid
+        said = not {"@undecided before, in its clause", "@undecided just before a whole"}.isdisjoint(self.features)
+        return said and not self.is_repaid
 
     @property
     def is_repaid(self) -> bool:
