@@ -54,8 +54,8 @@ def wordings():
             yield from (("survey", f"~{text}") for text in json.loads(line)["wordings"] if not NARROW.search(text))
     for line in (DATA / "tuned_direct.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
-        if row["kind"] != "unanswerable" and " and did " not in row.get("question", " and did "):
-            yield row["kind"], f"={row['question']}"
+        if row["kind"] != "unanswerable" and "+" not in row["kind"] and " and did " not in row.get("question", ""):
+            yield row["kind"], f"={row.get('question') or row['then']}"
 
 
 def filler(slot, dice):

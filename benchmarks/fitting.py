@@ -1,16 +1,19 @@
-"""Fits a `Classifier` or `Trees` and writes it as plain data. Needs scikit-learn and LightGBM."""
+"""Fits a `Classifier`, a `Ranker` or `Trees` and writes it as plain data. Needs scikit-learn and LightGBM."""
 
 import json
+from array import array
 from collections import Counter
 from collections.abc import Mapping
 
 import lightgbm
 import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from tieout.domain.trees import Tree, Trees
-from tieout.domain.weights import Classifier
+from tieout.domain.weights import Classifier, Ranker
 
 LIGHTEST = 0.03
 BOOSTING = {
@@ -47,6 +50,73 @@ def fit(features, labels, groups, *, fewest_groups=3, strength=0.5, row_weights=
             if abs(weights).max() >= LIGHTEST
         },
     )
+
+
+class Choices:
+    """Cases for a `Ranker`. Each has a group, a weight, the features of each choice, and whether each is right."""
+
+    def __init__(self):
+        self.groups, self.weights, self.right, self.starts = [], [], [], [0]
+        self._columns, self._indices, self._values, self._ends = {}, array("i"), array("f"), [0]
+
+    def add(self, group, weight, choices, right):
+        """Returns its rows among the scores. A case with no right choice is scored, and teaches nothing."""
+        for features in choices:
+            self._indices.extend([self._columns.setdefault(name, len(self._columns)) for name in features])
+            self._values.extend(features.values())
+            self._ends.append(len(self._indices))
+        self.groups.append(group)
+        self.weights.append(weight * any(right))
+        self.right += right
+        self.starts.append(len(self.right))
+        return slice(*self.starts[-2:])
+
+    def matrix(self, fewest_groups):
+        """With the names of its columns. A feature that few groups have is one audit's wording, and goes."""
+        matrix = csr_matrix((self._values, self._indices, self._ends), dtype=np.float32, copy=True)
+        matrix.eliminate_zeros()
+        group_of = np.repeat(np.unique(self.groups, return_inverse=True)[1], np.diff(self.starts))
+        by_group = csr_matrix((np.ones(len(group_of)), (group_of, range(len(group_of))))) @ abs(matrix)
+        kept, names = np.flatnonzero(by_group.getnnz(0) >= fewest_groups), list(self._columns)
+        return matrix[:, kept], [names[column] for column in kept]
+
+    def fit(self, penalty, *, fewest_groups=4, folds=4):
+        """The ranker, and each choice's score by one that has not seen its group.
+
+        `penalty` says how hard each feature is held to zero.
+        """
+        matrix, names = self.matrix(fewest_groups)
+        penalties, unseen = np.array([penalty(name) for name in names]), np.zeros(len(self.right))
+        fold_of = np.unique(self.groups, return_inverse=True)[1] % folds
+        for fold in range(folds):
+            held = np.repeat(fold_of == fold, np.diff(self.starts))
+            unseen[held] = matrix[held] @ self._solve(matrix, penalties, fold_of != fold)
+        pairs = zip(names, self._solve(matrix, penalties, fold_of >= 0).round(2).tolist(), strict=True)
+        return Ranker(weights={name: weight for name, weight in sorted(pairs) if abs(weight) >= LIGHTEST}), unseen
+
+    def _solve(self, matrix, penalties, is_used):
+        """It makes the right choices likely taken together, so a label that marks too many does little harm."""
+        is_used = is_used & (np.array(self.weights) > 0)
+        rows, sizes = np.repeat(is_used, np.diff(self.starts)), np.diff(self.starts)[is_used]
+        matrix, right, weights = matrix[rows], np.array(self.right)[rows], np.array(self.weights)[is_used]
+        starts, case_of = np.cumsum([0, *sizes[:-1]]), np.repeat(range(len(sizes)), sizes)
+        # Features that most choices have are taken in smaller steps, and the search ends far sooner.
+        step = (penalties + np.asarray(matrix.power(2).T @ (weights / sizes)[case_of]) / 8) ** -0.5
+
+        def loss(steps):
+            values = steps * step
+            scores = (matrix @ values.astype(np.float32)).astype(float)
+            odds = np.exp(scores - np.maximum.reduceat(scores, starts)[case_of]) + 1e-30
+            every, good = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
+            slopes = weights[case_of] * odds * (1 / every[case_of] - right / good[case_of])
+            slope = matrix.T @ slopes.astype(np.float32) + penalties * values
+            return weights @ np.log(every / good) + penalties @ values**2 / 2, slope * step
+
+        return step * minimize(loss, np.zeros(len(step)), jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
+
+
+def write_ranker(ranker, path):
+    path.write_text(json.dumps({"weights": ranker.weights}, indent=0) + "\n", encoding="utf-8")
 
 
 def write(classifier, path):

@@ -1,7 +1,9 @@
 """Narrow questions and follow-ups on the sample, through whole runs."""
 
 import json
+import sys
 
+import pexpect
 import pytest
 
 import tieout
@@ -178,3 +180,70 @@ def test_a_challenged_answer_is_withdrawn_and_no_longer_counts_as_answered():
 def test_a_follow_up_to_no_evidence_is_not_answered_from_another_audit():
     nothing = tieout.ask("How much did Zanzibar Rx keep in rebates?")
     assert nothing.status == tieout.ask("did it agree?", after=nothing).status == "no_evidence"
+
+
+def own_corpus(tmp_path, reports):
+    db = tmp_path / "own.duckdb"
+    tieout.ingest(write_jsonl(tmp_path / "reports.jsonl", reports), db=db)
+    return db
+
+
+def dental(state, year, text="We found that the State overpaid $2 million for dental claims."):
+    report = {"external_id": f"{state}-{year}", "title": f"{state} Dental Claims", "state": state}
+    return report | {"published": str(year), "summary": text}
+
+
+def test_a_ranking_names_every_leader_a_trend_has_its_empty_years_and_a_topic_gets_a_total(tmp_path):
+    audits = [("Ohio", 2010), ("Ohio", 2013), ("Iowa", 2010), ("Iowa", 2011), ("Utah", 2013)]
+    sums = (f"We found that the State overpaid ${n} million for dental claims." for n in range(1, 6))
+    db = own_corpus(tmp_path, [dental(*audit, text) for audit, text in zip(audits, sums, strict=True)])
+    ranking = opening(tieout.ask("Which state has the most audits?", db=db))[0]
+    assert ranking.startswith("Iowa and Ohio have the most, with 2 reports each, followed by Utah (1)")
+    (table,) = report_of(tieout.ask("How many audits were there per year?", db=db)).tables
+    assert {year.text: count.text for year, count in table.rows} == {"2010": "2", "2011": "1", "2012": "0", "2013": "2"}
+    assert "$15 million, in 5 reports" in opening(tieout.ask("How much was overpaid on dental claims?", db=db))[0]
+    assert opening(tieout.ask("How much did Utah overpay on dental claims?", db=db))[0].startswith("$5 million")
+
+
+def test_the_question_s_own_words_pick_the_sentence_and_what_is_not_on_record_is_declined(tmp_path):
+    text = (
+        "We found that Ohio overpaid $900,000 for dental claims. Of this, $40,000 was paid for deceased patients. "
+        "The State employs 12 physicians to review claims. We recommended that Ohio refund $900,000."
+    )
+    db = own_corpus(tmp_path, [dental("Ohio", 2010, text), dental("Iowa", 2011)])
+    assert "$40,000" in opening(tieout.ask("How much did Ohio pay for dead patients' dental claims?", db=db))[0]
+    assert "12 physicians" in opening(tieout.ask("How many doctors review Ohio's dental claims?", db=db))[0]
+    for question in ("Has Ohio paid the dental money back?", "Did Ohio agree with the dental audit?"):
+        answer = tieout.ask(question, db=db)
+        assert answer.answered == "no" and opening(answer)[0].startswith("The corpus records no")
+
+
+def test_a_doubtful_audit_is_never_offered_as_the_answer(tmp_path):
+    towns = ("Akron", "Dayton", "Toledo")
+    reports = [
+        dental("Ohio", 2010, f"{town} overpaid ${n} million for dental claims.") for n, town in enumerate(towns, 2)
+    ]
+    db = own_corpus(tmp_path, [one | {"external_id": town} for one, town in zip(reports, towns, strict=True)])
+    doubtful, sure = (tieout.ask(f"How much did {who} overpay for dental claims?", db=db) for who in ("Ohio", "Dayton"))
+    assert doubtful.answered == "partly" and "not certain" in doubtful.text
+    assert all(f"${n} million" in doubtful.text for n in (2, 3, 4))
+    assert sure.answered == "yes" and opening(sure)[1] == {"Dayton"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_prints_the_answer_then_offers_a_follow_up_and_stops_only_when_asked_to():
+    def at_a_terminal(*options):
+        return pexpect.spawn(
+            sys.executable, ["-m", "tieout", "ask", HEARTHSIDE, *options], encoding="utf-8", timeout=60
+        )
+
+    program = at_a_terminal()
+    for reply, words in (("did it agree?", "$2,106,000"), ("", "disagreed")):
+        program.expect_exact("Follow-up (Enter to finish)")
+        assert words in program.before and "Approve" not in program.before
+        program.sendline(reply)
+    assert program.expect(pexpect.EOF) == program.wait() == 0
+    steered = at_a_terminal("--steer")
+    steered.expect_exact("Approve the question?")
+    assert "$2,106,000" not in steered.before
+    steered.close(force=True)

@@ -24,6 +24,8 @@ async def session(tmp_path):
         seen["answer"] = answer = await call("ask", question=PBM)
         seen["chain"] = chain = await call("trace", run=answer["run"], claim="c1")
         seen["outside"] = await call("trace", run=f"../runs/{answer['run']}", claim="c1")
+        first = await call("ask", question="How much was Hearthside overpaid?")
+        seen["next"] = await call("ask", question="did it agree?", after=first["run"])
         piece = chain["links"][0]["evidence"]
         cited = f"[Report {piece['report_id']}]"
         seen["checked"] = await call(
@@ -40,5 +42,6 @@ def test_an_assistant_can_search_query_ask_trace_and_check_over_stdio(tmp_path):
     assert "title" in seen["refused"]
     assert seen["answer"]["status"] == "passed" and "[Report " in seen["answer"]["report"]
     assert "SELECT" in seen["chain"]["links"][0]["sql"]
+    assert "Hearthside" in seen["next"]["report"] and "disagreed" in seen["next"]["report"]
     assert "no run named" in seen["outside"]
     assert [sentence["supported"] for sentence in seen["checked"]["sentences"]] == [True, False]

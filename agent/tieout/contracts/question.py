@@ -93,6 +93,8 @@ class QuestionPart(Record):
     """The words that describe the audit or the fact, without those that only ask."""
     wanted: str = ""
     """Words that the sentence which answers it is likely to have."""
+    signs: list[str] = []
+    """How it asks: its opening words, and the domain's classes of its words. They help to choose the sentence."""
     names: list[str] = []
     """Words of the subject that are names. A report that lacks one is about somebody else."""
     numbers: list[str] = []

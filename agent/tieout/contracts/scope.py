@@ -52,6 +52,8 @@ class Scope(Record):
     """How many relevant reports were probably left out: the sum of the probabilities of the candidates not taken."""
     chosen: dict[str, list[int]] = {}
     """For a narrow question: the reports of each part, best first, by its number. "1/whole" is the whole of a share."""
+    fits: dict[str, dict[int, float]] = {}
+    """For a part that describes its audit: how likely each of its reports is to be the one meant."""
 
     @property
     def report_ids(self) -> frozenset[int]:

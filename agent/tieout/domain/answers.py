@@ -41,9 +41,7 @@ class PartKind(Record):
     asked_by: list[str] = []
     """The `classes` whose words, in a question of this kind, are no part of its subject."""
     hints: list[str] = []
-    """Words of a passage that may answer it, where the register has no row that does."""
-    figure: Literal["money", "percent", "count", "year"] | None = None
-    """What such a passage must have."""
+    """Single words that a statement which answers it often has, whatever its element."""
     requires: str | None = None
     """One of the `patterns`, without which a question is not of this kind."""
     qualifiers: list[str] = []

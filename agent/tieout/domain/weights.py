@@ -1,7 +1,7 @@
-"""A small fitted classifier, shipped as plain data. benchmarks/fitting.py writes its file."""
+"""Small fitted models, shipped as plain data. benchmarks/fitting.py writes their files."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tieout.contracts.base import Record
 
@@ -22,10 +22,24 @@ class Classifier(Record):
         else:
             rows = [known[name] for name in known.keys() & features]
         scores = list(map(math.fsum, zip(self.bias, *rows, strict=True)))
-        top = max(scores)
-        odds = [math.exp(score - top) for score in scores]
-        total = sum(odds)
-        return {label: odd / total for label, odd in zip(self.labels, odds, strict=True)}
+        return dict(zip(self.labels, softmax(scores), strict=True))
 
     def best(self, features: Iterable[str] | Mapping[str, float]) -> tuple[str, float]:
         return max(self.probabilities(features).items(), key=lambda pair: pair[1])
+
+
+class Ranker(Record):
+    """Says which of several choices is the right one. Their probabilities are the softmax of their scores."""
+
+    weights: dict[str, float]
+
+    def score(self, features: Mapping[str, float]) -> float:
+        known = self.weights
+        return math.fsum(value * known[name] for name, value in features.items() if name in known)
+
+
+def softmax(scores: Sequence[float]) -> list[float]:
+    top = max(scores)
+    odds = [math.exp(score - top) for score in scores]
+    total = sum(odds)
+    return [odd / total for odd in odds]

@@ -5,7 +5,7 @@ from tieout.corpus.search.index import Sieve
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import SAME, answer_kinds
 from tieout.roles.desk import Desk
-from tieout.roles.planner.parts import completed
+from tieout.roles.planner.parts import PICKS, completed
 from tieout.text.stems import stems
 from tieout.text.words import words_of
 
@@ -14,7 +14,6 @@ _FEW = 6
 _ELLIPTICAL = 4
 """Words. A follow-up of no more only names what the same question is now about."""
 _LISTS = ("states", "programmes", "auditors", "report_types")
-_PICKS = {"latest", "first", "largest"}
 
 
 def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
@@ -121,7 +120,7 @@ def _continued(part: QuestionPart, own: Frame, earlier: Earlier, desk: Desk) -> 
         qualifiers = [*part.qualifiers, *([] if has_own else kept)]
         return part.model_copy(update={"follows": False, "among": among, "qualifiers": qualifiers})
     other_state = bool(own.states) and own.states != earlier.frame.states
-    picks = other_state or part.years or part.numbers or _PICKS & set(part.qualifiers)
+    picks = other_state or part.years or part.numbers or PICKS & set(part.qualifiers)
     inherited = before.subject or earlier.frame.subject
     if other_state:
         inherited = " ".join(word for word in inherited.split() if word not in before.names)

@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
+from tieout.corpus.search.index import Sieve
 from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, class_cues, question_cues
@@ -19,18 +20,21 @@ from tieout.roles.planner.wording import (
     kinds_of,
     name_places,
     shapes,
+    signs_of,
     spans_of,
     word_classes,
 )
 from tieout.text import cues
 from tieout.text.figures import Figure, figures
-from tieout.text.stems import STOP_WORDS, tokens
+from tieout.text.stems import STOP_WORDS, stems, tokens
 
 _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
 _BROAD = 0.42
 """A question that names somebody is not given a survey on less."""
 _MOST_PARTS = 6
+_MANY = 4
+PICKS = {"latest", "first", "largest"}
 _IN_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _OF_AMOUNTS = ("largest", "total", "typical")
 _NO_NAMES = ("PROGRAM", "fy", "ffy", "sfy", "cy", "us", "u", "federal", "state")
@@ -76,6 +80,8 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
     for piece, kind in zip(pieces, kinds, strict=True):
         kind = parts[-1].kind if parts and kind == SAME else FACT if kind == SURVEY else kind
         part, frame, remarks = _part(piece, kind, labels, today)
+        if not (parts or is_follow_up) and _asks_of_them_all(part, frame, labels):
+            part, frame, remarks = _part(piece, "total", labels, today)
         frames.append(frame)
         assumptions += remarks
         parts.append(_after(parts[-1], part, frames[0], frame, domain) if parts else part)
@@ -109,6 +115,7 @@ def completed(question: Question, domain: Domain) -> Question:
             if kind.lookup == "comparison" and len(own.states) < 2:
                 by = "programme" if own.programmes[1:] else "auditor" if own.auditors[1:] else by
             changes: dict[str, object] = {"qualifiers": list(dict.fromkeys([*kind.qualifiers, *heeded]))}
+            changes["signs"] = part.signs or signs_of(part.text, domain)
             if not parts:
                 frame = frame.model_copy(update={"by": by})
             elif by != frame.by and kind.reports == "topic":
@@ -173,6 +180,19 @@ def _asks_of_one_audit(opening: str, later: list[str], domain: Domain) -> bool:
     declared = answer_kinds(domain).kinds
     narrow = any(kind in declared and declared[kind].lookup in ("response", "follow_up", "amount") for kind in later)
     return narrow and "digest" in declared and _is_specific(opening, domain)
+
+
+def _asks_of_them_all(part: QuestionPart, frame: Frame, labels: Labels) -> bool:
+    """ "How much was questioned on rebates?" picks out no audit, where many have its words in their titles."""
+    declared = answer_kinds(labels.domain).kinds
+    if "total" not in declared or declared[part.kind].lookup != "amount":
+        return False
+    picks = frame.states or part.numbers or part.years or PICKS & set(part.qualifiers)
+    words = [[(one,)] for one in stems(part.subject)]
+    is_known = bool(thesaurus(labels.domain).subjects_in(part.subject.split())) or not part.names
+    if picks or not (words and is_known) or "report" in word_classes(part.text, labels.domain):
+        return False
+    return labels.index.count(words, Sieve(), ["title"]) >= _MANY
 
 
 def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPart, Frame, list[str]]:

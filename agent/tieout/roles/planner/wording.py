@@ -17,6 +17,7 @@ REPORT_NUMBER = re.compile(
     r"|(?<=[Rr]eport )\d+-\d+|(?<=[Aa]udit )\d+-\d+)\b"
 )
 _OPENERS = frozenset({"and", "so", "ok", "okay", "also", "but", "hey", "hi", "please", "pls", "then", "well"})
+_ASKING = re.compile(r"\b(?:how\s+(?:m(?:any|uch)|long|often|come)|how|why|when|where|who|which|what)\b")
 _SHAPES = {"state": "STATE", "place": "PLACE", "programme": "PROGRAM", "sign": "PROGRAM"}
 _MAY_ASK = 0.2
 """A word that is less likely than this to ask, taken alone, is of the subject whatever stands around it."""
@@ -62,6 +63,12 @@ def name_places(text: str) -> list[int]:
 
 def word_classes(text: str, domain: Domain) -> set[str]:
     return {cue.name for cue in class_cues(domain).find(cues.words_of(text))}
+
+
+def signs_of(text: str, domain: Domain) -> list[str]:
+    """How it asks, whatever kind it is taken for."""
+    asked = _ASKING.search(text.lower())
+    return [*sorted(word_classes(text, domain)), *([f"^{' '.join(asked[0].split())}"] if asked else [])]
 
 
 def kind_features(text: str, domain: Domain) -> Iterator[str]:

@@ -24,8 +24,8 @@ _LOOKUPS: dict[Lookup, Callable[[Sheet], Answered]] = {
     "sample": each_audit(one_audit.sample),
     "response": each_audit(one_audit.response),
     "whether": each_audit(one_audit.whether),
-    "details": each_audit(one_audit.details),
-    "follow_up": one_audit.follow_up,
+    "details": one_audit.details,
+    "follow_up": each_audit(one_audit.follow_up),
     "passages": passages,
     "largest": rankings.largest,
     "dated": rankings.dated,
@@ -83,6 +83,7 @@ def sheet_for(
         studied,
         desk,
         findings={entry.report_id: entry.findings for entry in scope.included if entry.findings},
+        fits={} if part.follows else scope.fits.get(number, {}),
         whole=[one for one in dict.fromkeys([*whole, *added]) if one in studied] if whole else (),
         is_steered=bool(by_auditor or question.within or question.filters.exclude),
     )

@@ -14,7 +14,7 @@ from tieout.contracts.report import Cell, Table
 from tieout.llm.model import Model
 from tieout.roles.sql_agent.direct import look_up
 from tieout.roles.sql_agent.direct.describe import Candidate
-from tieout.roles.sql_agent.direct.passages import ranked_passages
+from tieout.roles.sql_agent.direct.likelihood import Likelihood
 from tieout.roles.sql_agent.direct.scope import Search, likeliest
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.statements import Reading, readings
@@ -69,7 +69,7 @@ def choose_by_model(
             shown = {one.card.report_id: one for one in search(reply.search)[:_CANDIDATES]}
     except BadReply:
         return likeliest(part, frame, found, search, is_fact=is_fact)
-    return [shown[number] for number in dict.fromkeys(reply.reports)]
+    return [shown[number]._replace(fit=1.0) for number in dict.fromkeys(reply.reports)]
 
 
 def answer_by_model(model: Model, sheet: Sheet) -> Answered:
@@ -105,6 +105,7 @@ def _read(model: Model, sheet: Sheet) -> Answered:
         if reply.answered == "yes" or not (may_search and is_cut and reply.search.strip()):
             break
         sheet.terms = terms_of(reply.search, sheet.desk.corpus.index, sheet.desk.domain)
+        audits = {audit.report_id: audit for audit in readings(sheet, reports)}
     pointed = [shown[number - 1] for number in dict.fromkeys(reply.statements)][:_MOST_POINTED]
     sheet.about = list(dict.fromkeys(row["report_id"] for row in pointed)) or sheet.reports[:1]
     if reply.answered == "no":
@@ -124,8 +125,8 @@ def _read(model: Model, sheet: Sheet) -> Answered:
 
 
 def _shown(sheet: Sheet, audits: Sequence[Reading], room: int) -> list[Row]:
-    """All that fits, in the reports' order: by turns, what has the question's words, its elements, and the openings."""
-    matching = [one.row for one in ranked_passages(sheet, audits)]
+    """All that fits, in the reports' order: by turns, the likeliest, its elements, and the openings."""
+    matching = [one.row for one in Likelihood(sheet, audits).passages]
     orders = [matching]
     for audit in audits:
         own = sorted(audit.of(sheet.kind.elements, None), key=lambda row: -audit.bearing(row))

@@ -139,6 +139,9 @@ def total(sheet: Sheet) -> Answered:
         )
     sql = f"SELECT * FROM ({terms}) v ORDER BY value DESC, report_id, kind, basis"
     rows = records(sheet.desk.query(sql, "The terms of the totals"))
+    for row in [row for row in rows if (row["kind"], row["basis"]) == (groups[0]["kind"], groups[0]["basis"])][:1]:
+        quoted = sheet.statements([row["report_id"]], f"id = {row['statement_id']}")
+        sheet.say("largest_term", "bullet", quoted, **amount_slots(row))
     _terms(sheet, rows[:_MOST_TERMS])
     if rows[_MOST_TERMS:]:
         sheet.limits.append(f"The table has the largest {_MOST_TERMS} of {len(rows):,} terms. The trace has them all.")

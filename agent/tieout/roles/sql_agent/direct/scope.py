@@ -18,12 +18,14 @@ from tieout.roles.sql_agent.scope import as_directed, find_scope
 from tieout.text.stems import tokens
 from tieout.text.templates import listed
 
-_FITS = 0.03
+_FITS = 0.06
 """An audit less likely than this is no answer."""
-_RIVAL = 0.55
-"""Of the best fit: another that fits this well may be the one meant."""
+_RIVAL = 0.08
+"""Of the best fit: another that fits this well is read too, since its statements may show it to be the one meant."""
+_IN_SERIES = 0.2
+"""Of the best fit: another that fits this well is among those of which the latest or the first is asked for."""
 _SURE = 0.7
-_FEW = 3
+_FEW = 4
 _SEARCHED = 6
 """Reports in which passages are sought."""
 _NEAR_MISSES = 5
@@ -43,13 +45,13 @@ class AuditChooser(Protocol):
 def likeliest(
     part: QuestionPart, frame: Frame, found: Sequence[Candidate], search: Search, *, is_fact: bool
 ) -> list[Candidate]:
-    if is_fact:
-        return [one for one in found if not one.lacks][:_SEARCHED]
     fitting = [one for one in found if not one.lacks]
+    is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
+    if is_fact and not is_series:
+        return [one for one in fitting[:_SEARCHED] if one.fit >= fitting[0].fit * _RIVAL / 8]
     if not fitting or fitting[0].fit < _FITS:
         return []
-    is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
-    best, rival = fitting[0], _RIVAL / (4 if part.kind == "follow_up" else 2 if is_series else 1)
+    best, rival = fitting[0], _IN_SERIES if is_series else _RIVAL
     return [one for one in fitting if one.fit >= best.fit * rival or (one.words == best.words and best.words[0] > 0.5)]
 
 
@@ -148,18 +150,20 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
     if not chosen and (added := resolve(desk.corpus, question.filters.include)):
         return _named(list(added.values()), "You asked for it to be included.", desk)
     ordered = _picked(chosen, part, desk)
-    kept = ordered if is_fact else ordered[:_FEW]
-    limits = []
-    if ordered[1:] and not is_fact:
-        shown = "each is answered for" if ordered == kept else f"the best {len(kept)} are answered for"
-        limits = [f"{len(ordered)} reports fit the description, and {shown}. Give a year or a report number to choose."]
+    kept = ordered[: _SEARCHED if is_fact else _FEW]
+    fits = {one.card.report_id: round(one.fit, 3) for one in kept}
+    if ordered != chosen:  # the question picks it out from all that fit
+        fits = dict.fromkeys(fits, round(min(sum(one.fit for one in chosen), 1), 3))
+    alike = [one for one in ordered if one.fit > ordered[0].fit / 2]
+    said = f"{len(alike)} reports fit the description about equally, and only the best {len(kept)} were read."
     return Scope(
         rule=rule,
         included=[_entry(one.card, "It fits the question's description.", fit=one.fit) for one in kept],
         near_misses=[_entry(one.card, _why_not(one), fit=one.fit) for one in found if one not in kept][:_NEAR_MISSES],
         searches=[Tried(text=" ".join([*frame.states, part.subject, *map(str, part.years)]), hits=len(found))],
         unmatched=None if kept else _unmatched(part, frame),
-        limits=limits,
+        limits=[said] if alike[len(kept) :] else [],
+        fits={"1": fits},
     )
 
 
@@ -225,6 +229,7 @@ def _joined(scopes: dict[str, Scope]) -> Scope:
             "unmatched": None if entries else _with_next_step(missing[0] if missing else "No report fits.", first),
             "limits": list(dict.fromkeys([*(one for scope in scopes.values() for one in scope.limits), *missing])),
             "chosen": {name: [entry.report_id for entry in scope.included] for name, scope in scopes.items()},
+            "fits": {name: scope.fits["1"] for name, scope in scopes.items() if scope.fits},
         }
     )
 

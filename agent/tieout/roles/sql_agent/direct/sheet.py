@@ -41,6 +41,8 @@ class Sheet:
     desk: Desk
     findings: Mapping[int, Sequence[int]] = field(default_factory=dict)
     """For a long report: those of its findings that are on the topic."""
+    fits: Mapping[int, float] = field(default_factory=dict)
+    """Where the audit was found by its description: how likely each of `reports` is to be the one meant."""
     whole: Sequence[int] = ()
     """For a share."""
     is_steered: bool = False

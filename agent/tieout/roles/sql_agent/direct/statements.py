@@ -1,63 +1,63 @@
-"""Choosing among one report's statements."""
+"""Choosing among one report's statements. A fitted ranker says how likely each is to answer."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 
+from tieout.domain.weights import Ranker
+from tieout.roles.sql_agent.direct.matches import Features, Matches
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
-from tieout.roles.sql_agent.direct.terms import Term, prepared, share
+from tieout.roles.sql_agent.direct.terms import prepared
 from tieout.text.stems import stems
 
 _MOST_ITEMS = 8
-_SURE = 0.8
-_SAMPLED = 120
 _ALIKE = 0.7
 """The share of its words from which a statement only repeats another."""
+_MARKS = """
+SELECT statement_id, 'sum ' || CASE WHEN retold THEN 'retold' ELSE kind END AS mark FROM register_amounts
+UNION ALL SELECT statement_id, 'headline' FROM register_amounts WHERE headline
+UNION ALL SELECT statement_id, 'refund' FROM register_amounts WHERE refund
+UNION ALL SELECT statement_id, basis FROM register_amounts WHERE basis = 'federal_share'
+UNION ALL SELECT statement_id, CASE WHEN main THEN 'main sample' ELSE 'other sample' END FROM register_samples
+UNION ALL SELECT statement_id, CASE WHEN how_many > 0 THEN 'counted status' ELSE 'status' END FROM register_follow_ups
+UNION ALL SELECT response_statement_id, 'main response' FROM register_reports WHERE response_statement_id > 0"""
 
 
 class Reading:
     """What the register has of one report, and how far each statement bears on the question."""
 
-    def __init__(self, sheet: Sheet, report_id: int, statements: Sequence[Row]) -> None:
+    def __init__(self, sheet: Sheet, report_id: int, statements: Sequence[Row], marks: Mapping[int, set[str]]) -> None:
         self.report_id = report_id
         self.statements = {row["id"]: row for row in statements}
+        self.marks = {number: marks[number] for number in self.statements.keys() & marks.keys()}
         self._sheet = sheet
-        self._first = min(self.statements, default=0)
+        # A question across audits wants each one's main result.
+        self._kind = "digest" if sheet.kind.reports == "topic" else sheet.part.kind
+        self._ranker = sheet.desk.domain.weights("answer_sentences", Ranker)
+        self.scores: dict[int, float] = {}
 
     @cached_property
-    def focus(self) -> list[Term]:
-        """The question's words beyond those that picked the report: they pick the statement.
+    def matches(self) -> Matches:
+        return Matches(self._sheet, self.report_id, list(self.statements.values()), self.marks)
 
-        A name that is all over the report is the auditee's, by its initials or a short form.
-        """
-        source = self._sheet.sources[self.report_id]
-        known = prepared(" . ".join([source.title, source.auditee or "", *source.programmes]))
-        terms = [term for term in self._sheet.terms if not term.within(known)]
-        some = [prepared(row["text"]) for row in islice(self.statements.values(), _SAMPLED)]
-        return [term for term in terms if not term.is_name or sum(map(term.within, some)) <= max(1, len(some) // 8)]
+    def features(self, row: Row | None) -> Features:
+        """Of a statement, or with None of the report's being silent on the question."""
+        sheet = self._sheet
+        fit = sheet.fits.get(self.report_id, max(sheet.fits.values(), default=1.0))
+        is_follow_up = " follow up " in prepared(sheet.sources[self.report_id].title).stems
+        own = {"fit": math.log(max(fit, 0.001)), f"{self._kind}: follow-up report": is_follow_up and row is not None}
+        own["unasked report"] = self.report_id not in sheet.reports
+        if row is not None:
+            return own | self.matches.features(row, self._kind)
+        marks = {mark for some in self.marks.values() for mark in some}
+        return own | {"silent fit": own["fit"]} | self.matches.silence(self._kind, marks)
 
-    @cached_property
-    def _findings(self) -> dict[int | None, float]:
-        """How far each finding is what the question means, where there are several."""
-        texts: dict[int | None, list[str]] = defaultdict(list)
-        for row in self.statements.values():
-            if row["finding"] is not None and row["element"] != "background":
-                texts[row["finding"]].append(row["text"])
-        if len(texts) < 2:
-            return {}
-        chosen = self._sheet.findings.get(self.report_id, ())
-        return {number: share(self.focus, " ".join(some[:12])) + (number in chosen) for number, some in texts.items()}
-
-    def bearing(self, row: Row) -> float:
-        """From 0. A summary comes first in a report, and its sentences stand best alone."""
-        early = 1 / (1 + (row["id"] - self._first) / 40)
-        length = len(row["text"].split())
-        awkward = (
-            0.2 * (length < 7 and row["lead_in_id"] is None) + 0.2 * (length > 90) + 0.25 * (row["confidence"] < _SURE)
-        )
-        matches = share(self.focus, row["text"]) + 0.5 * self._findings.get(row["finding"], 0)
-        return float(matches + 0.3 * early - awkward)
+    def bearing(self, row: Row | None) -> float:
+        number = row["id"] if row else -1
+        if number not in self.scores:
+            self.scores[number] = round(self._ranker.score(self.features(row)), 6)
+        return self.scores[number]
 
     def of(self, elements: Iterable[str], speaker: str | None = "auditor") -> list[Row]:
         wanted = set(elements)
@@ -67,12 +67,10 @@ class Reading:
     def best(self, rows: Iterable[Row], most: int) -> list[Row]:
         """The most telling first, none of them a repeat or an item of another."""
         kept: list[Row] = []
-        for row in sorted(rows, key=lambda row: (-round(self.bearing(row), 3), row["id"])):
+        for row in sorted(rows, key=lambda row: (-self.bearing(row), row["id"])):
             if len(kept) == most:
                 break
-            words = set(stems(row["text"]))
-            is_repeat = any(len(words & set(stems(one["text"]))) > _ALIKE * len(words) for one in kept)
-            if not is_repeat and not any(row in self.whole(one) or one in self.whole(row) for one in kept):
+            if not any(repeats(row, one) or row in self.whole(one) or one in self.whole(row) for one in kept):
                 kept.append(row)
         return kept
 
@@ -93,8 +91,16 @@ class Reading:
         return items
 
 
+def repeats(row: Row, earlier: Row) -> bool:
+    """One with a figure of its own says something new."""
+    words, said = set(stems(row["text"])), set(stems(earlier["text"]))
+    return len(words & said) > _ALIKE * len(words) and not any(word.isdigit() for word in words - said)
+
+
 def readings(sheet: Sheet, reports: Sequence[int]) -> list[Reading]:
-    by_report = defaultdict(list)
+    by_report, marks = defaultdict(list), defaultdict(set)
     for row in sheet.statements(reports):
         by_report[row["report_id"]].append(row)
-    return [Reading(sheet, number, by_report[number]) for number in reports]
+    for row in sheet.peek(_MARKS, reports):
+        marks[row["statement_id"]].add(row["mark"])
+    return [Reading(sheet, number, by_report[number], marks) for number in reports]

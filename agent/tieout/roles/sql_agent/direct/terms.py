@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from tieout.contracts.base import Record
 from tieout.corpus.search.index import Index
 from tieout.corpus.search.terms import Stems, thesaurus
 from tieout.domain.folder import Domain
@@ -23,6 +24,15 @@ _SMALL = 500
 """In a corpus of fewer reports, a subject may well be in no title."""
 _PREFIX = 5
 """Letters from which a stem also matches one that begins alike, as "prescription" does "prescribed"."""
+_BEGINS_ALIKE = 0.8
+_NEGATED = ("un", "mis", "non", "over", "under")
+
+
+class NearWords(Record):
+    """weights/near_words.json, which benchmarks/fit_near_words.py writes."""
+
+    near: dict[str, str]
+    """For a stem: others of like meaning, each followed by its likeness in tenths."""
 
 
 class Text(NamedTuple):
@@ -41,14 +51,18 @@ class Term(NamedTuple):
     """Some report is about it. Other words may be only the asker's way of putting things."""
     is_known: bool = False
     """It is a word of one of the domain's subjects, whose other names are among its wordings."""
+    signs: tuple[tuple[str, float], ...] = ()
+    """What shows it among a text's stems, and how surely, the surest first: its wordings, then words like it."""
 
     def within(self, text: Text) -> bool:
-        own, *others = (" ".join(wording) for wording in self.wordings)
-        start = f" {own} " if len(own) < _PREFIX else f" {own[: max(_PREFIX + 1, len(own) - 2)]}"
-        if start in text.stems or any(f" {one} " in text.stems for one in others):
-            return True
+        return self.likeness(text) >= _BEGINS_ALIKE
+
+    def likeness(self, text: Text) -> float:
+        """1 if the text has it, and less for a word that is only like it."""
+        found = next((sureness for sign, sureness in self.signs if sign in text.stems), 0.0)
         letters = self.word.removesuffix("s")
-        return 2 < len(letters) < 7 and letters.isupper() and letters.lower() in text.initials
+        is_spelt_out = 2 < len(letters) < 7 and letters.isupper() and letters.lower() in text.initials
+        return max(found, _BEGINS_ALIKE * is_spelt_out)
 
 
 @lru_cache(maxsize=512)
@@ -96,16 +110,35 @@ def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = (
             is_subject = is_known or (not is_plain and (is_titled or index.size < _SMALL))
             weight *= 1 if is_subject else 0.5 if is_plain or not using else 0.8
         wordings = [one for one in dict.fromkeys([own, *wordings]) if one and not set(one) <= stop_stems()] or [own]
-        terms.setdefault(
-            own, Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject, word in subjects)
-        )
+        signs = _signs(wordings, domain, is_name=word in names)
+        term = Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject, word in subjects, signs)
+        terms.setdefault(own, term)
     return list(terms.values())
+
+
+def _signs(wordings: Sequence[Stems], domain: Domain, *, is_name: bool) -> tuple[tuple[str, float], ...]:
+    own = " ".join(wordings[0])
+    signs = [(f" {' '.join(wording)} ", 1.0) for wording in wordings]
+    if len(own) >= _PREFIX:
+        signs.append((f" {own[: max(_PREFIX + 1, len(own) - 2)]}", _BEGINS_ALIKE))
+    if not is_name:
+        signs += [(f" {own[len(one) :]} ", 0.7) for one in _NEGATED if own.startswith(one) and own[len(one) + 2 :]]
+        near = domain.weights("near_words", NearWords).near.get(own, "").split()
+        pairs = zip(near[::2], near[1::2], strict=True)
+        signs += [(f" {other} ", min(0.15 * int(tenths) - 0.35, 0.7)) for other, tenths in pairs]
+    return tuple(signs)
 
 
 def share(terms: Sequence[Term], text: str) -> float:
     """How much of their weight the text has, from 0 to 1."""
     held = prepared(text)
     return weight_of(term for term in terms if term.within(held)) / weight_of(terms) if terms else 0.0
+
+
+def near_share(terms: Sequence[Term], text: str) -> float:
+    """As `share`, with some credit for words of like meaning."""
+    held = prepared(text)
+    return sum(term.weight * term.likeness(held) for term in terms) / weight_of(terms) if terms else 0.0
 
 
 def weight_of(terms: Iterable[Term]) -> float:
