@@ -125,10 +125,10 @@ def test_what_the_corpus_lacks_is_no_evidence_with_a_next_step(question):
 
 
 def test_an_audit_that_is_silent_is_said_to_be_and_passed_does_not_stand_alone():
-    done = cli("ask", "What was the error rate in SAMPLE-KE-17-04?", "--json")
+    done = cli("ask", "Was SAMPLE-CO-24-002 ever followed up?", "--json")
     outcome = json.loads(done.stdout)
     assert (done.returncode, outcome["status"], outcome["answered"]) == (0, "passed", "no")
-    assert outcome["answer"].startswith("The corpus records no sample result")
+    assert outcome["answer"].startswith("The corpus records no follow-up")
     assert "(answered: no)" in cli("runs").stdout
 
 

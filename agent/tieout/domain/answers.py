@@ -41,7 +41,7 @@ class PartKind(Record):
     asked_by: list[str] = []
     """The `classes` whose words, in a question of this kind, are no part of its subject."""
     hints: list[str] = []
-    """Single words that a statement which answers it often has, whatever its element."""
+    """Words, in lower case, that a statement which answers it often has, whatever its element."""
     requires: str | None = None
     """One of the `patterns`, without which a question is not of this kind."""
     qualifiers: list[str] = []

@@ -264,15 +264,15 @@ def main_results(
     sheet: Sheet, reports: Sequence[int], shown_by: Mapping[int, Sequence[Row]] | None = None
 ) -> dict[int, list[Row]]:
     """For each report that has one: the statement that shows why it is listed, or else its main result."""
-    headlines = sheet.peek("SELECT statement_id FROM register_amounts WHERE headline", reports)
     outcomes = sheet.peek("SELECT report_id FROM register_reports WHERE outcome = 'clean'", reports)
-    marks, clean, found = {row["statement_id"] for row in headlines}, {row["report_id"] for row in outcomes}, {}
+    clean, found = {row["report_id"] for row in outcomes}, {}
     for audit in readings(sheet, reports):
         where = (shown_by or {}).get(audit.report_id, [])
         pointed = [audit.statements[row["statement_id"]] for row in where if row["statement_id"] in audit.statements]
         findings = {row["finding"] for row in where} - {None} or set(sheet.findings.get(audit.report_id, ()))
         results = audit.of(["clean"] if audit.report_id in clean else ["condition", "effect"])
         results = [row for row in results if row["finding"] in findings] or results
-        if best := audit.best(pointed or [row for row in results if row["id"] in marks] or results, 1):
+        headlines = [row for row in results if "headline" in audit.marks.get(row["id"], ())]
+        if best := audit.best(pointed or headlines or results[:_MOST_ROWS], 1):
             found[audit.report_id] = audit.whole(best[0], with_siblings=False)
     return found

@@ -44,6 +44,8 @@ class Candidate(NamedTuple):
     """Something that the question names and the report is not about."""
     words: tuple[float, ...] = ()
     """How much of the description its title and its opening have. Two that have alike cannot be told apart."""
+    is_dated: bool = False
+    """It came out in a year that the question gives, or has that year in its title."""
 
 
 def candidates(
@@ -54,7 +56,13 @@ def candidates(
     scores = [model.score(features) - _LACKING * bool(lacks) for _, features, lacks in rows]
     fits = softmax([*scores, model.score(NONE_MEANT)])[:-1]
     found = [
-        Candidate(card, fit, lacks, tuple(round(features[name], 2) for name in _ALIKE))
+        Candidate(
+            card,
+            fit,
+            lacks,
+            tuple(round(features[name], 2) for name in _ALIKE),
+            bool(features["year published"] or features["year titled"]),
+        )
         for (card, features, lacks), fit in zip(rows, fits, strict=True)
     ]
     return sorted(found, key=lambda one: (-one.fit, one.card.report_id))
@@ -66,7 +74,8 @@ def described(
     """Each candidate with its features, and what it lacks."""
     terms = terms_of(part.subject, index, domain, part.names)
     wanted = terms_of(part.wanted, index, domain, part.names)
-    ranks = _searched(terms, frame, index, within)
+    years = terms_of(" ".join(map(str, part.years)), index, domain)
+    ranks = _searched([*terms, *years] if terms else terms, frame, index, within)
     if part.kind == "follow_up" and terms:
         later = terms_of("followup follow up", index, domain)
         ranks = _searched([*terms, *later], frame, index, within) | ranks
@@ -201,7 +210,7 @@ def _names_one(text: str, states: Collection[str], domain: Domain) -> bool:
 def _lacks(row: dict[str, float], part: QuestionPart, frame: Frame, absent: Sequence[Term]) -> str | None:
     if row["state other"]:
         return " or ".join(frame.states)
-    names = [term for term in absent if term.is_name]
+    names = [term for term in absent if term.is_name and (term.word[2:] or not part.names[1:])]
     if names and 2 * len(names) >= len(part.names):
         return f"“{' '.join(term.word for term in names)}”"
     if row["known absent"] > _KNOWN or row["known share absent"] > _MOST_KNOWN:

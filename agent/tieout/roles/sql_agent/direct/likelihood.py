@@ -61,6 +61,7 @@ class Likelihood:
         found = {name: math.log((one + 0.02) / (1.02 - one)) / 2 for name, one in odds.items()}
         found |= {name: float(seen[name]) for name in _SEEN}
         signs = [name for name in ("of the kind", "hinted", "figure asked") if seen[name]]
+        signs += ["follow-up report"] * best.audit.matches.is_follow_up
         signs += sorted({mark.split()[-1] for mark in marks.get(best.row["id"], ())} & _MARKS)
         return found | {kind: 1.0} | {f"{kind}: {sign}": 1.0 for sign in signs or ["no sign"]}
 

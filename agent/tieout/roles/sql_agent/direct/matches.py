@@ -52,10 +52,10 @@ class Matches:
         self._held = [_where(_with_short_forms(term, short), text, ends) for term in self._terms]
         self._title = set(stems(source.title))
         self._text = text
+        self.is_follow_up = " follow up " in head.stems or " followup " in head.stems
         self._titled = [term.likeness(head) for term in self._terms]
         self._telling = [self._how_telling(at) for at in range(len(self._terms))]
         self._asked = next((kinds for name, kinds in _FIGURES.items() if sheet.has(name)), set())
-        self._hints = set(tokens(" ".join(sheet.kind.hints)))
         self._own_figures = {one.value for one in figures(sheet.part.text)}
         self._kin: dict[object, list[int]] = defaultdict(list)
         for place, row in enumerate(rows):
@@ -71,7 +71,7 @@ class Matches:
         """A word of the title found the report, and one that most statements have does little to pick one of them."""
         having = sum(sureness >= _HELD for sureness in self._held[at].values())
         rarity = math.log((len(self._rows) + 2) / (having + 1)) / math.log(len(self._rows) + 2)
-        return self._terms[at].weight ** 0.5 * rarity * (0.3 if self._titled[at] >= _HELD else 1.0)
+        return math.sqrt(self._terms[at].weight) * rarity * (0.3 if self._titled[at] >= _HELD else 1.0)
 
     def _by_finding(self, held: Mapping[int, float]) -> dict[int | None, float]:
         found: dict[int | None, float] = {}
@@ -90,16 +90,34 @@ class Matches:
         pairs = zip(self._terms, sureness, strict=True)
         return sum(term.weight * one for term, one in pairs) / (weight_of(self._terms) or 1.0)
 
+    def has_focus(self, row: Row) -> bool:
+        """Whether it has words of the question beyond those that found the report."""
+        return self._focus[self._places[row["id"]]] > 0.3
+
     def _is_hinted(self, place: int) -> bool:
-        return not self._hints.isdisjoint(self._stems[place])
+        text = self._rows[place]["text"].lower()
+        return any(hint in text for hint in self._sheet.kind.hints)
+
+    def _may_answer(self, place: int) -> bool:
+        """What became of an audit is not told by its own findings and recommendations, whatever words they share."""
+        row = self._rows[place]
+        if self._sheet.kind.lookup != "follow_up" or self.is_follow_up:
+            return not row["text"].endswith("?")
+        is_marked = any(mark.endswith("status") for mark in self._marks.get(row["id"], ()))
+        is_told = self._is_hinted(place) and row["element"] not in ("recommendation", "criteria", "method")
+        return (is_marked or is_told or row["element"] == "follow_up") and not row["text"].endswith("?")
 
     def promising(self) -> list[Row]:
         """Those that are worth ranking. Words pick half of them, and the element and an early place the rest."""
-        if len(self._rows) <= _WEIGHED:
-            return list(self._rows)
-        wanted, places = self._sheet.kind.elements, range(len(self._rows))
+        wanted = self._sheet.kind.elements
+        places = list(filter(self._may_answer, range(len(self._rows))))
+        if len(places) <= _WEIGHED:
+            return [self._rows[at] for at in places]
         has_digits = [bool(self._asked) and bool(re.search(r"\d", row["text"])) for row in self._rows]
-        words = [self._focus[at] / (self._best or 1) + 0.3 * has_digits[at] + 0.3 / (1 + at / 40) for at in places]
+        words = [
+            self._focus[at] / (self._best or 1) + 0.3 * has_digits[at] + 0.3 / (1 + at / 40)
+            for at in range(len(self._rows))
+        ]
         forms = [
             0.7 * words[at]
             + 0.4 * (row["id"] in self._marks)
@@ -238,7 +256,7 @@ class Matches:
             "": 1.0,
             "lacks": self._lacks(),
             "best": self._best,
-            "unhinted": bool(self._hints) and all(map(self._hints.isdisjoint, self._stems)),
+            "unhinted": bool(self._sheet.kind.hints) and not any(map(self._is_hinted, range(len(self._rows)))),
             "lacks most": max(self._lacking, default=0.0),
             "size": math.log1p(len(self._rows)) / 2,
             "none of the kind": bool(wanted) and not any(name in self._kin for name in wanted),

@@ -19,6 +19,8 @@ _RIVAL = 0.25
 """Of the likeliest audit's chance: another with this much is answered for too."""
 _NEXT_BEST = 0.03
 """Of its audit's chance: a statement with this much may be the answer too."""
+_CLOSE = 1.5
+"""A statement whose score is within this of the best is nearly as good."""
 _VERDICTS = {"agreed": "yes", "partly_agreed": "partly", "disagreed": "no"}
 _PROGRESS = {"implemented": "yes", "partly_implemented": "partly", "open": "no", "repeated": "no"}
 _OPPOSITE = {"yes": "no", "partly": "partly", "no": "yes"}
@@ -45,7 +47,10 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
             sheet.limits += [sheet.declared.phrase("several_note")] if sheet.fits else []
         for number in sheet.about:
             sheet.say("identity", "support", [number])
-        if answers[0] == "yes" and (odds if sheet.fits else Likelihood(sheet, audits[:1])).verdict != "sure":
+        is_sure = (
+            not audits[1:] and odds.verdict == "sure" if sheet.fits else Likelihood(sheet, audits[:1]).verdict == "sure"
+        )
+        if answers[0] == "yes" and not is_sure:
             return _doubted(sheet)
         return answers[0]
 
@@ -87,7 +92,7 @@ def _doubted(sheet: Sheet) -> Answered:
 def _silent(sheet: Sheet, audit: Reading) -> Answered:
     sheet.about = [audit.report_id]
     sheet.say_none(audit.report_id)
-    for row in audit.best(audit.matches.promising(), 1):
+    for row in audit.best(audit.matches.promising() or audit.of(["response"], None) or audit.of(["condition"]), 1):
         sheet.say("nearest", "support", audit.whole(row, with_siblings=False), label=sheet.declared.phrase("nearest"))
     sheet.say("identity", "support", sheet.about)
     return "no"
@@ -116,6 +121,9 @@ def details(sheet: Sheet) -> Answered:
 def statements(sheet: Sheet, audit: Reading, first: Row) -> Answered:
     """Those of the kind's elements."""
     own = audit.of(sheet.kind.elements)
+    if first in own and not audit.matches.has_focus(first):  # nothing picks it from the report's own order
+        near = [row for row in audit.best(own, _MOST_SAID) if audit.bearing(row) > audit.bearing(first) - _CLOSE]
+        first = min(near, key=lambda row: row["id"], default=first)
     sentence = sheet.part.kind if first in own else "pointed"
     sheet.say(sentence, "lead", _with_items(audit, first))
     for row in audit.best([first, *own], _MOST_SAID):
@@ -198,7 +206,8 @@ def sample(sheet: Sheet, audit: Reading, first: Row) -> Answered:
             rate = sheet.metric(query, "rate", "Error rate", "percent")
             sheet.say("sample", "lead", quoted, unit=row["unit"], rate=rate, **figures)
             return "yes"
-    return _pointed(sheet, audit, first)
+    _pointed(sheet, audit, first)
+    return "partly"
 
 
 def response(sheet: Sheet, audit: Reading, first: Row) -> Answered:
@@ -206,7 +215,7 @@ def response(sheet: Sheet, audit: Reading, first: Row) -> Answered:
     sql = f"SELECT response, response_statement_id FROM register_reports WHERE report_id = {audit.report_id}"
     row = records(sheet.desk.query(sql, "The response"))[0]
     main = audit.statements.get(row["response_statement_id"])
-    if main and main is not first and audit.bearing(main) > audit.bearing(first) - 1:
+    if main and main is not first and audit.bearing(main) > audit.bearing(first) - _CLOSE:
         _say_response(sheet, audit, main, row["response"])
         _add(sheet, audit, [first])
     elif main is first:

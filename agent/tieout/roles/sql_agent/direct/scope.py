@@ -51,6 +51,8 @@ def likeliest(
         return [one for one in fitting[:_SEARCHED] if one.fit >= fitting[0].fit * _RIVAL / 8]
     if not fitting or fitting[0].fit < _FITS:
         return []
+    if fitting[0].is_dated:  # the question's year is its own, and only near the others'
+        fitting = [one for one in fitting if one.is_dated]
     best, rival = fitting[0], _IN_SERIES if is_series else _RIVAL
     return [one for one in fitting if one.fit >= best.fit * rival or (one.words == best.words and best.words[0] > 0.5)]
 

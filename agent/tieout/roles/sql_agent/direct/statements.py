@@ -6,22 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from tieout.domain.weights import Ranker
+from tieout.register.rows import rows_of
 from tieout.roles.sql_agent.direct.matches import Features, Matches
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
-from tieout.roles.sql_agent.direct.terms import prepared
 from tieout.text.stems import stems
 
 _MOST_ITEMS = 8
 _ALIKE = 0.7
 """The share of its words from which a statement only repeats another."""
-_MARKS = """
-SELECT statement_id, 'sum ' || CASE WHEN retold THEN 'retold' ELSE kind END AS mark FROM register_amounts
-UNION ALL SELECT statement_id, 'headline' FROM register_amounts WHERE headline
-UNION ALL SELECT statement_id, 'refund' FROM register_amounts WHERE refund
-UNION ALL SELECT statement_id, basis FROM register_amounts WHERE basis = 'federal_share'
-UNION ALL SELECT statement_id, CASE WHEN main THEN 'main sample' ELSE 'other sample' END FROM register_samples
-UNION ALL SELECT statement_id, CASE WHEN how_many > 0 THEN 'counted status' ELSE 'status' END FROM register_follow_ups
-UNION ALL SELECT response_statement_id, 'main response' FROM register_reports WHERE response_statement_id > 0"""
 
 
 class Reading:
@@ -45,7 +37,7 @@ class Reading:
         """Of a statement, or with None of the report's being silent on the question."""
         sheet = self._sheet
         fit = sheet.fits.get(self.report_id, max(sheet.fits.values(), default=1.0))
-        is_follow_up = " follow up " in prepared(sheet.sources[self.report_id].title).stems
+        is_follow_up = self.matches.is_follow_up
         own = {"fit": math.log(max(fit, 0.001)), f"{self._kind}: follow-up report": is_follow_up and row is not None}
         own["unasked report"] = self.report_id not in sheet.reports
         if row is not None:
@@ -98,9 +90,22 @@ def repeats(row: Row, earlier: Row) -> bool:
 
 
 def readings(sheet: Sheet, reports: Sequence[int]) -> list[Reading]:
-    by_report, marks = defaultdict(list), defaultdict(set)
-    for row in sheet.statements(reports):
-        by_report[row["report_id"]].append(row)
-    for row in sheet.peek(_MARKS, reports):
-        marks[row["statement_id"]].add(row["mark"])
-    return [Reading(sheet, number, by_report[number], marks) for number in reports]
+    """To choose among. The rows that are then used are queried, and go on the record."""
+    read = {number: rows_of(*pair) for number, pair in sheet.desk.register.readings(reports).items()}
+    return [Reading(sheet, one, read[one]["register_statements"], _marks(read[one])) for one in reports if one in read]
+
+
+def _marks(tables: Mapping[str, Sequence[Row]]) -> dict[int, set[str]]:
+    """What the register's other tables say of each statement."""
+    marks = defaultdict(set)
+    for row in tables["register_amounts"]:
+        marks[row["statement_id"]] |= {f"sum {'retold' if row['retold'] else row['kind']}"}
+        marks[row["statement_id"]] |= {name for name in ("headline", "refund") if row[name]}
+        marks[row["statement_id"]] |= {row["basis"]} & {"federal_share"}
+    for row in tables["register_samples"]:
+        marks[row["statement_id"]].add("main sample" if row["main"] else "other sample")
+    for row in tables["register_follow_ups"]:
+        marks[row["statement_id"]].add("counted status" if row["how_many"] else "status")
+    for row in tables["register_reports"]:
+        marks[row["response_statement_id"]].add("main response")
+    return marks
