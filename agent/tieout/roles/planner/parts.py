@@ -32,6 +32,9 @@ _SURE = 0.3
 """A kind that is less likely than this gives way to the best passages."""
 _BROAD = 0.42
 """A question that names somebody is not given a survey on less."""
+_SURELY_BROAD = 0.97
+_STANDS_OUT = 1.5
+"""The best report's score in a search, beside the third's."""
 _MOST_PARTS = 6
 _MANY = 4
 PICKS = {"latest", "first", "largest"}
@@ -47,6 +50,7 @@ _BREAK = re.compile(
     rf"|,\s+(?={_OPENS})",
     re.IGNORECASE,
 )
+_PLAIN_QUESTION = re.compile(rf"\W*(?:(?P<helper>{_HELPER}|can|could)|how|who)\b", re.IGNORECASE)
 _ONLY_CHANGES = re.compile(r"\W*(?:and|(?:what|how) about)\b", re.IGNORECASE)
 _IS_QUESTION = re.compile(rf"\b(?:{_ASKS}|^\W*(?:{_HELPER}|list|show|give|tell|summari[sz]e|compare)\b)|\?", re.I)
 _OPEN_PERIOD = re.compile(r"\b(?:since|after|before|until|between|prior to|onwards?|past|last \w+ years)\b", re.I)
@@ -70,6 +74,8 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
     text = _IN_CAPITALS.sub(lambda word: _spelt_out(word[0], domain), text) if not text.isupper() else text
     pieces = _pieces(re.sub(r"\b(S?FF?Y|CY)(?=\d{4})", r"\1 ", text))
     kinds = [_kind(piece, domain, can_follow=bool(place) or is_follow_up) for place, piece in enumerate(pieces)]
+    if kinds[0] == SURVEY and (kind := _if_one_report_answers(pieces[0], labels)):
+        kinds[0] = kind
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
         kinds[0] = "digest"
     if SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain)):
@@ -173,6 +179,17 @@ def _kind(text: str, domain: Domain, *, can_follow: bool) -> str:
 def _is_specific(text: str, domain: Domain) -> bool:
     words = shapes(text, domain)
     return bool({"STATE", "PLACE", "ID"} & set(words)) or any(words[place] != "PROGRAM" for place in name_places(text))
+
+
+def _if_one_report_answers(text: str, labels: Labels) -> str | None:
+    """ "Are parks being inspected?" is worded like a survey. It is none where one report stands out on its words."""
+    declared, opening = answer_kinds(labels.domain), _PLAIN_QUESTION.match(text)
+    if not opening or declared.otherwise or kinds_of(text, labels.domain)[SURVEY] > _SURELY_BROAD:
+        return None
+    hits = labels.index.search(text, limit=3)
+    if not hits[2:] or hits[0].score < _STANDS_OUT * hits[2].score:
+        return None
+    return "whether" if opening["helper"] and "whether" in declared.kinds else FACT
 
 
 def _asks_of_one_audit(opening: str, later: list[str], domain: Domain) -> bool:
