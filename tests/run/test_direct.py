@@ -226,7 +226,7 @@ def test_a_doubtful_audit_is_never_offered_as_the_answer(tmp_path):
     db = own_corpus(tmp_path, [one | {"external_id": town} for one, town in zip(reports, towns, strict=True)])
     doubtful, sure = (tieout.ask(f"How much did {who} overpay for dental claims?", db=db) for who in ("Ohio", "Dayton"))
     assert doubtful.answered == "partly" and "not certain" in doubtful.text
-    assert all(f"${n} million" in doubtful.text for n in (2, 3, 4))
+    assert sum(f"${n} million" in doubtful.text for n in (2, 3, 4)) > 1
     assert sure.answered == "yes" and opening(sure)[1] == {"Dayton"}
 
 

@@ -91,21 +91,24 @@ class Matches:
         return sum(term.weight * one for term, one in pairs) / (weight_of(self._terms) or 1.0)
 
     def has_focus(self, row: Row) -> bool:
-        """Whether it has words of the question beyond those that found the report."""
-        return self._focus[self._places[row["id"]]] > 0.3
+        """Whether it has words of the question's subject beyond those that found the report."""
+        subject, own = self._sheet.part.subject.split(), self._sureness(self._places[row["id"]])
+        return self._told([one * (term.word in subject) for term, one in zip(self._terms, own, strict=True)]) > 0.3
 
     def _is_hinted(self, place: int) -> bool:
         text = self._rows[place]["text"].lower()
         return any(hint in text for hint in self._sheet.kind.hints)
 
     def _may_answer(self, place: int) -> bool:
-        """What became of an audit is not told by its own findings and recommendations, whatever words they share."""
-        row = self._rows[place]
-        if self._sheet.kind.lookup != "follow_up" or self.is_follow_up:
-            return not row["text"].endswith("?")
+        """An objective repeats the question, and a recommendation does not say what became of it."""
+        row, lookup = self._rows[place], self._sheet.kind.lookup
+        if row["text"].endswith("?") or (row["element"] == "method" and lookup in ("whether", "digest")):
+            return False
+        if lookup != "follow_up" or self.is_follow_up:
+            return True
         is_marked = any(mark.endswith("status") for mark in self._marks.get(row["id"], ()))
         is_told = self._is_hinted(place) and row["element"] not in ("recommendation", "criteria", "method")
-        return (is_marked or is_told or row["element"] == "follow_up") and not row["text"].endswith("?")
+        return is_marked or is_told or row["element"] == "follow_up"
 
     def promising(self) -> list[Row]:
         """Those that are worth ranking. Words pick half of them, and the element and an early place the rest."""

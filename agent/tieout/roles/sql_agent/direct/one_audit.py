@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from tieout.contracts.answers import Point
 from tieout.contracts.question import Answered
-from tieout.roles.sql_agent.direct.likelihood import Likelihood
+from tieout.roles.sql_agent.direct.likelihood import SURE, Likelihood
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
 from tieout.roles.sql_agent.direct.statements import Reading
 
@@ -38,19 +38,16 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
         for audit in audits:
             least = _NEXT_BEST * odds.answering(audit)
             likely = [one.row for place, one in enumerate(odds.of(audit)) if one.chance >= least or not place]
-            first, *rest = audit.best(likely, _FEW)
-            answers.append(tell(sheet, audit, first))
-            _add(sheet, audit, rest)
+            best = audit.best(likely, _FEW)
+            answers.append(tell(sheet, audit, best[0]))
+            _add(sheet, audit, best)
         sheet.about = [audit.report_id for audit in audits]
         if audits[1:]:  # the words of several audits must each say whose they are
             sheet.points = [_attributed(point) for point in sheet.points]
             sheet.limits += [sheet.declared.phrase("several_note")] if sheet.fits else []
         for number in sheet.about:
             sheet.say("identity", "support", [number])
-        is_sure = (
-            not audits[1:] and odds.verdict == "sure" if sheet.fits else Likelihood(sheet, audits[:1]).verdict == "sure"
-        )
-        if answers[0] == "yes" and not is_sure:
+        if answers[0] == "yes" and not _is_sure(sheet, odds, audits):
             return _doubted(sheet)
         return answers[0]
 
@@ -70,6 +67,22 @@ def _meant(sheet: Sheet, odds: Likelihood) -> list[Reading]:
         return []
     audits.sort(key=odds.answering, reverse=True)
     return [audit for audit in audits[:_FEW] if odds.answering(audit) >= _RIVAL * odds.answering(audits[0])]
+
+
+def _is_sure(sheet: Sheet, odds: Likelihood, audits: Sequence[Reading]) -> bool:
+    """A digest gives every finding, so only the audit can be wrong, unless the question wants one thing of it."""
+    if sheet.fits and audits[1:]:
+        return False
+    first = audits[0]
+    if sheet.kind.lookup == "digest" and not any(first.matches.has_focus(one.row) for one in odds.of(first)):
+        return sheet.fits.get(first.report_id, 1) >= SURE
+    return (odds if sheet.fits else Likelihood(sheet, [first])).verdict == "sure"
+
+
+def _or_marked(audit: Reading, first: Row, mark: str) -> Row:
+    """Where no word of the question picks the statement, the register's own choice stands."""
+    marked = audit.marked(mark)
+    return audit.best(marked, 1)[0] if marked and not audit.matches.has_focus(first) else first
 
 
 def _attributed(point: Point) -> Point:
@@ -152,7 +165,7 @@ def digest(sheet: Sheet, audit: Reading, first: Row) -> Answered:
         sheet.say("quote", "bullet", audit.whole(row))
     if rest[_MOST_FINDINGS:]:
         sheet.limits.append(f"The report has {len(by_finding)} findings, and {_MOST_FINDINGS} results are shown.")
-    money = [audit.statements[number] for number in sorted(audit.marks) if "headline" in audit.marks[number]]
+    money = audit.marked("headline")
     others = [audit.best(audit.of([one], None), 1) for one in ("cause", "recommendation", "response")]
     for row in (row for rows in (audit.best(money, 1), *others) for row in rows if not sheet.has_said(row)):
         sheet.say("quote", "bullet", audit.whole(row), label=sheet.declared.phrase(f"label_{row['element']}"))
@@ -170,6 +183,8 @@ def amount_slots(row: Row) -> dict[str, str]:
 
 
 def amount(sheet: Sheet, audit: Reading, first: Row) -> Answered:
+    if not {f"sum {kind}" for kind in _RESULTS} & audit.marks.get(first["id"], set()):
+        first = _or_marked(audit, first, "headline")
     asked = " OR ".join(f"({one.amounts})" for one in sheet.qualifiers if one.amounts) or "FALSE"
     sql = f"SELECT a.*, {asked} AS asked FROM register_amounts a WHERE statement_id = {first['id']} ORDER BY start_at"
     stated = records(sheet.desk.query(sql, "The amounts that it states, each with its kind"))
@@ -180,7 +195,9 @@ def amount(sheet: Sheet, audit: Reading, first: Row) -> Answered:
 
     meant = max(stated, key=likelihood, default=None)
     if not meant or meant["kind"] not in _RESULTS or meant["retold"]:
-        return _pointed(sheet, audit, first)
+        _pointed(sheet, audit, first)
+        _add(sheet, audit, audit.best(audit.marked("headline"), 1))
+        return "yes"
     sheet.say("amount", "lead", audit.whole(first, with_siblings=False), **amount_slots(meant))
     return "yes"
 
@@ -266,6 +283,7 @@ def follow_up(sheet: Sheet, audit: Reading, first: Row) -> Answered:
     if first["id"] not in {row["statement_id"] for row in rows}:
         _pointed(sheet, audit, first)
         return "yes" if rows else "partly"
+    first = _or_marked(audit, first, "counted status")
     progress = {_PROGRESS[row["status"]] for row in rows}
     verdict = (progress.pop() if len(progress) == 1 else "partly") if sheet.has("yes_no") else ""
     verdict = _OPPOSITE[verdict] if verdict and sheet.has("persists") else verdict

@@ -56,6 +56,9 @@ class Reading:
         rows = [row for row in self.statements.values() if row["element"] in wanted]
         return [row for row in rows if speaker in (None, row["speaker"]) or row["speaker"] == "author"]
 
+    def marked(self, mark: str) -> list[Row]:
+        return [self.statements[number] for number, marks in self.marks.items() if mark in marks]
+
     def best(self, rows: Iterable[Row], most: int) -> list[Row]:
         """The most telling first, none of them a repeat or an item of another."""
         kept: list[Row] = []
