@@ -13,17 +13,15 @@ from benchmarks.register import labelled
 from tieout.domain.folder import load_domain
 from tieout.register.statements import read_statements
 
-SURE = 0.8
-
 
 def main():
     conditions, right = {}, defaultdict(list)
     for row, document in labelled(rows(DATA / "held_out_conditions.jsonl")):
         if (report := (row["corpus"], row["external_id"])) not in conditions:
             said = [each for each in read_statements(document, load_domain()) if each.statement.element == "condition"]
-            conditions[report] = {checksum(each.sentence.text): each.statement.confidence for each in said}
-        if confidence := conditions[report].get(row["sentence"]):
-            for group in ("all", row["corpus"], f"confidence {'at least' if confidence >= SURE else 'under'} {SURE}"):
+            conditions[report] = {checksum(each.sentence.text) for each in said}
+        if row["sentence"] in conditions[report]:
+            for group in ("all", row["corpus"]):
                 right[group].append(row["fault"])
     for group, each in right.items():
         share(group, sum(each), len(each))
