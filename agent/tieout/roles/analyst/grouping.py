@@ -21,7 +21,7 @@ from tieout.roles.analyst.recurring import own_heading, recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
 from tieout.roles.subjects import by_subject
-from tieout.text.stems import stems
+from tieout.text.stems import STOP_WORDS, stems
 from tieout.text.templates import capitalized
 
 _NOUNS = re.compile(r"\{([^{}]+)\}")
@@ -307,7 +307,8 @@ def _heading(template: str, statements: Sequence[Statement], study: Study) -> st
         if len(wanted & set(stems(f"{one.text} {titles[one.report_id]}"))) > len(wanted) / 2
     }
     fits = plain and len(speaking) >= 0.6 * len({one.report_id for one in statements})
-    is_new = fits and len(speaking) > 1 and not wanted & set(stems(_NOUNS.sub("", template)))
+    is_thing = not topic.isupper() and STOP_WORDS.intersection(words) <= {"and", "of"}  # no agency, and no clause
+    is_new = fits and is_thing and len(speaking) > 1 and not wanted & set(stems(_NOUNS.sub("", template)))
 
     def noun(choices: re.Match[str]) -> str:
         nouns = choices[1].split("|")
