@@ -11,6 +11,7 @@ from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date
+from itertools import combinations
 from pathlib import Path
 from statistics import mean
 from zlib import crc32
@@ -18,9 +19,8 @@ from zlib import crc32
 import lightgbm
 import numpy as np
 
-from benchmarks import fitting
 from benchmarks.scope_cases import Case, ingested, training_cases
-from tieout.contracts.question import Filters, Frame
+from tieout.contracts.question import Frame
 from tieout.corpus.reader import open_corpus
 from tieout.corpus.search.index import Sieve
 from tieout.corpus.search.terms import thesaurus
@@ -28,22 +28,22 @@ from tieout.corpus.search.topic import Term, Topic, term_features, unweighed, we
 from tieout.corpus.search.writer import SHORT_FIELDS, TEXT_FIELDS
 from tieout.domain.folder import load_domain
 from tieout.domain.trees import Tree, Trees
-from tieout.domain.weights import Classifier
 from tieout.roles.desk import Desk
-from tieout.roles.planner.frame import refine
+from tieout.roles.planner.frame_labels import Labels
+from tieout.roles.planner.parts import read_question
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
-from tieout.roles.sql_agent.scope.features import match_features, neighbor_features, presence_features
+from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
+from tieout.roles.sql_agent.scope.presence import presence_features, settled
 from tieout.roles.sql_agent.scope.ranking import PRESENT, cut
 from tieout.roles.sql_agent.scope.shortlist import narrows
-from tieout.text.stems import stems
+from tieout.text.stems import stems, stop_stems
 
 FOLDS = 4
 DEPTH = 5
 BOOSTING = {
     "objective": "cross_entropy",
     "max_depth": DEPTH,
-    "num_leaves": 24,
     "learning_rate": 0.08,
     "feature_fraction": 0.35,
     "lambda_l2": 10,
@@ -57,7 +57,7 @@ RISING = (
     *("best", "title", "aim", "body", "text", "any", "passage", "either", "evenly", "own_words", "pairs_", "product"),
     *("main_title", "main_aim", "main_body", "main_text", "main_best", "main_mentions", "second_best", "third_best"),
     *("first", "near", "typical_", "neediest", "weightiest", "names_", "rarest", "rarely", "subjects_", "findings"),
-    *("concrete", "subject", "in_best", "least_", "together", "with_other"),
+    *("concrete", "subject", "in_best", "least_", "together", "with_other", "mentions", "headed"),
 )
 FALLING = ("lacks", "weakest", "main_start", "plain", "generic")
 """How the names of the features start that may only raise a report's probability, and those that may only lower it."""
@@ -73,6 +73,8 @@ class Example:
     topic: Topic
     relevant: set[str]
     """Those that its corpus has."""
+    alike: list[Case]
+    """The cases that were read the same, itself among them."""
     found: Candidates | None = None
     columns: dict | None = None
     open: np.ndarray | None = None
@@ -88,24 +90,34 @@ class Example:
 
 
 def examples_of(cases: list[Case], desks: dict[str, Desk], ids: dict[str, dict[str, int]]) -> list[Example]:
-    examples = []
+    examples: dict[tuple, Example] = {}
     for case in cases:
-        desk = desks[case.sample or case.corpus]
-        frame = refine(case.question, Filters(), desk).frame
-        if topic := unweighed(frame.topic, desk.corpus.index, desk.domain):
-            held = ids[case.sample or case.corpus]
+        desk, held = desks[case.sample or case.corpus], ids[case.sample or case.corpus]
+        frame = read_question(case.question, Labels(desk), desk.today, None).frame
+        key = (case.sample or case.corpus, case.relevant, frame.topic.lower(), Sieve.of(frame), *frame.exclusions)
+        if key in examples:
+            examples[key].alike.append(case)
+        elif topic := unweighed(frame.topic, desk.corpus.index, desk.domain):
             cards = desk.corpus.index.cards_of([held[name] for name in case.relevant if name in held])
             relevant = {card.external_id for card in cards if not case.state or case.state in card.states}
-            examples.append(Example(case, desk, frame, topic, relevant))
-    return examples
+            examples[key] = Example(case, desk, frame, topic, relevant, [case])
+    return list(examples.values())
 
 
 def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> float:
     """The term's recall or its precision in the whole corpus, whichever is further above chance. NaN: not known."""
     case, index = example.case, whole.corpus.index
+    parts = [example.topic.terms[place] for place in term.parts] or [term]
+
+    def is_in(text: str) -> bool:
+        return all(any(set(wording) & set(stems(text)) - stop_stems() for wording in one.wordings) for one in parts)
+
+    if not case.ranks:
+        return math.nan
+    if case.style == "plain" and not is_in(case.name):
+        return 0.0
     if case.subject:
-        parts = [example.topic.terms[place] for place in term.parts] or [term]
-        return 1.0 if all(set(stems(one.asked)) & set(stems(" ".join(case.subject))) for one in parts) else math.nan
+        return 1.0 if is_in(" ".join(case.subject)) else math.nan
     relevant, every = (
         Sieve(within=[ids[name] for name in case.relevant if name in ids]),
         Sieve.of(example.frame.model_copy(update={"states": []}) if case.state else example.frame),
@@ -115,15 +127,16 @@ def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> f
         own, usual = (index.count([term.wordings], one, fields) for one in (relevant, every))
         sizes = [max(index.count([], one), 1) for one in (relevant, every)]
         measures += [own / sizes[0] - usual / sizes[1], own / (usual + 1) - sizes[0] / sizes[1]]
-    return min(max(measures), 1.0)
+    # One or two reports have many a word by chance.
+    return min(max(measures), 1.0) * (1 if is_in(case.name) else sizes[0] / (sizes[0] + 2))
 
 
-def fit(tables: list[dict], labels: list, weights: list, *, rounds: int, least: int = 60) -> Trees:
+def fit(tables: list[dict], labels: list, weights: list, *, rounds: int, least: int = 60, leaves: int = 24) -> Trees:
     """Each list has an entry for each question. A row of no weight is left out."""
     names, kept = sorted(tables[0]), np.concatenate(weights) > 0
     values = np.stack([np.concatenate([table[name] for table in tables])[kept] for name in names], axis=1)
     signs = [(name.startswith(RISING) and "length" not in name) - name.startswith(FALLING) for name in names]
-    options = BOOSTING | {"min_data_in_leaf": least, "monotone_constraints": signs}
+    options = BOOSTING | {"min_data_in_leaf": least, "num_leaves": leaves, "monotone_constraints": signs}
     rows = lightgbm.Dataset(values, np.concatenate(labels)[kept], weight=np.concatenate(weights)[kept], params=options)
     dumped = lightgbm.train(options, rows, rounds).dump_model()["tree_info"]
     return Trees(features=names, trees=[_complete(tree["tree_structure"]) for tree in dumped])
@@ -181,48 +194,52 @@ def row_weights(one: Example) -> np.ndarray:
     counted = one.open & [card.external_id not in one.case.borderline for card in one.found.cards]
     is_easy = (one.labels == 0) & (one.columns["best_to_top"] < 0.55)
     drawn = np.arange(len(is_easy)) % EASY == 0
-    return bool(one.relevant) * counted * np.where(is_easy, drawn * EASY, 1) * 4 / (len(one.relevant) + 5) ** 0.7
+    counted &= bool(one.relevant) and one.case.ranks
+    return len(one.alike) ** 0.5 * counted * np.where(is_easy, drawn * EASY, 1) * 4 / (len(one.relevant) + 5) ** 0.7
 
 
 def fit_reports(examples: list[Example]) -> tuple[Trees, Trees, list]:
     for one in examples:
         one.columns = match_features(one.found, one.topic, one.frame)
     labels, weights = [one.labels for one in examples], [row_weights(one) for one in examples]
-    match, first = cross_fit(examples, [one.columns for one in examples], labels, weights, rounds=120)
+    match, first = cross_fit(examples, [one.columns for one in examples], labels, weights, rounds=160)
     tables = [
         neighbor_features(one.found, one.topic, one.columns, own) for one, own in zip(examples, first, strict=True)
     ]
     return match, *cross_fit(examples, tables, labels, weights, rounds=100)
 
 
-def fit_presence(examples: list[Example], probabilities: list) -> tuple[Classifier, list[float]]:
-    """As `cross_fit`, with a logistic regression: there are too few questions for trees."""
-    rows = [
-        (
-            presence_features(one.found, one.topic, one.columns, own * one.open, thesaurus(one.desk.domain)),
-            "present" if one.relevant else "absent",
-            one.case.topic,
-        )
+def fit_presence(examples: list[Example], probabilities: list) -> tuple[Trees, list]:
+    tables = [
+        presence_features(one.found, one.topic, one.columns, own, one.open, thesaurus(one.desk.domain))
         for one, own in zip(examples, probabilities, strict=True)
     ]
-    others = [[row for row, one in zip(rows, examples, strict=True) if one.fold != fold] for fold in range(FOLDS)]
-    *unseen, whole = (fitting.fit(*zip(*some, strict=True), strength=3) for some in (*others, rows))
-    return whole, [unseen[one.fold].probabilities(row[0])["present"] for one, row in zip(examples, rows, strict=True)]
+    labels = [np.array([float(bool(one.relevant))]) for one in examples]
+    weights = [np.array([len(one.alike) ** 0.5]) for one in examples]
+    return cross_fit(examples, tables, labels, weights, rounds=150, least=15, leaves=10)
 
 
 def summarise(examples: list[Example], probabilities: list, presences: list) -> None:
-    scores = defaultdict(list)
+    scores, scopes = defaultdict(list), defaultdict(list)
     for one, own, presence in zip(examples, probabilities, presences, strict=True):
-        taken = one.open & (own >= cut(own[one.open])) & (presence >= PRESENT)
-        found = {
-            card.external_id for card, is_in in zip(one.found.cards, taken, strict=True) if is_in
-        } - one.case.borderline
-        right, kind = len(found & one.relevant), "small corpora" if one.case.sample else one.case.corpus
-        if one.relevant:
-            scores[f"F1, {kind}"].append(2 * right / (len(found) + len(one.relevant)))
-            scores["lost more than half"].append(right < len(one.relevant) / 2)
-        else:
-            scores[f"rightly empty, {'small corpora' if one.case.sample else 'whole corpora'}"].append(not found)
+        is_present = settled(presence[0], one.found, one.topic, one.open) >= PRESENT
+        taken = one.open & (own >= cut(own[one.open])) & is_present
+        scope = {card.external_id for card, is_in in zip(one.found.cards, taken, strict=True) if is_in}
+        found, case, times = scope - one.case.borderline, one.case, len(one.alike)
+        right, kind = len(found & one.relevant), "small corpora" if case.sample else case.corpus
+        if not one.relevant:
+            scores[f"rightly empty, {'small corpora' if case.sample else 'whole corpora'}"] += [not found] * times
+            continue
+        score = 2 * right / (len(found) + len(one.relevant))
+        scores[f"F1, {kind}"] += [score] * times
+        if not (case.sample or case.state):
+            scores["F1, whole corpora"] += [score] * times
+            scores["lost more than half"] += [right < len(one.relevant) / 2] * times
+            scopes[case.corpus, case.relevant] += [scope] * times
+            for alike in one.alike:
+                scores[f"F1, {alike.style} wordings"].append(score)
+    pairs = (combinations(own, 2) for own in scopes.values() if own[1:])
+    scores["overlap"] = [mean(len(a & b) / (len(a | b) or 1) for a, b in own) for own in pairs]
     for name, values in sorted(scores.items()):
         print(f"{name:32}{mean(values):6.3f} of {len(values)}")
 
@@ -253,12 +270,12 @@ def main() -> None:
         write_trees("scope_terms", fit_terms(examples, *term_rows(examples, desks, ids)))
         for one in examples:
             find_candidates(one)
-        examples = [one for one in examples if one.found]
+        examples = [one for one in examples if one.found and one.open.any()]
         match, neighbors, probabilities = fit_reports(examples)
         write_trees("scope_match", match)
         write_trees("scope_neighbors", neighbors)
         presence, presences = fit_presence(examples, probabilities)
-        fitting.write(presence, load_domain().weights_path("scope_presence"))
+        write_trees("scope_presence", presence)
         summarise(examples, probabilities, presences)
 
 

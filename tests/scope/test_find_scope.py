@@ -120,7 +120,7 @@ def test_a_word_empties_a_scope_only_where_it_says_which_subject_is_meant(open_o
 def test_a_slip_is_mended_and_the_reader_told(office):
     scope = office.scope("What have audits found about Medicaid hospiice claims?")
     assert len(scope.included) == 3
-    assert scope.limits == ["No report has “hospiice”, so it was read as “hospice”."]
+    assert scope.limits == ["“hospiice” was read as “hospice”."]
 
 
 @pytest.mark.parametrize(
@@ -225,6 +225,22 @@ def test_a_long_text_is_judged_by_how_much_it_dwells_on_the_subject(open_office)
     assert open_office(reports).studied("What have audits found about culverts?") == {"much"}
 
 
+def test_an_acronym_that_the_corpus_spells_out_finds_what_its_words_find(open_office):
+    both = report("A", "Harbor Dredging Grants", "2015", "The Harbor Dredging Program (HDP) paid twice for silt.")
+    words = report("B", "Costs of the Harbor Dredging Program", "2016", "Barges were hired without bids.")
+    letters = report("C", "HDP Payroll", "2017", "HDP crews were paid for idle days.")
+    office = open_office([*REPORTS, both, words, letters])
+    assert office.studied("hdp findings") == office.studied("Harbor Dredging Program") == {"A", "B", "C"}
+
+
+def test_a_long_text_is_found_by_the_head_of_one_numbered_finding(open_office):
+    page = "The department reconciled its accounts and reviewed its contracts during the year.\n" * 200
+    finding = "2021-014 Department of Roads\nInspect culverts\nCondition: None was examined.\n"
+    texts = {"headed": f"{page}{finding}{page}", "passing": f"{page}It owns culverts.\n{page}", "silent": page * 2}
+    office = open_office([{"external_id": name, "title": "Annual Audit", "text": text} for name, text in texts.items()])
+    assert office.studied("What have audits found about culverts?") == {"headed"}
+
+
 @pytest.fixture(scope="module")
 def scores(open_office, oig_db, shared_data):
     office, scores = open_office(db=oig_db), []
@@ -235,13 +251,26 @@ def scores(open_office, oig_db, shared_data):
 
 
 def test_the_labelled_questions_meet_their_targets(scores):
-    assert sum(scores) / len(scores) >= 0.82
+    assert sum(scores) / len(scores) >= 0.86
     assert sum(score < 0.55 for score in scores) <= 1
 
 
 @pytest.mark.xfail(strict=True, reason="Payments to managed care organizations are not told from other managed care.")
 def test_no_labelled_question_is_far_off(scores):
     assert min(scores) >= 0.55
+
+
+def test_the_real_scope_is_the_same_however_it_is_asked_for(open_office, oig_db):
+    office = open_office(db=oig_db)
+    named = office.studied("Medicaid personal care services")
+    for text in (
+        "How well do states monitor Medicaid personal care services?",
+        "Did Medicaid pay for personal care that wasn't provided?",
+        "medicaid pcs probs, whatd they find",
+        "We may audit Medicaid personal care services. What was found? Did timesheets or staffing come up?",
+    ):
+        scope = office.studied(text)
+        assert len(scope & named) >= 0.85 * len(scope | named) > 25
 
 
 FRAME = {"topic": "hospice claims", "programmes": ["Medicaid"]}

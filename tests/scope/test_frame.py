@@ -38,6 +38,8 @@ INSPECTOR = "Department of Health, Office of Inspector General"
         ("How many Medicare audits versus Medicaid audits?", {"programmes": ["Medicare", "Medicaid"], "shape": "count", "by": "programme"}),
         ("Did hospice audits increase?", {"topic": "hospice", "shape": "trend", "by": "year"}),
         ("What was found about Personal Care Services?", {"topic": "personal care services"}),
+        ("What is known about type 2 diabetes?", {"topic": "type 2 diabetes"}),
+        ("What have audits found about Title I grants?", {"topic": "Title I grants"}),
         ("Claims without documentation", {"topic": "claims without documentation"}),
         ("How many recommendations did audits of Ohio make?", {"states": ["Ohio"], "shape": "count"}),
         ("Quick question: hospice claims? Need this by Friday, thanks", {"topic": "hospice claims"}),
@@ -59,6 +61,32 @@ INSPECTOR = "Department of Health, Office of Inspector General"
 )  # fmt: skip
 def test_a_question_is_read_into_its_parts(office, text, frame):
     assert office.question(text).frame.model_dump(exclude_defaults=True) == frame
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Our office may come back to Medicaid hospice claims next spring, so tell me what was found, how much was questioned and whether the agencies accepted the recommendations.",
+        "I have to brief a new commissioner on Medicaid hospice claims, so I need the main findings, the recommendations and where things stand now.",
+        "Could you go over Medicaid hospice claims? Flag anything about dentists or laboratories, and say whether Ohio was among the states.",
+        "For a training session, collect examples of errors in Medicaid hospice claims, especially in Texas, with causes and management's responses.",
+        "I am scoping an audit of Medicaid hospice claims and want to know what earlier auditors tested, their error rates, and how big the overpayments were.",
+        "yo whats the deal with medicaid hospice claims",
+    ],
+)  # fmt: skip
+def test_small_talk_and_side_requests_are_no_part_of_the_topic_and_set_no_filter(office, text):
+    question = office.question(text)
+    assert (question.frame.topic, question.frame.programmes, question.frame.states) == (
+        "hospice claims",
+        ["Medicaid"],
+        [],
+    )
+    assert question.parts == []
+
+
+def test_a_long_question_about_one_audit_is_still_read_into_parts(office):
+    text = "My boss needs this by Friday. How much did Ohio overpay for hospice, and did the state agree with the findings?"
+    assert [part.kind for part in office.question(text).parts] == ["amount", "response"]
 
 
 @pytest.mark.parametrize(

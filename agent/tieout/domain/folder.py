@@ -116,10 +116,6 @@ class Domain:
     def weights_path(self, name: str) -> Path:
         return self._first(f"weights/{name}.json")
 
-    def has_fitted(self, name: str) -> bool:
-        """Whether the model is its own, and not one that was fitted on another domain's reports."""
-        return self.weights_path(name).parents[1] in self.folders[: 2 if self.vocabulary else 1]
-
     def weights(self, name: str, model: type[R]) -> R:
         """A fitted model, from the folder `weights`."""
         if (f"weights/{name}", model) not in self._loaded:

@@ -12,7 +12,7 @@ from tantivy import DocAddress, FieldType, Occur, Query
 from tieout.contracts.question import Frame
 from tieout.corpus.search.build import Indexable, rebuild, stored_tags
 from tieout.corpus.search.terms import Stems, variants
-from tieout.corpus.search.writer import TEXT_FIELDS, IndexWriter, days, is_whole, open_index, schema
+from tieout.corpus.search.writer import HEADS, TEXT_FIELDS, IndexWriter, days, is_whole, open_index, schema
 from tieout.text.stems import stem, stems
 from tieout.text.words import words_of
 
@@ -29,7 +29,7 @@ __all__ = [
     "variants",
 ]
 
-_WEIGHTS = {"title": 3.0, "aim": 1.0, "keywords": 1.0, "body": 1.0, "text": 0.5}
+_WEIGHTS = {"title": 3.0, "aim": 1.0, "keywords": 1.0, "body": 1.0, "text": 0.5, HEADS: 1.0}
 _DAYS = {"days": {"stats": {"field": "first_day"}}}
 _K1, _B = 1.2, 0.75
 """The constants of tantivy's BM25."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from tieout.corpus.search.index import Index
-from tieout.corpus.search.terms import thesaurus
+from tieout.corpus.search.terms import Thesaurus, thesaurus
 from tieout.domain.folder import Domain
 from tieout.text.stems import STOP_WORDS, stem
 
@@ -16,10 +16,14 @@ _SHORTENED = re.compile(r"\b(what|how|that|there)['’]?s\b|\b(who)['’]s\b|['�
 _SHORTEST = 5
 """Letters. A shorter word is one slip away from too many others."""
 _VOWELS = "aeiouy"
+_CONSONANTS = re.compile(r"[^aeiou]{4}")
+_SKIPPED = "[aeiounr]*"
+_STRAY, _COMMONER = 2, 10
+"""A slip in the reports is in no more of them than the first, and the right word is in so many times more."""
 
 
 def respelt(text: str, index: Index, domain: Domain) -> tuple[str, dict[str, str]]:
-    """The text, and for each word that no report has and that was changed, what it became."""
+    """The text, and for each word that was taken for a slip, what it became."""
     known = thesaurus(domain)
     corrections: dict[str, str] = {}
 
@@ -27,7 +31,7 @@ def respelt(text: str, index: Index, domain: Domain) -> tuple[str, dict[str, str
         word, lower = match[0], match[0].lower()
         if lower in known.terms.abbreviations and (word.islower() or text.isupper()):
             return known.terms.abbreviations[lower]
-        if lower in STOP_WORDS or (word.isupper() and not text.isupper()) or index.reports_with(stem(word)):
+        if lower in STOP_WORDS or (word.isupper() and not text.isupper()) or _is_in_use(lower, index, domain):
             return word
         if not (meant := _meant(lower, index, domain)):
             return word
@@ -44,23 +48,46 @@ def _uncontracted(text: str) -> str:
 
 
 def remarks_on(corrections: dict[str, str]) -> list[str]:
-    return [f"No report has “{word}”, so it was read as “{meant}”." for word, meant in corrections.items()]
+    return [f"“{word}” was read as “{meant}”." for word, meant in corrections.items()]
+
+
+def _is_in_use(word: str, index: Index, domain: Domain) -> bool:
+    """Reports have slips of their own, so a word that is no English and that hardly any has may still be one."""
+    reports = index.reports_with(stem(word))
+    return reports > _STRAY or (
+        reports > 0 and (thesaurus(domain).is_known(word) or index.frequency(stem(word), "title") > 0)
+    )
 
 
 def _meant(word: str, index: Index, domain: Domain) -> str | None:
-    known = thesaurus(domain)
+    known, stray = thesaurus(domain), index.reports_with(stem(word))
     if len(word) < _SHORTEST:
-        return None
+        return None if stray else _in_full(word, index, known)
     for british, american in known.terms.spellings.items():
-        if british in word and index.reports_with(stem(word.replace(british, american))):
+        if british in word and index.reports_with(stem(word.replace(british, american))) > stray:
             return word.replace(british, american)
     if known.is_known(word):
         return None
     near = {other: index.reports_with(stem(other)) for other in _slips(word)}
     # The index has only stems, and many a string that is no word has one of them.
-    likeliest = sorted((other for other, reports in near.items() if reports), key=lambda other: (-near[other], other))
-    used = (other for other in likeliest if other in known.words or index.has_word(other))
-    return next(used, None) or next((other for other in near if other in known.words), None)
+    commoner = (other for other, reports in near.items() if reports > _COMMONER * stray)
+    used = (
+        one for one in sorted(commoner, key=lambda one: (-near[one], one)) if one in known.words or index.has_word(one)
+    )
+    if (meant := next(used, None)) or stray:
+        return meant
+    return next((other for other in near if other in known.words), None) or _in_full(word, index, known)
+
+
+def _in_full(word: str, index: Index, known: Thesaurus) -> str | None:
+    """The domain's word that it shortens, by stopping early or by leaving letters out: "hosps", "overpymts"."""
+    short = word.removesuffix("s")
+    if len(word) < _SHORTEST - 1 or known.is_known(word) or any(known.find([word], asked=True)):
+        return None
+    forms = [f"{short}[a-z]{{3,}}"] * (len(short) > 3) + [f"{_SKIPPED.join(short)}s?"] * bool(_CONSONANTS.search(word))
+    fitting = filter(re.compile("|".join(forms)).fullmatch, known.words | {*known.terms.generic})
+    meant = max(fitting, key=lambda one: (index.reports_with(stem(one)), -len(one), one), default=None)
+    return meant if meant and index.reports_with(stem(meant)) else None
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import NamedTuple
 
+from tieout.corpus.search.acronyms import acronyms_in, long_form
 from tieout.corpus.search.index import Index, Sieve
 from tieout.corpus.search.paraphrases import described
 from tieout.corpus.search.spelling import respelt
@@ -26,12 +27,9 @@ _BEST = 12
 _COMMON = 0.02
 """A generic word in more than this share of reports is not worth the time to look for them by."""
 _HALF = 0.5
-ASIDE = 0.25
+_IMAGINED = 100
+_ASIDE = 0.35
 """The most that a plain word is needed beside a known subject."""
-SHORT = 3
-"""Terms. A topic of no more is a name for its subject, with little room for a stray word."""
-_OBJECT_OF = frozenset({"in", "for", "at", "of", "on"})
-_ADJECTIVE = ("y", "ish", "ous", "ed", "ful", "est", "al", "ive", "ing", "ent", "ant", "ic", "ble")
 _EITHER = re.compile(r"\b(?:and|or)\b|[/&,]", re.IGNORECASE)
 
 
@@ -125,21 +123,6 @@ class Topic:
                 groups.append([place])
         return groups
 
-    @cached_property
-    def lacking(self) -> list[str]:
-        """What it names that no report has: a proper name, or a noun that says which of a thing is meant."""
-        words = self.words
-        if len(words) > SHORT or len(self.choices) < len(words) or any(term.paraphrase for term in words):
-            return []
-        is_name = all(term.asked.istitle() and not term.is_subject for term in words) and len(words) == SHORT
-        if is_name and all(term.link == " " for term in words[1:]) and not all(term.reports for term in self.terms):
-            return [" ".join(term.asked for term in words)]
-        return [
-            term.asked
-            for term, after in zip_longest(words, words[1:])
-            if not (term.reports or term.is_plain) and _qualifies(term, after)
-        ]
-
     def share(self, text: str) -> float:
         """How much of the topic's weight the text has, from 0 to 1."""
         stemmed, words = f" {' '.join(tokens(text))} ", set(words_of(text.lower()))
@@ -156,14 +139,6 @@ class Topic:
     def covers(self, text: str) -> bool:
         """Whether the text is on the topic. Every text is, where there is no topic."""
         return not self or self.share(text) > _HALF
-
-
-def _qualifies(term: Term, after: Term | None) -> bool:
-    """As in "monkeypox vaccines" and "vaccines for monkeypox", but not in "dodgy vaccines" or "vaccine snafus"."""
-    if len(term.asked) < 5:
-        return False
-    is_before_thing = after is not None and after.link == " " and not after.is_plain
-    return term.link.strip() in _OBJECT_OF or (is_before_thing and not term.asked.endswith(_ADJECTIVE))
 
 
 @lru_cache(maxsize=16)
@@ -184,24 +159,30 @@ def topic_of(text: str, index: Index, domain: Domain) -> Topic:
 def weighed(topic: Topic, needs: Sequence[float]) -> Topic:
     """Beside a known subject, a plain word never counts for much, though a small corpus may make it look telling."""
     has_subject = any(term.is_subject and term.reports for term in topic.words)
-    terms = []
-    for term, need in zip(topic.terms, needs, strict=True):
-        is_aside = has_subject and any(one.is_plain for one in [topic.terms[n] for n in term.parts] or [term])
-        terms.append(replace(term, need=min(need, ASIDE) if is_aside else need))
+    terms = (
+        replace(term, need=min(need, _ASIDE) if has_subject and term.is_plain else need)
+        for term, need in zip(topic.terms, needs, strict=True)
+    )
     return replace(topic, terms=tuple(terms))
 
 
 def unweighed(text: str, index: Index, domain: Domain) -> Topic:
     text, corrections = respelt(text, index, domain)
     words = list({term.phrases[0].stems: term for term in _words(text, thesaurus(domain))}.values())[:_MOST_TERMS]
+    words = _with_acronyms(words, text, index, thesaurus(domain))
     pairs, terms = list(_pairs(words)), []
     for term in (*_with_described(words, text, thesaurus(domain)), *pairs):
         reports = max(_frequency(term, where, index) for where in ("title", "keywords", "body", "text"))
         reports = reports or index.count([term.wordings], Sieve())
         using = max(_frequency(term, where, index) for where in ("title", "body")) or reports
-        rarity = math.log((index.size + 2) / (using + 1)) / math.log(index.size + 2)
-        terms.append(replace(term, reports=reports, rarity=max(rarity, 0.01)))
+        terms.append(replace(term, reports=reports, rarity=rarity_of(term, using, index.size)))
     return Topic(tuple(terms), corrections)
+
+
+def rarity_of(term: Term, using: int, size: int) -> float:
+    """In a few reports any word is rare, so imagined ones are added, in which plain words are common."""
+    size, using = size + _IMAGINED, using + (_IMAGINED // 4 if term.is_plain else 1)
+    return max(math.log(size / using) / math.log(size), 0.01)
 
 
 def _words(text: str, known: Thesaurus) -> Iterator[Term]:
@@ -224,6 +205,19 @@ def _words(text: str, known: Thesaurus) -> Iterator[Term]:
             )
             after = spans[end - 1][1]
         place = end
+
+
+def _with_acronyms(words: list[Term], text: str, index: Index, known: Thesaurus) -> list[Term]:
+    """An acronym stands for each of the words that it shortens, and they for it."""
+    short = list(acronyms_in(text, index, known))
+
+    def widened(term: Term) -> Term:
+        others = [acronym for acronym, stems in short if set(term.phrases[0].stems) <= set(stems)]
+        others += filter(None, [None if term.name else long_form(term.asked, index, known)])
+        new = (one for one in _phrases(term.asked, others, is_strict=False)[1:] if one not in term.phrases)
+        return replace(term, phrases=(*term.phrases, *new))
+
+    return list(map(widened, words))
 
 
 def _with_described(words: list[Term], text: str, known: Thesaurus) -> list[Term]:
@@ -347,5 +341,6 @@ def _form(term: Term, topic: Topic) -> dict[str, float]:
         "alternative": term.is_alternative,
         "place": (term.parts[0] if term.parts else topic.terms.index(term)) / len(topic.words),
         "last": term is topic.words[-1],
+        "compound": sum(one.link == " " for one in topic.words) / max(len(topic.words) - 1, 1),
         "terms": len(topic.words),
     }

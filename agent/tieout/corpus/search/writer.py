@@ -16,18 +16,21 @@ from tieout.contracts.files import write_atomically
 from tieout.corpus.tags import Tag
 from tieout.text.stems import analyser
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when the fields or the analyser change, so that older indexes are rebuilt."""
 
 TEXT_FIELDS = ("title", "aim", "keywords", "body", "text")
 """`aim` is the objectives, or the first sentence; `body` the summary, findings and recommendations,
 or where those are wanting, the start of the text."""
 SHORT_FIELDS = TEXT_FIELDS[:-1]
+HEADS = "heads"
+"""The first words of each part of a full text that is numbered by year: "2023-021 Improve controls over payroll"."""
 LABEL_FIELDS = ("state", "programme", "topic", "auditor", "report_type")
 BREAK = "\n"
 
 _STAMP = "format"
 _GIST = 3_000
+_HEAD = re.compile(r"(?:\n|\. )(?:[A-Z]\w+ )?(?:19|20)\d\d[-–]\d{3}:?\s+(?=([A-Z].{0,240}))", re.DOTALL)
 _SENTENCE_END = re.compile(r"\.(?<=[a-z0-9)]{2}\.)(?=\s+[A-Z]|\s*$)")
 
 
@@ -37,7 +40,7 @@ def schema() -> tantivy.Schema:
     builder.add_integer_field("id", indexed=True, fast=True)
     builder.add_integer_field("first_day", fast=True)
     builder.add_integer_field("last_day", fast=True)
-    for name in TEXT_FIELDS:
+    for name in (*TEXT_FIELDS, HEADS):
         builder.add_text_field(name, tokenizer_name="stems")
     for name in LABEL_FIELDS:
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
@@ -148,6 +151,8 @@ def _document(report_id: int, report: AuditReport, tags: list[Tag]) -> tantivy.D
     document.add_text("body", body)
     if text:
         document.add_text("text", text)
+    for head in _HEAD.findall(text):
+        document.add_text(HEADS, head)
     for keyword in report.keywords:
         document.add_text("keywords", keyword)
     for tag in tags:

@@ -9,9 +9,10 @@ from tieout.corpus.search.terms import thesaurus
 from tieout.domain.frame import frame_file
 from tieout.domain.names import mentions, state_name
 from tieout.roles.planner.facets import with_facets
+from tieout.roles.planner.frame_core import core_of
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_period import read_period
-from tieout.roles.planner.frame_topic import GAP, read_topic
+from tieout.roles.planner.frame_topic import ASKING, GAP, read_topic
 from tieout.text.stems import STOP_WORDS
 from tieout.text.words import Phrases, word_spans, words_of
 
@@ -21,6 +22,11 @@ _PURPOSE = re.compile(
     r"|(?:so\s+(?:that\s+)?(?:i|we)\s+can|in\s+order\s+to|to\s+help\s+(?:me|us))\s+(?P<aim>[^.?!;:,]*)"
     r"|for\s+(?P<use>(?:an?|my|our|next\s+year['’]s)\s+(?:[\w'’-]+\s+){0,3}?"
     r"(?:audit\s+plan|work\s+plan|risk\s+assessment|briefing|memo|hearing|testimony)))",
+    re.IGNORECASE,
+)
+_BY_THE_WAY = re.compile(
+    r"\b(?:especially|particularly|in\s+particular|(?<!not\s)including|such\s+as|whether|e\.g\."
+    r"|how\s+(?:\w+\s+){1,3}(?:compares?|stacks?))\b[^.?!;]*",
     re.IGNORECASE,
 )
 _EXCLUSION = re.compile(
@@ -45,19 +51,28 @@ _ITS_PROGRAMME = re.compile(
 )
 
 
-def read_frame(text: str, labels: Labels, today: date, asking: Collection[str] = ()) -> tuple[Frame, list[str]]:
-    """The frame, and what was assumed on the way. `asking` are words in lower case that are no part of the topic."""
-    whole, asking = text, {*asking, *frame_file(labels.domain).asking}
-    text, purpose = _purpose(text.replace(GAP, " "))
-    frame, remarks = _read(text, labels, today, asking)
-    if purpose:  # "I am planning an audit of hospices. What should I test?"
-        planned, _ = _read(re.sub(r"^\w+|\bnext year(?:['’]s)?", "", purpose), labels, today, ())
-        subject = re.search(rf"\b{_REPORTS}\b(?!\s+plan)", purpose, re.IGNORECASE)
-        if subject and (not frame.topic or re.search(r"\b(?:should|do|can)\s+(?:i|we)\b", text, re.IGNORECASE)):
-            frame = frame.model_copy(
-                update={"topic": planned.topic or frame.topic, "programmes": frame.programmes or planned.programmes}
-            )
-    return with_facets(frame.model_copy(update={"purpose": purpose}), whole, labels.domain), remarks
+def read_frame(
+    text: str, labels: Labels, today: date, asking: Collection[str] | None = None
+) -> tuple[Frame, list[str]]:
+    """The frame, and what was assumed on the way.
+
+    `asking` are the words, in lower case, that are no part of the topic. Without them, a fitted model finds them.
+    """
+    whole = text = text.replace(GAP, " ")
+    if asking is None:
+        text, asking = _with_asides(text, labels)
+    frame, remarks = _read(text, labels, today, {*asking, *frame_file(labels.domain).asking})
+    purpose = (found := _PURPOSE.search(whole)) and (found["doing"] or found["aim"] or found["use"]).strip()
+    return with_facets(frame.model_copy(update={"purpose": purpose or None}), whole, labels.domain), remarks
+
+
+def _with_asides(text: str, labels: Labels) -> tuple[str, set[str]]:
+    """The text less what it adds by the way, which sets no filter, and the words that stand outside its core."""
+    start, end = core_of(text, labels.domain)
+    head, core, tail = text[:start], text[start:end], _BY_THE_WAY.sub("", text[end:])
+    beside = [*words_of(head)[-1:], *words_of(tail)[:1]]
+    kept = {word.lower() for word in (*words_of(core), *(one for one in beside if one.lower() in ASKING))}
+    return head + core + tail, set(words_of(f"{head} {tail}".lower())) - kept - STOP_WORDS
 
 
 def _read(text: str, labels: Labels, today: date, asking: Collection[str]) -> tuple[Frame, list[str]]:
@@ -94,13 +109,6 @@ def with_states_spelt(text: str, labels: Labels) -> str:
         return (labels.state(word[0]) or [word[0]])[0] if word[0].upper() in _PLAIN_CODES else word[0]
 
     return re.sub(r"(?<![\w-])[A-Za-z]{2}(?![\w-])", spelt, text)
-
-
-def _purpose(text: str) -> tuple[str, str | None]:
-    match = _PURPOSE.search(text)
-    if not match:
-        return text, None
-    return _without(text, *match.span()), (match["doing"] or match["aim"] or match["use"]).strip() or None
 
 
 def _exclusions(text: str, labels: Labels) -> tuple[str, list[str]]:

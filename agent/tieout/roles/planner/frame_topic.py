@@ -41,7 +41,7 @@ _RELATIVES = _set("who whom whose that which")
 _HELPERS = _set("is are was were be been being do does did has have had can could should would will may might must")
 _ABOUT = _set("about on in into with regarding concerning")
 _AFTER = _set("review needs number list information")
-_BEFORE = _set("information prior")
+_BEFORE = _set("information prior type")
 _BEING = _set("is are was were been being")
 _ASIDES = _set(
     "properly correctly adequately appropriately effectively too enough always still sufficiently accurately"

@@ -12,6 +12,7 @@ from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, class_cues, 
 from tieout.domain.folder import Domain
 from tieout.domain.frame import frame_file
 from tieout.roles.planner.facets import with_facets
+from tieout.roles.planner.frame_breadth import is_broad
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.frame_reading import read_frame, with_states_spelt
 from tieout.roles.planner.wording import (
@@ -78,7 +79,8 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
         kinds[0] = kind
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
         kinds[0] = "digest"
-    if SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain)):
+    is_survey = SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain))
+    if is_survey or (not is_follow_up and _is_broad(text, kinds[0], domain)):
         frame, assumptions = read_frame(text, labels, today)
         return Question(text=text, frame=frame, assumptions=assumptions)
     parts: list[QuestionPart] = []
@@ -92,6 +94,11 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
         assumptions += remarks
         parts.append(_after(parts[-1], part, frames[0], frame, domain) if parts else part)
     return completed(Question(text=text, frame=frames[0], parts=parts, assumptions=assumptions), domain)
+
+
+def _is_broad(text: str, kind: str, domain: Domain) -> bool:
+    declared = answer_kinds(domain)
+    return not declared.otherwise and is_broad(text, domain, is_of_topic=declared.kind(kind).reports == "topic")
 
 
 def _by_facets(text: str, domain: Domain) -> Question | None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tieout.contracts.question import Frame
 from tieout.corpus.search.index import Card, Index, Sieve
 from tieout.corpus.search.topic import Phrase, Term, Topic
+from tieout.corpus.search.writer import HEADS
 from tieout.text.stems import stem, stop_stems, tokens
 from tieout.text.words import words_of
 
@@ -38,6 +39,8 @@ class Candidates:
     """For each of PLACES: by report and term, how often it is there. In a long text this is an estimate."""
     in_findings: Table
     """By report and term: whether a finding has it, and not only the background."""
+    headed: Table
+    """By report and term: whether the head of a numbered finding in its full text has it."""
     own: Table
     """By report and term: whether it is there in the question's own words."""
     first: Table
@@ -81,7 +84,7 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
     words = _Words(cards, index)
     shape = (len(cards), len(topic.terms))
     counts = {place: np.zeros(shape) for place in PLACES}
-    own, title_share, in_findings = (np.zeros(shape) for _ in range(3))
+    own, title_share, in_findings, headed = (np.zeros(shape) for _ in range(4))
     first = np.full(shape, 1_000.0)
     passages = np.zeros((len(cards), int(words.offsets.max()) // _PASSAGE + 2, shape[1]), dtype=bool)
     said: list[dict[int, str]] = []
@@ -100,6 +103,9 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
             )
         in_body = starts[words.places[starts] == PLACES.index("body")]
         in_findings[words.reports[in_body[words.is_finding[in_body]]], column] = 1
+        if long := [card.report_id for card in cards if card.text_length]:
+            heads = set(index.ids([term.sure_wordings], Sieve(within=long), [HEADS], len(long)))
+            headed[:, column] = [card.report_id in heads for card in cards]
         np.minimum.at(first[:, column], words.reports[in_body], words.offsets[in_body])
         passages[words.reports[in_body], words.offsets[in_body] // _PASSAGE, column] = True
         for place in ("body", "text"):
@@ -111,7 +117,7 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
         programme += np.bincount(words.reports[words.find(term.phrases[0])], None, len(cards))
         programme = np.maximum(programme, _beyond_card(term, "text", cards, index))
     likeness = {"title": words.likeness([3, 0, 0, 0]), "body": words.likeness([3, 0, 1, 1])}
-    return Candidates(cards, counts, in_findings, own, first, passages, title_share, programme, said, likeness)
+    return Candidates(cards, counts, in_findings, headed, own, first, passages, title_share, programme, said, likeness)
 
 
 def _beyond_card(term: Term, place: str, cards: Sequence[Card], index: Index) -> Table:

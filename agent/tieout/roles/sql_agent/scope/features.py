@@ -3,12 +3,24 @@
 import numpy as np
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.terms import Thesaurus
-from tieout.corpus.search.topic import Term, Topic
+from tieout.corpus.search.topic import Topic
 from tieout.domain.trees import Column
 from tieout.roles.sql_agent.scope.candidates import Candidates, Table
 
 _TINY = 1e-9
+_BESIDE_THE_TOP = (
+    "best",
+    "title",
+    "any",
+    "passage",
+    "pairs_best",
+    "either",
+    "product",
+    "rarely",
+    "pairs_title",
+    "mentions",
+    "title_whole",
+)
 _SUMMARY = 1_200
 """Characters of an ordinary summary. In anything longer, a mention counts for less."""
 
@@ -22,7 +34,8 @@ def strengths(found: Candidates) -> dict[str, Table]:
         signs[place] = counts[place] / (counts[place] + 1.2 * np.sqrt(np.maximum(lengths[:, column, None], 0.5)))
     signs["body"] = np.maximum(signs["body"], signs["text"] ** 3)  # a text that dwells on it says what a summary would
     stated = [signs["title"], 0.75 * signs["aim"], 0.6 * signs["keywords"], 0.75 * signs["body"], 0.75 * signs["text"]]
-    signs["best"] = np.max(stated, axis=0)
+    signs["headed"] = found.headed
+    signs["best"] = np.max([*stated, 0.6 * found.headed], axis=0)
     signs["any"] = np.ceil(signs["best"])
     return signs
 
@@ -32,90 +45,35 @@ def match_features(found: Candidates, topic: Topic, frame: Frame) -> dict[str, C
     signs = strengths(found)
     columns = _coverage(found, topic, signs) | _weightiest(found, topic, signs) | _report(found, frame)
     plain = columns["best"] + (columns["body"] + columns["pairs_best"]) / 2 - columns["other_programme"] / 2
-    order = np.argsort(-plain, kind="stable")
-    for name in ("best", "title", "body", "text", "any", "passage", "pairs_best", "either", "product", "rarely"):
-        columns[f"top_{name}"] = np.full(len(plain), columns[name][order[:5]].mean())
+    # The greatest of each, and not the mean of a few: that stays as it is when one good report is hidden.
+    near_top = plain >= 0.7 * plain.max() - _TINY if plain.max() > 0 else plain == plain.max()
+    for name in _BESIDE_THE_TOP:
+        columns[f"top_{name}"] = np.full(len(plain), columns[name][near_top].max())
         columns[f"{name}_to_top"] = columns[name] / (columns[f"top_{name}"] + 0.05)
-    for name, spread in (("few", 0.08), ("many", 0.25)):
-        seeds = np.exp(np.minimum(plain - plain[order[:3]].mean(), 0) / spread)
-        columns[f"{name}_seeds"] = np.full(len(plain), np.log(seeds.sum()))
-        columns |= _likeness(found, seeds, name)
+    columns["lacks_stress"] = (columns["mentions"] < 1) * (1 - columns["findings"]) * columns["top_title_whole"]
+    columns |= _likeness(found, np.exp((plain - plain.max()) / 0.25), "many")
     return columns | {name: np.full(len(plain), value) for name, value in _question(topic, signs).items()}
 
 
 def neighbor_features(found: Candidates, topic: Topic, columns: dict[str, Column], first: Column) -> dict[str, Column]:
     """Given a first probability for each report: how like the probable ones it is, and whether it has their terms."""
     sure = first * (1 - columns["other_programme"])
-    signs, size = strengths(found), len(first)
+    signs = strengths(found)
     more = {
         "first": first,
-        "first_to_top": first / (np.sort(sure)[-3:].mean() + 0.02),
+        "first_to_top": first / (sure.max() + 0.02),
         **_likeness(found, sure**2, "sure"),
     }
-    more |= {"expected": np.full(size, np.log1p(sure.sum())), "surest": np.full(size, sure.max())}
     for place, cosines in found.likeness.items():
         near = cosines**4
         mass = near.sum(axis=1)
         more[f"near_{place}"] = (near @ sure + 0.002 * first) / (mass + 0.002)
-        more[f"near_{place}_mass"] = near @ sure
         more[f"nearest_{place}"] = (cosines * sure).max(axis=1)
     for place in ("title", "any"):
         typical = sure @ signs[place] / (sure.sum() + _TINY)
         weights = typical**2 * [term.rarity for term in topic.terms]
-        more[f"typical_{place}"] = _mean(signs[place], weights)
+        more[f"typical_{place}"] = weighted_mean(signs[place], weights)
     return columns | more
-
-
-def presence_features(
-    found: Candidates, topic: Topic, columns: dict[str, Column], probabilities: Column, known: Thesaurus
-) -> dict[str, float]:
-    """On whether any report is on the topic at all: how good the likeliest are, and which terms they lack."""
-    best = np.argsort(-probabilities, kind="stable")[:3]
-    best = best[probabilities[best] >= probabilities.max() / 2]
-    signs = strengths(found)
-    for group in topic.choices:
-        signs["best"][:, group] = signs["best"][:, group].max(axis=1, keepdims=True)
-    things = np.array([term.need * _concreteness(term, known) for term in topic.words])
-    subjects = np.array([term.is_subject * term.need for term in topic.words])
-    names = np.array([bool(term.parts) and term.asked.istitle() for term in topic.terms])
-    held = signs["best"][best][:, : len(things)]
-    row = {
-        "likeliest": probabilities.max(),
-        "likeliest_root": probabilities.max() ** 0.5,
-        "strength": _mean(held, things).max(),
-        "title": columns["neediest_in_title"][best].max(),
-        "passage": columns["passage"][best].max(),
-        "pairs": columns["pairs_best"][best].max(),
-        "subject": ((held > 0) * subjects).max(),
-        "long": all(found.cards[place].text_length for place in best),
-        "terms": min(len(things), 6) / 6,
-        "lacks_name": any(names > signs["any"][best].max(axis=0)),
-        "lacks_share": _mean(held == 0, things).min(),
-        "lacks_thing": ((held == 0) * things).max(axis=1).min(),
-        "weak_thing": ((1 - held) * things).max(axis=1).min(),
-    }
-    return {name: float(value) for name, value in (row | _never_found(topic, signs["best"], known)).items()}
-
-
-def _never_found(topic: Topic, strength: Table, known: Thesaurus) -> dict[str, float]:
-    """Of the terms that no candidate has."""
-    lacking = [term for term, has in zip(topic.terms, strength.max(axis=0), strict=True) if not has]
-    words = [term for term in lacking if not (term.parts or term.paraphrase)]
-    compounds = [term for term in lacking if term.parts and not term.link.strip()]
-    odd = [term for term in words if not (term.name or known.is_known(term.asked))]
-    return {
-        "no_thing": max((_concreteness(term, known) for term in words if term not in odd), default=0.0),
-        "no_odd_word": bool(odd),
-        "no_odd_noun": any(term is not topic.words[-1] or term.link.strip() for term in odd),
-        "no_compound": max(
-            (min(_concreteness(topic.terms[n], known) for n in one.parts) for one in compounds), default=0
-        ),
-    }
-
-
-def _concreteness(term: Term, known: Thesaurus) -> float:
-    chance = 1.0 if term.is_subject else known.concreteness(term.asked)
-    return 0.5 if chance is None else chance
 
 
 def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[str, Column]:
@@ -125,23 +83,30 @@ def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[
     needs, weights = (values * np.maximum(signs["any"].max(axis=0), 0.01) for values in (needs, weights))
     is_word = np.array([not term.parts for term in topic.terms])
     words, pairs = weights * is_word, weights * ~is_word
-    columns = {place: _mean(table, words) for place, table in signs.items()}
+    columns = {place: weighted_mean(table, words) for place, table in signs.items()}
     # Beside its words, a pair that the reports seldom have counts for little.
     columns |= {
         f"pairs_{place}": signs[place] @ pairs / (pairs.sum() + words.sum() / 4 + _TINY)
-        for place in ("title", "body", "text", "best")
+        for place in ("title", "body", "text", "best", "headed")
     }
     either = signs["best"].copy()
     for group in topic.choices:
         either[:, group] = either[:, group].max(axis=1, keepdims=True)
+    counts = found.counts
+    mentions = 3 * (counts["title"] + counts["aim"] + counts["keywords"]) + counts["body"] + counts["text"] / 3
+    telling = is_word & (needs >= 0.7 * needs[is_word].max())
     columns |= {
-        "either": _mean(either, words),
-        "evenly": _mean(signs["best"], needs * is_word),
-        "rarely": _mean(either, needs * rarities**3 * is_word),
-        "product": np.exp(_mean(np.log(either + 0.05), needs**2 * is_word)),
+        "title_whole": signs["title"][:, telling].min(axis=1),
+        "headed_whole": found.headed[:, telling].min(axis=1),
+        "mentions_least": mentions[:, telling].min(axis=1),
+        "mentions": np.log1p(mentions) @ words / (words.sum() + _TINY),
+        "either": weighted_mean(either, words),
+        "evenly": weighted_mean(signs["best"], needs * is_word),
+        "rarely": weighted_mean(either, needs * rarities**3 * is_word),
+        "product": np.exp(weighted_mean(np.log(either + 0.05), needs**2 * is_word)),
         "subjects_weakest": either[:, subjects].min(axis=1, initial=1.0),
-        "findings": _mean(found.in_findings, words),
-        "own_words": _mean(found.own, words),
+        "findings": weighted_mean(found.in_findings, words),
+        "own_words": weighted_mean(found.own, words),
         "passage": (found.passages @ words).max(axis=1) / (words.sum() + _TINY),
         "title_share": np.minimum((found.title_share * is_word) @ np.minimum(2 * needs, 1), 1),
         "lacks": (needs * is_word * (either == 0)).max(axis=1),
@@ -198,7 +163,6 @@ def _question(topic: Topic, signs: dict[str, Table]) -> dict[str, float]:
     return {
         "main_need": main.need,
         "main_rarity": main.rarity,
-        "main_titled": signs["title"][:, order[0]].sum() / (signs["any"][:, order[0]].sum() + 2),
         "second_need": others[0].need if others else 0.0,
         "needs": sum(term.need for term in (main, *others)),
     }
@@ -211,14 +175,10 @@ def _by_weight(topic: Topic, signs: dict[str, Table]) -> list[int]:
 
 
 def _likeness(found: Candidates, seeds: Column, name: str) -> dict[str, Column]:
-    """To the other reports, weighted by `seeds`. Also as a multiple of how alike the seeds are."""
-    columns = {}
-    for place, cosines in found.likeness.items():
-        like = cosines @ seeds / (seeds.sum() - seeds + 0.1)
-        columns[f"{place}_like_{name}"] = like
-        columns[f"{place}_like_{name}_to_top"] = like / (like @ seeds / (seeds.sum() + _TINY) + 0.02)
-    return columns
+    """To the other reports, weighted by `seeds`."""
+    others = seeds.sum() - seeds + 0.1
+    return {f"{place}_like_{name}": cosines @ seeds / others for place, cosines in found.likeness.items()}
 
 
-def _mean(table: Table, weights: Column) -> Column:
+def weighted_mean(table: Table, weights: Column) -> Column:
     return table @ weights / float(weights.sum() + _TINY)

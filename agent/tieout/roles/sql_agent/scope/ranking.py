@@ -6,24 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.terms import Thesaurus, thesaurus
+from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Topic
 from tieout.domain.trees import Column, Trees, logistic
-from tieout.domain.weights import Classifier
 from tieout.roles.desk import Desk
-from tieout.roles.sql_agent.scope import signs
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
-from tieout.roles.sql_agent.scope.features import match_features, neighbor_features, presence_features
+from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
+from tieout.roles.sql_agent.scope.presence import presence_features, settled
 
-PRESENT = 0.6
+PRESENT = 0.55
 """Below this chance that any report is on the topic, none is taken."""
+_ENOUGH = 0.35
+"""F1 is highest at a little under half of itself."""
 _LEAST = 0.1
-"""A report less probable than this is not taken, though there is no better."""
-_TITLED = 0.8
-"""What a report with the whole subject in its title is worth. Where the ranker finds none so good, titles decide."""
-_IN_PASSING = 3
-"""In another domain, a report that has a part of the subject fewer times than this is doubted."""
+"""A report less probable than this is taken only if there is no better."""
 _TICK = 6.0
 """The log-odds by which a report that was wrongly judged moves its very likeness."""
 
@@ -54,52 +51,18 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     first = domain.weights("scope_match", Trees).probabilities(columns)
     second = domain.weights("scope_neighbors", Trees).probabilities(neighbor_features(found, topic, columns, first))
     bars = list(map(FrameFilter(frame, desk).bars, cards))
-    row = presence_features(found, topic, columns, second * [not bar for bar in bars], thesaurus(domain))
-    presence = 0.0 if all(bars) else domain.weights("scope_presence", Classifier).probabilities(row)["present"]
-    ranking = Ranking(found, second, bars, presence)
-    if not domain.has_fitted("scope_match"):
-        ranking = _in_another_domain(ranking, topic, thesaurus(domain))
-    return _by_plain_signs(ranking, topic, frame)
-
-
-def _by_plain_signs(ranking: Ranking, topic: Topic, frame: Frame) -> Ranking:
-    found, chances, presence = ranking.found, ranking.probabilities, ranking.presence
-    is_open = np.array([not bar for bar in ranking.bars])
-    titled = signs.titled(found, topic, frame)
-    if (titled & is_open).any():
-        chances = np.where(signs.in_passing(found, topic), chances / 2, chances)
-        if chances[is_open].max() < _TITLED:
-            chances = chances + (1 - chances) * PRESENT * titled
-    if ((titled | signs.taking_up(found, topic)) & is_open).any():
-        presence = max(presence, PRESENT)
-    if topic.lacking or signs.is_scattered(found, topic, is_open):
-        presence = min(presence, _LEAST)
-    return replace(ranking, probabilities=chances, presence=presence)
-
-
-def _in_another_domain(ranking: Ranking, topic: Topic, known: Thesaurus) -> Ranking:
-    """Where the ranker was fitted on other reports, titles and keywords count for more than it does."""
-    subject = [place for place, term in enumerate(topic.words) if term.reports and known.tells(term.asked)]
-    if not subject:
-        return ranking
-    counts, chances = ranking.found.counts, ranking.probabilities
-    titled = np.sign((counts["title"] + counts["keywords"])[:, subject].min(axis=1))
-    mentions = 3 * (counts["title"] + counts["keywords"] + counts["aim"]) + counts["body"]
-    is_passing = (mentions + counts["text"] / 3)[:, subject].min(axis=1) < _IN_PASSING
-    return replace(
-        ranking,
-        probabilities=np.maximum(np.where(is_passing, chances / 3, chances), _TITLED * titled),
-        presence=max(ranking.presence, _TITLED * float(titled[[not bar for bar in ranking.bars]].any())),
-    )
+    if all(bars):
+        return Ranking(found, second, bars, 0.0)
+    is_open = np.array([not bar for bar in bars])
+    row = presence_features(found, topic, columns, second, is_open, thesaurus(domain))
+    presence = float(domain.weights("scope_presence", Trees).probabilities(row)[0])
+    return Ranking(found, second, bars, settled(presence, found, topic, is_open))
 
 
 def cut(probabilities: Column) -> float:
-    """The least probability to take: the one that gives the best expected F1."""
-    falling = np.sort(probabilities)[::-1]
-    if not len(falling):
-        return np.inf
-    expected = np.cumsum(falling) / (np.arange(1, len(falling) + 1) + falling.sum())
-    return max(float(falling[expected.argmax()]), _LEAST)
+    """The least probability to take. It hangs on no report but the best, so hiding one seldom moves it."""
+    best = float(probabilities.max(initial=0))
+    return max(min(_ENOUGH, best / 2), min(_LEAST, best))
 
 
 def learning_from(ranking: Ranking, ticks: Mapping[int, bool]) -> Ranking:

@@ -14,7 +14,7 @@ from tieout.roles.sql_agent.scope.filters import FrameFilter
 from tieout.text.stems import tokens
 
 _MENTIONING = 300
-_NEED, _PLAIN_NEED = 0.25, 0.45
+_NEED, _PLAIN_NEED = 0.3, 0.45
 """What a term must be needed to narrow the filters' reports, and what a plain word must."""
 
 
@@ -48,13 +48,14 @@ def entry_of(card: Card, reason: str, *, probability: float | None = None, barre
 
 def narrows(topic: Topic, frame: Frame, desk: Desk) -> bool:
     """Whether the topic asks for less than the filters do. "Head Start grants" and "Ohio, the big picture" do not."""
-    known, index, programmes = thesaurus(desk.domain), desk.corpus.index, Sieve(programmes=frame.programmes)
+    known, index = thesaurus(desk.domain), desk.corpus.index
+    within = Sieve(programmes=frame.programmes, states=frame.states)
 
     def names_something(term: Term) -> bool:
-        is_plain = known.is_ordinary(term.asked) and (not term.is_subject or term.name in known.terms.incidental)
-        if is_plain and frame.programmes and index.count([term.wordings], programmes) > index.count([], programmes) / 3:
-            return False
-        return term.need >= (_PLAIN_NEED if is_plain else _NEED)
+        if known.is_ordinary(term.asked) and (not term.is_subject or term.name in known.terms.incidental):
+            usual = bool(frame.programmes) and index.count([term.wordings], within) > index.count([], within) / 3
+            return not usual and term.need >= _PLAIN_NEED and index.count([term.wordings], within, ["title"]) > 0
+        return term.need >= _NEED
 
     return not wording.terms(frame) or any(map(names_something, topic.terms))
 

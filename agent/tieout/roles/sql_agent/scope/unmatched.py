@@ -20,7 +20,7 @@ def unmatched(shortlist: Shortlist, desk: Desk) -> str:
         return _filter_unmet(frame, None, index)
     if not topic:
         return f"“{frame.topic}” has no word to search for."
-    absent = [term.asked for term in topic.subject if not index.count([term.wordings], Sieve())] or topic.lacking
+    absent = [term.asked for term in topic.subject if not index.count([term.wordings], Sieve())]
     if absent:
         return f"No report in the corpus mentions {listed([f'“{words}”' for words in absent], 'or')}."
     unfiltered = Frame(topic=frame.topic)
@@ -33,6 +33,8 @@ def _off_topic(frame: Frame, topic: Topic, index: Index) -> str:
     said = f"No report in the corpus was found to be about {frame.topic}"
     if len(topic.subject) > 1 and not index.count([term.wordings for term in topic.subject], Sieve()):
         return f"{said}: {listed([f'“{term.asked}”' for term in topic.subject])} occur, but never in one report."
+    if not all(term.reports for term in topic.terms if term.parts) and all(one.link == " " for one in topic.words[1:]):
+        return f"{said}: none has the phrase “{frame.topic}”."
     return f"{said}, though some have words like the question's."
 
 
