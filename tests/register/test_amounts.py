@@ -149,6 +149,13 @@ def test_a_sum_left_to_be_resolved_is_what_the_finding_says_it_is(found, kind):
     assert headlines(amounts(text)) == {(563_000, kind, "total")}
 
 
+def test_a_potential_overpayment_is_a_loss_only_once_it_is_asked_back():
+    found = "The plan potentially overpaid $8.3 million for rides. "
+    assert headlines(amounts(found)) == {(8_300_000, "set_aside", "total")}
+    asked = "We recommend that it recover the $8.3 million in potential overpayments."
+    assert headlines(amounts(found + asked)) == {(8_300_000, "confirmed", "total")}
+
+
 def test_a_total_of_like_parts_is_the_headline_though_it_comes_last():
     found = amounts(
         "The clinic claimed $41,300 in unallowable rent. It also claimed $8,150 in unallowable travel. "

@@ -85,6 +85,8 @@ class Group:
         asked = (each for each in self.mentions if each is not self.first or each.statement.element == "recommendation")
         if kind == "confirmed" and any(each.mention.is_undecided for each in asked):
             kind = "set_aside"
+        elif kind == "set_aside" and self.asked_back and not self.has("@set_aside"):  # "recover the potential ..."
+            kind = "estimated" if self.has("@estimated just before") else "confirmed"
         return self.labelled or kind
 
     @property
