@@ -90,6 +90,8 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
         part, frame, remarks = _part(piece, kind, labels, today)
         if not (parts or is_follow_up) and _asks_of_them_all(part, frame, labels):
             part, frame, remarks = _part(piece, "total", labels, today)
+        elif kind == "total" and not is_follow_up and _asks_of_one_year(piece, domain):
+            part, frame, remarks = _part(piece, "amount", labels, today)
         frames.append(frame)
         assumptions += remarks
         parts.append(_after(parts[-1], part, frames[0], frame, domain) if parts else part)
@@ -217,6 +219,12 @@ def _asks_of_them_all(part: QuestionPart, frame: Frame, labels: Labels) -> bool:
     if picks or not (words and is_known) or "report" in word_classes(part.text, labels.domain):
         return False
     return labels.index.count(words, Sieve(), ["title"]) >= _MANY
+
+
+def _asks_of_one_year(text: str, domain: Domain) -> bool:
+    """Somebody's audit of one year is no total, unless a word says so."""
+    is_one = len(years_in(text)) == 1 and not _OPEN_PERIOD.search(text) and _is_specific(text, domain)
+    return is_one and "together" not in word_classes(text, domain) and "amount" in answer_kinds(domain).kinds
 
 
 def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPart, Frame, list[str]]:

@@ -14,6 +14,8 @@ Verdict = Literal["sure", "doubtful", "silent"]
 
 _SEEN = ("report lacks", "lacks most", "report size", "covered with title", "focus", "figure lacking", "of the kind")
 _MARKS = {"headline", "sample", "status", "response"}
+_STATUSES = {"status", "counted status"}
+_MAY_BE_MEANT = 0.18
 _MOST_AUDITS = 6
 SURE = 0.8
 """How likely an answer must be to be right, to be offered without a doubt."""
@@ -66,11 +68,34 @@ class Likelihood:
         return found | {kind: 1.0} | {f"{kind}: {sign}": 1.0 for sign in signs or ["no sign"]}
 
     @cached_property
+    def outcomes(self) -> dict[str, float]:
+        return self.sheet.desk.domain.weights("answer_confidence", Classifier).probabilities(self.doubts())
+
+    @cached_property
     def verdict(self) -> Verdict:
         if not self.passages:
             return "silent"
-        model = self.sheet.desk.domain.weights("answer_confidence", Classifier)
-        return verdict_of(model.probabilities(self.doubts()))
+        verdict, best = verdict_of(self.outcomes), self.passages[0]
+        is_meant = self.sheet.fits.get(best.audit.report_id, 1) >= _MAY_BE_MEANT
+        return "doubtful" if verdict == "silent" and is_meant and self.has_row else verdict
+
+    @property
+    def has_row(self) -> bool:
+        """Whether the likeliest statement is plainly of the kind asked for. Its audit cannot be said to have none."""
+        kind = self.sheet.kind
+        if self.passages and asks_of_the_outcome(self.sheet):
+            return self.passages[0].row["element"] in kind.elements
+        if not self.passages or kind.lookup not in ("statements", "response", "follow_up"):
+            return False
+        row, audit, _ = self.passages[0]
+        if kind.lookup == "follow_up" and (audit.matches.is_follow_up or _STATUSES & audit.marks.get(row["id"], set())):
+            return True
+        return row["element"] in kind.elements or (kind.lookup == "statements" and bool(audit.features(row)["hinted"]))
+
+
+def asks_of_the_outcome(sheet: Sheet) -> bool:
+    """Whether it is a yes or no on all being well, or on something being wrong."""
+    return sheet.kind.lookup == "whether" and any(map(sheet.has, ("clean", "proper", "adverse")))
 
 
 def verdict_of(chances: Mapping[str, float]) -> Verdict:

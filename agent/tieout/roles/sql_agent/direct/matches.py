@@ -11,7 +11,7 @@ from itertools import accumulate
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.terms import Term, Text, pair_share, prepared, weight_of
 from tieout.text.figures import Figure, figures
-from tieout.text.stems import STOP_WORDS, stem, stems, tokens
+from tieout.text.stems import STOP_WORDS, stem, stems, stop_stems, tokens
 
 Features = dict[str, float]
 
@@ -53,6 +53,9 @@ class Matches:
         self._title = set(stems(source.title))
         self._text = text
         self.is_follow_up = " follow up " in head.stems or " followup " in head.stems
+        self.is_follow_up |= sheet.kind.lookup == "follow_up" and any(
+            " " in hint and hint in source.title.lower() for hint in sheet.kind.hints
+        )
         self._titled = [term.likeness(head) for term in self._terms]
         self._telling = [self._how_telling(at) for at in range(len(self._terms))]
         self._asked = next((kinds for name, kinds in _FIGURES.items() if sheet.has(name)), set())
@@ -104,6 +107,8 @@ class Matches:
         row, lookup = self._rows[place], self._sheet.kind.lookup
         if row["text"].endswith("?") or (row["element"] == "method" and lookup in ("whether", "digest")):
             return False
+        if place and self._title.issuperset(set(self._stems[place]) - stop_stems()) and row["text"][-1:].isalpha():
+            return False  # the title again, on a cover or at the head of a page
         if lookup != "follow_up" or self.is_follow_up:
             return True
         is_marked = any(mark.endswith("status") for mark in self._marks.get(row["id"], ()))

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 from tieout.contracts.answers import Point
 from tieout.contracts.question import Answered
-from tieout.roles.sql_agent.direct.likelihood import SURE, Likelihood
+from tieout.roles.sql_agent.direct.likelihood import SURE, Likelihood, asks_of_the_outcome
+from tieout.roles.sql_agent.direct.passages import passages
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
 from tieout.roles.sql_agent.direct.statements import Reading
+from tieout.text.templates import listed
 
 Teller = Callable[[Sheet, Reading, Row], Answered]
 """Says the answer that the likeliest statement gives."""
@@ -16,7 +18,7 @@ _MOST_FINDINGS = 12
 _MOST_SAID = 5
 _FEW = 3
 _RIVAL = 0.25
-"""Of the likeliest audit's chance: another with this much is answered for too."""
+"""Of the likeliest audit's chance: another with this much is answered for too, or with less if it fits as well."""
 _NEXT_BEST = 0.03
 """Of its audit's chance: a statement with this much may be the answer too."""
 _CLOSE = 1.5
@@ -33,7 +35,7 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
         odds = Likelihood(sheet)
         audits = _meant(sheet, odds)
         if not audits:
-            return _silent(sheet, odds.audits[0])
+            return passages(sheet) if odds.has_row else _silent(sheet, odds.audits[0])
         answers = []
         for audit in audits:
             least = _NEXT_BEST * odds.answering(audit)
@@ -45,6 +47,10 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
         if audits[1:]:  # the words of several audits must each say whose they are
             sheet.points = [_attributed(point) for point in sheet.points]
             sheet.limits += [sheet.declared.phrase("several_note")] if sheet.fits else []
+        if others := [
+            sheet.sources[one].external_id for one in sheet.fits if one in sheet.reports and one not in sheet.about
+        ]:
+            sheet.limits.append(sheet.declared.phrase("others_note", others=listed(others)))
         for number in sheet.about:
             sheet.say("identity", "support", [number])
         if answers[0] == "yes" and not _is_sure(sheet, odds, audits):
@@ -66,15 +72,21 @@ def _meant(sheet: Sheet, odds: Likelihood) -> list[Reading]:
     if odds.verdict == "silent":
         return []
     audits.sort(key=odds.answering, reverse=True)
-    return [audit for audit in audits[:_FEW] if odds.answering(audit) >= _RIVAL * odds.answering(audits[0])]
+    least, fit = _RIVAL * odds.answering(audits[0]), sheet.fits.get(audits[0].report_id, 1)
+    return [
+        audit
+        for audit in audits[:_FEW]
+        if odds.answering(audit) >= least / (4 if sheet.fits.get(audit.report_id, 0) >= fit / 2 else 1)
+    ]
 
 
 def _is_sure(sheet: Sheet, odds: Likelihood, audits: Sequence[Reading]) -> bool:
-    """A digest gives every finding, so only the audit can be wrong, unless the question wants one thing of it."""
+    """Of a digest or an outcome only the audit can be wrong, unless the question wants one thing of it."""
     if sheet.fits and audits[1:]:
         return False
     first = audits[0]
-    if sheet.kind.lookup == "digest" and not any(first.matches.has_focus(one.row) for one in odds.of(first)):
+    is_general = sheet.kind.lookup == "digest" or asks_of_the_outcome(sheet)
+    if is_general and not any(first.matches.has_focus(one.row) for one in odds.of(first)):
         return sheet.fits.get(first.report_id, 1) >= SURE
     return (odds if sheet.fits else Likelihood(sheet, [first])).verdict == "sure"
 
@@ -245,7 +257,8 @@ def response(sheet: Sheet, audit: Reading, first: Row) -> Answered:
 
 
 def _say_response(sheet: Sheet, audit: Reading, statement: Row, position: str) -> None:
-    verdict = _VERDICTS.get(position) if sheet.has("yes_no") else None
+    is_asked = sheet.has("yes_no") and (sheet.has("agreed") or sheet.has("disagreed"))
+    verdict = _VERDICTS.get(position) if is_asked else None
     if verdict:
         verdict = "" if verdict == "partly" else _OPPOSITE[verdict] if sheet.has("disagreed") else verdict
     words = {"response": sheet.declared.phrase(position), "verdict": sheet.declared.phrase(verdict or "")}
@@ -264,6 +277,7 @@ def whether(sheet: Sheet, audit: Reading, first: Row) -> Answered:
     sql = f"SELECT outcome FROM register_reports WHERE report_id = {audit.report_id}"
     is_clean = sheet.desk.query(sql, "What the report came to").rows[0][0] == "clean"
     asks_if_sound = sheet.has("clean") or (sheet.has("proper") and not sheet.has("adverse"))
+    first = first if is_clean or not asks_of_the_outcome(sheet) else _or_marked(audit, first, "headline")
     is_result = first in audit.of(["clean"] if is_clean else ["condition", "effect"])
     if selecting or not (is_result and (asks_if_sound or sheet.has("adverse"))):
         _pointed(sheet, audit, first)

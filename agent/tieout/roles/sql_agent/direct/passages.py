@@ -6,6 +6,7 @@ from tieout.roles.sql_agent.direct.sheet import Sheet
 from tieout.roles.sql_agent.direct.statements import repeats
 
 _SHOWN = 3
+_WORTH_OFFERING = 0.25
 _NEXT_BEST = 0.02
 """A passage less likely than this is not worth the reader's time."""
 
@@ -16,7 +17,7 @@ def passages(sheet: Sheet) -> Answered:
     if not odds.passages:
         return "no"
     first, *rest = _distinct(odds.passages)
-    is_silent = odds.verdict == "silent"
+    is_silent = odds.verdict == "silent" or odds.outcomes["right"] < _WORTH_OFFERING
     quoted = first.audit.whole(first.row, with_siblings=False)
     sheet.say("passage", "lead", quoted, label=phrase("nearest" if is_silent else "passage"))
     for one in () if is_silent else rest:

@@ -120,7 +120,7 @@ def total(sheet: Sheet) -> Answered:
     )
     sql = (
         f"SELECT kind, basis, currency, sum(value) AS total, count(*) AS reports FROM ({terms}) v "
-        "GROUP BY kind, basis, currency ORDER BY kind = 'set_aside', total DESC, kind, basis"
+        "GROUP BY kind, basis, currency ORDER BY kind = 'set_aside', reports DESC, total DESC, kind, basis"
     )
     query = sheet.desk.query(sql, "The totals, by kind and basis")
     groups = records(query)
