@@ -76,7 +76,7 @@ def _meant(sheet: Sheet, odds: Likelihood) -> list[Reading]:
     return [
         audit
         for audit in audits[:_FEW]
-        if odds.answering(audit) >= least / (4 if sheet.fits.get(audit.report_id, 0) >= fit / 2 else 1)
+        if odds.answering(audit) >= least / (4 if sheet.fits.get(audit.report_id, 0) >= 0.4 * fit else 1)
     ]
 
 

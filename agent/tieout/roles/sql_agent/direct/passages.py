@@ -7,6 +7,8 @@ from tieout.roles.sql_agent.direct.statements import repeats
 
 _SHOWN = 3
 _WORTH_OFFERING = 0.25
+_CLEARLY = 1.25
+"""No row of the register backs a passage, so it must be clearly likelier to answer than to have no answer."""
 _NEXT_BEST = 0.02
 """A passage less likely than this is not worth the reader's time."""
 
@@ -17,7 +19,9 @@ def passages(sheet: Sheet) -> Answered:
     if not odds.passages:
         return "no"
     first, *rest = _distinct(odds.passages)
-    is_silent = odds.verdict == "silent" or odds.outcomes["right"] < _WORTH_OFFERING
+    is_silent = odds.verdict == "silent" or odds.outcomes["right"] < max(
+        _WORTH_OFFERING, _CLEARLY * odds.outcomes["unanswerable"]
+    )
     quoted = first.audit.whole(first.row, with_siblings=False)
     sheet.say("passage", "lead", quoted, label=phrase("nearest" if is_silent else "passage"))
     for one in () if is_silent else rest:
