@@ -25,7 +25,7 @@ def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
 def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Audit:
     amounts = main_amounts(report.amounts) if report.outcome != "clean" else []
     results = _results(report, amounts, domain)
-    tested = [one for one in report.statements if _is_tested(one, report, domain)]
+    tested = [one for one in _of_same_finding(amounts, report) if _is_tested(one, report, domain)]
     sample = max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
     follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
     response, said = report.response or (None, None)
@@ -49,6 +49,14 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
         follow_up=excerpt(follow_up.statement, domain) if follow_up else None,
         follow_up_status=follow_up.status if follow_up else None,
     )
+
+
+def _of_same_finding(amounts: Sequence[Amount], report: StudiedReport) -> Sequence[Statement]:
+    """A row shows a sample beside the main amount, so in a long report both must be of one finding."""
+    priced = next((one for one in report.statements if amounts and amounts[0] in one.amounts), None)
+    if priced is None or report.is_short:
+        return report.statements
+    return [one for one in report.statements if one.finding == priced.finding]
 
 
 def _is_tested(statement: Statement, report: StudiedReport, domain: Domain) -> bool:

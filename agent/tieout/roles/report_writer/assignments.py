@@ -223,20 +223,10 @@ class _Assigner:
     def _procedure(self, theme: Theme, chapter: Chapter) -> Assignment:
         counted = {excerpt.report_id for excerpt in theme.excerpts}
         wanted = set(stems(f"{theme.heading} {theme.requirement}")) - set(stems(self.material.question.frame.subject))
-        advice = [
-            one
-            for group in self.material.analysis.recommendations
-            for one in group.excerpts
-            if one.report_id in counted
-        ]
-        linked = {
-            one.evidence
-            for group in self.material.analysis.recommendations
-            if theme.id in group.themes
-            for one in group.excerpts
-        }
-        shared = {one.evidence: len(wanted & set(stems(one.quote))) + (one.evidence in linked) for one in advice}
-        advice = sorted((one for one in advice if shared[one.evidence] > 2), key=lambda one: -shared[one.evidence])
+        linked = [group for group in self.material.analysis.recommendations if theme.id in group.themes]
+        advice = [one for group in linked for one in group.excerpts if one.report_id in counted]
+        shared = {one.evidence: len(wanted & set(stems(one.quote))) for one in advice}
+        advice = sorted((one for one in advice if shared[one.evidence] > 1), key=lambda one: -shared[one.evidence])
         section = Section(
             id=f"{chapter.id}.{theme.id}", title=capitalized(theme.requirement), part="procedures", level=2
         )

@@ -23,7 +23,7 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     if not any(chapter.part in ("findings", "list", "custom", "subjects") for chapter in material.outline.chapters):
         return [_covered("answer_count", composer)]
     recurring = [theme for theme in material.analysis.themes if len(theme.excerpts) > 1]
-    themes = [theme for theme in recurring if theme.nature == "condition"]
+    themes = [theme for theme in recurring if theme.nature == "condition"] or recurring[:1]
     if material.analysis.subjects:
         opening, points, closing = _overview(composer)
     else:
@@ -80,9 +80,10 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
 
 def _leading(themes: Sequence[Theme], recurring: Sequence[Theme], composer: Composer) -> list[Claim]:
     """After the first, which the answer names. The commonest cause is among them."""
-    causes = [one for one in recurring if one not in themes]
+    commonest = [one for one in recurring if one.nature != "condition"][:1]
+    causes = [one for one in commonest if one not in themes]
     claims = []
-    for theme in sorted([*themes[1:_THEMES], *causes[:1]], key=lambda one: -len(one.excerpts)):
+    for theme in sorted([*themes[1:_THEMES], *causes], key=lambda one: -len(one.excerpts)):
         spread, counts = composer.spread(theme)
         text = composer.say("leading_point", heading=theme.heading, **spread)
         label = composer.say("leading_cause") if theme in causes else None
