@@ -38,6 +38,7 @@ _STANDS_OUT = 1.5
 """The best report's score in a search, beside the third's."""
 _MOST_PARTS = 6
 _MANY = 4
+_TERSE = 8
 PICKS = {"latest", "first", "largest"}
 _IN_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _OF_AMOUNTS = ("largest", "total", "typical")
@@ -99,7 +100,14 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
 
 
 def _is_broad(text: str, kind: str, domain: Domain) -> bool:
+    """A request for the largest or the latest is narrow however long its preamble, and so is a terse one for a sum."""
     declared = answer_kinds(domain)
+    if declared.kind(kind).lookup in ("largest", "dated") and set(declared.kind(kind).asked_by[:1]) & word_classes(
+        text, domain
+    ):
+        return False
+    if declared.kind(kind).lookup == "amount" and text.endswith("?") and len(spans_of(text)) <= _TERSE:
+        return False
     return not declared.otherwise and is_broad(text, domain, is_of_topic=declared.kind(kind).reports == "topic")
 
 

@@ -100,7 +100,7 @@ def count(sheet: Sheet) -> Answered:
     if 0 < number <= _NAMED and not selected(sheet):
         sheet.say("names", "support", sheet.reports, some=sheet.declared.phrase("all"))
         sheet.about = sheet.reports
-    return "yes"
+    return _unless_unmarked(sheet, number)
 
 
 def in_place_of_a_query(sheet: Sheet) -> Answered:
@@ -233,10 +233,18 @@ def share(sheet: Sheet) -> Answered:
 
 
 def listing(sheet: Sheet) -> Answered:
-    if _say_count(sheet) or selected(sheet):
+    if number := _say_count(sheet):
         _list_reports(sheet)
     _say_doubtful(sheet)
-    return "yes"
+    return _unless_unmarked(sheet, number)
+
+
+def _unless_unmarked(sheet: Sheet, number: int) -> Answered:
+    """That no finding is marked so may only mean that the reports say it in other words."""
+    if number or not any(one.is_of_findings for one in sheet.qualifiers):
+        return "yes"
+    sheet.limits.append(sheet.declared.phrase("unmarked_note"))
+    return "partly"
 
 
 def _list_reports(sheet: Sheet) -> None:

@@ -100,7 +100,7 @@ def readings(sheet: Sheet, reports: Sequence[int]) -> list[Reading]:
 
 def _marks(tables: Mapping[str, Sequence[Row]]) -> dict[int, set[str]]:
     """What the register's other tables say of each statement."""
-    marks = defaultdict(set)
+    marks: dict[int, set[str]] = defaultdict(set)
     for row in tables["register_amounts"]:
         marks[row["statement_id"]] |= {f"sum {'retold' if row['retold'] else row['kind']}"}
         marks[row["statement_id"]] |= {name for name in ("headline", "refund") if row[name]}
