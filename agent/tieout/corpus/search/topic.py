@@ -252,6 +252,9 @@ def _pairs(words: Sequence[Term]) -> Iterator[Term]:
         texts = {tuple(tokens(text)): text for text in (f"{other} {one}", f"{one} {other}", asked)}
         if not second.is_alternative:
             phrases = tuple(Phrase(text, stems) for stems, text in reversed(texts.items()))
+            phrases += tuple(
+                acronym for acronym in first.phrases[1:] if acronym in second.phrases[1:] and is_acronym(acronym.text)
+            )
             yield Term(asked, phrases, parts=(place, place + 1), link=second.link)
 
 
