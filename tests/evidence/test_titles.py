@@ -14,6 +14,7 @@ from tieout.evidence.titles import auditee
             "Compliance Review of the University of Elm Medical Center for 2012",
             "University of Elm Medical Center, Ohio",
         ),
+        ("Review of the Ports and Ferries Administration's Property", "Ports and Ferries Administration, Ohio"),
         ("Review of Inpatient Hospital Claims", "Ohio"),
         ("Payments Made to Elm Valley Hospital", "Ohio"),
         ("Ohio Claimed Unallowable Costs Incurred by Elm Aides, Inc.", "Ohio"),

@@ -252,3 +252,10 @@ def test_accepting_some_of_the_recommendations_is_partial_agreement():
 def test_a_finding_labelled_with_a_condition_has_one():
     reading = full_text("Finding 2021-001\n\nCondition: The clerk both opens the mail and posts the receipts.")
     assert [each.element for each in reading.statements][-1] == "condition"
+
+
+def test_the_sentence_of_a_main_loss_is_a_result():
+    text = "Based on a review of 200 claims, we identified portions of 23 totaling $3,585 as overpayments."
+    reading = read(report(summary(text)), load_domain())
+    (loss,) = [one for one in reading.amounts if one.headline]
+    assert reading.statements[loss.statement].element in ("condition", "effect")

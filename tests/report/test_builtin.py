@@ -155,6 +155,11 @@ def test_a_title_has_none_of_the_questions_leftover_words_or_typos(tmp_path):
     assert run.dossier().report.title.lower().startswith("personal care services")
 
 
+def test_a_clause_is_no_subject_for_a_title(tmp_path):
+    run = ask(tmp_path, question="Write a report on how well states monitor their personal care services.")
+    assert run.dossier().report.title.startswith(("How well states monitor their personal", "Personal care services"))
+
+
 @pytest.mark.parametrize("style", ["program", "programme"])
 def test_an_audit_program_has_both_names(tmp_path, style):
     report = ask(tmp_path, style=style).dossier().report

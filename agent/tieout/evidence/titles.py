@@ -31,12 +31,18 @@ _ORGANIZATION = re.compile(
     r"(?:,? (?:Inc\.|LLC))?)"
     r"(?=$|[,.:;]|['’]s| \(| -| (?:[Ff]or|[Ii]n|[Ff]rom|During|Did|Does|Should|Has|Was|Made|Paid|Met|\w+ed|\w+ly)\b)"
 )
+_AGENCY = re.compile(
+    r"(?:^|(?:Review|Audit) of )(?:[Tt]he )?"
+    r"(?P<name>(?:Centers|National Institutes) (?:for|of)(?: (?:[A-Z]\w+|and|&)){1,5}"
+    rf"|(?:(?:{_NAME_WORD}|and) ){{2,6}}Administration)['’]s? "
+)
 
 
 @lru_cache(maxsize=4096)
 def _organization(title: str) -> str:
     """The one body that a title names as its subject, or after "at", "by" or "review of". Empty if there is none."""
     names = {found["name"] for found in _ORGANIZATION.finditer(title)}
+    names = names or {found["name"] for found in _AGENCY.finditer(title)}
     return names.pop() if len(names) == 1 else ""
 
 
@@ -44,6 +50,11 @@ def named_auditee(source: Source) -> str:
     """As the source or its title gives it. Empty where at most a state is known."""
     of_state = any(re.match(rf"{re.escape(state)} (?:Did|\w+ed|\w+ly)\b", source.title) for state in source.states)
     return source.auditee or ("" if of_state else _organization(source.title))
+
+
+def is_of_its_states(source: Source) -> bool:
+    """Whether the title names them, and not only in an address: "Franklin Center, Philadelphia, Pennsylvania"."""
+    return all(re.search(rf"(?<!, ){re.escape(state)}", source.title) for state in source.states)
 
 
 def auditee(source: Source) -> str:

@@ -1,11 +1,12 @@
 """The built-in reader: a report's structure first, then small fitted models."""
 
-from tieout.contracts.register import Document, Reading
+from tieout.contracts.register import Document, Reading, Statement, Sum
 from tieout.domain.folder import Domain
 from tieout.register import studies
 from tieout.register.amounts import read_amounts
 from tieout.register.findings import group_findings, in_findings, read_heads
 from tieout.register.follow_ups import read_follow_ups
+from tieout.register.groups import LOSSES
 from tieout.register.outcomes import read_outcome
 from tieout.register.periods import read_period
 from tieout.register.responses import read_response
@@ -22,6 +23,7 @@ def _findings(document: Document, domain: Domain) -> Reading:
     groups = group_findings(said)
     statements = in_findings(said, groups)
     amounts = read_amounts(document, statements, domain, [each.section for each in said])
+    statements = _with_losses_as_effects(statements, amounts)
     outcome, confidence = read_outcome(said, amounts, document, domain)
     response, shown = read_response(said, domain)
     start, end = read_period(said, document.title, domain)
@@ -39,3 +41,14 @@ def _findings(document: Document, domain: Domain) -> Reading:
         samples=read_samples(document, statements, domain),
         follow_ups=read_follow_ups(document, statements, findings, domain),
     )
+
+
+def _with_losses_as_effects(statements: list[Statement], amounts: list[Sum]) -> list[Statement]:
+    """A sentence that gives a main loss states a result, though it may open with what was reviewed."""
+    losses = {one.statement for one in amounts if one.headline and one.kind in LOSSES and not one.retold}
+    return [
+        one.model_copy(update={"element": "effect"})
+        if place in losses and one.speaker == "auditor" and one.element in ("background", "method")
+        else one
+        for place, one in enumerate(statements)
+    ]

@@ -1,5 +1,6 @@
 """The outline: a chapter for each part of a narrow question, the domain's usual parts, or an overview by subject."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -10,6 +11,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.outline import Chapter, Outline, Part, Subsection
 from tieout.contracts.question import Frame, Question
 from tieout.contracts.settings import Style
+from tieout.corpus.search.spelling import respelt
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.answers import answer_kinds
 from tieout.domain.folder import Domain
@@ -28,6 +30,8 @@ _MOST_SUBJECTS, _FEWEST_SUBJECTS = 15, 4
 _FEWEST_ON_A_SUBJECT = 3
 _NAMES_THE_SUBJECT = 0.4
 """The least `need` of a word in a title."""
+_OPENS_A_CLAUSE = r"\b(?:how(?: well)?|whether)"
+_IN_A_CLAUSE = re.compile(r"\b(?:its|their|they|is|are|was|were)\b|^\w{4,}ed$")
 _FRAME = ("summary", "reading")
 
 
@@ -57,7 +61,10 @@ def draw_outline(
         chapters = [
             one.model_copy(update={"subsections": shown}) if one.part == "subjects" else one for one in chapters
         ]
-    usual = Outline(title=_title(frame, topic, form, say), chapters=chapters, topic=topic)
+    if _is_clause(topic, question.text):
+        usual = Outline(title=_as_asked(question.text, desk), chapters=chapters)
+    else:
+        usual = Outline(title=_title(frame, topic, form, say), chapters=chapters, topic=topic)
     return outliner(usual, question, sources, desk)
 
 
@@ -111,6 +118,18 @@ def _subjects(frame: Frame, topic: str, sources: Sequence[Source], desk: Desk) -
         for name in names[:_MOST_SUBJECTS]
     ]
     return subjects if len(subjects) >= _FEWEST_SUBJECTS else []
+
+
+def _is_clause(topic: str, asked: str) -> bool:
+    """Such words name no subject: "segregated", or "CDC keeps track of its property"."""
+    after_opener = rf"{_OPENS_A_CLAUSE} (?:the )?{re.escape(topic)}"
+    return bool(topic and (_IN_A_CLAUSE.search(topic) or re.search(after_opener, asked, re.IGNORECASE)))
+
+
+def _as_asked(asked: str, desk: Desk) -> str:
+    text = " ".join(respelt(asked, desk.corpus.index, desk.domain)[0].split())
+    request = None if text.endswith("?") else re.search(_OPENS_A_CLAUSE, text, re.IGNORECASE)
+    return capitalized(text[request.start() if request else 0 :].rstrip("."))
 
 
 def _named(frame: Frame, topic: str) -> str:

@@ -18,7 +18,7 @@ from tieout.evidence.checks import check_claim
 from tieout.evidence.checks.claim import local_states
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
-from tieout.evidence.titles import auditee, named_auditee, short_title
+from tieout.evidence.titles import auditee, is_of_its_states, named_auditee, short_title
 from tieout.roles.report_writer.material import Material
 from tieout.roles.subjects import subjects_of
 from tieout.text.templates import capitalized
@@ -99,7 +99,7 @@ class Composer:
         """Such as "Texas (2014)". Where the question has no topic, the audit's subject is named too."""
         source = self.material.sources[report_id]
         name, heading = auditee(source), source.title.partition(": ")[0]
-        if name and not named_auditee(source) and not all(state in source.title for state in source.states):
+        if name and not named_auditee(source) and not is_of_its_states(source):
             name = self.say("somewhere", states=name)  # the state is where it was, and need not be who
         is_mixed = not (self.material.outline.topic or self.material.analysis.subjects)
         subjects = subjects_of(source.title, self.domain) if name and is_mixed else ()

@@ -134,7 +134,8 @@ class _Match(NamedTuple):
     """In the first conditions of a numbered finding, which say what it is about."""
 
     def is_about(self, full: float) -> bool:
-        is_central = self.head >= _LEAST or self.opening >= full or _is_often(self.results, full)
+        dwells = _is_often(self.results, full) and sum(share >= full for share in self.results) > 1
+        is_central = self.head >= _LEAST or self.opening >= full or dwells
         return is_central and max([self.head, *self.results]) >= full
 
 
