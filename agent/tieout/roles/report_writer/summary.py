@@ -74,6 +74,7 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
     spread, counts = composer.spread(themes[0])
     rivals = [theme for theme in material.analysis.themes if len(theme.excerpts) >= len(themes[0].excerpts)]
     leads = "leading_theme" if len(rivals) == 1 else "one_theme"
+    leads = leads if themes[0].nature == "condition" else "leading_is_cause"
     text = composer.say(leads, answer=text, heading=composer.lowered(themes[0].heading), **spread)
     return composer.first_that_ties(composer.claim(text, "computed", _examples(themes[0]), metrics + counts), bare)
 

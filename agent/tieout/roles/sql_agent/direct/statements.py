@@ -1,10 +1,12 @@
 """Choosing among one report's statements. A fitted ranker says how likely each is to answer."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from tieout.domain.answers import FACT
 from tieout.domain.weights import Ranker
 from tieout.register.rows import rows_of
 from tieout.roles.sql_agent.direct.matches import Features, Matches
@@ -14,6 +16,7 @@ from tieout.text.stems import stems
 _MOST_ITEMS = 8
 _ALIKE = 0.7
 """The share of its words from which a statement only repeats another."""
+_FIELD = re.compile(r"[A-Z][\w ()/]{2,40}:\s+[^.]{1,60}")
 
 
 class Reading:
@@ -62,6 +65,7 @@ class Reading:
     def best(self, rows: Iterable[Row], most: int) -> list[Row]:
         """The most telling first, none of them a repeat or an item of another."""
         kept: list[Row] = []
+        rows = (row for row in rows if self._kind == FACT or row["id"] in self.marks or not _is_field(row))
         for row in sorted(rows, key=lambda row: (-self.bearing(row), row["id"])):
             if len(kept) == most:
                 break
@@ -84,6 +88,11 @@ class Reading:
             if row["lead_in_id"] is not None:
                 items[row["lead_in_id"]].append(row)
         return items
+
+
+def _is_field(row: Row) -> bool:
+    """A line of a form, which only a question of fact can want: "Completion date: June 30"."""
+    return row["element"] in ("background", "response") and _FIELD.fullmatch(row["text"]) is not None
 
 
 def repeats(row: Row, earlier: Row) -> bool:

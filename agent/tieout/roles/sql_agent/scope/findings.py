@@ -131,7 +131,7 @@ class _Match(NamedTuple):
     head: float
     results: list[float]
     opening: float
-    """In the first conditions of a numbered finding, which say what it is about."""
+    """In the first conditions and recommendation of a numbered finding, which say what it is about."""
 
     def is_about(self, full: float) -> bool:
         dwells = _is_often(self.results, full) and sum(share >= full for share in self.results) > 1
@@ -148,11 +148,12 @@ def _match(finding: int, topic: Topic, shares: Mapping[int, float], texts: list[
         fields = takewhile(lambda place: statements[place].element == "background" or not results, own[:_FIELDS])
         lines += [head.programme or "", *(texts[place] for place in fields)]
     conditions = [shares[place] for place in results if head.ref and statements[place].element == "condition"]
+    advice = [shares[place] for place in results if head.ref and statements[place].element == "recommendation"]
     return _Match(
         finding,
         topic.share(" | ".join(lines)),
         [shares[place] for place in results],
-        max(conditions[:_OPENING], default=0.0),
+        max([*conditions[:_OPENING], *advice[:1]], default=0.0),
     )
 
 
