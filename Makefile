@@ -13,7 +13,7 @@ install: $(VENV)/.installed
 # Many tests start the command, which is slow where Python is told to keep no bytecode.
 test: $(VENV)/.developing
 	$(BIN)/python -m compileall -q agent
-	$(BIN)/pytest -q -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ from tieout.ingest.locate import with_corpus
 from tieout.run.driver import advance, start
 from tieout.run.producer import EDITION
 
-WRITTEN = {2: "f185cd7c0802d93e"}
+WRITTEN = {3: "5fe45263ba7e604b"}
 """For each edition, a digest of the sample's report. If the report changes, raise EDITION and add its digest."""
 
 

@@ -3,7 +3,7 @@
 from tieout.domain.folder import Domain
 from tieout.register import VERSION
 
-EDITION = 2
+EDITION = 3
 """Raised whenever code would write the same analysis differently. A test on the sample's report holds it to that."""
 
 

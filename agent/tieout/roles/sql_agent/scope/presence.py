@@ -61,6 +61,13 @@ def settled(chance: float, found: Candidates, topic: Topic, is_open: NDArray[np.
     return 0.0 if is_name and not all(term.reports for term in topic.terms) else chance
 
 
+def has_its_words(found: Candidates, topic: Topic, is_open: NDArray[np.bool_]) -> bool:
+    """Whether some report has each word, and one report the two that weigh most."""
+    weightiest = sorted(range(len(topic.words)), key=lambda place: -topic.words[place].weight)[:2]
+    together = strengths(found)["best"][is_open][:, weightiest].all(axis=1).any()
+    return bool(together) and all(term.reports for term in topic.words)
+
+
 def _never_found(topic: Topic, strength: Column, known: Thesaurus) -> dict[str, float]:
     """Of the words that no candidate has."""
     words = topic.words

@@ -13,10 +13,12 @@ from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
 from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
-from tieout.roles.sql_agent.scope.presence import presence_features, settled
+from tieout.roles.sql_agent.scope.presence import has_its_words, presence_features, settled
 
 PRESENT = 0.55
 """Below this chance that any report is on the topic, none is taken."""
+_WITH_ITS_WORDS = 0.3
+"""The same, where the corpus has the topic's words. A subject that it lacks mostly brings a word that it lacks."""
 _ENOUGH = 0.35
 """F1 is highest at a little under half of itself."""
 _LEAST = 0.1
@@ -56,6 +58,8 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     is_open = np.array([not bar for bar in bars])
     row = presence_features(found, topic, columns, second, is_open, thesaurus(domain))
     presence = float(domain.weights("scope_presence", Trees).probabilities(row)[0])
+    if presence >= _WITH_ITS_WORDS and has_its_words(found, topic, is_open):
+        presence = max(presence, PRESENT)
     return Ranking(found, second, bars, settled(presence, found, topic, is_open))
 
 
