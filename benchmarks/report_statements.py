@@ -30,8 +30,13 @@ def main():
         for row in drawn(RunFolder(Path(run))):
             print(json.dumps(row | {"right": None, "fault": None}))
     if not sys.argv[1:]:
-        labels = rows(DATA / "report_statements.jsonl")
-        groups = {"all": labels, "summaries": [row for row in labels if row["in_summary"]]}
+        every = rows(DATA / "report_statements.jsonl")
+        labels = [row for row in every if row["engine"] == "builtin"]
+        groups = {
+            "with a model": [row for row in every if row["engine"] == "model"],
+            "built-in": labels,
+            "summaries": [row for row in labels if row["in_summary"]],
+        }
         groups |= {row["corpus"]: [one for one in labels if one["corpus"] == row["corpus"]] for row in labels}
         for name, group in groups.items():
             print(f"{name}: {sum(not row['right'] for row in group)} of {len(group)} wrong or misleading")

@@ -164,10 +164,8 @@ def _audit_first(theme: Theme, composer: Composer) -> Claim:
         reasons.append(say("why_recent", year=last))
         metrics.append(theme.strength.last_year)
     statuses = {material.audits[key].follow_up_status for key in reports if key in material.audits}
-    if any(chapter.part in ("list", "recommendations") for chapter in material.outline.chapters):
-        reasons += (
-            [say("why_open")] if statuses & {"open", "repeated"} else [say("why_unfixed")] if statuses == {None} else []
-        )
+    if statuses & {"open", "repeated"}:  # no status is no reason: a report may tell of a fix in passing
+        reasons.append(say("why_open"))
     wordings = (
         composer.claim(
             say("audit_first", requirement=theme.requirement, reasons=listed(given)),

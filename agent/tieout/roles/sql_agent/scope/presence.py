@@ -9,6 +9,7 @@ from tieout.domain.trees import Column
 from tieout.roles.sql_agent.scope.candidates import Candidates
 from tieout.roles.sql_agent.scope.features import strengths, weighted_mean
 
+_NEEDED = 0.5
 _THING = 0.1
 """A pair of which either word is less concrete than this is a turn of phrase: "hospice care"."""
 _OF_THE_LIKELIEST = (
@@ -59,6 +60,17 @@ def settled(chance: float, found: Candidates, topic: Topic, is_open: NDArray[np.
     is_name = all(term.asked.istitle() and not term.is_subject for term in topic.words)
     is_name = is_name and len(others) == 2 and all(term.link == " " for term in others)
     return 0.0 if is_name and not all(term.reports for term in topic.terms) else chance
+
+
+def headed_by(found: Candidates, topic: Topic) -> NDArray[np.bool_]:
+    """For a topic that is little but two or more needed terms: the reports whose title and objective have them all."""
+    needed = [group for choice in topic.choices if (group := [at for at in choice if topic.words[at].need >= _NEEDED])]
+    if not 1 < len(needed) >= len(topic.words) - 1:
+        return np.zeros(len(found.cards), dtype=bool)
+    title = found.counts["title"]
+    head = title + found.counts["aim"] + found.counts["keywords"]
+    in_title = np.any([title[:, group].any(axis=1) for group in needed], axis=0)
+    return np.asarray(in_title & np.all([head[:, group].any(axis=1) for group in needed], axis=0))
 
 
 def has_its_words(found: Candidates, topic: Topic, is_open: NDArray[np.bool_]) -> bool:

@@ -13,7 +13,7 @@ from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
 from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
-from tieout.roles.sql_agent.scope.presence import has_its_words, presence_features, settled
+from tieout.roles.sql_agent.scope.presence import has_its_words, headed_by, presence_features, settled
 
 PRESENT = 0.55
 """Below this chance that any report is on the topic, none is taken."""
@@ -58,15 +58,20 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     is_open = np.array([not bar for bar in bars])
     row = presence_features(found, topic, columns, second, is_open, thesaurus(domain))
     presence = float(domain.weights("scope_presence", Trees).probabilities(row)[0])
-    if presence >= _WITH_ITS_WORDS and has_its_words(found, topic, is_open):
+    headed = headed_by(found, topic)
+    second = np.maximum(second, _ENOUGH * headed)
+    if (headed & is_open).sum() > 1 or (presence >= _WITH_ITS_WORDS and has_its_words(found, topic, is_open)):
         presence = max(presence, PRESENT)
     return Ranking(found, second, bars, settled(presence, found, topic, is_open))
 
 
 def cut(probabilities: Column) -> float:
-    """The least probability to take. It hangs on no report but the best, so hiding one seldom moves it."""
-    best = float(probabilities.max(initial=0))
-    return max(min(_ENOUGH, best / 2), min(_LEAST, best))
+    """The least probability to take. It is lower where many are doubtful, and that gives a better expected F1."""
+    if not len(falling := np.sort(probabilities)[::-1]):
+        return _ENOUGH
+    expected = np.cumsum(falling) / (np.arange(1, len(falling) + 1) + falling.sum())
+    best = float(falling[0])
+    return max(min(_ENOUGH, best / 2, float(falling[expected.argmax()])), min(_LEAST, best))
 
 
 def learning_from(ranking: Ranking, ticks: Mapping[int, bool]) -> Ranking:
