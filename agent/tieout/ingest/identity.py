@@ -91,6 +91,11 @@ def is_same_report(new: Sketch, old: Sketch, *, together: bool = False) -> bool:
         return titled or (not together and (near is Nearness.FILE or _has_one_auditor(new, old)))
     if kept > (0.5 if titled else 0.8):
         return True
+    return _is_rewritten(new, old, near, titled=titled, together=together)
+
+
+def _is_rewritten(new: Sketch, old: Sketch, near: Nearness, *, titled: bool, together: bool) -> bool:
+    """Whether records that share few sentences are still one report. `titled` says that their titles do not differ."""
     if near is Nearness.FILE:
         return titled or (not together and (_has_one_auditor(new, old) or _is_reworded(new, old)))
     if old.title and not new.title:  # a table that only adds to reports

@@ -52,14 +52,7 @@ def ingest(
     progress = progress or silent
     named = folder_of(settings.domain).name if settings.domain else None
     originals = Originals(settings)
-    ours = {
-        originals.folder,
-        index_root(db),
-        local_file(db) or index_root(db),
-        register_path(db),
-        settings.runs.resolve(),
-        Path(SETTINGS_FILE).resolve(),
-    }
+    ours = {originals.folder, *_own_paths(db, settings)}
     counts: Counter[str] = Counter()
     refusals, warnings = [], []
     told = time.monotonic()
@@ -84,10 +77,8 @@ def ingest(
                 dry_run(item)
             if isinstance(item, Read):
                 counts[holdings.put(item)] += 1
-                if item.original and settings.keep_originals and not dry_run:
-                    originals.keep(item.file)
-                if item.register and not dry_run:
-                    Kept(register_path(db)).add(item.register.readings, item.register.corrections)
+                if not dry_run:
+                    _keep_beside(db, item, originals if settings.keep_originals else None)
                 if time.monotonic() - told > _PROGRESS_SECONDS:
                     told = time.monotonic()
                     progress(f"Reports read: {counts.total():,}")
@@ -95,3 +86,17 @@ def ingest(
             holdings.follow_vocabulary()
             holdings.commit(**({"sample": "true"} if sample else {}))
     return Ingested(**counts, rejected=len(refusals), refusals=refusals, warnings=warnings)
+
+
+def _own_paths(db: str, settings: Settings) -> set[Path]:
+    """What Tieout wrote itself, which may lie in a folder that is ingested."""
+    index = index_root(db)
+    return {index, local_file(db) or index, register_path(db), settings.runs.resolve(), Path(SETTINGS_FILE).resolve()}
+
+
+def _keep_beside(db: str, read: Read, originals: Originals | None) -> None:
+    """What is stored beside the corpus: a copy of the document, and the readings that an export carried."""
+    if read.original and originals:
+        originals.keep(read.file)
+    if read.register:
+        Kept(register_path(db)).add(read.register.readings, read.register.corrections)

@@ -21,6 +21,8 @@ CORRECTABLE = tuple(
 )
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_LARGEST = 1e300
+_NO_AMOUNT = ("", "n/a", "na", "none", "null", "-", "—")
 _FIELDS = frozenset(AuditReport.model_fields)
 _LISTS = ("objectives", "findings", "recommendations", "keywords", "passages")
 _CHILD_FIELDS = {
@@ -46,9 +48,10 @@ def to_report(
             values[name] = [_child(name, item, read_amount) for item in _as_list(value)]
         elif name in ("external_id", "title", "published") and isinstance(text := _as_text(value), str):
             bare = text.strip()
-            values[name] = (
-                text if name == "title" and bare else read_date(bare) or bare if name == "published" else bare
-            )
+            if name == "published":
+                values[name] = read_date(bare) or bare
+            else:
+                values[name] = text if name == "title" and bare else bare
         else:
             values[name] = value
     if missing := [name for name in ("external_id", "title") if values.get(name) in (None, "")]:
@@ -96,10 +99,17 @@ def _child(table: str, item: Any, read_amount: Callable[[str], float | None]) ->
         return item["text"] if isinstance(item, dict) and set(item) == {"text"} else _as_text(item)
     if not isinstance(item, dict):
         return {"text": item} if isinstance(item, str) else item
-    if len(item) == 1 and "text" in item:
-        return item
-    if len(item) == 2 and type(item.get("amount")) is int and abs(item["amount"]) < 1e300:
-        return item
+    return item if _is_plain(item) else _normalized(table, item, read_amount)
+
+
+def _is_plain(item: dict[str, Any]) -> bool:
+    """Most items have only a text, and perhaps a whole amount. They need no work."""
+    if len(item) == 1:
+        return "text" in item
+    return len(item) == 2 and type(item.get("amount")) is int and abs(item["amount"]) < _LARGEST
+
+
+def _normalized(table: str, item: dict[str, Any], read_amount: Callable[[str], float | None]) -> dict[str, Any]:
     known = _CHILD_FIELDS[table]
     child = {
         name: value
@@ -110,13 +120,19 @@ def _child(table: str, item: Any, read_amount: Callable[[str], float | None]) ->
         child[link] = _as_text(child[link])
     if isinstance(page := child.get("page"), int | float) and not 0 <= page <= MOST_PAGE_NUMBER:
         raise ValueError(f"{table}: {page} is not a page number")
-    if table == "findings" and (amount := child.get("amount")) is not None:
-        if isinstance(amount, str):
-            child["amount"] = read_amount(amount)
-            if (code := currency_in(amount, child.get("currency") or None)) not in (None, "USD"):
-                child = _sorted(child | {"currency": code})
-            if child["amount"] is None and amount.strip().lower() not in ("", "n/a", "na", "none", "null", "-", "—"):
-                raise ValueError(f"findings: the amount {amount!r} is not a number")
-        elif type(amount) not in (int, float) or not abs(amount) < 1e300:
-            raise ValueError(f"findings: the amount {str(amount)[:40]} is not a number")
+    if table == "findings" and child.get("amount") is not None:
+        return _with_amount_read(child, read_amount)
     return child
+
+
+def _with_amount_read(finding: dict[str, Any], read_amount: Callable[[str], float | None]) -> dict[str, Any]:
+    amount = finding["amount"]
+    if isinstance(amount, str):
+        finding["amount"] = read_amount(amount)
+        if (code := currency_in(amount, finding.get("currency") or None)) not in (None, "USD"):
+            finding = _sorted(finding | {"currency": code})
+        if finding["amount"] is None and amount.strip().lower() not in _NO_AMOUNT:
+            raise ValueError(f"findings: the amount {amount!r} is not a number")
+    elif type(amount) not in (int, float) or not abs(amount) < _LARGEST:
+        raise ValueError(f"findings: the amount {str(amount)[:40]} is not a number")
+    return finding

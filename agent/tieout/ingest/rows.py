@@ -62,6 +62,32 @@ def _currency(finding: Finding, report: AuditReport) -> dict[str, str]:
     return {"currency": code} if code and code != "USD" else {}
 
 
+def _report_row(report_id: int, report: AuditReport) -> dict[str, Any]:
+    return {
+        "id": report_id,
+        "external_id": report.external_id,
+        "title": report.title,
+        "summary": report.summary or None,
+        "auditor": report.organization or None,
+        "auditee": report.auditee or None,
+        "jurisdiction": report.jurisdiction or None,
+        "state": report.state or None,
+        "report_type": report.report_type or None,
+        "published": report.published or None,
+        "year": int(report.published[:4]) if report.published else None,
+        "url": report.url or None,
+        "auditee_response": report.auditee_response or None,
+        "hidden": report.hidden,
+    }
+
+
+def _objective_pages(report: AuditReport) -> list[int | None]:
+    pages = (report.model_extra or {}).get("objective_pages")
+    if not (isinstance(pages, list) and len(pages) == len(report.objectives)):
+        return [None] * len(report.objectives)
+    return [page if type(page) is int and 0 <= page <= MOST_PAGE_NUMBER else None for page in pages]
+
+
 def rows_of(report_id: int, report: AuditReport, tags: Iterable[Tag], ids: Ids) -> Rows:
     rows: Rows = defaultdict(list)
 
@@ -72,34 +98,9 @@ def rows_of(report_id: int, report: AuditReport, tags: Iterable[Tag], ids: Ids) 
         rows[table].append({"id": row_id, "report_id": report_id, "position": position, "text": text, **columns})
         return row_id
 
-    rows["reports"].append(
-        {
-            "id": report_id,
-            "external_id": report.external_id,
-            "title": report.title,
-            "summary": report.summary or None,
-            "auditor": report.organization or None,
-            "auditee": report.auditee or None,
-            "jurisdiction": report.jurisdiction or None,
-            "state": report.state or None,
-            "report_type": report.report_type or None,
-            "published": report.published or None,
-            "year": int(report.published[:4]) if report.published else None,
-            "url": report.url or None,
-            "auditee_response": report.auditee_response or None,
-            "hidden": report.hidden,
-        }
-    )
-    pages = (report.model_extra or {}).get("objective_pages")
-    if not (isinstance(pages, list) and len(pages) == len(report.objectives)):
-        pages = [None] * len(report.objectives)
-    for position, (objective, page) in enumerate(zip(report.objectives, pages, strict=True)):
-        child(
-            "objectives",
-            position,
-            objective,
-            page=page if type(page) is int and 0 <= page <= MOST_PAGE_NUMBER else None,
-        )
+    rows["reports"].append(_report_row(report_id, report))
+    for position, (objective, page) in enumerate(zip(report.objectives, _objective_pages(report), strict=True)):
+        child("objectives", position, objective, page=page)
     by_ref: dict[str | None, int | None] = {}
     for position, finding in enumerate(report.findings):
         columns = {"amount": finding.amount, "ref": finding.ref, "page": finding.page, **_currency(finding, report)}

@@ -57,6 +57,16 @@ def chart_of(table: Table, metrics: Mapping[str, Metric]) -> Series | Grid | Non
         return None
     if table.chart is None:
         return _subtotals(table, metrics)
+    if not (marks := _marks(table, metrics)):
+        return None
+    if table.chart == "grid":
+        return _grid(table.columns[1:], marks)
+    series = [row[0] for row in marks]
+    return (table.chart == "columns" and _columns(series)) or _bars(table.columns[1], series)
+
+
+def _marks(table: Table, metrics: Mapping[str, Metric]) -> list[list[Mark]] | None:
+    """Row by row."""
     width = len(table.columns) if table.chart == "grid" else 2
     values = [[_value(cell, metrics) for cell in row[1:width]] for row in table.rows]
     figures = [value for row in values for value in row if value is not None]
@@ -65,20 +75,20 @@ def chart_of(table: Table, metrics: Mapping[str, Metric]) -> Series | Grid | Non
     largest = max(figures)
     if table.chart == "grid" and all(isinstance(figure, int) for figure in figures):
         largest = max(largest, SHADES)  # A count of one is never drawn dark.
-    marks = [
+    return [
         [
             Mark(cell.id, one_line(row[0].text), one_line(cell.text), (value or 0) / largest)
             for cell, value in zip(row[1:width], row_values, strict=True)
         ]
         for row, row_values in zip(table.rows, values, strict=True)
     ]
-    if table.chart == "grid":
-        rows = [(textwrap.wrap(row[0].label, 40, max_lines=3, placeholder="…") or [""], row) for row in marks]
-        names = [one_line(column) for column in table.columns[1:]]
-        keyed = max(map(len, names)) > LONGEST_HEAD
-        return Grid(names, [_key(number) for number in range(len(names))] if keyed else [], rows)
-    series = [row[0] for row in marks]
-    return (table.chart == "columns" and _columns(series)) or _bars(table.columns[1], series)
+
+
+def _grid(columns: list[str], marks: list[list[Mark]]) -> Grid:
+    rows = [(textwrap.wrap(row[0].label, 40, max_lines=3, placeholder="…") or [""], row) for row in marks]
+    names = [one_line(column) for column in columns]
+    keyed = max(map(len, names)) > LONGEST_HEAD
+    return Grid(names, [_key(number) for number in range(len(names))] if keyed else [], rows)
 
 
 def _columns(marks: list[Mark]) -> Series | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tieout.contracts.base import Value
 from tieout.contracts.dossier import Dossier
 from tieout.contracts.evidence import Evidence
-from tieout.contracts.query import Query
+from tieout.contracts.query import Metric, Query
 from tieout.contracts.report import Claim
 from tieout.render.assurance import CHECKS, assurance, standing
 from tieout.render.layout import source_details
@@ -37,13 +37,8 @@ _ROOMS = (_Room(600, 240, 60, 20_000), _Room(300, 100, 20, 4_000), _Room(140, 40
 
 def trail_json(dossier: Dossier) -> str:
     """Safe inside a script element."""
-    report = dossier.report
-    statements = list(report.statements())
-    cited = {metric_id for claim in statements for metric_id in claim.metrics}
-    metrics = [metric for metric in report.metrics if metric.id in cited]
-    wanted = [item for claim in statements for item in claim.evidence]
-    wanted += [item for metric in metrics for item in metric.evidence]
-    evidence = [dossier.evidence[item] for item in dict.fromkeys(wanted) if item in dossier.evidence]
+    statements = list(dossier.report.statements())
+    metrics, evidence = _cited(statements, dossier)
     positions = rows_of(evidence, dossier.queries)
 
     cited_rows: dict[str, set[int | None]] = {}
@@ -84,6 +79,14 @@ def trail_json(dossier: Dossier) -> str:
         if len(text.encode("utf-8", "replace")) <= BUDGET:
             break
     return text
+
+
+def _cited(statements: list[Claim], dossier: Dossier) -> tuple[list[Metric], list[Evidence]]:
+    cited = {metric_id for claim in statements for metric_id in claim.metrics}
+    metrics = [metric for metric in dossier.report.metrics if metric.id in cited]
+    wanted = [item for claim in statements for item in claim.evidence]
+    wanted += [item for metric in metrics for item in metric.evidence]
+    return metrics, [dossier.evidence[item] for item in dict.fromkeys(wanted) if item in dossier.evidence]
 
 
 def script_json(value: object) -> str:

@@ -119,6 +119,16 @@ def _header(name: Line, lines: list[Line], cues: Cues) -> tuple[list[Column], fl
     if any(len(piece.text) > 45 or piece.text[0].islower() or piece.bold != name.bold for piece in beside):
         return None
     names = [piece for piece in near if piece.bold == name.bold and piece.size == name.size and len(piece.text) <= 45]
+    columns = _columns_under(names)
+    # The two columns of a page may have headings at one height: "Finding 2" beside "Recommendation".
+    titles = {column.name for column in columns}
+    if len(titles) < max(len(columns), 2) or any(map(cues.numbered.match, titles)):
+        return None
+    return (columns, min(piece.y for piece in names) - 0.4 * name.size) if any(map(cues.names_column, titles)) else None
+
+
+def _columns_under(names: list[Line]) -> list[Column]:
+    """Pieces that stand one above another are the name of one column."""
     columns: list[Column] = []
     for piece in sorted(names, key=lambda piece: piece.left):
         if not columns or piece.left > columns[-1].right:
@@ -128,20 +138,21 @@ def _header(name: Line, lines: list[Line], cues: Cues) -> tuple[list[Column], fl
     for column in columns:
         column.name = " ".join(piece.text for piece in sorted(column.lines, key=lambda piece: -piece.y))
         column.lines = []
-    # The two columns of a page may have headings at one height: "Finding 2" beside "Recommendation".
-    titles = {column.name for column in columns}
-    if (
-        len(titles) < max(len(columns), 2)
-        or not any(map(cues.names_column, titles))
-        or any(map(cues.numbered.match, titles))
-    ):
-        return None
-    return columns, min(piece.y for piece in names) - 0.4 * name.size
+    return columns
 
 
 def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> Table | None:
-    """The lines below `top`, each put in its columns, as far as one that runs across them or ends the table."""
-    taken: set[int] = set()
+    """The table below `top`, if its lines are in two columns or more, or end a row from the page before."""
+    taken = _take_lines(columns, lines, top, cues)
+    carried_over = top == float("inf") and not columns[0].lines and taken
+    if sum(bool(column.lines) for column in columns) < 2 and not carried_over:
+        return None
+    rest = [line for at, line in enumerate(lines) if at not in taken]
+    return Table(columns, [line for line in rest if line.y >= top], [line for line in rest if line.y < top])
+
+
+def _take_lines(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> set[int]:
+    """Put the lines below `top` in their columns, up to one that crosses them or ends the table. Returns which."""
     drawn: dict[int, int] = {}
     last: Line | None = None
     for order, line in sorted((pair for pair in enumerate(lines) if pair[1].y < top), key=lambda pair: -pair[1].y):
@@ -154,15 +165,10 @@ def _fill(columns: list[Column], lines: list[Line], top: float, cues: Cues) -> T
             drawn[id(cell)] = order
             if cues.names_column(column.name):
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
-        taken.add(id(line))
         last = line
-    carried_over = top == float("inf") and not columns[0].lines and last
-    if sum(bool(column.lines) for column in columns) < 2 and not carried_over:
-        return None
     for column in columns:  # one name may stand over two columns
         column.lines.sort(key=lambda cell: drawn[id(cell)])
-    rest = [line for line in lines if id(line) not in taken]
-    return Table(columns, [line for line in rest if line.y >= top], [line for line in rest if line.y < top])
+    return set(drawn.values())
 
 
 def _ends_table(line: Line, last: Line | None, cues: Cues) -> bool:

@@ -44,14 +44,21 @@ def tell_tables_from_headings(placed: list[Placed], usual: float, cues: Cues) ->
             in_table = in_table or (CAPTION.match(text) is not None and text[0] in "TFCE")
         elif named or is_closed(text) or block.rank > usual * LARGE + 0.7 or MARKER.match(text):
             in_table = False
-        elif in_table and _titles_a_table(placed, at, usual):
-            block.kind = "aside"
-        elif block.kind == "body" and len(text) < 160 and _is_title_case(text) and _is_in_margin(item, placed):
-            block.kind, block.rank = "heading", usual - 0.1
-        elif _is_tabular(placed, at, in_table=in_table) or _is_status(placed, at):
-            block.kind = "aside"
-        elif block.kind == "body" and _heads_prose(placed, at) and _reads_as_heading(text):
-            block.kind, block.rank = "heading", usual - 0.1
+        else:
+            _mark_by_place(placed, at, usual, in_table=in_table)
+
+
+def _mark_by_place(placed: list[Placed], at: int, usual: float, *, in_table: bool) -> None:
+    """What stands around a paragraph shows whether it is a cell or a heading, where its type does not."""
+    block, text = placed[at].block, placed[at].block.text
+    if in_table and _titles_a_table(placed, at, usual):
+        block.kind = "aside"
+    elif block.kind == "body" and len(text) < 160 and _is_title_case(text) and _is_in_margin(placed[at], placed):
+        block.kind, block.rank = "heading", usual - 0.1
+    elif _is_tabular(placed, at, in_table=in_table) or _is_status(placed, at):
+        block.kind = "aside"
+    elif block.kind == "body" and _heads_prose(placed, at) and _reads_as_heading(text):
+        block.kind, block.rank = "heading", usual - 0.1
 
 
 def _titles_a_table(placed: list[Placed], at: int, usual: float) -> bool:

@@ -129,8 +129,14 @@ def _same_paragraph(run: list[Line], line: Line, right: float, leading: float, p
         return _same_heading(run, text, plain, cues)
     if ":" in text[:62] and cues.run_in(text):
         return False
+    return _is_wrapped(run, line, right, plain, cues)
+
+
+def _is_wrapped(run: list[Line], line: Line, right: float, plain: bool, cues: Cues) -> bool:
+    """Whether a line that opens with a capital goes on from the last, by the margins."""
+    last, size = run[-1], line.size
     # Had the paragraph gone on, its next word would have fitted on the line.
-    room = right - last.right - (len(text.partition(" ")[0]) + 2) * size * 0.55
+    room = right - last.right - (len(line.text.partition(" ")[0]) + 2) * size * 0.55
     if not is_closed(last.text):
         return len(run) > 1 or room < 0 or not cues.label(last.text)
     indented = line.left - last.left > size and not MARKER.match(run[0].text)

@@ -87,7 +87,7 @@ def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
     before = lines[position - 1] if position else None
     if not after or not _may_head(line, before):
         return
-    apart = not before or before.bold or before.y - line.y > 12 or is_closed(before.text) or len(before.text) < 45
+    apart = _stands_apart(line, before)
     follows = after[0].text
     if FINDING_CODE.match(line.text) and apart:
         line.bold = True
@@ -98,6 +98,10 @@ def _mark_heading(lines: list[Line], position: int, cues: Cues) -> None:
             line.bold, line.size = True, PLAIN_SIZE + (2 if label.role not in ("elements", "numbered") else 0)
     elif apart and not MARKER.match(line.text):
         _mark_by_shape(line, before, after)
+
+
+def _stands_apart(line: Line, before: Line | None) -> bool:
+    return not before or before.bold or before.y - line.y > 12 or is_closed(before.text) or len(before.text) < 45
 
 
 def _may_head(line: Line, before: Line | None) -> bool:

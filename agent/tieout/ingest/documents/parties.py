@@ -77,29 +77,19 @@ def _is_own(office: re.Match[str], cues: Cues) -> bool:
 
 
 def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, domain: Domain) -> Auditor:
-    """ "Office of the Comptroller" says little until it is whose."""
-    line, office = found.string, _cased(found[0])
-    if cues.national.search(office):
+    """The office with its government, since "Office of the Comptroller" alone says little."""
+    if cues.national.search(office := _cased(found[0])):
         return Auditor(f"U.S. {re.sub(r'^(?:United States|U.S.) ', '', office)}", "US")
-    own = re.search(rf"((?:{_WORD} (?:of )?){{1,4}})$", line[: found.start()][-60:])
-    if own and (
-        states_in(own[1], domain)
-        or (len(line) < 80 and own[1].endswith(("County ", "City ", "State ", "COUNTY ", "STATE ")))
-    ):
-        office = re.sub("(?i)^(?:about )?the ", "", _cased(own[1])) + office
-    elif whose := re.match(
-        rf"(?: of| for|,(?= (?:City|County|State) of)) (?:the )?{_NAME}$| of {_WORD}$", line[found.end() :]
-    ):
-        office += _cased(whose[0])
+    office = _full_name(found, domain)
     if re.search(r"LLP|PLLC|CPA|P\.C\.", office):
         return Auditor(office)
     governments = [_cased(match[1]) for entry in lines if (match := _GOVERNMENT.fullmatch(entry))]
-    if cues.departmental.search(office) and not governments and not states_in(office, domain):
-        if department := _department([line, *lines], text, cues):
+    states = states_in(office, domain)
+    if cues.departmental.search(office) and not governments and not states:
+        if department := _department([found.string, *lines], text, cues):
             return Auditor(f"U.S. {department}, {_cased(found[0])}", "US")
         named = next((match[1] for entry in lines if (match := _DEPARTMENT.fullmatch(entry))), None)
         return Auditor(f"{_cased(named)}, {office}" if named else office)
-    states = states_in(office, domain)
     if not states and governments and governments[0].split()[-1] not in office:
         office = f"{governments[0]}, {office}"
         states = states_in(office, domain)
@@ -107,6 +97,18 @@ def _placed(found: re.Match[str], lines: list[str], text: str, cues: Cues, domai
         states = _home(lines, text, domain)
         office = f"{states[0]} {office}" if states else office
     return _of_state(office, states[0], domain) if states else Auditor(office)
+
+
+def _full_name(found: re.Match[str], domain: Domain) -> str:
+    """With the words before or after it on its line that say whose office it is."""
+    line, office = found.string, _cased(found[0])
+    if own := re.search(rf"((?:{_WORD} (?:of )?){{1,4}})$", line[: found.start()][-60:]):
+        is_government = len(line) < 80 and own[1].endswith(("County ", "City ", "State ", "COUNTY ", "STATE "))
+        if is_government or states_in(own[1], domain):
+            return re.sub("(?i)^(?:about )?the ", "", _cased(own[1])) + office
+    after = line[found.end() :]
+    whose = re.match(rf"(?: of| for|,(?= (?:City|County|State) of)) (?:the )?{_NAME}$| of {_WORD}$", after)
+    return office + _cased(whose[0]) if whose else office
 
 
 def _of_state(office: str, name: str, domain: Domain) -> Auditor:

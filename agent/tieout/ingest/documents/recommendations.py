@@ -46,6 +46,19 @@ def recommendations(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendat
 
 def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
     """Those under a heading or a label of recommendations."""
+    sections, summaries = _sections(paragraphs)
+    found = [(section, list(_in_section(section, items, cues))) for section, items in sections.items()]
+    tables = [(section, made) for section, made in found if sections[section][0].block.column]
+    found = [(section, made) for section, made in found if not sections[section][0].block.column]
+    brief = sum(len(made) for section, made in found if section in summaries)
+    told = distinct([item for _, made in found for item in made], brief)
+    # Beside the report's own, a table in its background is of earlier recommendations.
+    tabled = [item for section, made in tables if not (told and section.within("other")) for item in made]
+    return told + distinct([item for item in tabled if not _repeats(item, told)], 0)
+
+
+def _sections(paragraphs: list[Paragraph]) -> tuple[dict[Section, list[Paragraph]], set[Section]]:
+    """The sections of recommendations with their paragraphs, and those that only summarize, before the findings."""
     sections: dict[Section, list[Paragraph]] = defaultdict(list)
     early: set[Section] = set()
     detailed = False
@@ -56,14 +69,7 @@ def listed(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]:
             sections[section].append(item)
             if not detailed:
                 early.add(section)
-    found = [(section, list(_in_section(section, items, cues))) for section, items in sections.items()]
-    tables = [(section, made) for section, made in found if sections[section][0].block.column]
-    found = [(section, made) for section, made in found if not sections[section][0].block.column]
-    brief = sum(len(made) for section, made in found if section in early and (detailed or section.within("summary")))
-    told = distinct([item for _, made in found for item in made], brief)
-    # Beside the report's own, a table in its background is of earlier recommendations.
-    tabled = [item for section, made in tables if not (told and section.within("other")) for item in made]
-    return told + distinct([item for item in tabled if not _repeats(item, told)], 0)
+    return sections, {section for section in early if detailed or section.within("summary")}
 
 
 def _repeats(item: Recommendation, others: list[Recommendation]) -> bool:
@@ -190,9 +196,7 @@ def _by_wording(paragraphs: list[Paragraph], cues: Cues) -> list[Recommendation]
 def _worded(unit: list[Paragraph], cues: Cues) -> Iterator[Recommendation]:
     """The sentences of a paragraph that recommend something, and the list that its last one leads into."""
     first, *rest = unit
-    lists = (
-        rest and is_lead(first.text, cues) and first.section.role != "other" and not first.section.within("response")
-    )
+    lists = rest and _leads_own_list(first, cues)
     if not lists and (len(first.text) < 25 or not cues.recommends.search(first.text)):
         return
     for sentence in sentences(first.text):
@@ -206,6 +210,11 @@ def _worded(unit: list[Paragraph], cues: Cues) -> Iterator[Recommendation]:
             yield from _items(units(rest), first)
         elif len(sentence) >= 25:
             yield _made(sentence, first)
+
+
+def _leads_own_list(item: Paragraph, cues: Cues) -> bool:
+    """A list in the background or in the auditee's reply is not of the auditor's recommendations."""
+    return is_lead(item.text, cues) and item.section.role != "other" and not item.section.within("response")
 
 
 def _is_counted(item: Paragraph) -> bool:

@@ -52,6 +52,11 @@ def title(document: Document, number: str | None, cues: Cues) -> str | None:
     on_cover = _words(" ".join(block.text for block in document.cover[:60]))
     if not shown or not own or len(_words(own) - on_cover) > len(_words(own)) / 5:
         return shown or own or None
+    return _better(own, shown, size, cues)
+
+
+def _better(own: str, shown: str, size: float, cues: Cues) -> str:
+    """Of the file's own title and the cover's largest words, when both are on the cover."""
     if cues.division.match(shown) and not _words(shown) <= _words(own):
         return f"{own}, {shown}"
     agrees = len(_words(shown) - _words(own)) <= len(_words(shown)) / 10

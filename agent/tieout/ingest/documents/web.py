@@ -133,14 +133,21 @@ def _is_note_mark(element: Any) -> bool:
 
 def _blocks(element: Any, cues: Cues, depth: int = 0) -> Iterator[Block]:
     if element.tag == "table":
-        rows = element.xpath("./tr | ./*/tr")
-        cells = [[list(_blocks(cell, cues)) for cell in row if cell.tag in ("td", "th")] for row in rows]
-        yield from (Block(clean(caption.text_content()), "aside") for caption in element.findall("caption"))
-        yield from table(cells, cues)
-        return
+        return _table(element, cues)
     if element.tag == "pre":
-        yield from (Block(text) for text in map(clean, re.split(r"\n\s*\n", element.text_content())) if text)
-        return
+        return (Block(text) for text in map(clean, re.split(r"\n\s*\n", element.text_content())) if text)
+    return _flow(element, cues, depth)
+
+
+def _table(element: Any, cues: Cues) -> Iterator[Block]:
+    rows = element.xpath("./tr | ./*/tr")
+    cells = [[list(_blocks(cell, cues)) for cell in row if cell.tag in ("td", "th")] for row in rows]
+    yield from (Block(clean(caption.text_content()), "aside") for caption in element.findall("caption"))
+    yield from table(cells, cues)
+
+
+def _flow(element: Any, cues: Cues, depth: int) -> Iterator[Block]:
+    """Inline children run together as paragraphs, which any other child ends."""
     run, strong = [element.text or ""], ""
     number = int(start) if (start := element.get("start", "")).isdecimal() and len(start) < 6 else 1
     for child in element:

@@ -144,12 +144,16 @@ def _workbook(file: File, data: bytes) -> Iterator[Grid | Warned]:
             ]
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise TieoutError(f"the workbook is damaged ({error})") from None
+    yield from _unread(file, book, sheets)
+    yield from grids
+
+
+def _unread(file: File, book: Any, sheets: list[bytes]) -> Iterator[Warned]:
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible" and (sheet.max_row or 2) > 1:
             yield Warned(f"{file.name}, sheet {sheet.title}", "it is hidden, so it was not read")
     if any(b"<f" in xml and _UNCALCULATED.search(_EMPTY_TEXT.sub(b"", xml)) for xml in sheets):
         yield Warned(file.name, "some formulas have no saved result, and read as empty. Open it in Excel and save it")
-    yield from grids
 
 
 def _sheet(streamed: Any, whole: Any) -> list[Row]:

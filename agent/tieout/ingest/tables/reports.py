@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from difflib import SequenceMatcher
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ from tieout.ingest.tables.columns import (
     read_headings,
     slot,
 )
-from tieout.ingest.tables.table import Table
+from tieout.ingest.tables.table import Cells, Table
 from tieout.text.dates import AmbiguousDate, read_date
 from tieout.text.money import AmbiguousAmount
 
@@ -71,7 +71,6 @@ class Joiner:
         given = export.model_dump(include={"organization", "jurisdiction"}, exclude_none=True) if export else {}
         notes: list[Layout | Rejected | Warned] = []
         rows = []
-        currency_column = next((heading for heading in fields if fields[heading] == "currency"), "")
         sparse = 2 * sum(len(cells) == 1 for _, cells in table.rows) > len(table.rows) + 1
         for where, cells in table.rows:
             if self._is_total(cells):
@@ -79,17 +78,7 @@ class Joiner:
                 continue
             row = _Row(where, {}, defaultdict(dict), {})
             try:
-                for heading, cell in cells.items():
-                    try:
-                        value = read[heading](cell)
-                        if isinstance(value, Amount) and (named := cells.get(currency_column)):
-                            value = value._replace(currency=read[currency_column](named))
-                        _place(row, heading, fields[heading], value)
-                    except Unreadable as error:
-                        notes.append(
-                            Warned(where, f"{heading} has “{str(cell)[:60]}”: {error}, so it is kept as metadata")
-                        )
-                        row.metadata[heading] = cell
+                notes += _fill(row, cells, fields, read)
             except (AmbiguousDate, AmbiguousAmount) as error:
                 raise TieoutError(f"at {where.removeprefix(table.where + ', ')}, {error}") from None
             except ValueError as error:
@@ -133,7 +122,7 @@ class Joiner:
 
     def _drop_row_ids(self, fields: dict[str, str], rows: list[_Row]) -> None:
         """A column called "ID" that changes while the report stays the same numbers the rows, not the reports."""
-        heading = next((heading for heading in fields if fields[heading] == "external_id"), "")
+        heading = _heading_of("external_id", fields)
         if heading in self._hints.columns or not has_all(self._columns.row_ids, [heading]):
             return
         named = [row for row in rows if row.has_children and "title" in row.report and "external_id" in row.report]
@@ -274,6 +263,25 @@ def _is_note(cells: Mapping[str, Any], row: _Row, table: Table) -> bool:
     if list(cells) != table.headings[:1] or len(table.headings) == 1 or row.has_children or table.form == "JSON":
         return False
     return not re.fullmatch(r"\S*\d\S*", str(row.report.get("external_id", "")))
+
+
+def _heading_of(field: str, fields: Mapping[str, str]) -> str:
+    return next((heading for heading in fields if fields[heading] == field), "")
+
+
+def _fill(
+    row: _Row, cells: Cells, fields: Mapping[str, str], read: Mapping[str, Callable[[Any], Any]]
+) -> Iterator[Warned]:
+    """Put each cell's value in its place. A cell that cannot be read as its field is kept as metadata."""
+    for heading, cell in cells.items():
+        try:
+            value = read[heading](cell)
+            if isinstance(value, Amount) and (named := cells.get(column := _heading_of("currency", fields))):
+                value = value._replace(currency=read[column](named))
+            _place(row, heading, fields[heading], value)
+        except Unreadable as error:
+            yield Warned(row.where, f"{heading} has “{str(cell)[:60]}”: {error}, so it is kept as metadata")
+            row.metadata[heading] = cell
 
 
 def _place(row: _Row, heading: str, field: str, value: Any) -> None:

@@ -76,12 +76,10 @@ def from_grid(
     header, body = rows[top], rows[top + 1 :]
     names = _names(grid, header, body)
     keys = [key(name) for name in names if name]
-    if body and (units := _units(body[0])):
-        names = [f"{name} ({unit})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")]
-        body = body[1:]
+    names, body = _with_units(names, body)
     headings = _distinct(names)
     yield from _above_headings(grid, rows[:top], len(keys))
-    mostly_full = 2 * sum(len(row.cells) >= len(names) for row in body) >= len(body)
+    mostly_full = _is_mostly_full(body, len(names))
     kept = []
     for row in body:
         where, values = _where(grid, row), [clean(cell, columns) for cell in row.cells]
@@ -103,6 +101,11 @@ def from_grid(
             kept.append((where, cells))
     form = f"{grid.form}, headings on {grid.unit} {header.number}"
     yield Table(file, grid.where, form, *_with_data(headings, names, kept), grid.delimiter)
+
+
+def _is_mostly_full(body: list[Row], width: int) -> bool:
+    """Some programs leave off every row's empty last cells, and then a short row is no sign of a fault."""
+    return 2 * sum(len(row.cells) >= width for row in body) >= len(body)
 
 
 def _filled(cells: list[Any]) -> list[str]:
@@ -153,10 +156,12 @@ def _headings_row(rows: list[list[Any]], columns: Columns, score: Callable[[list
     return next((at for at, cells in enumerate(filled) if len(cells) > 1 and len(cells) >= widest - 1), 0)
 
 
-def _units(row: Row) -> list[str]:
-    """The cells of a row that gives only the columns' units. Of any other row, nothing."""
-    cells = [str(cell).strip(" ()[]") if cell else "" for cell in row.cells]
-    return cells if any(cells) and all(_UNIT.fullmatch(cell) for cell in cells if cell) else []
+def _with_units(names: list[str], body: list[Row]) -> tuple[list[str], list[Row]]:
+    """A first row that gives only the columns' units is part of the headings."""
+    units = [str(cell).strip(" ()[]") if cell else "" for row in body[:1] for cell in row.cells]
+    if not any(units) or not all(_UNIT.fullmatch(unit) for unit in units if unit):
+        return names, body
+    return [f"{name} ({unit})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")], body[1:]
 
 
 def _distinct(names: list[str]) -> list[str]:
