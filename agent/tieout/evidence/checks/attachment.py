@@ -28,7 +28,9 @@ def exchanged(grounds: Grounds, ties: list[Tie]) -> Iterator[str]:
         if first[2] == second[2] and _crossed(first, second):
             yield f"{first[0].figure.text} and {second[0].figure.text} have changed places: “{first[1].sentence}”"
     for first, second in pairwise(measures):
-        yield from _parted(grounds, first, second)
+        between = grounds.own[first[0].figure.end : second[0].figure.start]
+        yield from _worth_of_others(first, second, between)
+        yield from _share_of_another(first, second, between)
     for claimed, source, others in measures:
         if rival := _of_the_other_side(claimed, source, others):
             yield f"The source says that of {rival.figure.text}, not of {claimed.figure.text}: “{rival.sentence}”"
@@ -54,10 +56,9 @@ def _crossed(first: Tie, second: Tie) -> bool:
     return one + other >= straight + (2 if one and other else 3)
 
 
-def _parted(grounds: Grounds, first: Tie, second: Tie) -> Iterator[str]:
-    """A count with the sum of other items, or a total with the Federal share of another."""
+def _worth_of_others(first: Tie, second: Tie, between: str) -> Iterator[str]:
+    """A count that is given the sum of other items."""
     (a, source_a, others), (b, source_b, _) = first, second
-    between = grounds.own[a.figure.end : b.figure.start]
     if a.figure.kind == "count" and b.sum and not (a.whole or a.duration) and _WORTH.fullmatch(between):
         for count, worth in pairwise(others):
             if (
@@ -67,6 +68,11 @@ def _parted(grounds: Grounds, first: Tie, second: Tie) -> Iterator[str]:
                 and _WORTH.fullmatch(worth.sentence.partition(worth.figure.text)[0].rpartition(count.figure.text)[2])
             ):
                 yield f"The source gives {b.figure.text} for {count.figure.text}, not for {a.figure.text}."
+
+
+def _share_of_another(first: Tie, second: Tie, between: str) -> Iterator[str]:
+    """A total that is given the Federal share of another."""
+    (a, source_a, others), (b, source_b, _) = first, second
     if a.sum and b.sum and (b.sum.share_of == a.figure or _ITS_SHARE.fullmatch(between)):
         shares = [
             each.figure
@@ -86,9 +92,7 @@ def _of_the_other_side(claimed: Stated, source: Stated, others: list[Stated]) ->
     for other in _peers(source, others):
         if claimed.stance and source.stance and claimed.stance == other.stance != source.stance:
             return other
-        # "Had refunded 532" and "had not refunded 604"
-        deed = claimed.near & ((source.denied - other.denied) & other.near) - {SOUND, UNSOUND}
-        if deed and not (claimed.denied or other.stance) and (not claimed.stance or deed & set(claimed.lead[-1:])):
+        if _done_by_other(claimed, source, other):
             return other
         # "Did not document $5" and "did not approve $7"
         omission = claimed.denied & other.denied - source.near - {SOUND}
@@ -97,6 +101,14 @@ def _of_the_other_side(claimed: Stated, source: Stated, others: list[Stated]) ->
         if claimed.denied & (other.denied - source.denied) & source.near - {SOUND} and not source.stance:
             return other
     return None
+
+
+def _done_by_other(claimed: Stated, source: Stated, other: Stated) -> bool:
+    """The claim has "refunded 604", where the source has "refunded 532" and "had not refunded 604"."""
+    deed = claimed.near & ((source.denied - other.denied) & other.near) - {SOUND, UNSOUND}
+    if not deed or claimed.denied or other.stance:
+        return False
+    return not claimed.stance or bool(deed & set(claimed.lead[-1:]))
 
 
 def _peers(source: Stated, others: list[Stated]) -> Iterator[Stated]:

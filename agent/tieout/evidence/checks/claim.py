@@ -50,14 +50,8 @@ def check_claim(
     )
     problems = [("citations", f"There is no evidence {name}.") for name in claim.evidence if name not in evidence]
     problems += [("metrics", f"There is no metric {name}.") for name in claim.metrics if name not in metrics]
-    applied = []
-    for name, check in _checks(grounds):
-        if name not in domain.manifest.without_checks:
-            applied.append(name)
-            problems += [(name, message) for message in check(grounds)]
-    if (grounds.evidence or grounds.metrics) and figures(grounds.own):
-        applied += ["figures", *(["roles", "hedges"] if grounds.evidence else [])]
-        problems += tie_figures(grounds)
+    applied, found = _run_checks(grounds)
+    problems += found
     failed = {name for name, _ in problems}
     faults = [Fault(claim_id=claim.id, check=name, message=message) for name, message in dict.fromkeys(problems)]
     return faults, [name for name in dict.fromkeys(applied) if name not in failed]
@@ -67,6 +61,19 @@ def local_states(sources: Iterable[Source], domain: Domain) -> frozenset[str]:
     """The audited states that the vocabulary does not know."""
     known = {state.name for state in domain.names.states}
     return frozenset(state for source in sources for state in source.states if state not in known)
+
+
+def _run_checks(grounds: Grounds) -> tuple[list[str], list[tuple[str, str]]]:
+    """The names of the checks that apply, and each problem with the name of its check."""
+    applied, problems = [], []
+    for name, check in _checks(grounds):
+        if name not in grounds.domain.manifest.without_checks:
+            applied.append(name)
+            problems += [(name, message) for message in check(grounds)]
+    if (grounds.evidence or grounds.metrics) and figures(grounds.own):
+        applied += ["figures", *(["roles", "hedges"] if grounds.evidence else [])]
+        problems += tie_figures(grounds)
+    return applied, problems
 
 
 def _checks(grounds: Grounds) -> Iterator[tuple[str, Check]]:

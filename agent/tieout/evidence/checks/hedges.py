@@ -1,7 +1,7 @@
 """Hedges, on figures and on what happened."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tieout.evidence.checks.rounding import same
 from tieout.evidence.checks.stated import MEASURES, Stated
@@ -27,10 +27,8 @@ def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]
         yield f"The source says “{given.hedge}” of {given.text}, not “{said.hedge}”."
     if estimated.search(grounds.beside) or source.duration:
         return
-    kind = source.sum.kind if source.sum else None
-    if all(each.sum and each.sum.refund for each in (claimed, source)) and not estimated.search(source.sentence):
-        kind = None  # An estimate, once it is asked back, is an exact sum.
-    if kind == "estimated" or (kind in (None, "unclassified") and _called_an_estimate(source, estimated)):
+    kind = _kind_to_keep(claimed, source, estimated)
+    if kind == "estimated":
         # "At least" or "about" warns the reader too, unless the source said both and the claim swaps its bound.
         swapped = given.bound == "above" and said.bound != "above"
         if not said.bound or (swapped and not is_cautious(grounds, grounds.beside)):
@@ -40,6 +38,14 @@ def unhedged(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[str]
             yield f"The source gives {given.text} as a saving that was possible, not one that was made."
     elif _drops_bound(grounds, said, given):
         yield f"The source says “{given.hedge}” of {given.text}. Keep that hedge."
+
+
+def _kind_to_keep(claimed: Stated, source: Stated, estimated: re.Pattern[str]) -> str | None:
+    """The kind of the source's figure, which says what hedge the claim owes."""
+    kind = source.sum.kind if source.sum else None
+    if all(each.sum and each.sum.refund for each in (claimed, source)) and not estimated.search(source.sentence):
+        return None  # An estimate, once it is asked back, is an exact sum.
+    return "estimated" if kind in (None, "unclassified") and _called_an_estimate(source, estimated) else kind
 
 
 def _called_an_estimate(source: Stated, cue: re.Pattern[str]) -> bool:
@@ -105,8 +111,8 @@ def _widened(grounds: Grounds) -> tuple[str, str] | None:
 
 def _undecided(grounds: Grounds) -> str | None:
     """The auditors reached no conclusion, and the claim says that something was at fault."""
-    cue, blames = grounds.lexicon.cue("undetermined"), any(word.tone == "adverse" for word in grounds.words)
-    if not blames or not (left_open := cue.search(grounds.quoted)) or cue.search(grounds.beside):
+    cue = grounds.lexicon.cue("undetermined")
+    if not _blames(grounds.words) or not (left_open := cue.search(grounds.quoted)) or cue.search(grounds.beside):
         return None
     concluded = any(
         (word.tone == "adverse" or word.negator) and not word.unrealised
@@ -119,9 +125,21 @@ def _undecided(grounds: Grounds) -> str | None:
 
 def _dropped_doubt(grounds: Grounds) -> str | None:
     """A doubt over words that the claim uses, and that the evidence uses nowhere without it."""
-    doubted: list[tuple[str, list[Word]]] = []
-    firm: set[str] = set()
-    firmly_blamed = False
+    doubted, undoubted = _doubts(grounds)
+    firm, mine = senses(undoubted), senses(grounds.words)
+    blames_alone = _blames(grounds.words) and not _blames(undoubted)
+    for doubt, governed in doubted:
+        taken = senses(governed) & mine
+        if blames_alone and _blames(governed):
+            return doubt  # "may not have been allowable", told as "unallowable"
+        if len(taken - firm) > 1 or (senses(governed[:1]) & taken - firm and len(taken) >= min(2, len(governed))):
+            return doubt
+    return None
+
+
+def _doubts(grounds: Grounds) -> tuple[list[tuple[str, list[Word]]], list[Word]]:
+    """Each doubt in the evidence with the words that it governs, and the words that none governs."""
+    doubted, undoubted = [], []
     for item in grounds.evidence:
         words, governed = grounds.read(item), set[Word]()
         for doubt in grounds.lexicon.cue("doubts").finditer(flat(item.quote)):
@@ -129,13 +147,9 @@ def _dropped_doubt(grounds: Grounds) -> str | None:
             reach = [word for word in after if word.clause == after[0].clause and word.sense][:4]
             doubted.append((doubt[0], reach))
             governed |= set(reach)
-        firmly_blamed |= any(word.tone == "adverse" for word in words if word not in governed)
-        firm |= senses([word for word in words if word not in governed])
-    mine, blamed = senses(grounds.words), any(word.tone == "adverse" for word in grounds.words)
-    for doubt_word, reach in doubted:
-        taken = senses(reach) & mine
-        if any(word.tone == "adverse" for word in reach) and blamed and not firmly_blamed:
-            return doubt_word  # "may not have been allowable", told as "unallowable"
-        if len(taken - firm) > 1 or (senses(reach[:1]) & taken - firm and len(taken) >= min(2, len(reach))):
-            return doubt_word
-    return None
+        undoubted += [word for word in words if word not in governed]
+    return doubted, undoubted
+
+
+def _blames(words: Iterable[Word]) -> bool:
+    return any(word.tone == "adverse" for word in words)

@@ -151,7 +151,11 @@ def swapped_name(grounds: Grounds, claimed: Stated, source: Stated) -> Iterator[
             nearest = min(mine, key=lambda each: abs(each.start - figure.start))
             if nearest.name in (each.name for each in _named(grounds, grounds.quoted)):
                 yield f"The source gives {figure.text} for {', '.join(sorted(theirs))}, not {nearest.name}."
-    # Both are in one sentence, and the claim makes the other the one that paid.
+    yield from _swapped_payer(grounds, figure, source)
+
+
+def _swapped_payer(grounds: Grounds, figure: Figure, source: Stated) -> Iterator[str]:
+    """Two states are in one sentence, and the claim makes the other the one that paid."""
     position = source.sentence.find(source.figure.text)
     states = [each for each in _named(grounds, source.sentence) if each.kind in ("state", "place")]
     payers = [each.name for each in states if each.start < position]

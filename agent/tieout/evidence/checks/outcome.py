@@ -69,14 +69,16 @@ def _not_cleared(grounds: Grounds) -> str | None:
     clean = [(item, clause) for item, clause in clauses if "clean" in tones(clause)]
     cleared = {sense for _, clause in clean for sense in senses(clause)}
     for item, clause in failed:
-        if (
-            any(w.sense == SOUND and w.denied for w in clause)
-            and len(senses(clause) & senses(grounds.words) - cleared) > 1
-        ):
+        shared = senses(clause) & senses(grounds.words) - cleared
+        if len(shared) > 1 and any(word.sense == SOUND and word.denied for word in clause):
             return _words(item, clause)
+    return _words(*failed[0]) if failed and clean and _drops_the_count(grounds, clean) else None
+
+
+def _drops_the_count(grounds: Grounds, clean: list[tuple[Evidence, Clause]]) -> bool:
+    """The source says how many were in order, and the claim gives no number."""
     counted = all(re.search(r"\b\d{1,3}\b", item.quote[: clause[-1].end]) for item, clause in clean)
-    is_blanket = not any(figure.kind == "count" for figure in figures(grounds.own))
-    return _words(*failed[0]) if failed and clean and counted and is_blanket else None
+    return counted and not any(figure.kind == "count" for figure in figures(grounds.own))
 
 
 def _words(item: Evidence, clause: Clause) -> str:
@@ -182,15 +184,19 @@ def _denies(clause: Clause, word: Word) -> bool:
 
 
 def _affirms(grounds: Grounds, clause: Clause, word: Word, other: Clause) -> bool:
-    """With no negation, and no adverse word of its own that could stand for the other's negation."""
-    shared = {stem(each.text) for each in other}
-    own = [each for each in clause if stem(each.text) not in shared]
-    first = next((each.start for each in clause if each.sense == word.sense), clause[-1].end)
-    if any(each.negator and not (each.unrealised and each.start > first) for each in clause) or any(
-        each.sense == UNSOUND or each.text.lower() in grounds.lexicon.half_negators for each in own
-    ):
+    if _has_negation(grounds, clause, word, other):
         return False
     alike = [each for each in clause if each.sense == word.sense]
     if all(each.unrealised for each in alike) and not all(e.unrealised for e in other if e.sense == word.sense):
         return False
     return word.sense != SOUND or any(each.tone == "clean" for each in alike)
+
+
+def _has_negation(grounds: Grounds, clause: Clause, word: Word, other: Clause) -> bool:
+    """A negator, or an adverse word of its own that could stand for the other's negation."""
+    first = next((each.start for each in clause if each.sense == word.sense), clause[-1].end)
+    if any(each.negator and not (each.unrealised and each.start > first) for each in clause):
+        return True
+    shared = {stem(each.text) for each in other}
+    own = [each for each in clause if stem(each.text) not in shared]
+    return any(each.sense == UNSOUND or each.text.lower() in grounds.lexicon.half_negators for each in own)

@@ -70,32 +70,34 @@ def _basis(grounds: Grounds, said: Money, source: Money, others: list[Stated]) -
 def _kind(
     grounds: Grounds, claimed: Stated, said: Money, stated: Stated, source: Money, others: list[Stated]
 ) -> Iterator[str]:
-    kind, words, lexicon = said.kind, amount_words(grounds.domain), grounds.lexicon
+    kind = said.kind
     if kind == "unclassified" and grounds.place.row:
         kind = next((loss for loss in LOSSES if f"; {loss} ;" in f"; {grounds.place.row.lower()} ;"), kind)
-    doubted = lexicon.cue("doubts").search(grounds.own) or words["at_risk"].search(grounds.own)
     if kind == "volume":
         wrong = source.kind in (*LOSSES, "set_aside") and claimed.tone == "clean" and stated.tone != "clean"
     elif kind in ("unclassified", source.kind) or stated.sentence.rstrip(".") in grounds.own:
         wrong = False
-    elif source.kind == "unclassified":
-        wrong = (
-            kind in LOSSES
-            and bool(words["no_loss"].search(stated.sentence))
-            and not words["loss"].search(grounds.quoted)
-        )
     elif source.kind == "volume":
         wrong = _surely_no_loss(grounds, stated, others)
-    elif kind in LOSSES and source.kind in ("set_aside", "at_risk"):
-        wrong = not (doubted or words["set_aside"].search(grounds.own))
-    elif kind in LOSSES:
-        wrong = source.kind == "savings" and not lexicon.cue("cautions").search(grounds.own)
     else:
-        # "Potentially unallowable" for a confirmed amount errs on the side of caution.
-        named = words[kind].search(grounds.own) and not words[kind].search(grounds.quoted)
-        wrong = source.kind in LOSSES and not doubted and bool(named)
+        wrong = _is_worded_as(kind, source.kind, grounds, stated.sentence)
     if wrong:
         yield f"In the source {said.figure.text} is {_KINDS[source.kind]}. The claim makes it {_KINDS[kind]}."
+
+
+def _is_worded_as(kind: str, source_kind: str, grounds: Grounds, sentence: str) -> bool:
+    """Whether the words bear out that the claim gives a sum another kind than the source's `sentence` does."""
+    words, lexicon = amount_words(grounds.domain), grounds.lexicon
+    if source_kind == "unclassified":
+        return kind in LOSSES and bool(words["no_loss"].search(sentence)) and not words["loss"].search(grounds.quoted)
+    doubted = lexicon.cue("doubts").search(grounds.own) or words["at_risk"].search(grounds.own)
+    if kind in LOSSES and source_kind in ("set_aside", "at_risk"):
+        return not (doubted or words["set_aside"].search(grounds.own))
+    if kind in LOSSES:
+        return source_kind == "savings" and not lexicon.cue("cautions").search(grounds.own)
+    # "Potentially unallowable" for a confirmed amount errs on the side of caution.
+    named = words[kind].search(grounds.own) and not words[kind].search(grounds.quoted)
+    return source_kind in LOSSES and not doubted and bool(named)
 
 
 def _surely_no_loss(grounds: Grounds, volume: Stated, others: list[Stated]) -> bool:
@@ -212,7 +214,7 @@ def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) 
     if claimed.stance == other.stance == "adverse" and not source.stance:
         theirs |= other.near & {UNSOUND}
     counted, against = source.figure.kind == "count", len(said & theirs)
-    if not counted and len(claimed.lead) == 2 and claimed.lead == other.lead and not {*claimed.lead} & {*source.lead}:
+    if not counted and _has_the_others_lead(claimed, source, other):
         return bool(source.lead) and not set(claimed.unit) & mine
     if said & mine or other.whole:
         return False
@@ -225,6 +227,10 @@ def _is_rival(grounds: Grounds, claimed: Stated, source: Stated, other: Stated) 
     framed = source.sentence == other.sentence and not claimed.near & mine
     enough = 1 if framed and len(source.near & other.near) >= 3 else 2
     return bool(mine) and (against >= enough or (framed and bool(nouns)))
+
+
+def _has_the_others_lead(claimed: Stated, source: Stated, other: Stated) -> bool:
+    return len(claimed.lead) == 2 and claimed.lead == other.lead and not {*claimed.lead} & {*source.lead}
 
 
 def _can_be_confused(claimed: Stated, source: Stated, other: Stated) -> bool:

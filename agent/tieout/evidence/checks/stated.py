@@ -52,31 +52,31 @@ def stated_in(text: str, domain: Domain, money: tuple[Money, ...]) -> tuple[Stat
     words = words_in(text, known)
     sums = {each.figure.start: each for each in money}
     sentences = split_sentences(text) or [(0, len(text))]
-    stated = []
-    for figure in found:
-        first, last = next((span for span in sentences if figure.start < span[1]), sentences[-1])
+
+    def stated(figure: Figure, first: int, last: int) -> Stated:
         earlier, later = _neighbors(figure, found, range(first, last), sums)
         of = later.pop(0) if later and _is_whole_of(figure, later[0], plain) else None
         before = _lead(plain, words, earlier[-1].end if earlier else first, figure.start, shared=bool(earlier))
         after = _tail(plain, words, (of or figure).end, later[0].start if later else last, shared=bool(later))
         adjoining = [word for word in after[:4] if "," not in plain[(of or figure).end : word.start]]
-        stated.append(
-            Stated(
-                figure,
-                sentence=plain[first:last],
-                lead=tuple(stem(word.text) for word in before if word.sense)[-2:],
-                unit=tuple(word.sense for word in adjoining if word.sense),
-                near=frozenset(senses(before + after)),
-                tone=_tone(before, after),
-                stance=_tone([], after if tones(after) else before),
-                denied=frozenset(word.sense for word in before + after if word.denied and word.sense),
-                whole=not of and _is_whole(figure, plain[max(first, figure.start - 32) : figure.start], known),
-                of=of,
-                duration=None if of else _duration(figure, adjoining, known),
-                sum=sums.get(figure.start),
-            )
+        return Stated(
+            figure,
+            sentence=plain[first:last],
+            lead=tuple(stem(word.text) for word in before if word.sense)[-2:],
+            unit=tuple(word.sense for word in adjoining if word.sense),
+            near=frozenset(senses(before + after)),
+            tone=_tone(before, after),
+            stance=_tone([], after if tones(after) else before),
+            denied=frozenset(senses([word for word in before + after if word.denied])),
+            whole=not of and _is_whole(figure, plain[max(first, figure.start - 32) : figure.start], known),
+            of=of,
+            duration=None if of else _duration(figure, adjoining, known),
+            sum=sums.get(figure.start),
         )
-    return tuple(stated)
+
+    return tuple(
+        stated(one, *next((span for span in sentences if one.start < span[1]), sentences[-1])) for one in found
+    )
 
 
 def _neighbors(figure: Figure, found: list[Figure], sentence: range, sums: dict[int, Money]) -> list[list[Figure]]:

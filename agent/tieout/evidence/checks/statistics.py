@@ -1,6 +1,6 @@
 """An estimate, an interval, a p-value or a rate must be the source's own, and a result must stay what it was."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from tieout.domain.studies import signs, study_cues
 from tieout.evidence.grounds import Grounds
@@ -26,20 +26,24 @@ def same_statistics(grounds: Grounds) -> Iterator[str]:
 
 def same_result(grounds: Grounds) -> Iterator[str]:
     own, source = signs(grounds.brief, grounds.domain), signs(grounds.quoted, grounds.domain)
-    tests = {one.is_significant for one in statistics(grounds.quoted) if one.kind == "p-value"}
-    is_null = "no_difference" in source or False in tests
     if "cause" in own and "cause" not in source and ("association" in source or not _is_experiment(grounds)):
         yield f"“{_words('cause', grounds)}” tells a cause, and the cited evidence shows only an association."
     if "no_effect" in own and "no_effect" not in source:
         yield f"“{_words('no_effect', grounds)}” goes beyond the evidence: no significant difference is not no effect."
+    yield from _same_significance(grounds, own, source)
+    moved, shown = own & {"up", "down"}, source & {"up", "down"}
+    if len(moved) == len(shown) == 1 and moved != shown and not (own | source) & {"versus", "negated"}:
+        yield "The cited evidence has the result going the other way."
+
+
+def _same_significance(grounds: Grounds, own: Set[str], source: Set[str]) -> Iterator[str]:
+    tests = {one.is_significant for one in statistics(grounds.quoted) if one.kind == "p-value"}
+    is_null = "no_difference" in source or False in tests
     says_found = "significant" in own and not own & {"no_difference", "negated"}
     if says_found and is_null and True not in tests and not _also_finds(grounds):
         yield "The cited evidence says that the difference was not significant."
     if "no_difference" in own and not is_null and (True in tests or "significant" in source):
         yield "The cited evidence reports a significant difference."
-    moved, shown = own & {"up", "down"}, source & {"up", "down"}
-    if len(moved) == len(shown) == 1 and moved != shown and not (own | source) & {"versus", "negated"}:
-        yield "The cited evidence has the result going the other way."
 
 
 def _same(one: Statistic, other: Statistic) -> bool:

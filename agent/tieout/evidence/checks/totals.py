@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from tieout.contracts.evaluation import Fault
 from tieout.contracts.evidence import Evidence
-from tieout.contracts.report import Report, Table
+from tieout.contracts.report import Cell, Report, Table
 from tieout.text.figures import money_in
 
 
@@ -39,12 +39,15 @@ def _subtotals(table: Table, report: Report) -> Iterator[tuple[str, str]]:
     for row in table.rows:
         for column, cell in enumerate(row):
             for metric in (sums[name] for name in cell.metrics if name in sums):
-                labels = {one.text for one in row[column + 1 :] if one.id is None and one.text}
-                alike = (other[column] for other in table.rows if labels <= {one.text for one in other})
-                terms = [
-                    figure for one in alike if set(one.evidence) & set(metric.evidence) for figure in money_in(one.text)
-                ]
-                total = math.fsum(figure.value for figure in terms)
+                terms = _terms(table, row, column, metric.evidence)
+                total = math.fsum(terms)
                 if len(terms) != len(metric.evidence) or not math.isclose(total, float(metric.value or 0), abs_tol=1):
                     message = f"The subtotal is {metric.value}, and the {len(terms)} rows behind it add to {total:.0f}."
                     yield from ((one.id, message) for one in report.statements() if metric.id in one.metrics)
+
+
+def _terms(table: Table, subtotal: list[Cell], column: int, evidence: list[str]) -> list[float]:
+    """The amounts in the column that rest on this evidence, in rows labelled as the subtotal's row is."""
+    labels = {one.text for one in subtotal[column + 1 :] if one.id is None and one.text}
+    alike = (row[column] for row in table.rows if labels <= {one.text for one in row})
+    return [figure.value for one in alike if set(one.evidence) & set(evidence) for figure in money_in(one.text)]

@@ -19,15 +19,11 @@ _LISTS = ("states", "programmes", "auditors", "report_types")
 def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     """`own` is what the follow-up's own words say."""
     if not earlier.is_selection and _is_new(own, earlier, desk):
-        said = f"This was read as a new question, and takes only your decisions from “{earlier.question}”"
-        parts = [
-            part.model_copy(update={"follows": part.follows and place > 0}) for place, part in enumerate(own.parts)
-        ]
-        return own.model_copy(update={"parts": parts, "assumptions": [said, *own.assumptions]})
+        return _as_new(own, earlier)
     is_same = not own.parts or own.parts[0].kind == SAME
     has_topic = thesaurus(desk.domain).tells(own.frame.topic)
     is_across = is_same or answer_kinds(desk.domain).kind(own.parts[0].kind).reports == "topic"
-    if not (earlier.found or is_across or own.frame.states or own.parts[0].names or own.parts[0].years):
+    if not (earlier.found or is_across or _describes_an_audit(own)):
         unmoored = own.parts[0].model_copy(update={"subject": "", "follows": False})
         return own.model_copy(update={"parts": [unmoored, *own.parts[1:]]})
     frame = _merged(own, earlier.frame, topic=own.frame.topic if has_topic and is_across else earlier.frame.topic)
@@ -43,6 +39,16 @@ def following(own: Question, earlier: Earlier, desk: Desk) -> Question:
     question = completed(own.model_copy(update=changes), desk.domain)
     said = f"This follows “{earlier.question}”" + (", and keeps to the reports studied there." if within else "")
     return question.model_copy(update={"assumptions": [said, *own.assumptions]})
+
+
+def _as_new(own: Question, earlier: Earlier) -> Question:
+    said = f"This was read as a new question, and takes only your decisions from “{earlier.question}”"
+    parts = [part.model_copy(update={"follows": part.follows and place > 0}) for place, part in enumerate(own.parts)]
+    return own.model_copy(update={"parts": parts, "assumptions": [said, *own.assumptions]})
+
+
+def _describes_an_audit(own: Question) -> bool:
+    return bool(own.frame.states or own.parts[0].names or own.parts[0].years)
 
 
 def _is_new(own: Question, earlier: Earlier, desk: Desk) -> bool:
@@ -107,17 +113,20 @@ def _repeated(
     return [first.model_copy(update=changes), *(part.model_copy(update={"frame": None}) for part in rest)]
 
 
+def _inherited_qualifiers(part: QuestionPart, before: QuestionPart, desk: Desk) -> list[str]:
+    """Those that selected reports or amounts before, unless the new part selects its own reports."""
+    known = answer_kinds(desk.domain).qualifiers
+    if any(known[name].reports for name in part.qualifiers):
+        return []
+    return [name for name in before.qualifiers if name in known and (known[name].reports or known[name].amounts)]
+
+
 def _continued(part: QuestionPart, own: Frame, earlier: Earlier, desk: Desk) -> QuestionPart:
     """A new kind of question on the same subject."""
     before = earlier.parts[0] if earlier.parts else QuestionPart(kind=SAME, text="")
     if answer_kinds(desk.domain).kind(part.kind).reports == "topic":
-        selects = answer_kinds(desk.domain).qualifiers
-        kept = [
-            name for name in before.qualifiers if name in selects and (selects[name].reports or selects[name].amounts)
-        ]
-        has_own = any(selects[name].reports for name in part.qualifiers)
         among = earlier.frame if part.among is not None else None
-        qualifiers = [*part.qualifiers, *([] if has_own else kept)]
+        qualifiers = [*part.qualifiers, *_inherited_qualifiers(part, before, desk)]
         return part.model_copy(update={"follows": False, "among": among, "qualifiers": qualifiers})
     other_state = bool(own.states) and own.states != earlier.frame.states
     picks = other_state or part.years or part.numbers or PICKS & set(part.qualifiers)

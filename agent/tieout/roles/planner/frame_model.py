@@ -1,5 +1,6 @@
 """A model's reading of a question. Code holds its names to those that the corpus uses."""
 
+from collections.abc import Callable
 from datetime import date
 
 from pydantic import BaseModel, Field, ValidationError
@@ -115,7 +116,7 @@ def _parts(
             raise ValueError(f"parts: “{asked.kind}” is not one of the kinds.")
         if unknown := [name for name in asked.qualifiers if name not in declared.qualifiers]:
             raise ValueError(f"parts: “{unknown[0]}” is not one of the qualifiers.")
-        states = _once([found for name in asked.states for found in labels.state(name) or [name]])
+        states = _as_known(asked.states, labels.state)
         parts.append(
             QuestionPart(
                 **asked.model_dump(include={"kind", "subject", "wanted", "names", "qualifiers"}),
@@ -143,37 +144,48 @@ def _unsaid(frame: Frame, text: str, labels: Labels) -> list[str]:
 
 
 def _frame(reply: QuestionFrame, labels: Labels) -> Frame:
-    """A state or an auditor that the corpus lacks is kept, so that the scope can name it as unmatched."""
-    lists = ("programmes", "states", "auditors", "report_types")
-    reply = reply.model_copy(update={field: _once(getattr(reply, field)) for field in lists})
-    if unknown := [name for name in reply.programmes if not labels.programme(name)]:
+    programmes = _once(reply.programmes)
+    if unknown := [name for name in programmes if not labels.programme(name)]:
         raise ValueError(f"programmes: “{unknown[0]}” is not on the list. Make it part of the topic.")
     if reply.since and reply.until and reply.since[: len(reply.until)] > reply.until:
         raise ValueError("since is later than until.")
-    topic = " ".join(reply.topic.split()).strip(".?")
-    is_one_term = any(start == 0 and end > 1 for start, end, _ in thesaurus(labels.domain).find(words_of(topic)))
-    for name in reply.programmes:
-        topic = topic if is_one_term else topic.removeprefix(f"{name} ")
-    if topic and not read_topic(topic, labels.domain):
-        raise ValueError(f"topic: “{topic}” is no subject. Give the subject of the reports, or an empty string.")
-    facets = reply.facets if isinstance(reply, FacetedFrame) else []
-    if unknown := [one.name for one in facets if one.name not in frame_file(labels.domain).facets]:
-        raise ValueError(f"facets: “{unknown[0]}” is not one of the facets.")
     try:
         return Frame(
-            topic=topic,
-            programmes=_once([found for name in reply.programmes for found in labels.programme(name)]),
-            states=_once([found for name in reply.states for found in labels.state(name) or [name]]),
-            auditors=_once([found for name in reply.auditors for found in labels.auditor(name) or [name]]),
-            report_types=_once([found for name in reply.report_types for found in labels.report_type(name) or [name]]),
+            topic=_topic(reply.topic, programmes, labels),
+            programmes=_as_known(programmes, labels.programme),
+            states=_as_known(_once(reply.states), labels.state),
+            auditors=_as_known(_once(reply.auditors), labels.auditor),
+            report_types=_as_known(_once(reply.report_types), labels.report_type),
             since=reply.since or None,
             until=reply.until or None,
             exclusions=_once(reply.exclusions),
             purpose=reply.purpose or None,
-            facets={one.name: one.words.strip() for one in facets if one.words.strip()},
+            facets=_facets(reply.facets, labels) if isinstance(reply, FacetedFrame) else {},
         )
     except ValidationError as error:
         raise ValueError(explain(error)) from None
+
+
+def _topic(given: str, programmes: list[str], labels: Labels) -> str:
+    """Less a programme that opens it, unless the two are one term."""
+    topic = " ".join(given.split()).strip(".?")
+    if not any(start == 0 and end > 1 for start, end, _ in thesaurus(labels.domain).find(words_of(topic))):
+        for name in programmes:
+            topic = topic.removeprefix(f"{name} ")
+    if topic and not read_topic(topic, labels.domain):
+        raise ValueError(f"topic: “{topic}” is no subject. Give the subject of the reports, or an empty string.")
+    return topic
+
+
+def _facets(asked: list[AskedFacet], labels: Labels) -> dict[str, str]:
+    if unknown := [one.name for one in asked if one.name not in frame_file(labels.domain).facets]:
+        raise ValueError(f"facets: “{unknown[0]}” is not one of the facets.")
+    return {one.name: one.words.strip() for one in asked if one.words.strip()}
+
+
+def _as_known(names: list[str], known_as: Callable[[str], list[str]]) -> list[str]:
+    """A name that the corpus lacks is kept, so that the scope can report it as unmatched."""
+    return _once([found for name in names for found in known_as(name) or [name]])
 
 
 def _once(names: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from datetime import date
+from typing import NamedTuple
 
 from tieout.contracts.question import Frame
 from tieout.corpus.search.terms import thesaurus
@@ -185,36 +186,56 @@ def _report_types(text: str, labels: Labels) -> tuple[str, list[str]]:
     return text, [kind for kind, _ in found]
 
 
+class _Name(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    name: str
+
+
 def _names(text: str, labels: Labels) -> tuple[str, list[str], list[str]]:
-    """A city sets the state and stays in the topic, since it asks for less than the whole."""
+    """The text without its states and programmes, and those. A city sets the state, and stays in the topic."""
     spans, words = word_spans(text), words_of(text)
-    found = [(start, end, str(kind), name) for start, end, kind, name in mentions(words, labels.domain)]
-    taken = {place for start, end, _, _ in found for place in range(start, end)}
+    found = _mentioned(words, labels, is_shouted=text.isupper())
+    held = _within_subjects(found, words, labels)
+    found = sorted(one for one in found if one not in held or one.kind == "programme")
+    for one in reversed(found):
+        if one.kind in ("state", "programme") and one not in held:
+            start, end = spans[one.start][0], spans[one.end - 1][1]
+            text = f"{_STATE_OF.sub('', text[:start]).ljust(start)}{GAP}{_ITS_PROGRAMME.sub('', text[end:])}"
+    states = [one.name for one in found if one.kind in ("state", "place")]
+    programmes = [one.name for one in found if one.kind == "programme"]
+    return text, list(dict.fromkeys(states)), list(dict.fromkeys(programmes))
+
+
+def _mentioned(words: list[str], labels: Labels, *, is_shouted: bool) -> list[_Name]:
+    found = [_Name(*mention) for mention in mentions(words, labels.domain)]
+    taken = {place for one in found for place in range(one.start, one.end)}
     own = Phrases((words_of(s), s) for s in labels.states if not state_name(s, labels.domain))
     for start, end, name in own.find(words):  # a corpus's own "New Washington" is not Washington
-        found = [other for other in found if other[1] <= start or other[0] >= end] + [(start, end, "state", name)]
-    for place, word in enumerate(words):
-        before, after = (" ".join(words[at : at + 1]).lower() for at in (place - 1, place + 1))
-        if place in taken or text.isupper():
-            continue
-        is_linked = before in _BEFORE_A_CODE or after in ("and", "or", "versus", "vs")
-        if word.isupper() and len(word) == 2 and is_linked and word not in _ACRONYMS:
-            found += [(place, place + 1, "state", name) for name in labels.state(word)]
-        elif len(word) > 2 and word.islower():
-            found += [(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]
-    # A name that is part of a subject's stays there: "Medicare contractors". "Alaska Natives" names no state.
+        found = [one for one in found if one.end <= start or one.start >= end] + [_Name(start, end, "state", name)]
+    if not is_shouted:
+        found += [one for place in range(len(words)) if place not in taken for one in _short_form(words, place, labels)]
+    return found
+
+
+def _short_form(words: list[str], place: int, labels: Labels) -> list[_Name]:
+    """What a word names as a postal code, or as a programme's acronym typed in lower case."""
+    word = words[place]
+    before, after = (" ".join(words[at : at + 1]).lower() for at in (place - 1, place + 1))
+    is_linked = before in _BEFORE_A_CODE or after in ("and", "or", "versus", "vs")
+    if word.isupper() and len(word) == 2 and is_linked and word not in _ACRONYMS:
+        return [_Name(place, place + 1, "state", name) for name in labels.state(word)]
+    if len(word) > 2 and word.islower():
+        return [_Name(place, place + 1, "programme", name) for name in labels.programme(word) if name == word.upper()]
+    return []
+
+
+def _within_subjects(found: list[_Name], words: list[str], labels: Labels) -> set[_Name]:
+    """A name that is part of a subject's stays there: "Medicare contractors". "Alaska Natives" names no state."""
     known = thesaurus(labels.domain)
     subjects = [(start, end) for start, end, name in known.find(words, asked=True) if name in known.terms.subjects]
-    held = {one for one in found for start, end in subjects if start <= one[0] and one[1] < end}
-    found = sorted(one for one in found if one not in held or one[2] == "programme")
-    for start, end, kind, name in reversed(found):
-        if kind in ("state", "programme") and (start, end, kind, name) not in held:
-            before = _STATE_OF.sub("", text[: spans[start][0]])
-            after = _ITS_PROGRAMME.sub("", text[spans[end - 1][1] :])
-            text = f"{before.ljust(spans[start][0])}{GAP}{after}"
-    states = [name for _, _, kind, name in found if kind in ("state", "place")]
-    programmes = [name for _, _, kind, name in found if kind == "programme"]
-    return text, list(dict.fromkeys(states)), list(dict.fromkeys(programmes))
+    return {one for one in found for start, end in subjects if start <= one.start and one.end < end}
 
 
 def _without(text: str, start: int, end: int) -> str:

@@ -4,7 +4,7 @@ These lists are the English of asking an auditor's question, whatever the domain
 """
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.folder import Domain
@@ -47,6 +47,10 @@ _ASIDES = _set(
     "properly correctly adequately appropriately effectively too enough always still sufficiently accurately"
 )
 _DOERS = _set("state agency agencies government governments they we it anyone")
+_PERSISTS = _set("keep keeps kept continue fail failed")
+_SILENT = ASKING | STOP_WORDS | _ASIDES
+_VAGUE = _set("program programs programme programmes state federal government agency agencies money and of the area")
+_GIVES_BACK = re.compile(r"\b(?:giv(?:e|ing)|gave|pay(?:ing)?|paid|send(?:ing)?|sent)\s+back\b")
 _NOUNS = {
     ("pay", "pays", "paid", "paying"): "payments for",
     ("overpay", "overpays", "overpaid", "overpaying", "overbill", "overbilled"): "overpayments for",
@@ -95,9 +99,6 @@ def read_topic(text: str, domain: Domain) -> str:
     return next((phrase for phrase in phrases if phrase and not _set(phrase.lower()) <= _VAGUE), "")
 
 
-_VAGUE = _set("program programs programme programmes state federal government agency agencies money and of the area")
-
-
 def _uncapitalised(topic: str, domain: Domain) -> str:
     """ "Personal Care Services" is no name, however it was typed."""
     spans = word_spans(topic)
@@ -108,64 +109,99 @@ def _uncapitalised(topic: str, domain: Domain) -> str:
     return topic
 
 
-def _phrase(sentence: str, domain: Domain) -> str:
-    sentence = re.sub(r"\b(?:giv(?:e|ing)|gave|pay(?:ing)?|paid|send(?:ing)?|sent)\s+back\b", "return", sentence)
-    spans = word_spans(sentence)
-    words = [sentence[start:end] for start, end in spans]
-    lower = [word.lower() for word in words]
-    held = {  # "cost reports" and "single audits" are subjects, whatever their words
-        place
-        for start, end, _ in thesaurus(domain).find(words, asked=True)
-        if end - start > 1 or (words[start].isupper() and not sentence.isupper())
-        for place in range(start, end)
-    }
-    joined = {  # "follow-up", "out-of-state"
-        place + side for place in range(len(spans) - 1) if sentence[spans[place][1] : spans[place + 1][0]] == "-"
-        for side in (0, 1)
-    }  # fmt: skip
-    silent = ASKING | STOP_WORDS | _ASIDES
-    content = [place for place, word in enumerate(lower) if place in held or place in joined or word not in silent]
-    opening = set(lower[: content[0]]) if content else set()
+class _Sentence:
+    """Its words. A place is the position of one of them."""
+
+    def __init__(self, text: str, domain: Domain) -> None:
+        self.text, self.spans = text, word_spans(text)
+        self.words = [text[start:end] for start, end in self.spans]
+        self.lower = [word.lower() for word in self.words]
+        self.in_terms = {  # "cost reports" and "single audits" are subjects, whatever their words
+            place
+            for start, end, _ in thesaurus(domain).find(self.words, asked=True)
+            if end - start > 1 or (self.words[start].isupper() and not text.isupper())
+            for place in range(start, end)
+        }
+        hyphens = [place for place in range(len(self.words) - 1) if self.between(place, place + 1) == "-"]
+        self.fixed = {*self.in_terms, *hyphens, *(place + 1 for place in hyphens)}
+        """The places of terms and of words such as "follow-up", which are kept as they are."""
+
+    def between(self, before: int, after: int) -> str:
+        return self.text[self.spans[before][1] : self.spans[after][0]]
+
+
+def _phrase(text: str, domain: Domain) -> str:
+    sentence = _Sentence(_GIVES_BACK.sub("return", text), domain)
+    content = [place for place, word in enumerate(sentence.lower) if place in sentence.fixed or word not in _SILENT]
+    opening = set(sentence.lower[: content[0]]) if content else set()
     is_clause = bool(opening & {*_HELPERS, "how", "when", "whether", "if"}) and not opening & _ABOUT
-    content += [  # "special needs", "information security"
+    content = _with_subject_words(sentence.lower, content, is_clause=is_clause)
+    if not (content := _without_doer(sentence, content, is_clause=is_clause)):
+        return ""
+    pieces = _pieces(sentence, content)
+    if is_clause:
+        pieces = _clause_as_noun(sentence, content, pieces)
+    topic = re.sub(r"\s+", " ", "".join(_with_whole_ending(sentence, content[-1], pieces))).strip()
+    return topic + ")" * (topic.count("(") - topic.count(")"))
+
+
+def _with_subject_words(lower: list[str], content: list[int], *, is_clause: bool) -> list[int]:
+    """With the asking words that here belong to the subject: "special needs", "states reported costs"."""
+    places = set(content)
+    places |= {
         place
         for place, word in enumerate(lower)
-        if place not in content
-        and ((word in _AFTER and place - 1 in content) or (word in _BEFORE and place + 1 in content))
-    ]
-    content.sort()
-    for place in range(1, len(lower) - 1):  # here it is what the auditee does, not the auditor
-        follows_doer = place - 1 in content or (is_clause and lower[place - 1] == "states")
+        if (word in _AFTER and place - 1 in places) or (word in _BEFORE and place + 1 in places)
+    }
+    for place in range(1, len(lower) - 1):
+        follows_doer = place - 1 in places or (is_clause and lower[place - 1] == "states")
         is_verb = lower[place] == "reported" or (lower[place] == "report" and is_clause)
-        if is_verb and follows_doer and lower[place + 1] not in _ABOUT and place not in content:
-            content = sorted([*content, place])
-    while len(content) > 1 and lower[content[0]] in _DOERS and content[0] not in held | joined and (
-        content[1] > content[0] + 1 or lower[content[1]] in _NOUN or lower[content[1]] in _DOERS
-    ):  # fmt: skip
-        content.pop(0)
-    if is_clause and len(content) > 2 and lower[content[0]] in ("keep", "keeps", "kept", "continue", "fail", "failed"):
-        content.pop(0)
-    if not content:
-        return ""
+        if is_verb and follows_doer and lower[place + 1] not in _ABOUT:
+            places.add(place)
+    return sorted(places)
 
-    shown = [_cased(word, sentence, place == 0) for place, word in enumerate(words)]
+
+def _without_doer(sentence: _Sentence, content: list[int], *, is_clause: bool) -> list[int]:
+    """Less an opening such as "state agencies keep", which any audit could have."""
+    lower = sentence.lower
+    while len(content) > 1 and lower[content[0]] in _DOERS and content[0] not in sentence.fixed:
+        first, second = content[:2]
+        if second == first + 1 and lower[second] not in _NOUN and lower[second] not in _DOERS:
+            break  # "state hospitals"
+        content = content[1:]
+    return content[1:] if is_clause and len(content) > 2 and lower[content[0]] in _PERSISTS else content
+
+
+def _pieces(sentence: _Sentence, content: list[int]) -> list[str]:
+    """The words that matter, with a link between each two."""
+    shown = [_cased(word, sentence.text, place == 0) for place, word in enumerate(sentence.words)]
     pieces = [shown[content[0]]]
-    for before, place in zip(content, content[1:], strict=False):  # noqa: RUF007
-        between = sentence[spans[before][1] : spans[place][0]]
-        pieces += [_link(between, lower[before + 1 : place]), shown[place]]
-    verbs = [n for n, place in enumerate(content[:4]) if lower[place] in _NOUN and place not in held | joined]
-    if is_clause and verbs and len(content) > 1:
-        helpers = set(lower[: content[verbs[0]]])
-        is_passive = bool(helpers & _BEING) and not lower[content[verbs[0]]].endswith("ing")
-        if not helpers & _RELATIVES - {lower[0]} and lower[content[verbs[0]] + 1 :][:1] != ["by"]:
-            pieces = _as_noun(pieces, verbs[0] * 2, is_passive)
-    if len(pieces) > 2 and pieces[-1] in _NOUN and pieces[-1].endswith(("ed", "paid")) and content[-1] not in held:
-        pieces = pieces[:-2]  # "services billed to Medicare" has lost its Medicare
-    tail = lower[content[-1] + 1 :]
+    for before, place in pairwise(content):
+        pieces += [_link(sentence.between(before, place), sentence.lower[before + 1 : place]), shown[place]]
+    return pieces
+
+
+def _clause_as_noun(sentence: _Sentence, content: list[int], pieces: list[str]) -> list[str]:
+    """Unchanged unless a known verb comes early, outside a relative clause and not before "by"."""
+    lower = sentence.lower
+    verbs = [place for place in content[:4] if lower[place] in _NOUN and place not in sentence.fixed]
+    if not verbs or len(content) == 1:
+        return pieces
+    verb, before = verbs[0], set(lower[: verbs[0]])
+    if before & _RELATIVES - {lower[0]} or lower[verb + 1 : verb + 2] == ["by"]:
+        return pieces
+    is_passive = bool(before & _BEING) and not lower[verb].endswith("ing")
+    return _as_noun(pieces, content.index(verb) * 2, is_passive)
+
+
+def _with_whole_ending(sentence: _Sentence, last: int, pieces: list[str]) -> list[str]:
+    """A clause at the end is dropped or completed, and not left cut short."""
+    if len(pieces) > 2 and pieces[-1] in _NOUN and pieces[-1].endswith(("ed", "paid")):
+        pieces = pieces if last in sentence.in_terms else pieces[:-2]  # "services billed to Medicare", less Medicare
+    tail = sentence.lower[last + 1 :]
     if len(pieces) > 2 and _RELATIVES & set(pieces[-2].split()) and tail and set(tail) <= STOP_WORDS:
-        pieces.append(f" {' '.join(tail)}")  # "that patients did not have"
-    topic = re.sub(r"\s+", " ", "".join(pieces)).strip()
-    return topic + ")" * (topic.count("(") - topic.count(")"))
+        return [*pieces, f" {' '.join(tail)}"]  # "that patients did not have"
+    return pieces
 
 
 def _as_noun(pieces: list[str], verb: int, is_passive: bool) -> list[str]:
@@ -194,6 +230,11 @@ def _link(between: str, words: list[str]) -> str:
         return " and "
     if words == ["s"] and between[:2] in ("'s", "’s"):
         return f"{between[:2]} "
+    return _last_preposition(between, words)
+
+
+def _last_preposition(between: str, words: list[str]) -> str:
+    """As a link. One that only says what the audits are about becomes "in"."""
     parts = re.findall(rf"{GAP}|[^\W_]+", between.lower())
     runs = [list(run) for is_link, run in groupby(parts, _LINKS.__contains__) if is_link]
     links = [[word for word in run if word not in ("the", "a", "an", "its", "their", "our", "s")] for run in runs]

@@ -1,10 +1,11 @@
 """The built-in reading of a question: its parts, the kind of each, and what each is about."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
+from tieout.contracts.question import Dimension, Earlier, Frame, Question, QuestionPart
 from tieout.corpus.search.index import Sieve
 from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.corpus.search.terms import thesaurus
@@ -75,18 +76,32 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
         return whole
     text = _IN_CAPITALS.sub(lambda word: _spelt_out(word[0], domain), text) if not text.isupper() else text
     pieces = _pieces(re.sub(r"\b(S?FF?Y|CY)(?=\d{4})", r"\1 ", text))
+    kinds = _kinds(pieces, labels, is_follow_up=is_follow_up)
+    is_survey = SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain))
+    if is_survey or (not is_follow_up and _is_broad(text, kinds[0], domain)):
+        frame, assumptions = read_frame(text, labels, today)
+        return Question(text=text, frame=frame, assumptions=assumptions)
+    return _in_parts(text, zip(pieces, kinds, strict=True), labels, today, is_follow_up=is_follow_up)
+
+
+def _kinds(pieces: list[str], labels: Labels, *, is_follow_up: bool) -> list[str]:
+    """The kind of each piece. A first that is worded like a survey may yet be about one report."""
+    domain = labels.domain
     kinds = [_kind(piece, domain, can_follow=bool(place) or is_follow_up) for place, piece in enumerate(pieces)]
     if kinds[0] == SURVEY and (kind := _if_one_report_answers(pieces[0], labels)):
         kinds[0] = kind
     if kinds[0] == SURVEY and _asks_of_one_audit(pieces[0], kinds[1:], domain):
         kinds[0] = "digest"
-    is_survey = SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain))
-    if is_survey or (not is_follow_up and _is_broad(text, kinds[0], domain)):
-        frame, assumptions = read_frame(text, labels, today)
-        return Question(text=text, frame=frame, assumptions=assumptions)
-    parts: list[QuestionPart] = []
+    return kinds
+
+
+def _in_parts(
+    text: str, pieces: Iterable[tuple[str, str]], labels: Labels, today: date, *, is_follow_up: bool
+) -> Question:
+    """`pieces` are the words and the kind of each part."""
+    domain, parts = labels.domain, list[QuestionPart]()
     frames, assumptions = [], []
-    for piece, kind in zip(pieces, kinds, strict=True):
+    for piece, kind in pieces:
         kind = parts[-1].kind if parts and kind == SAME else FACT if kind == SURVEY else kind
         part, frame, remarks = _part(piece, kind, labels, today)
         if not (parts or is_follow_up) and _asks_of_them_all(part, frame, labels):
@@ -133,10 +148,7 @@ def completed(question: Question, domain: Domain) -> Question:
             heeded = [name for name in part.qualifiers if kind.lookup in declared.qualifiers[name].lookups]
             own = part.frame or question.frame
             by = next((by for name in heeded if (by := declared.qualifiers[name].by)), kind.by)
-            if kind.lookup == "count" and by is None and (own.states[1:] or own.programmes[1:]):
-                by = "state" if own.states[1:] else "programme"
-            if kind.lookup == "comparison" and len(own.states) < 2:
-                by = "programme" if own.programmes[1:] else "auditor" if own.auditors[1:] else by
+            by = _implied_breakdown(kind.lookup, own, is_asked=by is not None) or by
             changes: dict[str, object] = {"qualifiers": list(dict.fromkeys([*kind.qualifiers, *heeded]))}
             changes["signs"] = part.signs or signs_of(part.text, domain)
             if not parts:
@@ -146,6 +158,15 @@ def completed(question: Question, domain: Domain) -> Question:
             part = part.model_copy(update=changes)
         parts.append(part)
     return question.model_copy(update={"frame": frame, "parts": parts})
+
+
+def _implied_breakdown(lookup: str, frame: Frame, *, is_asked: bool) -> Dimension | None:
+    """A question that names several states or programmes wants each apart."""
+    if lookup == "count" and not is_asked:
+        return "state" if frame.states[1:] else "programme" if frame.programmes[1:] else None
+    if lookup == "comparison" and len(frame.states) < 2:
+        return "programme" if frame.programmes[1:] else "auditor" if frame.auditors[1:] else None
+    return None
 
 
 def years_in(text: str) -> list[int]:
@@ -238,19 +259,16 @@ def _asks_of_one_year(text: str, domain: Domain) -> bool:
 def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPart, Frame, list[str]]:
     domain = labels.domain
     declared = answer_kinds(domain).kinds.get(kind)
-    is_one = declared is not None and declared.reports != "topic"
+    lookup, is_one = (declared.lookup, declared.reports != "topic") if declared else (None, False)
     qualifiers, cued = _qualifiers(text, kind, domain)
     words, top = _words(text, kind, cued, labels), _top(text)
-    silent = {word.shape for word in words if word.asks} - {word.shape for word in words if not word.asks}
-    silent |= {top.text} if top else set()
+    silent = _only_asking(words) | ({top.text} if top else set())
     frame, remarks = read_frame(REPORT_NUMBER.sub(" ", text), labels, today, silent)
     if is_one:
-        frame = _of_one_report(frame, text, has_state=any(word.shape == "STATE" for word in words))
-    elif declared and declared.lookup in _OF_AMOUNTS and not thesaurus(domain).tells(frame.topic):
+        frame = _of_one_report(frame, text, words)
+    elif lookup in _OF_AMOUNTS and not thesaurus(domain).tells(frame.topic):
         frame = frame.model_copy(update={"topic": ""})
-    framed = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
-    framed |= {*" ".join(frame.states).lower().split(), "STATE", "ID", "YEAR"}
-    own = [word for word in words if word.shape not in framed and not word.is_idle]
+    own = _beside_filters(words, frame, labels)
     part = QuestionPart(
         kind=kind,
         text=text.strip(" ,;"),
@@ -261,7 +279,7 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
         years=years_in(text) if is_one and not (frame.since or frame.until) else [],
         qualifiers=qualifiers,
         top=int(top.value) if top else None,
-        among=_whole(text, frame, labels, today, silent) if declared and declared.lookup == "share" else None,
+        among=_whole(text, frame, labels, today, silent) if lookup == "share" else None,
         follows=_points_back(text, domain),
     )
     return part, frame, [] if is_one else remarks
@@ -295,6 +313,17 @@ def _words(text: str, kind: str, cued: set[int], labels: Labels) -> list[_Word]:
     ]
 
 
+def _only_asking(words: list[_Word]) -> set[str]:
+    return {word.shape for word in words if word.asks} - {word.shape for word in words if not word.asks}
+
+
+def _beside_filters(words: list[_Word], frame: Frame, labels: Labels) -> list[_Word]:
+    """Those to search for: what the frame's filters already say is left out."""
+    framed = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
+    framed |= {*" ".join(frame.states).lower().split(), "STATE", "ID", "YEAR"}
+    return [word for word in words if word.shape not in framed and not word.is_idle]
+
+
 def _top(text: str) -> Figure | None:
     """The number in "top 5" or "the three largest"."""
     found = re.search(r"\b(?:top\s+(\w+)|(\w+)\s+(?:larg|bigg|high|small|low)est)\b", text, re.IGNORECASE)
@@ -302,9 +331,10 @@ def _top(text: str) -> Figure | None:
     return next((one for one in counts if one.kind == "count" and one.value >= 1), None)
 
 
-def _of_one_report(frame: Frame, text: str, *, has_state: bool) -> Frame:
+def _of_one_report(frame: Frame, text: str, words: list[_Word]) -> Frame:
     """A year may be the one that was audited, and a city may have a namesake: both are words to look for."""
     period = {} if _OPEN_PERIOD.search(text) else {"since": None, "until": None}
+    has_state = any(word.shape == "STATE" for word in words)
     states = [state for state in frame.states if has_state or state.lower() in text.lower()]
     return frame.model_copy(update={**period, "states": states})
 

@@ -71,12 +71,18 @@ def signs_of(text: str, domain: Domain) -> list[str]:
     return [*sorted(word_classes(text, domain)), *([f"^{' '.join(asked[0].split())}"] if asked else [])]
 
 
-def kind_features(text: str, domain: Domain) -> Iterator[str]:
-    words, named = shapes(text, domain), name_places(text)
+def _masked(words: list[str], named: list[int]) -> list[str]:
+    """With NAME for a name, a run of one word as one, and no "so" or "please" at the start."""
     masked = ["NAME" if place in named and not word.isupper() else word for place, word in enumerate(words)]
     masked = [word for before, word in pairwise(["", *masked]) if word != before]
     while masked[1:] and masked[0] in _OPENERS:
         masked = masked[1:]
+    return masked
+
+
+def kind_features(text: str, domain: Domain) -> Iterator[str]:
+    words = shapes(text, domain)
+    masked = _masked(words, name_places(text))
     yield from {*words, *masked}
     yield from (f"~{stem(word)[:6]}" for word in words if not word.isupper())
     yield from (f"{one} {other}" for one, other in pairwise(["^", *masked, "$"]))

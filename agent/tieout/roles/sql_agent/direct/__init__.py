@@ -75,15 +75,19 @@ def sheet_for(
     own = list(before) if part.follows and before else scope.chosen.get(number, scope.chosen.get("1", list(studied)))
     whole = scope.chosen.get(f"{number}/whole")
     by_auditor = added or any(entry.reason.startswith(("Left out by", "Dropped by")) for entry in scope.near_misses)
+
+    def with_added(reports: Sequence[int]) -> list[int]:
+        return [one for one in dict.fromkeys([*reports, *added]) if one in studied]
+
     return Sheet(
         chapter.id,
         part,
         question.frame_of(part),
-        [one for one in dict.fromkeys([*own, *added]) if one in studied],
+        with_added(own),
         studied,
         desk,
         findings={entry.report_id: entry.findings for entry in scope.included if entry.findings},
         fits={} if part.follows else scope.fits.get(number, {}),
-        whole=[one for one in dict.fromkeys([*whole, *added]) if one in studied] if whole else (),
+        whole=with_added(whole) if whole else (),
         is_steered=bool(by_auditor or question.within or question.filters.exclude),
     )

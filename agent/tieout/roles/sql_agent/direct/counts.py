@@ -126,18 +126,10 @@ def _count_of(sheet: Sheet, unit: str) -> None:
 
 
 def _breakdown(sheet: Sheet, by: Dimension, place: Place) -> bool:
-    """Says which leads, and adds the table. A year with no reports is a row with a zero."""
+    """Says which leads, and adds the table. False if no report has a value for `by`."""
     counted, noun = _counted(sheet), sheet.declared.phrase(f"noun_{by}")
     names = f"SELECT * FROM ({names_by(sheet, by)}) a WHERE report_id IN (SELECT id FROM reports WHERE {counted})"
-    years = [year for one in sheet.reports if (year := sheet.sources[one].year) and year <= sheet.desk.today.year]
-    rows: Sequence[str | int] = sheet.frame.states if by == "state" and sheet.frame.states[1:] else []
-    if by == "year" and years and max(years) - min(years) < _LONGEST_TREND:
-        rows = range(min(years), max(years) + 1)
-    every = f"(VALUES {', '.join(f'({literal(row)})' for row in rows)}) v(name)"
-    source = f"{every} LEFT JOIN ({names}) n ON n.name = v.name" if rows else f"({names}) v"
-    order = "v.name" if by == "year" else "reports DESC, v.name"
-    sql = f"SELECT v.name AS name, count(report_id) AS reports FROM {source} GROUP BY v.name ORDER BY {order}"
-    query = sheet.desk.query(sql, f"Reports by {noun}")
+    query = sheet.desk.query(_breakdown_sql(sheet, by, names), f"Reports by {noun}")
     counts = [row["reports"] for row in records(query)]
     if not any(counts):
         return False
@@ -150,24 +142,44 @@ def _breakdown(sheet: Sheet, by: Dimension, place: Place) -> bool:
         for row in range(shown)
     }
     _say_leaders(sheet, pairs, by, place)
-    table = f"{sheet.chapter}-by-{by}"
-    cells = [[sheet.cell(table, row, column, one) for column, one in enumerate(pair)] for row, pair in pairs.items()]
     sql = f"SELECT count(*) AS reports FROM reports WHERE {counted} AND id NOT IN (SELECT report_id FROM ({names}) n)"
-    if (without := sheet.desk.query(sql, f"Reports with no {noun}")).rows[0][0]:
-        unplaced = sheet.metric(without, "reports", f"Reports with no {noun}", "reports")
-        sheet.say("unplaced", "support", dimension=noun, unplaced=unplaced)
-        cells.append([Cell(text=f"No {noun}"), sheet.cell(table, len(cells), 1, unplaced)])
+    _add_table(sheet, by, pairs, sheet.desk.query(sql, f"Reports with no {noun}"))
     if by in _TAGGED and any(len(getattr(sheet.sources[one], f"{by}s")) > 1 for one in sheet.reports):
         sheet.limits.append(f"A report that covers more than one {noun} counts for each.")
     if by == "year":
-        _say_if_partial(sheet, max(years))
+        _say_if_partial(sheet, max(_years(sheet)))
     if cut:
         sheet.limits.append(f"The table shows only the first {shown:,} rows; each of the others has fewer reports.")
+    return True
+
+
+def _years(sheet: Sheet) -> list[int]:
+    return [year for one in sheet.reports if (year := sheet.sources[one].year) and year <= sheet.desk.today.year]
+
+
+def _breakdown_sql(sheet: Sheet, by: Dimension, names: str) -> str:
+    """A year, or a state that was asked for, has a row even with no reports."""
+    rows: Sequence[str | int] = sheet.frame.states if by == "state" and sheet.frame.states[1:] else []
+    if by == "year" and (years := _years(sheet)) and max(years) - min(years) < _LONGEST_TREND:
+        rows = range(min(years), max(years) + 1)
+    every = f"(VALUES {', '.join(f'({literal(row)})' for row in rows)}) v(name)"
+    source = f"{every} LEFT JOIN ({names}) n ON n.name = v.name" if rows else f"({names}) v"
+    order = "v.name" if by == "year" else "reports DESC, v.name"
+    return f"SELECT v.name AS name, count(report_id) AS reports FROM {source} GROUP BY v.name ORDER BY {order}"
+
+
+def _add_table(sheet: Sheet, by: Dimension, pairs: Mapping[int, tuple[Metric, Metric]], without: Query) -> None:
+    """`without` counts the reports that are in no row."""
+    table, noun = f"{sheet.chapter}-by-{by}", sheet.declared.phrase(f"noun_{by}")
+    cells = [[sheet.cell(table, row, column, one) for column, one in enumerate(pair)] for row, pair in pairs.items()]
+    if without.rows[0][0]:
+        unplaced = sheet.metric(without, "reports", f"Reports with no {noun}", "reports")
+        sheet.say("unplaced", "support", dimension=noun, unplaced=unplaced)
+        cells.append([Cell(text=f"No {noun}"), sheet.cell(table, len(cells), 1, unplaced)])
     title = "Reports by year of publication" if by == "year" else f"Reports by {noun}"
     chart = ("columns" if by == "year" else "bars") if len(cells) > 1 else None
     fields = {"id": table, "title": title, "columns": [noun.capitalize(), "Reports"], "rows": cells, "chart": chart}
     sheet.tables.append(Table.model_validate(fields))
-    return True
 
 
 def _say_if_partial(sheet: Sheet, last: int) -> None:
@@ -196,15 +208,7 @@ def _say_leaders(sheet: Sheet, pairs: Mapping[int, tuple[Metric, Metric]], by: D
     extreme, each = sheet.declared.phrase("fewest" if is_lowest else "most"), " each" if leaders[1:] else None
     have = "have" if leaders[1:] else "has"
     sentence = "leader_year" if by == "year" else "leader"
-    sheet.say(
-        sentence,
-        place,
-        extreme=extreme,
-        most=leaders[0][1],
-        each=each,
-        have=have,
-        **slots,
-    )
+    sheet.say(sentence, place, extreme=extreme, most=leaders[0][1], each=each, have=have, **slots)
     if is_lowest and by != "year":
         sheet.limits.append("Only those with at least one report are ranked.")
 

@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -139,65 +139,104 @@ def _in_one_sentence(terms: Sequence[Term], card: Card) -> float:
 
 
 def _words(card: Card, terms: Sequence[Term], absent: Sequence[Term], index: Index) -> dict[str, float]:
-    head, names = _head(card), [term for term in terms if term.is_name]
+    """Features of where the report has the description's words: in its title, in its opening, or nowhere."""
+    head = _head(card)
     front = f"{head} . {card.aim} . {' . '.join(card.keywords)}"
+    opening = f"{front} . {card.gist}"
     titled = [term for term in terms if term.within(prepared(head))]
-    opened = [term for term in terms if term in titled or term.within(prepared(f"{front} . {card.gist}"))]
-    subjects = [term for term in terms if term.is_subject]
-    whole, heaviest = weight_of(terms) or 1.0, max((term.weight for term in terms), default=1.0)
-    rarities = {one: math.log((index.size + 2) / (index.frequency(one, "title") + 1)) for one in stems(card.title)}
-    asked = {one for term in terms for wording in term.wordings for one in wording} | set(stems(" ".join(card.states)))
-    opening, titles = prepared(f"{front} . {card.gist}"), prepared(head)
-    missed = {term.word: term.weight * (1 - term.likeness(opening)) for term in absent}
     return {
-        "title near": near_share(terms, head),
-        "gist near": near_share(terms, f"{front} . {card.gist}"),
-        "title exact": weight_of(term for term in titled if term.likeness(titles) == 1) / whole,
-        "name pairs": pair_share(names, head),
-        "name pairs opened": pair_share(names, f"{front} . {card.gist}"),
-        "rarest titled": max((term.weight for term in titled if term.likeness(titles) == 1), default=0.0),
-        "gist weight": min(weight_of(opened), 4) / 2,
-        "title": weight_of(titled) / whole,
-        "head": weight_of(term for term in terms if term in titled or term.within(prepared(front))) / whole,
-        "gist": weight_of(opened) / whole,
-        "anywhere": 1 - weight_of(absent) / whole,
-        "subjects absent": sum(missed[t.word] for t in absent if t.is_subject) / (weight_of(subjects) or 1.0),
-        "title weight": min(weight_of(titled), 2.5),
-        "heaviest absent": max((term.weight for term in absent), default=0.0) / heaviest,
-        "known absent": max((term.weight for term in absent if term.is_known), default=0.0) / heaviest,
-        "known share absent": weight_of(term for term in absent if term.is_known) / whole,
-        "heaviest buried": max((term.weight for term in terms if term not in opened), default=0.0) / heaviest,
-        "names untitled": sum(term not in titled for term in names) / len(names) if names else 0.0,
-        "title asked": sum(rarity for one, rarity in rarities.items() if one in asked) / (sum(rarities.values()) or 1),
-        "title pairs": pair_share(terms, card.title),
-        "pairs": pair_share(terms, f"{card.title} . {card.gist}"),
+        **_in_title(card, head, terms, titled, index),
+        **_in_opening(card, front, opening, terms, titled),
+        **_nowhere(opening, terms, absent),
         "no words": not terms,
     }
 
 
+def _in_title(card: Card, head: str, terms: Sequence[Term], titled: Sequence[Term], index: Index) -> dict[str, float]:
+    whole, names = weight_of(terms) or 1.0, [term for term in terms if term.is_name]
+    exact = [term for term in titled if term.likeness(prepared(head)) == 1]
+    rarities = {one: math.log((index.size + 2) / (index.frequency(one, "title") + 1)) for one in stems(card.title)}
+    asked = {one for term in terms for wording in term.wordings for one in wording} | set(stems(" ".join(card.states)))
+    return {
+        "title": weight_of(titled) / whole,
+        "title near": near_share(terms, head),
+        "title exact": weight_of(exact) / whole,
+        "title weight": min(weight_of(titled), 2.5),
+        "title asked": sum(rarity for one, rarity in rarities.items() if one in asked) / (sum(rarities.values()) or 1),
+        "title pairs": pair_share(terms, card.title),
+        "rarest titled": _heaviest(exact),
+        "name pairs": pair_share(names, head),
+        "names untitled": sum(term not in titled for term in names) / len(names) if names else 0.0,
+    }
+
+
+def _in_opening(
+    card: Card, front: str, opening: str, terms: Sequence[Term], titled: Sequence[Term]
+) -> dict[str, float]:
+    whole = weight_of(terms) or 1.0
+    opened = [term for term in terms if term in titled or term.within(prepared(opening))]
+    return {
+        "head": weight_of(term for term in terms if term in titled or term.within(prepared(front))) / whole,
+        "gist": weight_of(opened) / whole,
+        "gist near": near_share(terms, opening),
+        "gist weight": min(weight_of(opened), 4) / 2,
+        "heaviest buried": _heaviest(term for term in terms if term not in opened) / (_heaviest(terms) or 1.0),
+        "name pairs opened": pair_share([term for term in terms if term.is_name], opening),
+        "pairs": pair_share(terms, f"{card.title} . {card.gist}"),
+    }
+
+
+def _nowhere(opening: str, terms: Sequence[Term], absent: Sequence[Term]) -> dict[str, float]:
+    whole, heaviest = weight_of(terms) or 1.0, _heaviest(terms) or 1.0
+    missed = sum(term.weight * (1 - term.likeness(prepared(opening))) for term in absent if term.is_subject)
+    known = [term for term in absent if term.is_known]
+    return {
+        "anywhere": 1 - weight_of(absent) / whole,
+        "subjects absent": missed / (weight_of(term for term in terms if term.is_subject) or 1.0),
+        "heaviest absent": _heaviest(absent) / heaviest,
+        "known absent": _heaviest(known) / heaviest,
+        "known share absent": weight_of(known) / whole,
+    }
+
+
+def _heaviest(terms: Iterable[Term]) -> float:
+    return max((term.weight for term in terms), default=0.0)
+
+
 def _labels(card: Card, part: QuestionPart, frame: Frame, domain: Domain) -> dict[str, float]:
-    states, year = set(frame.states), (days(card.published) or [0])[0] // 10_000
+    programmes = set(frame.programmes)
+    is_follow_up = bool(re.search(r"follow-? ?up", card.title, re.IGNORECASE))
+    return {
+        **_of_states(card, set(frame.states), domain),
+        "program other": bool(programmes and card.programmes) and not programmes & set(card.programmes),
+        **_of_years(card, part.years),
+        "follow-up asked": is_follow_up and part.kind == "follow_up",
+        "follow-up unasked": is_follow_up and part.kind != "follow_up",
+    }
+
+
+def _of_states(card: Card, states: set[str], domain: Domain) -> dict[str, float]:
     is_titled = _names_one(card.title, states, domain)
     is_placed = is_titled or bool(states & set(card.states))
     is_in_a_name = not card.states and any(f"of {state}" in card.title for state in states)
     is_mentioned = not is_placed and (is_in_a_name or _names_one(f"{card.auditor} . {card.gist}", states, domain))
-    programmes = set(frame.programmes)
-    is_follow_up = bool(re.search(r"follow-? ?up", card.title, re.IGNORECASE))
-    in_title = any(str(one) in card.title for one in part.years)
-    in_gist = any(str(one) in card.gist for one in part.years)
-    is_near = any(0 <= year - one <= 4 for one in part.years)
     return {
         "state titled": is_titled,
         "state mentioned": is_mentioned,
         "state other": bool(states) and not (is_placed or is_mentioned),
         "state unasked": not states and bool(states_in(card.title, domain)),
-        "program other": bool(programmes and card.programmes) and not programmes & set(card.programmes),
-        "year published": year in part.years,
+    }
+
+
+def _of_years(card: Card, years: Sequence[int]) -> dict[str, float]:
+    published = (days(card.published) or [0])[0] // 10_000
+    in_title = any(str(year) in card.title for year in years)
+    is_near = any(str(year) in card.gist or 0 <= published - year <= 4 for year in years)
+    return {
+        "year published": published in years,
         "year titled": in_title,
-        "year near": bool(part.years) and not (year in part.years or in_title) and (in_gist or is_near),
-        "year other": bool(part.years) and not (in_title or in_gist or is_near),
-        "follow-up asked": is_follow_up and part.kind == "follow_up",
-        "follow-up unasked": is_follow_up and part.kind != "follow_up",
+        "year near": is_near and not (published in years or in_title),
+        "year other": bool(years) and not (in_title or is_near),
     }
 
 

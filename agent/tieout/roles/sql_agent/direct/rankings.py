@@ -40,24 +40,10 @@ def main_amounts(sheet: Sheet, *per: str, kinds: str = _LOSSES) -> str:
 
 def largest(sheet: Sheet) -> Answered:
     phrase, is_rate, is_lowest = sheet.declared.phrase, sheet.has("rate"), sheet.has("lowest")
-    rows_sql = _RATES.format(within=sheet.within("report_id")) if is_rate else main_amounts(sheet)
-    order = f"{'rate' if is_rate else 'value'}{'' if is_lowest else ' DESC'}{', size DESC' if is_rate else ''}"
-    shown = min(sheet.part.top or _SHOWN, _MOST_SHOWN)
-    sql = f"SELECT *, count(*) OVER () AS ranked FROM ({rows_sql}) r ORDER BY {order}, report_id LIMIT {shown}"
-    query = sheet.desk.query(sql, "The reports, ranked")
-    rows = records(query)
-    if not rows:
+    query = sheet.desk.query(_ranking_sql(sheet), "The reports, ranked")
+    if not (rows := records(query)):
         return _none(sheet, "none_rates" if is_rate else "none_amounts")
-    audits = {one.report_id: one for one in readings(sheet, [row["report_id"] for row in rows])}
-    for place, row in enumerate(rows):
-        audit = audits[row["report_id"]]
-        quoted = audit.whole(audit.statements[row["statement_id"]], with_siblings=False)
-        slots = _rate_slots(sheet, query, place) if is_rate else amount_slots(row)
-        sentence = ("runner_up" if place else "largest") + "_rate" * is_rate
-        extreme = phrase(("lowest" if is_lowest else "highest") + "_rate" * is_rate)
-        sheet.say(sentence, "bullet" if place else "lead", quoted, extreme=extreme, **slots)
-        if not place:
-            sheet.say("identity", "support", [row["report_id"]])
+    _say_ranked(sheet, query, rows)
     is_qualified = any(one.amounts for one in sheet.qualifiers)
     if not (is_rate or is_lowest or is_qualified):
         _say_unresolved(sheet, rows[0]["value"])
@@ -67,6 +53,30 @@ def largest(sheet: Sheet) -> Answered:
     sheet.limits.append(phrase("rates_note" if is_rate else "ranking_note"))
     sheet.about = [rows[0]["report_id"]]
     return "yes"
+
+
+def _ranking_sql(sheet: Sheet) -> str:
+    direction = "" if sheet.has("lowest") else " DESC"
+    if sheet.has("rate"):
+        rows_sql, order = _RATES.format(within=sheet.within("report_id")), f"rate{direction}, size DESC"
+    else:
+        rows_sql, order = main_amounts(sheet), f"value{direction}"
+    shown = min(sheet.part.top or _SHOWN, _MOST_SHOWN)
+    return f"SELECT *, count(*) OVER () AS ranked FROM ({rows_sql}) r ORDER BY {order}, report_id LIMIT {shown}"
+
+
+def _say_ranked(sheet: Sheet, query: Query, rows: Sequence[Row]) -> None:
+    is_rate = sheet.has("rate")
+    extreme = sheet.declared.phrase(("lowest" if sheet.has("lowest") else "highest") + "_rate" * is_rate)
+    audits = {one.report_id: one for one in readings(sheet, [row["report_id"] for row in rows])}
+    for place, row in enumerate(rows):
+        audit = audits[row["report_id"]]
+        quoted = audit.whole(audit.statements[row["statement_id"]], with_siblings=False)
+        slots = _rate_slots(sheet, query, place) if is_rate else amount_slots(row)
+        sentence = ("runner_up" if place else "largest") + "_rate" * is_rate
+        sheet.say(sentence, "bullet" if place else "lead", quoted, extreme=extreme, **slots)
+        if not place:
+            sheet.say("identity", "support", [row["report_id"]])
 
 
 def _say_unresolved(sheet: Sheet, largest: float) -> None:

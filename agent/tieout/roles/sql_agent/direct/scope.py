@@ -151,8 +151,22 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
             break
     if not chosen and (added := resolve(desk.corpus, question.filters.include)):
         return _named(list(added.values()), "You asked for it to be included.", desk)
+    return _scope_of(chosen, found, part, frame, desk, rule=rule, most=_SEARCHED if is_fact else _FEW)
+
+
+def _scope_of(
+    chosen: list[Candidate],
+    found: list[Candidate],
+    part: QuestionPart,
+    frame: Frame,
+    desk: Desk,
+    *,
+    rule: str,
+    most: int,
+) -> Scope:
+    """The best of the `chosen` are included, and the rest of those `found` are the near misses."""
     ordered = _picked(chosen, part, desk)
-    kept = ordered[: _SEARCHED if is_fact else _FEW]
+    kept = ordered[:most]
     fits = {one.card.report_id: round(one.fit, 3) for one in kept}
     if ordered != chosen:  # the question picks it out from all that fit
         fits = dict.fromkeys(fits, round(min(sum(one.fit for one in chosen), 1), 3))

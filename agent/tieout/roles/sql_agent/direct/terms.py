@@ -14,6 +14,7 @@ from tieout.text.stems import STOP_WORDS, stop_stems, tokens
 from tieout.text.words import words_of
 
 _MOST = 30
+_LEAST_WEIGHT = 0.03
 _IRREGULAR = (
     ("spend", "spent"), ("pay", "paid"), ("buy", "bought"), ("sell", "sold"), ("lose", "lost"), ("die", "death"),
     ("child", "children"), ("give", "gave"), ("take", "took"), ("hold", "held"), ("send", "sent"), ("rise", "rose"),
@@ -74,46 +75,54 @@ def prepared(text: str) -> Text:
 
 
 def terms_of(text: str, index: Index, domain: Domain, names: Collection[str] = ()) -> list[Term]:
-    known, words = thesaurus(domain), words_of(text)[:_MOST]
+    words = words_of(text)[:_MOST]
+    synonyms, subjects = _synonyms(words, index, domain)
+    terms: dict[Stems, Term] = {}
+    for word, others in zip(words, synonyms, strict=True):
+        is_slight = word.lower() in STOP_WORDS or (len(word) < 2 and word.islower() and not others)
+        if is_slight or not (own := tuple(tokens(word))) or own in terms:
+            continue
+        is_name, wordings = word in names, _wordings(word, own, others)
+        weight, is_subject = _weighed(word, own[0], index, domain, is_known=is_name or bool(others))
+        signs = _signs(wordings, domain, is_name=is_name)
+        terms[own] = Term(word, wordings, weight, is_name, is_subject, word in subjects, signs)
+    return list(terms.values())
+
+
+def _synonyms(words: list[str], index: Index, domain: Domain) -> tuple[list[list[Stems]], set[str]]:
+    """For each word, the other ways to say the term that it is in. And the words of the domain's subjects."""
+    known = thesaurus(domain)
     others: list[list[Stems]] = [[] for _ in words]
     subjects: set[str] = set()
     for start, end, name in known.find(words, asked=True):
         subjects.update(words[start:end] if name in known.terms.subjects else ())
+        same = [one for one in (*known.same(name), *known.narrower(name)) if not one.isupper() or len(one) > 2]
         for place in range(start, end):
-            others[place] += [
-                tuple(tokens(one))
-                for one in (*known.same(name), *known.narrower(name))
-                if not one.isupper() or len(one) > 2
-            ]
+            others[place] += [tuple(tokens(one)) for one in same]
     for place, pair in enumerate(pairwise(words)):  # "non emergency" and "nonemergency"
         if (joined := tuple(tokens("".join(pair)))) and index.frequency(joined[0]):
             others[place].append(joined)
             others[place + 1].append(joined)
-    terms: dict[Stems, Term] = {}
-    for word, wordings in zip(words, others, strict=True):
-        if (
-            word.lower() in STOP_WORDS
-            or (len(word) < 2 and word.islower() and not wordings)
-            or not (own := tuple(tokens(word)))
-        ):
-            continue
-        is_known = bool(wordings)
-        wordings += [(other,) for pair in _IRREGULAR if own[0] in pair for other in pair]
-        if word.lower().startswith("non") and len(word) > 6:
-            wordings.append(tuple(tokens(f"non {word[3:]}")))
-        using = max(index.frequency(own[0], field) for field in ("title", "body", "keywords"))
-        weight = math.log((index.size + 2) / (using + 1)) / math.log(index.size + 2)
-        is_subject = word in names or word.isupper() or word.isdigit()
-        if not is_subject:
-            is_plain = own[0] in known.generic or known.is_ordinary(word)
-            is_titled = any(index.frequency(own[0], field) for field in ("title", "keywords"))
-            is_subject = is_known or (not is_plain and (is_titled or index.size < _SMALL))
-            weight *= 1 if is_subject else 0.5 if is_plain or not using else 0.8
-        wordings = [one for one in dict.fromkeys([own, *wordings]) if one and not set(one) <= stop_stems()] or [own]
-        signs = _signs(wordings, domain, is_name=word in names)
-        term = Term(word, tuple(wordings), max(weight, 0.03), word in names, is_subject, word in subjects, signs)
-        terms.setdefault(own, term)
-    return list(terms.values())
+    return others, subjects
+
+
+def _wordings(word: str, own: Stems, synonyms: list[Stems]) -> tuple[Stems, ...]:
+    found = [own, *synonyms, *((other,) for forms in _IRREGULAR if own[0] in forms for other in forms)]
+    if word.lower().startswith("non") and len(word) > 6:
+        found.append(tuple(tokens(f"non {word[3:]}")))
+    return tuple(one for one in dict.fromkeys(found) if one and not set(one) <= stop_stems()) or (own,)
+
+
+def _weighed(word: str, stem: str, index: Index, domain: Domain, *, is_known: bool) -> tuple[float, bool]:
+    """Its weight, and whether some report is about it."""
+    titled = max(index.frequency(stem, "title"), index.frequency(stem, "keywords"))
+    using = max(titled, index.frequency(stem, "body"))
+    rarity = math.log((index.size + 2) / (using + 1)) / math.log(index.size + 2)
+    if is_known or word.isupper() or word.isdigit():
+        return max(rarity, _LEAST_WEIGHT), True
+    is_plain = stem in thesaurus(domain).generic or thesaurus(domain).is_ordinary(word)
+    is_subject = not is_plain and (titled > 0 or index.size < _SMALL)
+    return max(rarity * (1 if is_subject else 0.5 if is_plain or not using else 0.8), _LEAST_WEIGHT), is_subject
 
 
 def _signs(wordings: Sequence[Stems], domain: Domain, *, is_name: bool) -> tuple[tuple[str, float], ...]:

@@ -35,20 +35,14 @@ def result(sheet: Sheet) -> Answered:
     statements: dict[int, list[Row]] = defaultdict(list)
     for row in sheet.statements(sheet.reports):
         statements[row["report_id"]].append(row)
-    outcome = _terms(sheet.frame.facets.get("outcome", ""), sheet) if "intervention" in sheet.frame.facets else []
-    outcome = outcome or sheet.terms
+    outcome = _outcome(sheet)
     outcomes = {number: _abbreviated(outcome, sheet.part.text, rows) for number, rows in statements.items()}
     ranked = {number: _ranked(rows, outcomes[number], sheet) for number, rows in statements.items()}
     fits = {number: _fit(number, statements[number], found, sheet) for number, found in ranked.items() if found}
-    hits = sheet.desk.corpus.index.search(sheet.part.wanted, limit=len(sheet.reports), within=sheet.reports)
-    merits = {number: fit + 0.05 / (1 + sheet.reports.index(number)) for number, fit in fits.items()}
-    merits |= {
-        one.report_id: merits[one.report_id] + 0.4 * one.score / hits[0].score for one in hits if one.report_id in fits
-    }
-    order = sorted(merits, key=lambda number: -merits[number])
-    if not order or fits[order[0]] < _BEARS:
+    leading = _leading(fits, sheet)
+    if not leading or fits[leading[0]] < _BEARS:
         return "no"
-    best, rivals = order[0], [one for one in order[1:3] if merits[one] >= merits[order[0]] - _RIVAL]
+    best, *rivals = leading
     rivals = [one for one in rivals if _is_stated(ranked[one][0], outcome, sheet) or "comparator" in sheet.frame.facets]
     lead, *others = ranked[best]
     answers = fits[best] >= _ANSWERS and _is_stated(lead, outcome, sheet)
@@ -58,6 +52,29 @@ def result(sheet: Sheet) -> Answered:
         sheet.say("quote", "bullet", [one.row])
     for number in rivals:
         sheet.say("other_result", "bullet", [ranked[number][0].row])
+    _say_whose(sheet, best, rivals)
+    return "yes" if answers else "partly"
+
+
+def _outcome(sheet: Sheet) -> Sequence[Term]:
+    """The words of the outcome, or all the question's where it sets none apart from an intervention."""
+    facets = sheet.frame.facets
+    return (_terms(facets.get("outcome", ""), sheet) if "intervention" in facets else []) or sheet.terms
+
+
+def _leading(fits: dict[int, float], sheet: Sheet) -> list[int]:
+    """The best study, by its fit and its place in a search, and up to two that come near it."""
+    hits = sheet.desk.corpus.index.search(sheet.part.wanted, limit=len(sheet.reports), within=sheet.reports)
+    merits = {number: fit + 0.05 / (1 + sheet.reports.index(number)) for number, fit in fits.items()}
+    merits |= {
+        one.report_id: merits[one.report_id] + 0.4 * one.score / hits[0].score for one in hits if one.report_id in fits
+    }
+    order = sorted(merits, key=lambda number: -merits[number])
+    return [one for one in order[:3] if merits[one] >= merits[order[0]] - _RIVAL]
+
+
+def _say_whose(sheet: Sheet, best: int, rivals: Sequence[int]) -> None:
+    """Names the studies, and warns if the best is old."""
     sheet.about = [best]
     for number in (best, *rivals):
         sheet.say("identity" if number == best else "other_identity", "support", [number])
@@ -65,7 +82,6 @@ def result(sheet: Sheet) -> Answered:
     year, since = sheet.sources[best].year, fresh_since(sheet.frame.purpose, sheet.desk.today, sheet.desk.domain)
     if year and since and year < since:
         sheet.limits.append(sheet.declared.phrase("stale_result", year=year, since=since))
-    return "yes" if answers else "partly"
 
 
 def _lead(sheet: Sheet, lead: Found, outcome: Sequence[Term], rows: Sequence[Row], *, answers: bool) -> None:
