@@ -45,7 +45,7 @@ def fit(features, labels, groups, *, fewest_groups=3, strength=0.5, row_weights=
         labels=model.classes_.tolist(),
         bias=first + model.intercept_.round(2).tolist(),
         weights={
-            name: first + weights.round(2).tolist()
+            name: (*first, *weights.round(2).tolist())
             for name, weights in zip(columns.feature_names_, model.coef_.T, strict=True)
             if abs(weights).max() >= LIGHTEST
         },

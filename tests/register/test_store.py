@@ -110,6 +110,20 @@ def test_the_register_keeps_to_visibility_and_scope_and_is_read_only():
             rows(sql)
 
 
+def test_an_open_corpus_gives_each_query_the_rows_of_its_own_scope_and_moment():
+    load()
+    outcomes = "SELECT report_id, outcome FROM register_reports"
+    with open_corpus(SETTINGS) as corpus:
+        register = Register(corpus)
+        for scope in ([1, 2], [2], [1], [], [1, 2]):
+            assert [row[0] for row in register.query(outcomes, scope=scope).rows] == scope
+        with pytest.raises(QueryRefused):
+            register.query("SELECT CAST(outcome AS INTEGER) FROM register_reports")
+        assert register.query(outcomes, scope=[1]).rows == [[1, "adverse"]]
+        correct("outcome", "clean")
+        assert register.query(outcomes, scope=[1]).rows == [[1, "clean"]]
+
+
 def test_a_damaged_cache_is_made_again_and_several_readers_fill_it_side_by_side():
     load()
     read(1)

@@ -3,38 +3,73 @@
 So they give the same rows on every kind of database, and nothing is written to a connected one.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from typing import Any
 
 from pydantic_core import to_json
 
 from tieout.corpus.catalog import Catalog
-from tieout.corpus.connect.duckdb import DuckDatabase
+from tieout.corpus.connect.duckdb import DuckDatabase, JsonTable, size_of
 from tieout.corpus.quoting import identifier
 
 RegisterTables = Callable[[Collection[str], Collection[int]], tuple[dict[str, str], str]]
 """For some tables and reports: each table as JSON Lines, and a digest of the readings behind them."""
 
 _TYPES = {"integer": "BIGINT", "real": "DOUBLE", "text": "VARCHAR", "boolean": "BOOLEAN"}
+_KEPT = 20_000_000
+"""Characters. Larger tables get a database of their own, which is closed after the query."""
 
 
-def load(
+class Memory:
+    """Databases that are used again, each by one query at a time. Most of a run's queries read the same rows."""
+
+    def __init__(self) -> None:
+        self._idle: list[DuckDatabase] = []
+
+    @contextmanager
+    def holding(self, tables: Mapping[str, JsonTable]) -> Iterator[DuckDatabase]:
+        if size_of(tables) > _KEPT:
+            with closing(DuckDatabase(tables)) as database:
+                yield database
+            return
+        try:
+            database = self._idle.pop()
+        except IndexError:
+            database = DuckDatabase({})
+        try:
+            database.hold(tables)
+            yield database
+        except BaseException:
+            database.close()
+            raise
+        self._idle.append(database)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+
+def gather(
     reads: Mapping[str, Collection[str]],
     catalog: Catalog,
-    fetch: Callable[[str], list[dict[str, Any]]],
+    fetch: Callable[[str], Sequence[Sequence[Any]]],
     register: RegisterTables,
-) -> tuple[DuckDatabase, str]:
-    """A database of the columns that a query reads, and the digest of its readings. `fetch` keeps to the scope."""
+) -> tuple[dict[str, JsonTable], str]:
+    """The columns that a query reads, and the digest of the readings. `fetch` keeps to the scope."""
     wanted = _with_links(reads, catalog)
     stored = {
         name: fetch(f"SELECT {', '.join(map(identifier, columns))} FROM {name}")
         for name, columns in wanted.items()
         if not catalog.tables[name].local
     }
-    tables, readings = register(sorted(wanted.keys() - stored.keys()), [row["id"] for row in stored["reports"]])
-    tables |= {name: json_lines(rows) for name, rows in stored.items()}
+    key = wanted["reports"].index("id")
+    tables, readings = register(sorted(wanted.keys() - stored.keys()), [row[key] for row in stored["reports"]])
+    # Most of the cost of a table is reading its JSON, so all its columns are taken now, for the queries to come.
+    wanted |= {name: sorted(catalog.tables[name].columns) for name, rows in tables.items() if len(rows) < _KEPT}
+    tables |= {name: json_lines(dict(zip(wanted[name], row, strict=True)) for row in stored[name]) for name in stored}
     types = {name: {c: _TYPES[catalog.tables[name].columns[c].type] for c in wanted[name]} for name in wanted}
-    return DuckDatabase({name: (types[name], tables[name]) for name in wanted}), readings
+    return {name: (types[name], tables[name]) for name in wanted}, readings
 
 
 def json_lines(rows: Iterable[Mapping[str, Any]]) -> str:

@@ -4,7 +4,7 @@ import math
 import shutil
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -22,7 +22,7 @@ from tieout.corpus.connect.database import Database
 from tieout.corpus.connect.opening import Connection, connect
 from tieout.corpus.guard.rewrite import Guard, Guarded
 from tieout.corpus.guard.views import Layout, Wanted, own_layout
-from tieout.corpus.local import RegisterTables, load
+from tieout.corpus.local import Memory, RegisterTables, gather
 from tieout.corpus.store_layout import index_folder, register_path
 from tieout.domain.folder import recorded_domain
 
@@ -32,8 +32,10 @@ if TYPE_CHECKING:
 _DIGITS = 13
 """Sums of floats differ in their last digits with the order of the rows. Cents are always kept."""
 _EVERY_ROW = 2**30
-_RECENT = 12
-"""Results kept. Each chapter of a run reads the same few texts again."""
+_RECENT = 24
+"""Results kept. Each task of a run reads the same few texts again."""
+_FEW = 100
+"""Reports. A result with no limit on rows is kept only for a scope this small."""
 
 
 class Corpus:
@@ -56,6 +58,7 @@ class Corpus:
         self._guard = Guard(self.catalog)
         self._fingerprint = connection.meta.get("fingerprint")
         self._index: Index | None = None
+        self._memory = Memory()
         self._lock = threading.RLock()
         # Nobody can write to a DuckDB file while we have it open. Any other database may change between two queries.
         self._recent = lru_cache(_RECENT if connection.database.dialect == "duckdb" else 0)(self._run)
@@ -79,16 +82,13 @@ class Corpus:
         most = _EVERY_ROW if whole else self._settings.max_rows
         asked = sql, None if scope is None else frozenset(scope), today or date.today(), dialect, most, own or whole
         local = self._run_locally(*asked, register) if register and "regist" in sql.lower() else None
-        guarded, found, readings = local or (*(self._run if whole else self._recent)(*asked), None)
-        rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found[:most]]
-        for position in guarded.booleans:
-            for row in rows:
-                row[position] = None if row[position] is None else bool(row[position])
+        may_be_large = whole and (scope is None or len(scope) > _FEW)
+        guarded, found, readings = local or (*(self._run if may_be_large else self._recent)(*asked), None)
         return Result.model_construct(
             sql=sql,
             executed_sql=guarded.sql,
             columns=list(guarded.columns),
-            rows=rows,
+            rows=_values(guarded, found[:most]),
             truncated=len(found) > most,
             readings=readings,
         )
@@ -112,8 +112,13 @@ class Corpus:
         guarded = guard.rewrite(sql, layout, scope=scope, today=today, limit=most + 1, dialect=dialect)
         if not any(layout.catalog.tables[name].local for name in guarded.reads):
             return None
-        database, readings = load(guarded.reads, layout.catalog, partial(self.records, scope=scope), register)
-        with closing(database), _time_limit(self._settings.query_seconds) as seconds:
+        run = self._run if scope is None else self._recent
+
+        def fetch(select: str) -> list[list[Value]]:
+            return _values(*run(select, scope, today, "duckdb", _EVERY_ROW, True))
+
+        tables, readings = gather(guarded.reads, layout.catalog, fetch, register)
+        with self._memory.holding(tables) as database, _time_limit(self._settings.query_seconds) as seconds:
             return guarded, _rows(database, guarded, seconds, own), readings
 
     @cached_property
@@ -186,6 +191,7 @@ class Corpus:
 
     def close(self) -> None:
         self._recent.cache_clear()
+        self._memory.close()
         self._connection.database.close()
 
     def __enter__(self) -> Self:
@@ -223,6 +229,14 @@ def _drop_old_indexes(current: Path) -> None:
 
 
 _PLAIN = (str, int, bool, type(None))
+
+
+def _values(guarded: Guarded, found: list[tuple[Any, ...]]) -> list[list[Value]]:
+    rows = [[cell if type(cell) in _PLAIN else _json_safe(cell) for cell in row] for row in found]
+    for position in guarded.booleans:
+        for row in rows:
+            row[position] = None if row[position] is None else bool(row[position])
+    return rows
 
 
 def _json_safe(cell: object) -> Value:

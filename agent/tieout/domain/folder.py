@@ -92,6 +92,7 @@ class Domain:
         self.folders = (*filter(None, [vocabulary]), *_lineage(own))
         """In order of precedence."""
         self._loaded: dict[tuple[str, type[Record]], Record] = {}
+        self._present: dict[str, bool] = {}
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -106,7 +107,9 @@ class Domain:
         return self._first(f"{name}.toml")
 
     def has(self, name: str) -> bool:
-        return self.path(name).is_file()
+        if name not in self._present:
+            self._present[name] = self.path(name).is_file()
+        return self._present[name]
 
     def load(self, name: str, model: type[R]) -> R:
         if (name, model) not in self._loaded:

@@ -11,12 +11,13 @@ class Classifier(Record):
 
     labels: list[str]
     bias: list[float]
-    weights: dict[str, list[float]]
+    weights: dict[str, tuple[float, ...]]
     """For each feature, its log-odds for each label."""
 
     def probabilities(self, features: Iterable[str] | Mapping[str, float]) -> dict[str, float]:
         """Features are names that hold, or names with values."""
         known = self.weights
+        rows: list[Sequence[float]]
         if isinstance(features, Mapping):
             rows = [[value * weight for weight in known[name]] for name, value in features.items() if name in known]
         else:

@@ -10,7 +10,6 @@ from tieout.contracts.register import Document, Reading, Sum, words
 from tieout.contracts.report import Amount, AmountKind, Basis
 from tieout.domain.folder import Domain
 from tieout.domain.weights import Classifier
-from tieout.register import builtin
 from tieout.register.documents import passage
 from tieout.register.groups import RESULTS, likeliest
 from tieout.register.mentions import Mention, mentions_in
@@ -83,6 +82,8 @@ def source_money(item: Evidence, known: Registered | None, domain: Domain) -> tu
 
 @lru_cache(maxsize=4096)
 def _read_alone(quote: str, context: str, domain: Domain) -> tuple[Sum, ...]:
+    from tieout.register import builtin  # evidence that is in the register never needs the reader
+
     document = passage(context if quote in context else quote)
     cell = document.texts[0]
     return tuple(_sums_at(quote, cell[:3], cell.text.find(quote), document, builtin.read(document, domain)))

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 from tieout.contracts.errors import Stopped, UsageError
 from tieout.contracts.settings import Settings
-from tieout.llm.transport import INTERRUPTED, POLL_SECONDS
 
+POLL_SECONDS = 0.05
+INTERRUPTED = "Interrupted."
 _SHORTEST_REPLY = 200
 _MILLION = 1_000_000
 

@@ -12,14 +12,14 @@ from typing import Any
 from tieout.contracts.errors import Stopped, UsageError
 from tieout.contracts.settings import Settings
 from tieout.llm import tokens
-from tieout.llm.budget import Budget
+from tieout.llm.budget import INTERRUPTED, Budget
 from tieout.llm.call_log import Call, CallLog, Outcome
 from tieout.llm.completion import Completion
 from tieout.llm.endpoint import Endpoint
 from tieout.llm.failures import Failure, diagnose
 from tieout.llm.replies import answer_in, only_padded
 from tieout.llm.request_format import Message, RequestFormat, adapt, first_format, make_room, request_body, to_responses
-from tieout.llm.transport import INTERRUPTED, Response, Transport
+from tieout.llm.transport import Response, Transport
 
 WAITS = (0.5, 1.5, 4.0, 8.0)
 """Seconds before each new try after a fault that may pass."""

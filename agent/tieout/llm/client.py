@@ -14,7 +14,7 @@ from tieout.contracts.errors import BadReply, Stopped, UsageError
 from tieout.contracts.run import Usage
 from tieout.contracts.settings import Settings
 from tieout.domain.folder import Domain
-from tieout.llm.budget import Budget
+from tieout.llm.budget import INTERRUPTED, POLL_SECONDS, Budget
 from tieout.llm.call_log import Call, CallLog, key_of
 from tieout.llm.caller import WAITS, Caller, Request
 from tieout.llm.endpoint import endpoint_for
@@ -24,7 +24,6 @@ from tieout.llm.replies import WrongShape, read_reply
 from tieout.llm.request_format import first_format
 from tieout.llm.schemas import schema_of
 from tieout.llm.tokens import CHARACTERS_PER_TOKEN
-from tieout.llm.transport import INTERRUPTED, POLL_SECONDS
 
 TRIES = 3
 _INSTRUCTION_TOKENS = 1_500

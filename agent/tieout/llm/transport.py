@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tieout.contracts.errors import Stopped, UsageError
+from tieout.llm.budget import INTERRUPTED, POLL_SECONDS
 from tieout.llm.completion import Completion, from_chat, from_responses
 from tieout.llm.endpoint import Endpoint
 from tieout.llm.request_format import Api
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     import httpx2
     import openai
 
-POLL_SECONDS = 0.05
-INTERRUPTED = "Interrupted."
 _PLAIN_HEADERS = ("host", "content-length", "x-stainless-raw-response")
 """The last is a flag that the SDK sets for itself, and reads back."""
 

@@ -14,8 +14,7 @@ from pathlib import Path
 from tieout.contracts.batch import BATCH_FORMAT, Batch, Entry, Item
 from tieout.contracts.errors import Stopped, TieoutError, UsageError
 from tieout.contracts.settings import Settings
-from tieout.llm.budget import Budget
-from tieout.llm.transport import INTERRUPTED
+from tieout.llm.budget import INTERRUPTED, Budget
 from tieout.render.batch import to_index_csv, to_index_html
 from tieout.run.folder import RunFolder
 from tieout.run.names import slug

@@ -18,8 +18,7 @@ from tieout.contracts.run import Checkpoint, CorpusStamp, Run, Status
 from tieout.contracts.scope import Scope, Sources
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus, open_corpus
-from tieout.llm.budget import Budget
-from tieout.llm.transport import INTERRUPTED
+from tieout.llm.budget import INTERRUPTED, Budget
 from tieout.render.evidence_csv import sources_csv
 from tieout.render.html import to_html
 from tieout.render.markdown import to_markdown

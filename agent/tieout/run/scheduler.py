@@ -12,9 +12,8 @@ from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
-from tieout.llm.budget import Budget
+from tieout.llm.budget import INTERRUPTED, Budget
 from tieout.llm.instructed import Instructed
-from tieout.llm.transport import INTERRUPTED
 from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import check_plan
 from tieout.run.engine import builtin_engine, model_engine

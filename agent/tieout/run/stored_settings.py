@@ -13,7 +13,6 @@ from tieout.contracts.run import Run
 from tieout.contracts.settings import Settings, load_settings
 from tieout.domain.folder import Domain, default_name, load_domain, recorded_domain
 from tieout.ingest.locate import with_corpus
-from tieout.llm.endpoint import public_url
 from tieout.run.folder import RunFolder, find_run
 
 _OF_THE_MOMENT = {"runs", "yes", "max_tokens", "max_cost", "max_seconds"}
@@ -32,6 +31,8 @@ def stored(settings: Settings, label: str) -> dict[str, Value]:
     if settings.domain:
         values["domain"] = load_domain(source=settings.domain).source
     if settings.base_url:
+        from tieout.llm.endpoint import public_url
+
         values["base_url"] = public_url(settings.base_url)
     return values
 

@@ -31,7 +31,7 @@ class Phrases(Generic[T]):
 
     def __init__(self, phrases: Iterable[tuple[Sequence[str], T]]) -> None:
         self._meanings: dict[tuple[str, ...], T] = {}
-        self._lengths: dict[str, list[int]] = {}
+        self._lengths: dict[str, tuple[int, ...]] = {}
         self._pairs: set[tuple[str, ...]] = set()
         for words, meaning in phrases:
             if not words:
@@ -41,10 +41,8 @@ class Phrases(Generic[T]):
             capitals = all(word == word.upper() for word in words)
             self._meanings.setdefault(tuple(words if capitals else map(str.lower, words)), meaning)
             for form in (first,) if capitals else (first, first.lower(), first.title(), first.upper()):
-                lengths = self._lengths.setdefault(form, [])
-                if len(words) not in lengths:
-                    lengths.append(len(words))
-                    lengths.sort(reverse=True)
+                if len(words) not in (lengths := self._lengths.get(form, ())):
+                    self._lengths[form] = tuple(sorted((*lengths, len(words)), reverse=True))
         self._alone = {form: self._meaning((form,)) for form in self._lengths}
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, T]]:

@@ -25,12 +25,19 @@ _LOCKS = (
 )
 """In this order: each would stop the one before it."""
 _FOR_MEMORY = Workers()
-"""Tables in memory last for one query, and a process takes too long to start for each."""
+"""Tables in memory change from query to query, and a process takes too long to start for each."""
+_SMALL = 50_000_000
+"""Bytes. On less data than this, sharing a query among threads costs more than it saves."""
 
 
-def _empty_instance() -> duckdb.DuckDBPyConnection:
+def _empty_instance(size: int = 0) -> duckdb.DuckDBPyConnection:
+    """For `size` bytes of data."""
     off = ("autoinstall_known_extensions", "autoload_known_extensions", "python_enable_replacements")
-    return duckdb.connect(":memory:", config=dict.fromkeys(off, False))
+    return duckdb.connect(":memory:", config={**dict.fromkeys(off, False), **({"threads": 1} if size < _SMALL else {})})
+
+
+def size_of(tables: Mapping[str, JsonTable]) -> int:
+    return sum(len(rows) for _, rows in tables.values())
 
 
 class Calculator:
@@ -38,7 +45,7 @@ class Calculator:
 
     def __init__(self) -> None:
         self._connection = _empty_instance()
-        self._connection.execute(";".join(("SET threads = 1", *_LOCKS)))
+        self._connection.execute(";".join(_LOCKS))
         self._lock = threading.Lock()
 
     def value(self, sql: str) -> object:
@@ -56,7 +63,8 @@ class DuckDatabase:
         """A file, or tables to hold in memory."""
         # DuckDB keeps one instance for each path, and would serve a file that an ingest has since replaced. A
         # nameless instance with the file attached holds on to the file that it opened, and to that one alone.
-        self._connection = _empty_instance()
+        self._connection = _empty_instance(source.stat().st_size if isinstance(source, Path) else size_of(source))
+        self._held: dict[str, JsonTable] = {}
         self._opening = threading.Lock()
         self._source = source.resolve() if isinstance(source, Path) else source
         self._version = _version(self._source)
@@ -65,18 +73,23 @@ class DuckDatabase:
         if isinstance(source, Path):
             self._attach(source)
         else:
-            self._hold(source)
+            self._connection.execute("ATTACH ':memory:' AS tieout_corpus")
+            self.hold(source)
         self._connection.execute(";".join(("USE tieout_corpus", "DETACH memory", *_LOCKS)))
 
-    def _hold(self, tables: Mapping[str, JsonTable]) -> None:
-        self._connection.execute("ATTACH ':memory:' AS tieout_corpus")
+    def hold(self, tables: Mapping[str, JsonTable]) -> None:
+        """These take the place of the tables of the same names in memory. One that is there already stays."""
+        self._reopen = partial(DuckDatabase, tables)
         for name, (columns, rows) in tables.items():
+            if self._held.get(name) == (columns, rows):
+                continue
             self._connection.execute(
-                f"CREATE TABLE tieout_corpus.{identifier(name)} AS"
+                f"CREATE OR REPLACE TABLE tieout_corpus.{identifier(name)} AS"
                 f" SELECT unnest(from_json(line, {literal(json.dumps(columns))}))"
                 " FROM (SELECT unnest(string_split(?, chr(10))) AS line) WHERE line <> ''",
                 [rows],
             )
+            self._held[name] = columns, rows
 
     def _attach(self, path: Path) -> None:
         try:

@@ -4,11 +4,11 @@ from tieout.contracts.register import Document, FindingHead, Reading, words
 from tieout.domain.folder import Domain
 from tieout.domain.studies import signs, study_words
 from tieout.register.amounts import read_amounts
-from tieout.register.studies.abbreviations import abbreviations
 from tieout.register.studies.main_result import sort_results
 from tieout.register.studies.profile import read_study
 from tieout.register.studies.results import read_results
 from tieout.register.studies.sentences import read_sentences
+from tieout.text.abbreviations import abbreviations
 
 
 def read(document: Document, domain: Domain) -> Reading:

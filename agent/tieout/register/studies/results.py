@@ -7,7 +7,7 @@ from itertools import pairwise
 from tieout.contracts.register import Direction, StudyResult
 from tieout.domain.folder import Domain
 from tieout.domain.studies import study_cues
-from tieout.register.studies.abbreviations import spelled_out
+from tieout.text.abbreviations import spelled_out
 from tieout.text.cues import words_of
 from tieout.text.statistics import Statistic, excludes_no_difference, interval_of, statistics
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from tieout.contracts.question import Answered
 from tieout.corpus.search.terms import Stems
 from tieout.domain.studies import study_words
-from tieout.register.studies.abbreviations import abbreviations
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.studies.direction import direction_for
 from tieout.roles.sql_agent.direct.terms import Term, pair_share, prepared, share, terms_of
 from tieout.roles.sql_agent.scope.registry import fresh_since
+from tieout.text.abbreviations import abbreviations
 from tieout.text.statistics import statistics
 from tieout.text.stems import tokens
 
