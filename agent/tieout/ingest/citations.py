@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from tieout.contracts.errors import TieoutError
-from tieout.ingest.encodings import decode, encoding_of
+from tieout.ingest.encodings import decode, decode_start
 from tieout.ingest.limits import TABLE_BYTES, megabytes
 from tieout.ingest.reading import File, Hints, Part, Rejected, Warned
 from tieout.text.dates import MONTH, is_possible, month_number
@@ -49,8 +49,7 @@ class CitationReader:
         if file.suffix not in _SUFFIXES:
             return None
         with file.open() as stream:
-            head = stream.read(4096)
-        text = head.decode(self._hints.encoding or encoding_of(head) or "utf-8", "replace").lstrip("\ufeff")
+            text = decode_start(stream.read(4096), self._hints.encoding)
         if "<PubmedArticleSet" in text:
             return _pubmed_xml
         if re.match(r"\s*PMID- ", text):

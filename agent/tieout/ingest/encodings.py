@@ -31,6 +31,11 @@ def decode(data: bytes, encoding: str | None = None, *, markup: bool = False) ->
         raise TieoutError(f"it is not valid {name}: {error}") from None
 
 
+def decode_start(data: bytes, encoding: str | None) -> str:
+    """The first bytes of a file, well enough to tell its format. They may end inside a character."""
+    return data.decode(encoding or encoding_of(data) or "utf-8", "replace").lstrip("\ufeff")
+
+
 def doubt(text: str, encoding: str) -> str | None:
     """What to tell the user of text whose encoding was detected, if it may be wrong."""
     if encoding == "cp1252" and not text.isascii():

@@ -1,15 +1,14 @@
 """The index of a batch: a page and a CSV."""
 
-import csv
-import io
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tieout.contracts import layout
-from tieout.contracts.batch import Batch
-from tieout.render.evidence_csv import inert
+from tieout.contracts.batch import Batch, Entry
+from tieout.render.csv_text import csv_text
 from tieout.render.text import printable
 
 _PAGES = Environment(
@@ -19,6 +18,19 @@ _PAGES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_COLUMNS: dict[str, Callable[[Entry], object]] = {
+    "question": lambda entry: entry.item.question,
+    "status": lambda entry: entry.status,
+    "scope": lambda entry: entry.scope,
+    "checks_passed": lambda entry: entry.checked,
+    "checks_failed": lambda entry: entry.removed,
+    "tokens": lambda entry: entry.tokens,
+    "cost": lambda entry: entry.cost,
+    "run": lambda entry: entry.run,
+    "reason": lambda entry: entry.reason,
+    "probably_left_out": lambda entry: entry.probably_missed or None,
+    "answered": lambda entry: entry.answered,
+}
 
 
 def to_index_html(batch: Batch) -> str:
@@ -27,37 +39,4 @@ def to_index_html(batch: Batch) -> str:
 
 
 def to_index_csv(batch: Batch) -> str:
-    """With a byte-order mark, without which Excel misreads curly quotes."""
-    text = io.StringIO(newline="")
-    writer = csv.writer(text)
-    writer.writerow(
-        [
-            "question",
-            "status",
-            "scope",
-            "checks_passed",
-            "checks_failed",
-            "tokens",
-            "cost",
-            "run",
-            "reason",
-            "probably_left_out",
-            "answered",
-        ]
-    )
-    for one in batch.entries:
-        row = [
-            one.item.question,
-            one.status,
-            one.scope,
-            one.checked,
-            one.removed,
-            one.tokens,
-            one.cost,
-            one.run,
-            one.reason,
-            one.probably_missed or None,
-            one.answered,
-        ]
-        writer.writerow(map(inert, row))
-    return "\ufeff" + text.getvalue()
+    return csv_text(_COLUMNS, ([value(entry) for value in _COLUMNS.values()] for entry in batch.entries))

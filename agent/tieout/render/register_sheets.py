@@ -1,11 +1,9 @@
 """The register as an Excel workbook or as CSV."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 
 from tieout.contracts.base import Value
-from tieout.render.evidence_csv import inert
+from tieout.render.csv_text import csv_text
 from tieout.render.text import sentence_case
 
 Rows = Sequence[Mapping[str, Value]]
@@ -25,13 +23,8 @@ def to_workbook(sheets: Mapping[str, Rows]) -> bytes:
 
 
 def to_csv(rows: Rows, columns: Sequence[str] = ("report_id",)) -> bytes:
-    """With a byte-order mark, without which Excel misreads curly quotes."""
-    text = io.StringIO(newline="")
-    writer = csv.writer(text)
-    writer.writerow(rows[0] if rows else columns)
-    writer.writerows(map(inert, row.values()) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return csv_text(rows[0] if rows else columns, (row.values() for row in rows)).encode("utf-8")
 
 
 def _heading(name: str) -> str:
-    return _HEADINGS.get(name) or sentence_case(name.replace("_", " "))
+    return _HEADINGS.get(name) or sentence_case(name)

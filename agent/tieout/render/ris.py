@@ -6,7 +6,7 @@ from typing import Any
 import rispy
 
 from tieout.contracts.corpus import Source
-from tieout.render.text import printable
+from tieout.render.text import one_line
 
 
 class _Writer(rispy.RisWriter):  # type: ignore[misc]
@@ -34,5 +34,5 @@ def _record(source: Source) -> dict[str, Any]:
         "label": f"Report {source.report_id}",
     }
     # On one line each, so that no text can pass for another field.
-    record: dict[str, Any] = {name: " ".join(printable(str(value)).split()) for name, value in fields.items() if value}
+    record: dict[str, Any] = {name: one_line(str(value)) for name, value in fields.items() if value}
     return record | ({"urls": ["".join(source.url.split())]} if source.url else {})

@@ -10,6 +10,7 @@ from typing import Any
 from tieout.contracts.evidence import Span
 from tieout.contracts.query import Query, Result
 from tieout.corpus.lookups import texts_sql
+from tieout.corpus.quoting import among
 from tieout.corpus.reader import Corpus
 from tieout.domain.folder import Domain
 from tieout.llm.model import Model
@@ -78,7 +79,7 @@ class Desk:
             wanted[row["source_table"], row["source_column"]].add(row["source_id"])
         queries = {}
         for (table, column), row_ids in sorted(wanted.items()):
-            sql = texts_sql(self.corpus, table, column, f"id IN ({', '.join(map(str, sorted(row_ids)))})")
+            sql = texts_sql(self.corpus, table, column, among("id", row_ids))
             queries[table, column] = self.query(sql, "The texts that the statements stand in").id
         return [
             Span(

@@ -1,7 +1,5 @@
 """The pages of the original documents that a run cites, with its quotations marked on them."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
@@ -13,7 +11,7 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus, open_corpus
 from tieout.ingest.documents.pictures import Box, pages_of
 from tieout.ingest.originals import KeptFile, Originals
-from tieout.render.evidence_csv import inert
+from tieout.render.csv_text import csv_text
 from tieout.render.trail import around
 
 INDEX = "index.csv"
@@ -34,9 +32,7 @@ def cited_pages(dossier: Dossier, settings: Settings) -> dict[str, bytes]:
         visible = still_in(corpus, dossier.scope, cited.keys())
         originals = Originals(settings).of(corpus, visible)
     files: dict[str, bytes] = {}
-    index = io.StringIO(newline="")
-    writer = csv.writer(index)
-    writer.writerow(_COLUMNS)
+    index = []
     for report_id, evidence in cited.items():
         original = originals.get(report_id)
         if original and original.is_pdf:
@@ -48,8 +44,8 @@ def cited_pages(dossier: Dossier, settings: Settings) -> dict[str, bytes]:
             why = "no PDF is kept" if report_id in visible else "the report is hidden, or not in this corpus"
             rows = [(piece, piece.page, "", f"no page: {why}") for piece in evidence]
         source = (original.name, original.path.stem) if original else ("", "")
-        writer.writerows(map(inert, (piece.id, report_id, *row, piece.quote, *source)) for piece, *row in rows)
-    return files | {INDEX: index.getvalue().encode("utf-8-sig")}
+        index += [(piece.id, report_id, *row, piece.quote, *source) for piece, *row in rows]
+    return files | {INDEX: csv_text(_COLUMNS, index).encode("utf-8")}
 
 
 def _by_report(dossier: Dossier) -> dict[int, list[Evidence]]:

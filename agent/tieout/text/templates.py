@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 
 _SLOT = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _OPTIONAL = re.compile(r"\[([^][]*\{[^][]*)\]")
+_INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 
 
 def fill(template: str, /, **values: object) -> str:
@@ -26,6 +27,11 @@ def _written(value: object, forms: str | None) -> str:
     *silent, one, many = forms.split("/")
     word = one if value == 1 else many
     return word if silent else f"{value:,} {word}".rstrip()
+
+
+def quoted(text: str) -> str:
+    """In quotation marks, on one line, and without its closing stop."""
+    return f"“{' '.join(text.translate(_INNER_QUOTES).split()).rstrip('.;,: ')}”"
 
 
 def listed(items: Sequence[str], joint: str = "and") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tieout.contracts.errors import TieoutError, UsageError
 from tieout.domain.folder import Domain
-from tieout.ingest.encodings import encoding_of
+from tieout.ingest.encodings import decode_start
 from tieout.ingest.limits import TABLE_BYTES, megabytes
 from tieout.ingest.lines import objects
 from tieout.ingest.reading import File, Hints, Layout, Part, Rejected, Superseded, Warned
@@ -42,8 +42,7 @@ class TableReader:
     def is_delimited(self, file: File) -> bool:
         """Whether a .txt file is a table, as Excel's "Unicode text" is."""
         with file.open() as stream:
-            head = stream.read(16_384)
-        text = head.decode(self._hints.encoding or encoding_of(head) or "utf-8", "replace")
+            text = decode_start(stream.read(16_384), self._hints.encoding)
         rows = [row.cells for row in islice(delimited(text, best_delimiter(text, self._score)), 6)]
         return any(2 * self._score(cells) >= max(4, len(cells)) for cells in rows)
 

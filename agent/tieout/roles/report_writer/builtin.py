@@ -9,10 +9,10 @@ from tieout.contracts.evaluation import REVIEWER
 from tieout.contracts.report import Claim, Section
 from tieout.evidence.citations import cited, uncited
 from tieout.roles.report_writer.author import Assignment, Faulty
-from tieout.roles.report_writer.composer import Composer, evidence_of, quoted
+from tieout.roles.report_writer.composer import Composer, evidence_of
 from tieout.roles.report_writer.frames import others
 from tieout.roles.report_writer.summary import summary
-from tieout.text.templates import capitalized, fill, listed
+from tieout.text.templates import capitalized, fill, listed, quoted
 
 
 class Procedure(Record):

@@ -21,14 +21,9 @@ from tieout.evidence.grounds import Place
 from tieout.evidence.titles import auditee, is_of_its_states, named_auditee, short_title
 from tieout.roles.report_writer.material import Material
 from tieout.roles.subjects import subjects_of
-from tieout.text.templates import capitalized
+from tieout.text.templates import capitalized, quoted
 
-_INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
-
-
-def quoted(text: str) -> str:
-    return f"“{' '.join(text.translate(_INNER_QUOTES).split()).rstrip('.;,: ')}”"
 
 
 def evidence_of(*excerpts: Excerpt) -> list[str]:

@@ -16,7 +16,8 @@ from tieout.roles.report_writer.assemble import replace_statements
 from tieout.roles.report_writer.direct.chapters import table_of, under_headings
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.roles.report_writer.direct.notes import answer_notes
-from tieout.roles.report_writer.direct.sentences import quoted, sentence
+from tieout.roles.report_writer.direct.sentences import sentence
+from tieout.text.templates import quoted
 
 
 class AnswerOpener(Protocol):

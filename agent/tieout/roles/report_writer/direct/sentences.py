@@ -16,17 +16,12 @@ from tieout.evidence.titles import auditee, named_auditee, short_title
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 from tieout.text.dates import long_date
 from tieout.text.figures import write_money
-from tieout.text.templates import capitalized, fill, listed
+from tieout.text.templates import capitalized, fill, listed, quoted
 
-_INNER_QUOTES = str.maketrans({"“": "‘", "”": "’"})
 _LONG = 80
 """Words, beyond which the citation stands before a quotation and not after it."""
 _OPTIONAL = re.compile(r"\[[^][]*\]")
 _SLOT = re.compile(r"\{(\w+)")
-
-
-def quoted(text: str) -> str:
-    return f"“{' '.join(text.translate(_INNER_QUOTES).split()).rstrip('.;,: ')}”"
 
 
 def sentence(

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from tieout.contracts.query import Metric, Query
 from tieout.contracts.question import Answered, Dimension
 from tieout.contracts.report import Cell, Table
-from tieout.corpus.quoting import literal
+from tieout.corpus.quoting import among, literal
 from tieout.domain.answers import Qualifier
-from tieout.roles.sql_agent.direct.sheet import Place, Row, Sheet, among, records
+from tieout.roles.sql_agent.direct.sheet import Place, Row, Sheet, records
 from tieout.roles.sql_agent.direct.statements import readings
 from tieout.text.dates import long_date
 

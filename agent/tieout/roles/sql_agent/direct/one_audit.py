@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from tieout.contracts.answers import Point
 from tieout.contracts.question import Answered
+from tieout.corpus.quoting import among
 from tieout.roles.sql_agent.direct.likelihood import SURE, Likelihood, asks_of_the_outcome
 from tieout.roles.sql_agent.direct.passages import passages
-from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet, records
 from tieout.roles.sql_agent.direct.statements import Reading
 from tieout.text.templates import listed
 

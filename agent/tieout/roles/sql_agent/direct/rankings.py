@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from tieout.contracts.query import Metric, Query
 from tieout.contracts.question import Answered
-from tieout.corpus.quoting import literal
+from tieout.corpus.quoting import among, literal
 from tieout.roles.sql_agent.direct.counts import count_reports, main_results, names_by, selected
 from tieout.roles.sql_agent.direct.one_audit import amount_slots
-from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among, records
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet, records
 from tieout.roles.sql_agent.direct.statements import readings
 
 _LOSSES = "a.kind IN ('confirmed', 'estimated')"

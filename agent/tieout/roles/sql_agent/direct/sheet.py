@@ -12,6 +12,7 @@ from tieout.contracts.evidence import Research, Span, Step
 from tieout.contracts.query import Metric, Query
 from tieout.contracts.question import Answered, Frame, QuestionPart
 from tieout.contracts.report import Cell, Table
+from tieout.corpus.quoting import among
 from tieout.domain.answers import AnswerKinds, PartKind, Qualifier, answer_kinds
 from tieout.evidence.metrics import shown
 from tieout.roles.desk import STATEMENT_COLUMNS, Desk
@@ -23,10 +24,6 @@ Place = Literal["lead", "support", "bullet", "row", "cell"]
 COLUMNS = ", ".join(
     dict.fromkeys(("report_id", "finding", "speaker", "element", "lead_in_id", "confidence", *STATEMENT_COLUMNS))
 )
-
-
-def among(column: str, values: Collection[int]) -> str:
-    return f"{column} IN ({', '.join(map(str, sorted(values)))})" if values else "FALSE"
 
 
 @dataclass

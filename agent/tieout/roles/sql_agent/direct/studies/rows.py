@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from tieout.contracts.query import Metric
 from tieout.contracts.register import BUILTIN
+from tieout.corpus.quoting import among
 from tieout.domain.studies import signs, study_cues, study_words
-from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.studies.interventions import by_intervention, is_tested
 from tieout.roles.sql_agent.direct.terms import share, terms_of
 from tieout.text.statistics import statistics

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tieout.contracts.question import Answered
+from tieout.corpus.quoting import among
 from tieout.domain.studies import signs, study_words
-from tieout.roles.sql_agent.direct.sheet import Row, Sheet, among
+from tieout.roles.sql_agent.direct.sheet import Row, Sheet
 from tieout.roles.sql_agent.direct.studies.rows import Result, Studies
 from tieout.roles.sql_agent.direct.terms import share
 from tieout.roles.sql_agent.scope.registry import fresh_since
