@@ -1,9 +1,13 @@
 """Direct answers with the model engine. The replies are scripted: this tests our logic, and not the model's."""
 
+import json
 import re
+
+import pytest
 
 import tieout
 from tests.assistant import assistant, rulings
+from tests.support import cli
 from tieout.run.folder import RunFolder
 
 QUESTION = "what did that home aide outfit have to cough up?"
@@ -23,8 +27,8 @@ def opening(sentence):
     return {"openings": [{"part": "part-1", "sentence": sentence, "cites": ["e1"]}]}
 
 
-def ask(part=PART, **replies):
-    frame = {"topic": "personal care", "parts": [part]}
+def ask(part=PART, more=(), **replies):
+    frame = {"topic": "personal care", "parts": [part, *more]}
     usual = {"QuestionFrame": frame, "Choice": choosing, "Pointing": pointing, "Openings": opening(SENTENCE)}
     with assistant(**usual | replies) as server:
         return tieout.ask(QUESTION, model="scripted", base_url=server.url), server
@@ -65,3 +69,53 @@ def test_the_models_own_sql_goes_through_the_guard_and_gives_the_figure():
     link = tieout.trace(answer.run, "c1").links[0]
     assert link.sql == queries[-1] and answer.text.startswith(f"Auditors: {link.metric.value}")
     assert "from the tables" in server.asked("Measures")[2].complaint and tieout.verify(answer.run).ok
+
+
+def refusing(request):
+    return {"rulings": [one | {"supported": False, "problem": "Not so."} for one in rulings(request)["rulings"]]}
+
+
+WRONG = {
+    "Choice": {"reports": [999]},
+    "Pointing": {"answered": "yes", "statements": [999]},
+    "Openings": opening(SENTENCE.replace("2,106", "2,601")),
+    "Rulings": {"rulings": []},
+}
+MORE = [PART | {"kind": kind, "text": f"And the {kind}?", "follows": True} for kind in ("response", "sample", "cause")]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        *({name: reply} for name, reply in WRONG.items()),
+        WRONG,
+        WRONG | {"QuestionFrame": ["no JSON", "none again", {"topic": "personal care", "parts": [PART]}]},
+        {"Choice": [{"reports": [], "search": "Hearthside"}, choosing], "Rulings": refusing},
+        {"more": MORE, "Rulings": refusing},
+    ],
+)
+def test_whatever_the_model_replies_there_are_six_calls_at_most_and_one_is_the_judges(replies):
+    answer, server = ask(**replies)
+    assert len(server.requests) <= 6 and server.asked("Rulings")
+    assert sum(task.calls for task in RunFolder(answer.run).tasks()) == len(server.requests)
+    assert json.loads(cli("replay", answer.run, "--json").stdout)["same"]
+
+
+def test_a_part_for_which_no_call_is_left_goes_to_the_built_in_engine_and_the_reader_is_told():
+    answer, server = ask(more=MORE)
+    assert len(server.asked("Pointing")) == 3 and len(server.requests) == 6
+    assert "“And the cause?” the model had used all the calls" in answer.report.read_text(encoding="utf-8")
+
+
+def test_the_writer_sees_the_evidence_as_the_judge_does():
+    _, server = ask()
+    neighbors = re.findall(r"^~ .*$", server.asked("Openings")[0].user, re.MULTILINE)
+    assert neighbors and all(line in server.asked("Rulings")[0].user for line in neighbors)
+
+
+def test_after_a_search_the_model_still_sees_what_it_pointed_at(monkeypatch):
+    monkeypatch.setattr("tieout.roles.sql_agent.direct.by_model._READ", 500)
+    first = {"answered": "partly", "search": "training of aides"}
+    answer, server = ask(Pointing=[lambda request: pointing(request) | first, pointing])
+    before, after = (request.user for request in server.asked("Pointing"))
+    assert before != after and answer.answered == "yes" and "$2,106,000" in answer.text

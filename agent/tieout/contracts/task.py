@@ -43,3 +43,5 @@ class Task(Record):
     """What a revision is to mend."""
     outcome: str | None = None
     """Why it failed or was skipped."""
+    calls: int = 0
+    """How many replies a model gave it."""

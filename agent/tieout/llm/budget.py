@@ -1,5 +1,6 @@
 """Caps on tokens, cost and time, and the pace of calls. The runs of a batch share one Budget."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -18,6 +19,26 @@ def cost_of(settings: Settings, input_tokens: int, output_tokens: int) -> float 
     if settings.input_price is None or settings.output_price is None:
         return None
     return (input_tokens * settings.input_price + output_tokens * settings.output_price) / _MILLION
+
+
+class Allowance:
+    """The calls that one task may make. A reply kept from before a resume counts as it did when it was made."""
+
+    def __init__(self, most: float = math.inf) -> None:
+        self.most = most
+        self._made: dict[str, int] = {}
+
+    @property
+    def spent(self) -> int:
+        return sum(self._made.copy().values())
+
+    @property
+    def left(self) -> float:
+        return self.most - self.spent
+
+    def count(self, request: str, calls: int) -> None:
+        """`calls` are all that were made for the request so far."""
+        self._made[request] = calls
 
 
 class Budget:

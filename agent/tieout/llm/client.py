@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -14,7 +14,7 @@ from tieout.contracts.errors import BadReply, Stopped, UsageError
 from tieout.contracts.run import Usage
 from tieout.contracts.settings import Settings
 from tieout.domain.folder import Domain
-from tieout.llm.budget import INTERRUPTED, POLL_SECONDS, Budget
+from tieout.llm.budget import INTERRUPTED, POLL_SECONDS, Allowance, Budget
 from tieout.llm.call_log import Call, CallLog, key_of
 from tieout.llm.caller import WAITS, Caller, Request
 from tieout.llm.endpoint import endpoint_for
@@ -61,6 +61,8 @@ def connect(
 class Client:
     """A Model. Safe to share between threads."""
 
+    calls_left = math.inf
+
     def __init__(
         self,
         settings: Settings,
@@ -98,9 +100,12 @@ class Client:
         return self._log.usage()
 
     def ask(
-        self, prompt: str, reply: type[Reply], *, check: Callable[[Reply], None] | None = None, **variables: object
+        self, prompt: str, reply: type[Reply], *, check: Callable[[Reply], None] | None = None, **variables: Any
     ) -> Reply:
-        return self._answer(self._request(prompt, reply, variables), reply, check, divisible=False)
+        allowance = variables.pop("allowance", Allowance())
+        if allowance.left < 1:
+            self._note(f"A direct answer has a limit on calls, so it does without {prompt}.")
+        return self._answer(self._request(prompt, reply, variables), reply, check, allowance, divisible=False)
 
     def ask_batches(
         self,
@@ -110,15 +115,18 @@ class Client:
         *,
         most: int | None = None,
         check: Callable[[Sequence[Item], Reply], None] | None = None,
-        **variables: object,
+        **variables: Any,
     ) -> list[tuple[Sequence[Item], Reply | None]]:
+        allowance = variables.pop("allowance", Allowance())
+
         def answer(batch: Sequence[Item]) -> list[tuple[Sequence[Item], Reply | None]]:
             request = self._request(prompt, reply, variables | {"items": batch})
             divisible = len(batch) > 1
             if divisible and request.size > self._largest:
                 return divided(batch, math.ceil(request.size / self._largest))
             try:
-                return [(batch, self._answer(request, reply, partial(check, batch) if check else None, divisible))]
+                checked = partial(check, batch) if check else None
+                return [(batch, self._answer(request, reply, checked, allowance, divisible))]
             except BadReply as error:
                 if divisible and isinstance(error, TooLarge):
                     self._note(f"{error} Splitting the batch of {len(batch)}.")
@@ -130,7 +138,9 @@ class Client:
             parts = min(parts, len(batch))
             edges = [math.ceil(len(batch) * part / parts) for part in range(parts + 1)]
             batches = [batch[edges[part] : edges[part + 1]] for part in range(parts)]
-            return [pair for pairs in self.each(answer, batches) for pair in pairs]
+            # Under a limit they go in turn, so that the same ones go without on replay.
+            answers = self.each(answer, batches) if allowance.most == math.inf else map(answer, batches)
+            return [pair for pairs in answers for pair in pairs]
 
         return divided(list(items), math.ceil(len(items) / (most or len(items)))) if items else []
 
@@ -178,8 +188,15 @@ class Client:
         return Request(key_of(self.name, prompt, messages, schema), prompt, reply.__name__, schema, messages)
 
     def _answer(
-        self, request: Request, reply: type[Reply], check: Callable[[Reply], None] | None, divisible: bool
+        self,
+        request: Request,
+        reply: type[Reply],
+        check: Callable[[Reply], None] | None,
+        allowance: Allowance,
+        divisible: bool,
     ) -> Reply:
+        if allowance.left < 1:
+            raise BadReply(f"A direct answer has a limit on calls, and none was left for {request.prompt}.")
         accepted: list[Reply] = []
 
         def judge(text: str) -> str | None:
@@ -195,24 +212,32 @@ class Client:
             return None
 
         with self._log.turn(request.key):
-            earlier = [call for call in self._log.earlier(request.key) if call.outcome != "error"]
+            earlier = self._made(request, allowance)
             for call in reversed(earlier):
                 if call.outcome == "accepted" and judge(call.reply or "") is None:
                     return accepted[0]
             # A batch that was split stays split: the replies to its halves may already be kept.
-            if earlier and (self._offline or (divisible and _oversized(earlier[-1]))):
+            if earlier and (self._offline or allowance.left < 1 or (divisible and _oversized(earlier[-1]))):
                 raise _given_up(earlier[-1])
             if self._offline:
                 raise Stopped(f"The run cannot be replayed: calls/ holds no reply to this {request.prompt} prompt.")
             messages = request.messages
             for _ in range(TRIES):
                 call = self._caller.call(replace(request, messages=messages), judge)
+                self._made(request, allowance)
                 if call.outcome == "accepted":
                     return accepted[0]
-                if call.outcome == "too_large" or call.reply is None or (divisible and _oversized(call)):
+                is_final = call.outcome == "too_large" or call.reply is None or (divisible and _oversized(call))
+                if is_final or allowance.left < 1:
                     break
                 messages = self._sent_back(request, call)
             raise _given_up(call)
+
+    def _made(self, request: Request, allowance: Allowance) -> list[Call]:
+        """The calls for a request that were no fault of the endpoint's, which count against the allowance."""
+        calls = [call for call in self._log.earlier(request.key) if call.outcome != "error"]
+        allowance.count(request.key, len(calls))
+        return calls
 
     def _sent_back(self, request: Request, call: Call) -> list[dict[str, str]]:
         """Only the last reply goes back, and only as much of it as fits, so that retries do not grow."""

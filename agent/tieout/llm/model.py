@@ -22,6 +22,10 @@ class Model(Protocol):
     room: int
     """How many characters of material fit in one prompt."""
 
+    @property
+    def calls_left(self) -> float:
+        """With none left, asking raises BadReply. Only the tasks of a direct answer have a limit."""
+
     def ask(
         self, prompt: str, reply: type[Reply], *, check: Callable[[Reply], None] | None = None, **variables: object
     ) -> Reply:

@@ -15,6 +15,7 @@ from tieout.contracts.run import Run
 from tieout.contracts.scope import OnTopic, Scope, Sources
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
+from tieout.llm.budget import Allowance
 from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import Planned
 from tieout.roles.report_writer import Material
@@ -84,6 +85,7 @@ class Job(NamedTuple):
     engine: Engine
     settings: Settings
     tasks: Sequence[Task]
+    allowance: Allowance
     instructed: bool = False
     """A person has changed the task's instructions."""
 

@@ -12,10 +12,11 @@ from tieout.contracts.run import Checkpoint
 from tieout.contracts.scope import Scope
 from tieout.contracts.settings import Settings
 from tieout.contracts.task import Task
-from tieout.llm.budget import INTERRUPTED, Budget
+from tieout.llm.budget import INTERRUPTED, Allowance, Budget
 from tieout.llm.instructed import Instructed
 from tieout.roles.desk import Desk
 from tieout.roles.planner.plan import check_plan
+from tieout.run.allowance import calls_for
 from tieout.run.engine import builtin_engine, model_engine
 from tieout.run.job import Inputs, Job, Outcome
 from tieout.run.kinds import check_role, kind_of
@@ -55,14 +56,16 @@ class Scheduler:
             model = self.desk.model
             results = model.each(_do, jobs) if model and len(jobs) > 1 else map(_do, jobs)
             for job, (outcome, failure) in zip(jobs, results, strict=True):
-                self.ledger.commit(job.task, job.desk, outcome, failure)
+                task = job.task.model_copy(update={"calls": job.allowance.spent})
+                self.ledger.commit(task, job.desk, outcome, failure)
                 self.ledger.folder.log("failed" if failure else "done", failure or job.task.title, job.task.task_id)
         return None
 
     def _pauses_at(self, checkpoint: Checkpoint) -> bool:
-        if checkpoint not in self.pause_at:
-            return False
-        return checkpoint in self.pause_narrow_at or not self.ledger.folder.read(layout.QUESTION, Question).parts
+        return checkpoint in self.pause_at and (checkpoint in self.pause_narrow_at or not self._is_narrow())
+
+    def _is_narrow(self) -> bool:
+        return bool(self.ledger.folder.read(layout.QUESTION, Question).parts)
 
     def _next_wave(self) -> list[Task]:
         """The first task that is ready and, if it is a chapter's retrieval, all the others that are."""
@@ -117,7 +120,10 @@ class Scheduler:
         folder.log("started", task.title, task.task_id)
         self.tell(f"{task.role.replace('_', ' ')}: {task.title}")
         first = len(self.ledger.queries) + 1
-        model = self.desk.model and Instructed(self.desk.model, task.instructions)
+        tasks = list(self.ledger.tasks.values())
+        is_limited = self.desk.model and task.kind != "question" and self._is_narrow()
+        allowance = Allowance(calls_for(task, tasks)) if is_limited else Allowance()
+        model = self.desk.model and Instructed(self.desk.model, task.instructions, allowance)
         desk = replace(
             self.desk, model=model, scope=scope, task_id=task.task_id, first_query=first, note=note, queries=[]
         )
@@ -128,7 +134,8 @@ class Scheduler:
             desk,
             engine,
             self.settings,
-            list(self.ledger.tasks.values()),
+            tasks,
+            allowance,
             task.instructions != kind_of(task).instructions,
         )
 

@@ -13,6 +13,8 @@ from tieout.register.mentions import amount_words
 from tieout.text.sentences import split_sentences
 
 _LOOSE_CITATION = re.compile(r"[\[(]\s*Reports?\b[^\])]{0,30}[\])]|\bReport #?\d+\b(?![-.]\w)\]?", re.I)
+_BEFORE_A_VERB = re.compile(r"(?:\b(?:not|never|(?<!according )to|must|should|they)|n't) (?:\w+ly )?$", re.I)
+_AFTER_A_COUNT = re.compile(r",\d{3}|\s?%| percent| (?:out )?of (?:the |its |their )?\d")
 
 
 def citations(grounds: Grounds) -> Iterator[str]:
@@ -34,9 +36,16 @@ def citations(grounds: Grounds) -> Iterator[str]:
             and not (grounds.place.heading or grounds.place.cited)
         ):
             yield f"It rests on {ids} from [Report {report_id}], which it does not cite. Cite it, or drop {ids}."
-    loose = _LOOSE_CITATION.search(grounds.own)
+    loose = next((one for one in _LOOSE_CITATION.finditer(grounds.own) if not _is_verb(one)), None)
     if loose and any(character.isdigit() for character in loose[0]) and loose[0] not in grounds.quoted:
         yield f"“{loose[0]}” is not a citation. Write each as [Report N]."
+
+
+def _is_verb(found: re.Match[str]) -> bool:
+    """As in "did not report 5 claims" and "hospitals report 5 of 25"."""
+    text, (start, end) = found.string, found.span()
+    is_marked = not re.fullmatch(r"[Rr]eport \d+", found[0]) or text.endswith("to Report", 0, start + len("Report"))
+    return not is_marked and bool(_BEFORE_A_VERB.search(text, 0, start) or _AFTER_A_COUNT.match(text, end))
 
 
 def _instead(behind: list[int]) -> str:

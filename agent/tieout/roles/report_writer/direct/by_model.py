@@ -8,6 +8,7 @@ from tieout.contracts.answers import PartAnswer
 from tieout.contracts.errors import BadReply
 from tieout.contracts.report import Claim
 from tieout.evidence.citations import cite, uncited
+from tieout.evidence.neighbors import Passage, passages
 from tieout.llm.model import Model
 from tieout.roles.report_writer.direct.material import AnswerMaterial
 
@@ -25,24 +26,29 @@ class Openings(BaseModel):
 
 
 def open_by_model(model: Model, material: AnswerMaterial) -> Mapping[str, Claim]:
-    """A sentence that does not tie is sent back once, and then left out: the quotations answer without it."""
+    """A sentence that does not tie is sent back if a call is left, and then left out: the quotations answer."""
     parts = [
         answer
         for answer in material.answers.parts
         if (answer.answered != "no" and any(point.sentence in _CHOSEN_BY_MODEL for point in answer.points))
         or (not material.question.parts and _can_be_compared(answer))
     ]
-    tries = 0
+    tries, may_send_back = 0, model.calls_left > 1
 
     def check(reply: Openings) -> None:
         nonlocal tries
         tries += 1
         problems = [f"{one.part}: {p}" for one in reply.openings for p in material.problems(_claim(one, material))]
-        if problems and tries == 1:
+        if problems and tries == 1 and may_send_back:
             raise ValueError(" ".join(problems))
 
+    def shown(answer: PartAnswer) -> list[Passage]:
+        """As the judge will see them."""
+        quotes = (quote for point in answer.points if point.sentence != "identity" for quote in point.quotes)
+        return passages((material.evidence[quote.evidence] for quote in quotes if quote.evidence), material.sources)
+
     try:
-        variables = {"question": material.question.text, "parts": parts, "material": material}
+        variables = {"question": material.question.text, "parts": parts, "material": material, "shown": shown}
         reply = model.ask("report_writer/answer", Openings, check=check, **variables) if parts else None
     except BadReply:
         return {}

@@ -61,7 +61,7 @@ def choose_by_model(
             raise ValueError(f"reports: {unknown[0]} is not on the list.")
 
     try:
-        for may_search in (True, False):
+        for may_search in (model.calls_left > 1, False):
             variables = {"part": part, "frame": frame, "is_fact": is_fact, "may_search": may_search}
             reply = model.ask("sql_agent/choose_audit", Choice, check=check, found=list(shown.values()), **variables)
             if reply.reports or not (may_search and reply.search.strip()):
@@ -77,12 +77,15 @@ def answer_by_model(model: Model, sheet: Sheet) -> Answered:
     lookup = sheet.kind.lookup
     if not sheet.reports or lookup == "details" or (sheet.kind.reports == "topic" and lookup != "query"):
         return look_up(sheet)
+    failure = (
+        "gave no usable reply"
+        if model.calls_left >= 1
+        else "had used all the calls of a direct answer, and was not asked"
+    )
     try:
         return _compute(model, sheet) if lookup == "query" else _read(model, sheet)
     except BadReply:
-        sheet.limits.append(
-            f"The model gave no usable reply on “{sheet.part.text}”, so the built-in engine answered it."
-        )
+        sheet.limits.append(f"On “{sheet.part.text}” the model {failure}, so the built-in engine answered it.")
         return look_up(sheet)
 
 
@@ -97,16 +100,17 @@ def _read(model: Model, sheet: Sheet) -> Answered:
         if reply.answered != "no" and not reply.statements:
             raise ValueError("statements: give the sentences that answer it, or say that it is not answered.")
 
-    for may_search in (True, False):
-        shown = _shown(sheet, list(audits.values()), min(_READ, model.room // 2))
+    pointed: list[Row] = []
+    for is_first in (True, False):
+        shown = _shown(sheet, list(audits.values()), pointed, min(_READ, model.room // 2))
         is_cut = len(shown) < sum(len(audit.statements) for audit in audits.values())
-        variables = {"sheet": sheet, "shown": shown, "may_search": may_search and is_cut}
-        reply = model.ask("sql_agent/point", Pointing, check=check, **variables)
-        if reply.answered == "yes" or not (may_search and is_cut and reply.search.strip()):
+        may_search = is_first and is_cut and model.calls_left > 1
+        reply = model.ask("sql_agent/point", Pointing, check=check, sheet=sheet, shown=shown, may_search=may_search)
+        pointed = [shown[number - 1] for number in dict.fromkeys(reply.statements)][:_MOST_POINTED]
+        if reply.answered == "yes" or not (may_search and reply.search.strip() and model.calls_left >= 1):
             break
         sheet.terms = terms_of(reply.search, sheet.desk.corpus.index, sheet.desk.domain)
         audits = {audit.report_id: audit for audit in readings(sheet, reports)}
-    pointed = [shown[number - 1] for number in dict.fromkeys(reply.statements)][:_MOST_POINTED]
     sheet.about = list(dict.fromkeys(row["report_id"] for row in pointed)) or sheet.reports[:1]
     if reply.answered == "no":
         if sheet.kind.reports == "audit":
@@ -124,8 +128,11 @@ def _read(model: Model, sheet: Sheet) -> Answered:
     return reply.answered
 
 
-def _shown(sheet: Sheet, audits: Sequence[Reading], room: int) -> list[Row]:
-    """All that fits, in the reports' order: by turns, the likeliest, its elements, and the openings."""
+def _shown(sheet: Sheet, audits: Sequence[Reading], pointed: Sequence[Row], room: int) -> list[Row]:
+    """All that fits, in the reports' order.
+
+    First what was pointed at before a search, and then by turns the likeliest, its elements, and the openings.
+    """
     matching = [one.row for one in Likelihood(sheet, audits).passages]
     orders = [matching]
     for audit in audits:
@@ -137,7 +144,7 @@ def _shown(sheet: Sheet, audits: Sequence[Reading], room: int) -> list[Row]:
         for turn, row in enumerate(order)
     )
     kept: dict[int, Row] = {}
-    for _, _, row in turns:
+    for row in (*pointed, *(row for _, _, row in turns)):
         if row["id"] not in kept and (room := room - len(row["text"]) - 8) > 0:
             kept[row["id"]] = row
     return sorted(kept.values(), key=lambda row: row["id"])
