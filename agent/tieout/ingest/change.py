@@ -37,7 +37,7 @@ DROP_UNUSED_KEYWORDS = (
 )
 
 
-class NotOurs(UsageError):
+class ForeignDatabase(UsageError):
     """A database that Tieout did not make, and so only ever reads."""
 
     def __init__(self, label: str, why: str = "it holds tables that Tieout did not make") -> None:

@@ -68,7 +68,7 @@ def entries(store: Store, report_ids: Collection[int]) -> Iterator[Entry]:
 
 
 class Holdings:
-    """By itself it only says what would happen. A Writer also does it."""
+    """What the corpus holds. It works out a change without making it, as a dry run needs. `Writer` makes it."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -150,11 +150,11 @@ class Holdings:
         return True
 
     def add(self, report: AuditReport, source: str, corrections: Mapping[str, Any], line: str | None) -> int:
-        """For a Writer to do. Gives the report's N."""
+        """Does nothing in a dry run. `Writer` stores the report and returns its N."""
         return 0
 
     def replace(self, entry: Entry) -> None:
-        """For a Writer to do."""
+        """Does nothing in a dry run. `Writer` stores the new entry."""
 
     def _over(self, held: Held, report: AuditReport, source: str, corrections: Mapping[str, Any]) -> Entry:
         if held.hidden and "hidden" not in report.model_fields_set:

@@ -129,7 +129,7 @@ def differ_in(one: Sketch, other: Sketch, fields: Collection[str]) -> bool:
 
 
 def names_differ(one: str | None, other: str | None) -> bool:
-    """In more than a slip, a word left out or an abbreviation. An empty name differs from none."""
+    """Whether they differ by more than a slip, a word left out or an abbreviation. False if either is empty."""
     if not one or not other or one == other:
         return False
     shorter, longer = sorted(

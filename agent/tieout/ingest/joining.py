@@ -32,7 +32,7 @@ def nearest(new: Sketch, others: Sequence[Sketch]) -> list[int]:
 
 
 def paired(items: Iterable[Item | Part | Superseded], domain: Domain) -> Iterator[Item | Superseded | Addition]:
-    """Among `items`, the parts come before the whole reports."""
+    """Joins what tables say of a report to the whole report. In `items`, the parts must come first."""
     parts: dict[str, list[Part]] = defaultdict(list)
     shared: dict[str, list[Read]] = defaultdict(list)
     for item in items:

@@ -14,7 +14,7 @@ from tieout.contracts.settings import Settings
 from tieout.corpus.numbers import SET_APART, report_numbered
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import DEFAULT_DB, register_path
-from tieout.ingest.change import NotOurs
+from tieout.ingest.change import ForeignDatabase
 from tieout.ingest.corrections import correction, field_named
 from tieout.ingest.holdings import Entry, as_line, entries
 from tieout.ingest.origins import Origins
@@ -86,7 +86,7 @@ def _view(settings: Settings) -> Iterator[_View]:
             with reading(settings.db or DEFAULT_DB) as store:
                 yield _View(store.rows, store.label, store.meta, store)
             return
-        except NotOurs:
+        except ForeignDatabase:
             pass
     from tieout.corpus.reader import open_corpus
 

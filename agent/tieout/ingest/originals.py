@@ -14,7 +14,7 @@ from tieout.contracts.files import write_atomically
 from tieout.contracts.settings import Settings
 from tieout.corpus.reader import Corpus
 from tieout.corpus.store_layout import DEFAULT_DB, originals_folder
-from tieout.ingest.change import NotOurs
+from tieout.ingest.change import ForeignDatabase
 from tieout.ingest.origins import Origins
 from tieout.ingest.reading import File
 from tieout.ingest.store import reading
@@ -85,7 +85,7 @@ class Originals:
         try:
             with reading(self._settings.db or DEFAULT_DB) as store:
                 return Origins(store)
-        except NotOurs:
+        except ForeignDatabase:
             return None
 
     def _stored(self, sha256: str, name: str) -> KeptFile | None:

@@ -19,7 +19,7 @@ class Origin(NamedTuple):
 
 
 class Origins:
-    """A hash or a path finds only what was stored before this change."""
+    """The files that each report came from. A look-up by hash or path sees only those stored before this change."""
 
     def __init__(self, store: Store) -> None:
         self.changed = False

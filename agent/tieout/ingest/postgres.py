@@ -12,7 +12,7 @@ from tieout.contracts.errors import TieoutError, UsageError
 from tieout.corpus.connect.postgres import connect_postgres
 from tieout.corpus.connect.url import kind_of, label_of, without_secrets
 from tieout.corpus.store_layout import TABLES, check_format, create_statements
-from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, NotOurs
+from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, ForeignDatabase
 
 _LOCK = int.from_bytes(b"tieout")
 _OTHER_TABLES = (
@@ -32,7 +32,7 @@ class PostgresStore:
         self.label = label_of(url)
         self.meta: Mapping[str, str] = {}
         if kind_of(url) != "postgres":
-            raise NotOurs(self.label, "Tieout keeps its own only in DuckDB and PostgreSQL")
+            raise ForeignDatabase(self.label, "Tieout keeps its own only in DuckDB and PostgreSQL")
         try:
             import pg8000.native
         except ImportError:
@@ -55,7 +55,7 @@ class PostgresStore:
             self.meta = {row[0]: row[1] for row in self.rows("SELECT key, value FROM tieout_meta")}
             check_format(self.meta, self.label)
         elif self.rows(_OTHER_TABLES):
-            raise NotOurs(self.label, "its schema holds tables that Tieout did not make")
+            raise ForeignDatabase(self.label, "its schema holds tables that Tieout did not make")
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

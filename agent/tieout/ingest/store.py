@@ -17,7 +17,7 @@ from tieout.corpus.connect.duckdb import is_locked
 from tieout.corpus.connect.url import kind_of
 from tieout.corpus.quoting import literal
 from tieout.corpus.store_layout import TABLES, check_format, create_statements, index_root, local_file
-from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, NotOurs
+from tieout.ingest.change import DROP_UNUSED_KEYWORDS, Change, ForeignDatabase
 
 _MEMORY_MB = 400
 
@@ -62,7 +62,7 @@ class FileStore:
         with self.path.open("rb") as file:
             head = file.read(16)
         if head.startswith(b"SQLite format"):
-            raise NotOurs(self.label, "it is a SQLite database")
+            raise ForeignDatabase(self.label, "it is a SQLite database")
         if head[8:12] != b"DUCK":
             raise UsageError(f"{self.label} is not a Tieout corpus: it is not a DuckDB file.")
         try:
@@ -76,7 +76,7 @@ class FileStore:
             self.meta = {key: value for key, value in self.rows("SELECT key, value FROM tieout_meta")}  # noqa: C416
             check_format(self.meta, self.label)
         elif tables:
-            raise NotOurs(self.label)
+            raise ForeignDatabase(self.label)
 
     def rows(self, sql: str) -> Sequence[Sequence[Any]]:
         try:
@@ -141,7 +141,7 @@ def _first_line(error: Exception) -> str:
 def connect(db: str, *, write: bool = False, progress: Progress = silent) -> Store:
     if path := local_file(db):
         if kind_of(db) == "sqlite" or (path.suffix in (".sqlite", ".sqlite3") and not path.exists()):
-            raise NotOurs(db, "Tieout keeps its own only in DuckDB and PostgreSQL")
+            raise ForeignDatabase(db, "Tieout keeps its own only in DuckDB and PostgreSQL")
         return FileStore(path, db)
     from tieout.ingest.postgres import PostgresStore
 

@@ -66,7 +66,7 @@ def chart_of(table: Table, metrics: Mapping[str, Metric]) -> Series | Grid | Non
 
 
 def _marks(table: Table, metrics: Mapping[str, Metric]) -> list[list[Mark]] | None:
-    """Row by row."""
+    """A mark for each cell that is drawn, row by row. None if the figures cannot be charted."""
     width = len(table.columns) if table.chart == "grid" else 2
     values = [[_value(cell, metrics) for cell in row[1:width]] for row in table.rows]
     figures = [value for row in values for value in row if value is not None]

@@ -157,7 +157,7 @@ class _Writer:
             self.plain_table(["Section", "Statements"], [[name, ", ".join(ids)] for name, ids in by_section.items()])
 
     def scope(self) -> None:
-        """The reports that are cited stand under Sources."""
+        """Lists the uncited reports and the near misses. The cited ones are under Sources."""
         scope = self.dossier.scope
         self.paragraph("Heading1", "Scope")
         self.paragraph("Normal", " ".join([scope.rule, *scope.limits]))

@@ -64,7 +64,7 @@ def create_app(settings: Settings, token: str | None = None) -> Flask:
 
 
 def _domain(settings: Settings) -> Domain:
-    """The corpus's. One that cannot be opened is for each page to explain."""
+    """The corpus's domain. If the corpus cannot be opened, the app still starts and each page gives the cause."""
     with suppress(TieoutError), open_corpus(settings.model_copy(update={"db": settings.db or DEFAULT_DB})) as opened:
         return opened.domain
     return load_domain(source=settings.domain)

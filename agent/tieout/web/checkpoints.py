@@ -58,7 +58,7 @@ def decide(key: str, checkpoint: str) -> ResponseReturnValue:
 
 @checkpoints.get(_ADDRESS)
 def reload(key: str, checkpoint: str) -> ResponseReturnValue:
-    """A form that is sent back is shown at the address that it was sent to."""
+    """A rejected form is shown at the address that it was posted to. Reloading that address goes to the run."""
     return to_run(site().folder(key))
 
 

@@ -35,8 +35,8 @@ class Turn(NamedTuple):
     """Of a direct answer. A full report is read on its own page."""
 
 
-class WaysOn(NamedTuple):
-    """From a question that got no answer."""
+class NextSteps(NamedTuple):
+    """What the page offers after a question that got no answer."""
 
     wider: list[str]
     near_misses: list[ScopeEntry]
@@ -71,18 +71,18 @@ def earlier_turns(run: Run) -> list[Turn]:
     return turns[::-1]
 
 
-def ways_on(folder: RunFolder, run: Run) -> WaysOn:
+def next_steps(folder: RunFolder, run: Run) -> NextSteps:
     is_confined = bool(run.after) or run.filters != Filters()
     if not (folder.has(layout.SCOPE) and folder.has(layout.QUESTION)):
-        return WaysOn([], [], is_confined)
+        return NextSteps([], [], is_confined)
     scope, frame = folder.read(layout.SCOPE, Scope), folder.read(layout.QUESTION, Question).frame
     try:
         with site().corpus() as corpus:
             shown = still_in(corpus, scope, [entry.report_id for entry in scope.near_misses])
             wider = [question for question in wider_questions(frame, corpus) if question != run.question]
     except UsageError:  # A run can be read without its corpus.
-        return WaysOn([], [], is_confined)
-    return WaysOn(wider, [entry for entry in scope.near_misses if entry.report_id in shown], is_confined)
+        return NextSteps([], [], is_confined)
+    return NextSteps(wider, [entry for entry in scope.near_misses if entry.report_id in shown], is_confined)
 
 
 @conversation.post("/runs/<key>/follow-up")
@@ -94,7 +94,7 @@ def follow_up(key: str) -> ResponseReturnValue:
 
 @conversation.post("/runs/<key>/again")
 def again(key: str) -> ResponseReturnValue:
-    """In the place of this question: other words, or the same with a near miss, or with nothing to confine it."""
+    """Ask again in this run's place: in other words, with a near miss added, or without its filters."""
     run, form = site().folder(key).run(), request.form
     question, settings = form.get("question", run.question), _settings(run)
     if "unconfined" in form:
@@ -132,5 +132,5 @@ def full_report(key: str) -> ResponseReturnValue:
 
 
 def _settings(run: Run) -> Settings:
-    """The server's corpus and engine, which a run that somebody sent must not choose, and the run's style."""
+    """The server's settings with the run's style. A run folder from elsewhere must not choose the corpus or model."""
     return Settings.model_validate(dict(site().corpus_settings()) | {"style": run.settings.get("style", "full")})

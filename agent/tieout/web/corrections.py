@@ -132,7 +132,7 @@ def _tail(text: str) -> str:
 
 
 def _about(document: Document, reading: Reading, place: int | None) -> str:
-    """Places shift when a report is read again, so a form says which words it was about."""
+    """A digest of the words that a form is about, since positions shift when a report is read again."""
     return digest(document.external_id, None if place is None else words(document, reading.statements[place]))
 
 
@@ -202,7 +202,7 @@ def _options(annotation: object) -> dict[str, str]:
 
 
 def _changes(groups: Iterable[Group]) -> Iterator[tuple[Group, Field, str]]:
-    """Against what the form showed, so that an old form undoes nobody else's correction."""
+    """The fields that differ from what the form showed, so that an old form undoes nobody else's correction."""
     for group in groups:
         for field in group.fields:
             value = ",".join(sorted(filter(None, map(_written, request.form.getlist(field.name)))))

@@ -46,7 +46,7 @@ def report_page(shown: Shown, corpus: Corpus) -> dict[str, Any]:
 
 
 def _page_count(original: KeptFile | None) -> int:
-    """A damaged copy says so when one of its pages is asked for."""
+    """0 without a readable PDF. Damage is reported when one of its pages is asked for."""
     if original and original.is_pdf:
         with suppress(TieoutError), pages_of(original.read()) as pages:
             return pages.count
@@ -54,7 +54,7 @@ def _page_count(original: KeptFile | None) -> int:
 
 
 def _unread(report: AuditReport, pages: int) -> list[int]:
-    """Without the original, only a whole document shows a gap: an excerpt may start on any page."""
+    """The pages with no text. Without the original, only those between the first and last pages that have some."""
     read = {passage.page for passage in report.passages if passage.page is not None}
     first, last = (1, pages) if pages else (min(read, default=1), max(read, default=0))
     return [page for page in range(first, last + 1) if page not in read] if read and last <= MOST_PAGES else []

@@ -21,7 +21,7 @@ from tieout.run.driver import start
 from tieout.run.folder import RunFolder
 from tieout.run.verify import verify
 from tieout.web.checkpoints import checkpoint_page
-from tieout.web.conversation import earlier_turns, turn_of, ways_on
+from tieout.web.conversation import earlier_turns, next_steps, turn_of
 from tieout.web.run_page import run_page, to_answer, to_run
 from tieout.web.site import PAGE, listed, page_number, site
 from tieout.web.suggestions import first_questions
@@ -105,7 +105,7 @@ def overview(key: str) -> ResponseReturnValue:
         folder,
         turn=turn,
         earlier=earlier_turns(run),
-        ways=ways_on(folder, run) if run.answered == "no" or not turn.report else None,
+        ways=next_steps(folder, run) if run.answered == "no" or not turn.report else None,
         report=turn.report,
         has_originals=Originals(site().corpus_settings()).folder.is_dir(),
         scope=folder.read(layout.SCOPE, Scope) if folder.has(layout.SCOPE) else None,

@@ -50,7 +50,7 @@ class Site:
         return self.folders().get(key) or abort(404, "There is no such run.")
 
     def key(self, folder: RunFolder) -> str:
-        """Its name, after that of its batch if it has one."""
+        """The run's name in an address, after that of its batch if it has one."""
         return "~".join(folder.path.relative_to(self.settings.runs).parts)
 
     def carry_on(self, folder: RunFolder) -> Job[Run]:

@@ -125,7 +125,7 @@ def _tone(before: list[Word], after: list[Word]) -> Tone | None:
 
 
 def _duration(figure: Figure, adjoining: list[Word], known: Lexicon) -> str | None:
-    """Past "State fiscal" in "four State fiscal years", but not past "claims" in "four claims a year"."""
+    """The unit of time that it counts: years in "four State fiscal years", and none in "four claims a year"."""
     for word in adjoining[:3] if figure.kind == "count" else ():
         if (root := stem(word.text)) in known.durations:
             return root

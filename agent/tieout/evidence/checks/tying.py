@@ -234,7 +234,7 @@ def _is_the_rest(grounds: Grounds, claimed: Stated, item: Evidence) -> bool:
 
 
 def _is_sum_of_two(figure: Figure, quote: str) -> bool:
-    """Of "24 chemistry claims and 28 urinalysis claims". Counts only: sums of money are never added so."""
+    """Whether it adds two neighboring counts, as of "24 chemistry claims and 28 urinalysis claims". Never money."""
     counted = [each for each in figures(quote) if each.kind == "count"]
     return any(
         one.value + other.value == figure.value and _BESIDE.fullmatch(quote, one.end, other.start)

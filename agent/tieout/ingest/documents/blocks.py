@@ -150,7 +150,7 @@ def table(rows: Sequence[Sequence[list[Block]]], cues: Cues) -> Iterator[Block]:
 
 
 def _is_header(names: list[str], below: list[str], cues: Cues) -> bool:
-    """And not the first of several rows that each give a label and its text."""
+    """Whether a row names columns of findings, and is not the first of several that each give a label and its text."""
     if len(names) < 2 or (len(names) == 2 and cues.label(below[0] if below else "")):
         return False
     short = all(len(name) < 45 and not (" " in name and is_closed(name)) for name in names)

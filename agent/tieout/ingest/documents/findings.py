@@ -43,7 +43,7 @@ def _advised_on(paragraphs: list[Paragraph], cues: Cues) -> Iterator[Finding]:
 
 
 def _body(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
-    """A report that recommends something has found something, between its background and its advice."""
+    """The headed sections between the background and the recommendations, taken as findings."""
     roles = [item.section.role for item in paragraphs]
     start = next((at for at, role in enumerate(roles) if role in ("other", "objectives")), len(roles))
     end = max((at for at, role in enumerate(roles) if role == "recommendations"), default=0)
@@ -96,7 +96,7 @@ def numbered(paragraphs: list[Paragraph], cues: Cues) -> list[Finding]:
 
 
 def _name(section: Section, items: list[Paragraph], cues: Cues) -> tuple[str, str | None]:
-    """Finding 1 and Observation 1 are two. One whose title has taken the place of that word is of the usual kind."""
+    """A numbered finding's kind and number: Observation 1 is not Finding 1. The usual kind is empty."""
     opening = section.heading.text if section.heading else items[0].label if items else ""
     named = cues.numbered.match(cues.bare(opening))
     return "" if not named or cues.usual_numbered.search(named[0]) else named[0].split()[0].lower(), section.number
@@ -169,7 +169,7 @@ def _gives_result(text: str, cues: Cues) -> bool:
 
 
 def _is_prose(text: str) -> bool:
-    """And not a stray cell or caption. A paragraph may end in a reference, or lack its full stop."""
+    """Whether it is a paragraph and not a stray cell or caption. A paragraph may lack its full stop."""
     return is_closed(text) or sum(word.islower() and len(word) > 2 for word in text.split()) > 7
 
 

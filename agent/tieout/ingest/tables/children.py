@@ -8,7 +8,7 @@ from tieout.ingest.tables.columns import key
 
 
 def differ(held: Any, value: Any) -> bool:
-    """In more than case and spacing. An empty cell differs from nothing."""
+    """Whether two cells differ by more than case and spacing. False if either is empty."""
     if held is None or value is None or held == value:
         return False
     return str(held).lower().split() != str(value).lower().split()

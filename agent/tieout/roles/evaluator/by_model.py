@@ -5,17 +5,17 @@ from collections.abc import Callable
 from tieout.contracts.evaluation import Evaluation, Fault, Gap
 from tieout.contracts.report import Claim, Report
 from tieout.llm.model import Model
-from tieout.roles.evaluator.evaluate import Brief, Opinion
+from tieout.roles.evaluator.evaluate import Opinion, Submission
 from tieout.roles.evaluator.judge import Judgment, judge, needs_judging
 from tieout.roles.evaluator.scores import Appraisal, appraise
 
 _ONE_CALL = 30
 
 
-def referee_by_model(model: Model, brief: Brief) -> Opinion:
+def referee_by_model(model: Model, submission: Submission) -> Opinion:
     """A direct answer is not appraised: the same call that judges its claims says which parts they leave unanswered."""
-    report, previous = brief.report, brief.previous
-    due = [claim for claim in brief.claims if needs_judging(claim)]
+    report, previous = submission.report, submission.previous
+    due = [claim for claim in submission.claims if needs_judging(claim)]
     kept = _carried_over(due, previous)
     fresh = [claim for claim in due if claim.id not in kept.read]
     metrics = {metric.id: metric for metric in report.metrics}
@@ -24,10 +24,12 @@ def referee_by_model(model: Model, brief: Brief) -> Opinion:
     # A revision changes a few sentences, so the whole is appraised again only after a gap, or if that failed before.
     scored = previous is not None and any(s.criterion == "narrative_quality" and s.score for s in previous[1].scores)
     appraised = scored and previous is not None and not previous[1].gaps
-    studied, is_first = len(brief.sources), previous is None
+    studied, is_first = len(submission.sources), previous is None
     jobs: list[Callable[[], Judgment | Appraisal | None]] = [
-        lambda: judge(fresh, brief.evidence, metrics, brief.sources, model, parts),
-        lambda: None if appraised or report.parts else appraise(brief.question, report, studied, model, gaps=is_first),
+        lambda: judge(fresh, submission.evidence, metrics, submission.sources, model, parts),
+        lambda: (
+            None if appraised or report.parts else appraise(submission.question, report, studied, model, gaps=is_first)
+        ),
     ]
     judgment, second = model.each(lambda job: job(), jobs)
     assert isinstance(judgment, Judgment)

@@ -15,7 +15,7 @@ from tieout.roles.evaluator.coverage import misses
 from tieout.roles.evaluator.scores import Appraisal, scores
 
 
-class Brief(NamedTuple):
+class Submission(NamedTuple):
     question: Question
     report: Report
     claims: Sequence[Claim]
@@ -36,11 +36,11 @@ class Opinion(NamedTuple):
 
 
 class Referee(Protocol):
-    def __call__(self, brief: Brief) -> Opinion:
+    def __call__(self, submission: Submission) -> Opinion:
         """What reading for meaning adds to the exact checks."""
 
 
-def exact_checks_only(brief: Brief) -> Opinion:
+def exact_checks_only(submission: Submission) -> Opinion:
     return Opinion()
 
 
@@ -62,7 +62,7 @@ def evaluate(
     cells = {cell.id for table in report.tables for row in table.rows for cell in row}
     tied = {verdict.claim_id for verdict in verdicts} - cells
     claims = [claim for claim in report.statements() if claim.id in tied]
-    opinion = referee(Brief(question, report, claims, evidence, sources, previous))
+    opinion = referee(Submission(question, report, claims, evidence, sources, previous))
     faults += opinion.faults
     at_fault = {fault.claim_id for fault in opinion.faults}
     verdicts = [

@@ -37,7 +37,7 @@ def settled(before: Question, after: Question, labels: Labels) -> Question:
 
 
 def _texts(value: object) -> list[str]:
-    """How an assumption would write it. A date is known by its year."""
+    """A field's values as an assumption would write them, with a date cut to its year."""
     texts = value if isinstance(value, list) else [value] if value else []
     return [text[:4] if text[:4].isdecimal() else text for text in texts if isinstance(text, str)]
 

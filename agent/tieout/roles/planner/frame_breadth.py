@@ -21,7 +21,7 @@ _CODE = re.compile(r"\b([A-Za-z]+)-(\d{2,3})\b(?!-)")
 
 
 def is_broad(text: str, domain: Domain, *, is_of_topic: bool) -> bool:
-    """`is_of_topic`: it was read as a count, a list or the like. A short one of those stays so."""
+    """Whether it asks for a survey. A short question that was read as a count or a list (`is_of_topic`) does not."""
     features = breadth_features(text, domain)
     if is_of_topic and "long" not in features:
         return False

@@ -121,7 +121,7 @@ def _subjects(frame: Frame, topic: str, sources: Sequence[Source], desk: Desk) -
 
 
 def _is_clause(topic: str, asked: str) -> bool:
-    """Such words name no subject: "segregated", or "CDC keeps track of its property"."""
+    """Whether the topic is a clause, such as "CDC keeps track of its property", and not the name of a subject."""
     after_opener = rf"{_OPENS_A_CLAUSE} (?:the )?{re.escape(topic)}"
     return bool(topic and (_IN_A_CLAUSE.search(topic) or re.search(after_opener, asked, re.IGNORECASE)))
 

@@ -174,13 +174,13 @@ def years_in(text: str) -> list[int]:
 
 
 def _spelt_out(acronym: str, domain: Domain) -> str:
-    """One that is also a stop word, as IT is, would be lost to a search."""
+    """An acronym that is also a stop word, such as IT, is spelled out so that a search keeps it."""
     names = [name for _, _, name in thesaurus(domain).find([acronym])] if acronym.lower() in STOP_WORDS else []
     return names[0] if names else acronym
 
 
 def _pieces(text: str) -> list[str]:
-    """Words that ask nothing set the scene for the question beside them."""
+    """The text of each part. A sentence that asks nothing is joined to the question beside it."""
     pieces: list[str] = []
     start = 0
     for end, resumes in [*(found.span() for found in _BREAK.finditer(text)), (len(text), len(text))]:
@@ -231,7 +231,7 @@ def _if_one_report_answers(text: str, labels: Labels) -> str | None:
 
 
 def _asks_of_one_audit(opening: str, later: list[str], domain: Domain) -> bool:
-    """ "What did auditors find on rebates in Ohio, and did the state agree?" """
+    """Whether later parts show that the first is about one audit: "…on rebates in Ohio, and did the state agree?" """
     declared = answer_kinds(domain).kinds
     narrow = any(kind in declared and declared[kind].lookup in ("response", "follow_up", "amount") for kind in later)
     return narrow and "digest" in declared and _is_specific(opening, domain)
@@ -251,7 +251,7 @@ def _asks_of_them_all(part: QuestionPart, frame: Frame, labels: Labels) -> bool:
 
 
 def _asks_of_one_year(text: str, domain: Domain) -> bool:
-    """Somebody's audit of one year is no total, unless a word says so."""
+    """Whether a sum is asked of one named auditee and one year, which is one audit's amount and not a total."""
     is_one = len(years_in(text)) == 1 and not _OPEN_PERIOD.search(text) and _is_specific(text, domain)
     return is_one and "together" not in word_classes(text, domain) and "amount" in answer_kinds(domain).kinds
 
@@ -332,7 +332,7 @@ def _top(text: str) -> Figure | None:
 
 
 def _of_one_report(frame: Frame, text: str, words: list[_Word]) -> Frame:
-    """A year may be the one that was audited, and a city may have a namesake: both are words to look for."""
+    """The frame without a bare year or a city's state. Both are too uncertain to filter by, and are searched for."""
     period = {} if _OPEN_PERIOD.search(text) else {"since": None, "until": None}
     has_state = any(word.shape == "STATE" for word in words)
     states = [state for state in frame.states if has_state or state.lower() in text.lower()]
@@ -340,7 +340,7 @@ def _of_one_report(frame: Frame, text: str, words: list[_Word]) -> Frame:
 
 
 def _points_back(text: str, domain: Domain) -> bool:
-    """In "Did Ohio fix its problems?" the pronoun is Ohio."""
+    """Whether it refers to an earlier answer. "Did Ohio fix its problems?" does not: the pronoun is Ohio."""
     classes = word_classes(text, domain)
     return "those" in classes or ("pronoun" in classes and not _is_specific(text, domain))
 
@@ -374,7 +374,7 @@ def _qualifiers(text: str, kind: str, domain: Domain) -> tuple[list[str], set[in
 
 
 def _whole(text: str, frame: Frame, labels: Labels, today: date, asking: set[str]) -> Frame:
-    """What stands before the verb: "What share of | Medicaid audits | were in Texas?" """
+    """The frame of a share's denominator, which stands before the verb: "What share of [Medicaid audits] were…"."""
     start = found.end() if (found := re.search(r"\bof\b|\bhow\s+often\s+\w+", text, re.IGNORECASE)) else 0
     if found and found[0].lower() != "of":
         return frame

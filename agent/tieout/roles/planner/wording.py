@@ -66,7 +66,7 @@ def word_classes(text: str, domain: Domain) -> set[str]:
 
 
 def signs_of(text: str, domain: Domain) -> list[str]:
-    """How it asks, whatever kind it is taken for."""
+    """Its word classes and its question word, whatever kind of part it is taken for."""
     asked = _ASKING.search(text.lower())
     return [*sorted(word_classes(text, domain)), *([f"^{' '.join(asked[0].split())}"] if asked else [])]
 

@@ -244,7 +244,7 @@ def listing(sheet: Sheet) -> Answered:
 
 
 def _unless_unmarked(sheet: Sheet, number: int) -> Answered:
-    """That no finding is marked so may only mean that the reports say it in other words."""
+    """A count of no findings is only a partial answer, since the reports may say it in other words."""
     if number or not any(one.is_of_findings for one in sheet.qualifiers):
         return "yes"
     sheet.limits.append(sheet.declared.phrase("unmarked_note"))

@@ -146,7 +146,7 @@ class Studies:
 
     @cached_property
     def is_on_an_intervention(self) -> bool:
-        """Rather than on a condition or an outcome, for which trials test all sorts of things."""
+        """Whether the topic is what most of the trials test, and not a condition or an outcome."""
         trials = [self.sheet.sources[number].title for number in self.sheet.reports if self.is_experiment(number)]
         tested = sum(is_tested(self.terms, title, self.domain) for title in trials)
         return not self.asked and 2 * tested > len(trials)
@@ -210,7 +210,7 @@ class Studies:
         return bool(self.terms) and share(self.terms, one.statement["text"]) >= _ON_TOPIC
 
     def _is_within_arms(self, one: Result) -> bool:
-        """That both arms improved is no trial's answer."""
+        """Whether a trial's result is a change within its arms, which says nothing of the difference between them."""
         said = signs(one.statement["text"], self.domain)
         return self.is_experiment(one.report_id) and "within" in said and not said & {"between", "versus"}
 

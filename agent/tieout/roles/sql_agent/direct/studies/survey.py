@@ -143,7 +143,7 @@ def _findings(studies: Studies, outcome: str, results: Sequence[Result], heading
 
 
 def _is_null(one: Result, studies: Studies) -> bool:
-    """Only where a trial's whole sentence says so."""
+    """Whether a trial's whole sentence, and not one clause of it, reports no difference."""
     is_whole = len(one.clause["text"]) > 0.9 * len(one.statement["text"])
     is_told = bool(one.clause["p_value"]) or {"no_difference", "between"} <= signs(one.clause["text"], studies.domain)
     return one.clause["direction"] == _NULL and is_whole and is_told and studies.is_experiment(one.report_id)
@@ -227,7 +227,7 @@ def gaps(sheet: Sheet) -> Answered:
 
 
 def _staleness(studies: Studies, sentence: str, *, always: bool) -> None:
-    """Without `always`, only where most of the evidence is out of date."""
+    """Says how many studies are out of date. Without `always`, only if most are."""
     sheet = studies.sheet
     since = fresh_since(sheet.frame.purpose, sheet.desk.today, studies.domain)
     stale = [number for number in sheet.reports if since and 0 < studies.year(number) < since]
