@@ -1,7 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import duckdb
 import pytest
+from sqlglot import exp
 
 from tests.foreign import random_store
 from tests.support import write_jsonl
@@ -9,7 +11,7 @@ from tieout.contracts.errors import QueryRefused, UsageError
 from tieout.contracts.settings import Settings
 from tieout.corpus import lookups
 from tieout.corpus.connect.duckdb import DuckDatabase
-from tieout.corpus.quoting import literal
+from tieout.corpus.quoting import identifier, literal
 from tieout.corpus.reader import open_corpus
 from tieout.ingest.load import ingest
 
@@ -149,3 +151,9 @@ def test_the_publishers_number_wins_over_ours(tmp_path):
 @pytest.mark.parametrize("value", ["it's; -- \\' :a %s", "", -3, 2.5, True, None])
 def test_a_literal_comes_back_as_it_went_in(corpus, value):
     assert corpus.query(f"SELECT {literal(value)} AS v").rows == [[value]]
+
+
+@pytest.mark.parametrize("value", ["a'\\'\n\t\"’ $1 ?", "''", 10**20, 1e-07, 1e22, False, date(2017, 3, 3)])
+def test_values_and_names_are_quoted_as_sqlglot_quotes_them(value):
+    assert literal(value) == exp.convert(value).sql("duckdb")
+    assert identifier(str(value)) == exp.to_identifier(str(value), quoted=True).sql("duckdb")

@@ -5,24 +5,24 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from sqlglot import exp
-
 from tieout.contracts.base import Value
 
 
 def literal(value: Value | date | Path) -> str:
     """Infinity and NaN are NULL. A NUL or half of a surrogate pair, which no database takes, is replaced."""
-    if isinstance(value, float) and not math.isfinite(value):
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "NULL"
-    if isinstance(value, str | Path):
-        value = str(value).replace("\x00", " ").encode(errors="replace").decode()
-    sql = exp.convert(value).sql("duckdb", copy=False)
-    # After a minus sign, a second one would begin a comment.
-    return f"({sql})" if sql.startswith("-") else sql
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float):
+        # After a minus sign, a second one would begin a comment.
+        return f"({value})" if str(value).startswith("-") else str(value)
+    text = str(value).replace("\x00", " ").encode(errors="replace").decode().replace("'", "''")
+    return f"CAST('{text}' AS DATE)" if isinstance(value, date) else f"'{text}'"
 
 
 def identifier(name: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql("duckdb", copy=False)
+    return '"' + name.replace('"', '""') + '"'
 
 
 def among(column: str, numbers: Iterable[int]) -> str:

@@ -35,7 +35,7 @@ def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
     with file.open() as stream:
         head = stream.read(4096)
     # Unless it is UTF-16 or UTF-32, each line is read by itself: files that were joined may differ.
-    encoding = hints.encoding or (wide if (wide := encoding_of(head) or "").startswith(_WIDE) else "utf-8")
+    encoding = hints.encoding or _wide_encoding(head) or "utf-8"
     start = head.decode(encoding, "replace").lstrip("\ufeff \t\r\n")
     if not start and file.size <= len(head):
         raise TieoutError("it is empty")
@@ -59,6 +59,12 @@ def objects(file: File, hints: Hints) -> Iterator[Numbered | Rejected | Warned]:
                 yield from _items(file, values)
                 return
     yield from _lines(file, encoding)
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    """JSON in UTF-16 or UTF-32 has a byte-order mark or NULs. Without either, nothing need be detected."""
+    found = encoding_of(head) if b"\0" in head or not head[:1].isascii() else None
+    return found if found and found.startswith(_WIDE) else None
 
 
 def _documents(text: str) -> list[Any]:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import ValidationError
 
@@ -12,12 +12,14 @@ from tieout.contracts.base import Record
 from tieout.contracts.errors import TieoutError
 from tieout.contracts.files import write_atomically
 from tieout.contracts.settings import Settings
-from tieout.corpus.reader import Corpus
 from tieout.corpus.store_layout import DEFAULT_DB, originals_folder
 from tieout.ingest.change import ForeignDatabase
 from tieout.ingest.origins import Origins
 from tieout.ingest.reading import File
 from tieout.ingest.store import reading
+
+if TYPE_CHECKING:
+    from tieout.corpus.reader import Corpus
 
 _HASH = re.compile(r"[0-9a-f]{64}")
 
@@ -65,7 +67,7 @@ class Originals:
         attachment = _Attachment(external_id=external_id, sha256=self.keep(file), name=file.base)
         write_atomically(self._attachment_path(external_id), attachment.model_dump_json())
 
-    def of(self, corpus: Corpus, report_ids: Collection[int]) -> dict[int, KeptFile]:
+    def of(self, corpus: "Corpus", report_ids: Collection[int]) -> dict[int, KeptFile]:
         """For each visible report that has one. A PDF is preferred, and then the file that was read."""
         if not self.folder.is_dir():
             return {}

@@ -1,10 +1,10 @@
 """The model reader. It sees whole sections, and short reports several at a time. What it has read is kept."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, Protocol
 
-from tieout.contracts.register import Document, KeptReading, Reading, words
+from tieout.contracts.register import BUILTIN, Document, KeptReading, Reading, words
 from tieout.llm.model import Model
 from tieout.register import builtin
 from tieout.register.documents import documents
@@ -66,38 +66,39 @@ class _Reader:
         self._marking: Marking = (StudyMarking if of_studies else FindingMarking)(self._domain)
         self._size = min(_CHARACTERS, model.room - len(str(self._marking.lists)))
         self._documents = found
-        self.cuts = {one.report_id: builtin.read(one, self._domain) for one in found}
+        self.cuts = _built_in_readings(register, found)
         self._parts = {one.report_id: _parts(one, self.cuts[one.report_id], self._size) for one in found}
 
     def read(self) -> list[int]:
         due = [part for parts in self._parts.values() for part in parts if self._kept.reply(_key(part)) is None]
         self._model.each(self._ask, list(_batches(due, self._size)))
-        return [document.report_id for document in self._documents if not self._keep(document)]
+        self._keep(self._documents)
+        return [document.report_id for document in self._documents if document.report_id in self._parts]
 
     def _ask(self, batch: list[Part]) -> None:
         marking = self._marking
         replies = self._model.ask_batches(marking.prompt, marking.reply, batch, check=self._check, **marking.lists)
-        for parts, reply in replies:
-            for marked in reply.parts if reply else ():
-                self._kept.add_reply(_key(parts[marked.part - 1]), marked.model_dump_json())
-        for document in {part.document.report_id: part.document for part in batch}.values():
-            self._keep(document)
+        marks = [(parts[one.part - 1], one) for parts, reply in replies if reply for one in reply.parts]
+        if marks:
+            self._kept.add_replies({_key(part): marked.model_dump_json() for part, marked in marks})
+        self._keep({part.document.report_id: part.document for part in batch}.values())
 
-    def _keep(self, document: Document) -> bool:
-        """Whether every part of it has been read."""
-        parts = self._parts.get(document.report_id)
-        if parts is None:
-            return True
+    def _keep(self, found: Iterable[Document]) -> None:
+        """Those of which every part has been read. One write serves them all: each waits for the disk."""
+        if readings := [reading for document in found if (reading := self._finished(document))]:
+            self._kept.add(readings)
+            self._progress(len(readings))
+
+    def _finished(self, document: Document) -> KeptReading | None:
+        parts = self._parts.get(document.report_id, [])
         replies = [reply for part in parts if (reply := self._kept.reply(_key(part)))]
-        if len(replies) < len(parts):
-            return False
-        if self._parts.pop(document.report_id, None) is not None:  # another thread may have been first
-            marked = [self._marking.marked.model_validate_json(reply) for reply in replies]
-            reading = self._marking.reading(document, self.cuts[document.report_id], marked, self._model.name)
-            names = {"external_id": document.external_id, "content": content_of(document), "domain": self._domain.name}
-            self._kept.add([KeptReading(**names, reading=reading)])
-            self._progress(1)
-        return True
+        # Another thread may have been first.
+        if len(replies) < len(parts) or self._parts.pop(document.report_id, None) is None:
+            return None
+        marked = [self._marking.marked.model_validate_json(reply) for reply in replies]
+        reading = self._marking.reading(document, self.cuts[document.report_id], marked, self._model.name)
+        names = {"external_id": document.external_id, "content": content_of(document), "domain": self._domain.name}
+        return KeptReading(**names, reading=reading)
 
     def _check(self, parts: Sequence[Part], reply: Any) -> None:
         if sorted(marked.part for marked in reply.parts) != list(range(1, len(parts) + 1)):
@@ -106,6 +107,13 @@ class _Reader:
         found = [f"Part {one.part}: {fault}" for one in reply.parts for fault in faults(parts[one.part - 1], one)]
         if found:
             raise ValueError(f"{'; '.join(found[:10])}. Mend these, or leave them out")
+
+
+def _built_in_readings(register: Register, found: list[Document]) -> dict[int, Reading]:
+    """The register has them at hand, but for those that a person or another model has changed."""
+    held = register.readings([one.report_id for one in found])
+    plain = {number: one for number, (_, one) in held.items() if one.reader == BUILTIN and not one.corrected}
+    return {one.report_id: plain.get(one.report_id) or builtin.read(one, register.corpus.domain) for one in found}
 
 
 def _key(part: Part) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -79,9 +79,9 @@ class Kept:
         """What a model said of a part of a report, which is kept so that a long one can be read in several goes."""
         return next((reply for (reply,) in self._select("SELECT reply FROM replies WHERE part = ?", part)), None)
 
-    def add_reply(self, part: str, reply: str) -> None:
+    def add_replies(self, replies: Mapping[str, str]) -> None:
         with self._open(_SCHEMA) as file:
-            file.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", [part, reply])
+            file.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", replies.items())
 
     def _select(self, sql: str, *values: str) -> list[Any]:
         if not self.path.exists() or not self.path.stat().st_size:

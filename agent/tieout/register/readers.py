@@ -36,6 +36,7 @@ class ModelReader(NamedTuple):
                 chosen.append(number)
                 room -= sizes[number]
         done = len(chosen) - len(read_with_model(register, chosen, self.model))
+        register.read(report_ids)  # or each of the chapters, which are researched side by side, would do so
         if done:
             note(f"Reports that the model read into the register: {done:,}.")
         if left := len(sizes) - done:
