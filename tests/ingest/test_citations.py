@@ -73,6 +73,17 @@ def test_each_format_gives_the_same_paper(file):
     assert paper() == WHOLE
 
 
+@pytest.mark.parametrize(
+    "text",
+    [RIS.replace("\n", "\r\r\n"), RIS.replace("JOUR\n", "JOUR\nSaved search\n")],
+    ids=["double-spaced", "remark"],
+)
+def test_a_line_with_no_tag_may_follow_the_start_of_any_ris_record(text):
+    other = text.replace("101", "102").replace("ginger", "mint").replace("Ginger", "Mint")
+    assert load(a_ris=other.replace("ER  -", "LA  - English\nER  -") + text).added == 2
+    assert paper() == WHOLE
+
+
 def test_a_paper_in_several_exports_is_one_report_and_a_short_form_takes_nothing_from_it():
     assert load(a_csv=CSV, b_ris=RIS.replace("UR  - ", "N1  - "), c_xml=XML).added == 1
     assert load(a_csv=CSV).unchanged == 1

@@ -187,8 +187,9 @@ def _ris(data: bytes, hints: Hints) -> Iterator[Citation]:
     def first(record: dict[str, Any], *names: str) -> str:
         return next((_plain(record[name]) for name in names if record.get(name)), "")
 
-    text = "\n".join(decode(data, hints.encoding)[0].splitlines())
-    records = rispy.loads(text)
+    text = "\n".join(filter(str.strip, decode(data, hints.encoding)[0].splitlines()))
+    # rispy takes a line with no tag for more of the last field, which after TY is in the record before.
+    records = rispy.loads(re.sub(r"(?m)^(TY  - .*)(?:\n(?![A-Z].  -).*)+", r"\1", text))
     if len(records) < len(re.findall(r"^TY  - ", text, re.M)):
         raise TieoutError("a record in it has no end (ER), so it may have been cut short")
     for record in records:
