@@ -59,6 +59,8 @@ FILES = {
     "windows.htm": HTML.encode("cp1252"),
     "utf16.html": HTML.encode("utf-16"),
     "page-saved-as.txt": HTML.encode(),
+    "form-feed-beside-a-footnote-mark.html": HTML.replace("</sup>", "</sup>\f").encode(),
+    "control-character-as-an-entity.html": HTML.replace("</sup>", "</sup>&#2;").encode(),
     "plain.md": MARKDOWN.encode("utf-8-sig"),
     "plain.txt": TEXT.encode(),
     "windows.TXT": TEXT.replace("\n", "\r\n").encode("cp1252"),

@@ -51,6 +51,7 @@ _NAVIGATION = re.compile(
     r"banner|masthead|contentinfo|search|sr-only|visually-hidden)(?:$|[\s_-])"
 )
 _FONT = re.compile(r"(?i)</?font\b[^<>]*>")  # old pages open hundreds and close none
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BREAK = "\u2028"
 
 
@@ -78,6 +79,7 @@ def read_html(text: str, cues: Cues) -> Document:
         raise TieoutError("it holds no text") from None
     if fatal := [error for error in parser.error_log if error.level_name == "FATAL"]:
         raise TieoutError(f"its HTML cannot be read to the end: {fatal[0].message.partition(',')[0].strip()}")
+    _remove_controls(root)
     title = clean(root.findtext(".//title") or "")
     described = {(meta.get("name") or "").lower(): clean(meta.get("content") or "") for meta in root.iter("meta")}
     for unseen in root.iter("head"):  # a page that never closes its head has its content there
@@ -89,6 +91,14 @@ def read_html(text: str, cues: Cues) -> Document:
     document.furniture += [title, *navigation, described.get("keywords", "")]
     document.title, document.author = title, described.get("author", "")
     return document
+
+
+def _remove_controls(root: Any) -> None:
+    """lxml reads text that has control characters, but refuses to move it when an element is dropped."""
+    for element in root.iter():
+        for name in ("text", "tail"):
+            if _CONTROL.search(text := getattr(element, name) or ""):
+                setattr(element, name, _CONTROL.sub(lambda found: " " * found[0].isspace(), text))
 
 
 def _drop_navigation(root: Any) -> list[str]:
