@@ -7,7 +7,6 @@ the one before it: page, report, draft, claim, evidence or metric, recorded resu
 import html
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,7 +75,7 @@ class _Record:
         return self.run.producer == producer(self.domain)
 
 
-def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus: Corpus | None = None) -> Verification:
+def verify(folder: RunFolder, given: Settings, *, db: str | None = None) -> Verification:
     """`db` names the corpus for this command. Only for a zip is a corpus out of reach no problem in itself."""
     run = _finished(folder)
     settings = settings_of(run, given, db=db)
@@ -97,7 +96,7 @@ def verify(folder: RunFolder, given: Settings, *, db: str | None = None, corpus:
         return Verification(ok=False, problems=[ALTERED + one for one in (*altered, str(error))], altered=True)
     unchecked += left_open
     try:
-        reached = nullcontext(corpus) if corpus else open_corpus(settings)
+        reached = open_corpus(settings)
     except TieoutError as error:
         if db:
             raise

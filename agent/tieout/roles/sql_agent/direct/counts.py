@@ -21,11 +21,11 @@ _MOST_TIED = 6
 _LONGEST_TREND = 100
 
 
-def count_reports(sheet: Sheet, reports: Sequence[int] | None = None) -> dict[str, Metric]:
+def count_reports(sheet: Sheet) -> dict[str, Metric]:
     this_year = sheet.desk.today.year
     sql = (
         f"SELECT count(*) AS reports, min(year) AS first_year, max(CASE WHEN year <= {this_year} THEN year END) AS "
-        f"last_year FROM reports WHERE {sheet.within('id', reports=reports)}"
+        f"last_year FROM reports WHERE {sheet.within('id')}"
     )
     query = sheet.desk.query(sql, "The reports, and their years")
     slots = {"reports": sheet.metric(query, "reports", "Reports", "reports")}
