@@ -1,7 +1,8 @@
 """`tieout batch`."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,6 +20,9 @@ from tieout.cli.shell import (
 )
 from tieout.contracts.errors import UsageError
 
+if TYPE_CHECKING:
+    from tieout.contracts.batch import Entry, Item
+
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
@@ -33,13 +37,10 @@ def batch(
     """Make a report for each question in FILE: one to a line, or a CSV or Excel sheet with options."""
     if not file and not from_keywords:
         raise UsageError("Give a FILE of questions, or --from-keywords N.")
-    from collections import Counter
-
-    from tieout.contracts.run import EXIT_CODES
     from tieout.contracts.settings import load_settings
     from tieout.corpus.reader import open_corpus
     from tieout.ingest.locate import with_corpus
-    from tieout.run.batch import INDEX, TABLE, batch_folder, run_batch
+    from tieout.run.batch import batch_folder, run_batch
     from tieout.run.batch_questions import propose_questions, read_questions
 
     items, warnings = read_questions(file) if file else ([], [])
@@ -49,17 +50,27 @@ def batch(
     with open_corpus(settings) as corpus:
         items += propose_questions(corpus, from_keywords) if from_keywords else []
     if dry_run:
-        if as_json:
-            show_json([item.model_dump(mode="json", exclude_defaults=True) for item in items])
-        else:
-            show("\n".join(f"# {item.problem}" if item.problem else item.question for item in items))
-        return int(any(item.problem for item in items))
+        return _list(items, as_json)
     if settings.model:
         from tieout.run.driver import require_usable
 
         require_usable(settings)
     place = batch_folder(file, settings.runs)
-    entries = run_batch(items, place, settings, workers, tell).entries
+    return _sum_up(run_batch(items, place, settings, workers, tell).entries, place, as_json)
+
+
+def _list(items: "list[Item]", as_json: bool) -> int:
+    if as_json:
+        show_json([item.model_dump(mode="json", exclude_defaults=True) for item in items])
+    else:
+        show("\n".join(f"# {item.problem}" if item.problem else item.question for item in items))
+    return int(any(item.problem for item in items))
+
+
+def _sum_up(entries: "list[Entry]", place: Path, as_json: bool) -> int:
+    from tieout.contracts.run import EXIT_CODES
+    from tieout.run.batch import INDEX, TABLE
+
     counts = Counter(entry.status for entry in entries)
     if as_json:
         runs = [

@@ -224,11 +224,10 @@ def _wrap(text: str, lead: str) -> str:
     )
 
 
-def _describe(shown: "Shown", with_text: bool) -> Iterator[str]:
+def _details(shown: "Shown") -> dict[str, object]:
     report = shown.report
-    yield f"[Report {shown.report_id}] {report.title}" + (" (hidden)" if report.hidden else "")
     pages = {passage.page for passage in report.passages if passage.page is not None}
-    fields = {
+    return {
         "External id": report.external_id,
         "Auditor": report.organization,
         "Jurisdiction": report.jurisdiction,
@@ -248,7 +247,12 @@ def _describe(shown: "Shown", with_text: bool) -> Iterator[str]:
         "Summary": report.summary,
         "Response": report.auditee_response,
     }
-    for label, value in (*fields.items(), *(report.model_extra or {}).items()):
+
+
+def _describe(shown: "Shown", with_text: bool) -> Iterator[str]:
+    report = shown.report
+    yield f"[Report {shown.report_id}] {report.title}" + (" (hidden)" if report.hidden else "")
+    for label, value in (*_details(shown).items(), *(report.model_extra or {}).items()):
         if value or value == 0:
             yield _field(label, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
     for name, original in shown.originals.items():

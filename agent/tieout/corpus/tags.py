@@ -74,7 +74,12 @@ def _states(report: AuditReport, heading: list[Mention], body: list[Mention], do
         confirmed = [place.name for place in places if any(state.name == place.name for state in named)]
         if confirmed or not named:
             return list(dict.fromkeys(confirmed or [place.name for place in places]))
-    counts = Counter(mention.name for mention in named + _audited(body, "place"))
+    return _dwelt_on(named, _audited(body, "place"))
+
+
+def _dwelt_on(named: list[Mention], places: list[Mention]) -> list[str]:
+    """Of the states that a report's opening names, those that it is about."""
+    counts = Counter(mention.name for mention in named + places)
     most = max(counts.values(), default=0)
     # One late mention is an example or a comparison, unless it stands in a list of the states that were audited.
     listed = {

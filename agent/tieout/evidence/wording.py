@@ -134,6 +134,10 @@ class Lexicon:
             self._entries[word] = sense, negator, root in self.unrealised
         return self._entries[word]
 
+    def is_transparent(self, word: str) -> bool:
+        """Whether a negation reaches across it."""
+        return word in self.transparent or word.endswith("ly")
+
     def cue(self, name: str) -> re.Pattern[str]:
         """The phrases of one list as a pattern. A list named *_before matches at the end of a text."""
         if name not in self._cues:
@@ -185,10 +189,7 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
         lower = found[0].lower()
         sense, negator, supposes = lexicon.entry(lower)
         negator = (negator and not _NO_NEGATION.match(text, start)) or text.startswith("yet to ", start)
-        # "Requires that" supposes, and "contrary to requirements" does not.
-        supposes = supposes and (
-            not lower.startswith(("requirement", "required")) or text.startswith((" that", " to"), end)
-        )
+        supposes = supposes and not _names_a_rule(found)
         pending = pending and text[start - 2 : start] != ", "
         tone: Tone | None = None
         if sense == UNSOUND and not unrealised:
@@ -198,7 +199,7 @@ def words_in(text: str, lexicon: Lexicon) -> tuple[Word, ...]:
             tone = _tone_of_sound(found, words, negated=negated, unrealised=unrealised)
         words.append(Word(found[0], start, end, sense, clause, negator, pending and bool(sense), unrealised, tone))
         unrealised, negated = unrealised or supposes, negated or negator
-        across = lower in lexicon.transparent or lower.endswith("ly") or text.startswith("in place", start)
+        across = lexicon.is_transparent(lower) or text.startswith("in place", start)
         pending = negator or (pending and (across or sense == SOUND))
     return tuple(words)
 
@@ -214,6 +215,12 @@ def tones(words: tuple[Word, ...] | list[Word]) -> set[Tone]:
     if any(word.negator and not word.unrealised and word.clause not in cleared for word in words):
         found.add("adverse")
     return found
+
+
+def _names_a_rule(word: re.Match[str]) -> bool:
+    """As "contrary to requirements" does, where "required that" supposes."""
+    is_of_rules = word[0].lower().startswith(("requirement", "required"))
+    return is_of_rules and not word.string.startswith((" that", " to"), word.end())
 
 
 def _only_looked(words: list[Word], *, pending: bool) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tieout.contracts.batch import Item
 from tieout.contracts.errors import TieoutError, UsageError
-from tieout.contracts.question import make_filters
+from tieout.contracts.question import Filters, make_filters
 from tieout.corpus.reader import Corpus
 from tieout.domain.report import report_wording
 from tieout.ingest.encodings import decode
@@ -108,20 +108,22 @@ def _item(row: Row, headings: list[Any], where: str, delimiter: str | None, orde
     elif style not in (None, "full", "brief", "program", "programme"):
         problem = f"style: choose full, brief or program, not {style!r}"
     if not problem:
-        # An auditor's name can hold a comma.
-        parted = {name: ";" if name == "auditors" else "[;,]" for name in given if name not in _DATES}
-        lists = {
-            name: [part.strip() for part in re.split(mark, given[name]) if part.strip()]
-            for name, mark in parted.items()
-        }
         try:
-            dates = {name: _date(name, given[name], order) for name in _DATES if name in given}
-            return Item.model_validate(
-                {"question": question, "filters": make_filters(**(dates | lists)), "style": style}
-            )
+            return Item.model_validate({"question": question, "filters": _filters(given, order), "style": style})
         except UsageError as error:
             problem = str(error).rstrip(".")
     return Item(question=question or where, problem=f"{where}: {problem}.")
+
+
+def _filters(given: dict[str, str], order: Order | None) -> Filters:
+    """Raises UsageError."""
+    # An auditor's name can hold a comma.
+    parted = {name: ";" if name == "auditors" else "[;,]" for name in given if name not in _DATES}
+    lists = {
+        name: [part.strip() for part in re.split(mark, given[name]) if part.strip()] for name, mark in parted.items()
+    }
+    dates = {name: _date(name, given[name], order) for name in _DATES if name in given}
+    return make_filters(**(dates | lists))
 
 
 def _date(name: str, text: str, order: Order | None) -> str:

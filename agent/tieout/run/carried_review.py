@@ -1,6 +1,6 @@
 """Taking a review from one run into the next, whose statements may have other ids or be gone."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -25,6 +25,16 @@ def carry_review(child: RunFolder, runs: Path) -> None:
     parent = next((one for one in list_runs(runs) if one.name == run.parent), None)
     if parent is None or not parent.has(layout.REPORT) or (old := read_review(parent)) == Review():
         return
+    marks, history = _sorted_marks(old, parent, child, revised)
+    with changing_review(child) as review:
+        review.marks.extend(mark for mark in marks if mark not in review.marks)
+        review.history.extend(mark for mark in history if mark not in review.history)
+
+
+def _sorted_marks(
+    old: Review, parent: RunFolder, child: RunFolder, revised: Collection[str]
+) -> tuple[list[Mark], list[Mark]]:
+    """Those that hold for the child, and those that are history."""
     claims, evidence = {one.id: one for one in parent.read(layout.REPORT, Report).statements()}, parent.evidence()
     statements = _Statements(child)
     marks, history = [], [_from(parent, mark) for mark in old.history]
@@ -35,9 +45,7 @@ def carry_review(child: RunFolder, runs: Path) -> None:
             marks.append(mark.model_copy(update={"claim_id": same.id, "text": same.text}))
         else:
             history.append(mark)
-    with changing_review(child) as review:
-        review.marks.extend(mark for mark in marks if mark not in review.marks)
-        review.history.extend(mark for mark in history if mark not in review.history)
+    return marks, history
 
 
 def challenges_revised(parent: RunFolder, refreshed: RunFolder) -> dict[str, str]:

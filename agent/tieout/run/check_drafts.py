@@ -116,15 +116,20 @@ def _sentences(blocks: "list[Block]") -> Iterator[str]:
             continue
         if kind == "heading" or _is_row(block):
             yield text.replace(" | ", "; ")
-            continue
-        # A citation that follows the full stop belongs to the sentence before it.
-        text = _AFTER_THE_STOP.sub(
-            lambda m: f"{m[1][1:]} {m[2].strip()}{m[1][0]}" if m[1][1:] else f" {m[2].strip()}{m[1]}", text
-        )
-        quoted = [(q.start, q.end) for q in quotations_in(text, list) if text[q.end - 1] in '”"']
-        start = None
-        for first, last in split_sentences(text):
-            start = first if start is None else start
-            if not any(opening < last < closing for opening, closing in quoted):
-                yield text[start:last]
-                start = None
+        else:
+            yield from _split(text)
+
+
+def _split(text: str) -> Iterator[str]:
+    """Into sentences, but never inside a quotation."""
+    # A citation that follows the full stop belongs to the sentence before it.
+    text = _AFTER_THE_STOP.sub(
+        lambda m: f"{m[1][1:]} {m[2].strip()}{m[1][0]}" if m[1][1:] else f" {m[2].strip()}{m[1]}", text
+    )
+    quoted = [(q.start, q.end) for q in quotations_in(text, list) if text[q.end - 1] in '”"']
+    start = None
+    for first, last in split_sentences(text):
+        start = first if start is None else start
+        if not any(opening < last < closing for opening, closing in quoted):
+            yield text[start:last]
+            start = None

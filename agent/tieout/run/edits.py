@@ -149,28 +149,9 @@ def _evidence_changes(folder: RunFolder) -> list[str]:
 
 def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
     """Only `included` is read, and an entry needs no more than its report_id or its external_id."""
-    try:
-        document = json.loads(folder.text(layout.SCOPE))
-    except ValueError as error:
-        raise BadFile(f"{layout.SCOPE} is not valid JSON: {error}") from None
-    entries = document.get("included") if isinstance(document, dict) else None
-    if not isinstance(entries, list):
-        raise BadFile(f"{layout.SCOPE}: included: must be a list of reports.")
-    if unknown := sorted(set(document) - set(Scope.model_fields)):
-        raise BadFile(f"{layout.SCOPE}: {unknown[0]}: there is no such field.")
-    gone = _hidden_since(folder, corpus)
-    entries = [one for one in entries if not (isinstance(one, dict) and _ids_in([one]) & gone)]
-    named = []
-    for number, entry in enumerate(entries):
-        given = entry if isinstance(entry, dict) else {}
-        fields = [
-            (name, by_number(given[name]) if name == "report_id" else str(given[name]))
-            for name in ("report_id", "external_id")
-            if name in given
-        ]
-        if not fields:
-            raise BadFile(f"{layout.SCOPE}: included[{number}]: needs a report_id or an external_id.")
-        named.append(fields)
+    listed, gone = _included(folder), _hidden_since(folder, corpus)
+    entries = [one for one in listed if not _ids_in([one]) & gone]
+    named = [_names_in(entry, number) for number, entry in enumerate(entries)]
     # An entry that has both may have a number that two reports share, which its report_id settles.
     stored = corpus.query("SELECT id, external_id FROM reports", scope=_ids_in(entries), whole=True).rows
     settled = {(by_number(int(str(row[0]))), str(row[1])) for row in stored}
@@ -183,6 +164,32 @@ def edited_scope(folder: RunFolder, corpus: Corpus) -> Scope:
         if len({ids[value] for _, value in fields}) > 1:
             raise BadFile(f"{layout.SCOPE}: included[{number}]: report_id and external_id name different reports.")
     return scope_with(folder, corpus, [ids[fields[0][1]] for fields in named])
+
+
+def _included(folder: RunFolder) -> list[object]:
+    try:
+        document = json.loads(folder.text(layout.SCOPE))
+    except ValueError as error:
+        raise BadFile(f"{layout.SCOPE} is not valid JSON: {error}") from None
+    entries = document.get("included") if isinstance(document, dict) else None
+    if not isinstance(entries, list):
+        raise BadFile(f"{layout.SCOPE}: included: must be a list of reports.")
+    if unknown := sorted(set(document) - set(Scope.model_fields)):
+        raise BadFile(f"{layout.SCOPE}: {unknown[0]}: there is no such field.")
+    return entries
+
+
+def _names_in(entry: object, number: int) -> list[tuple[str, str]]:
+    """Each field by which an entry names its report, with the name as `resolve` takes it."""
+    given = entry if isinstance(entry, dict) else {}
+    fields = [
+        (name, by_number(given[name]) if name == "report_id" else str(given[name]))
+        for name in ("report_id", "external_id")
+        if name in given
+    ]
+    if not fields:
+        raise BadFile(f"{layout.SCOPE}: included[{number}]: needs a report_id or an external_id.")
+    return fields
 
 
 def _hidden_since(folder: RunFolder, corpus: Corpus) -> set[int]:

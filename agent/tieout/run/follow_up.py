@@ -18,11 +18,7 @@ def inheritance(parent: RunFolder, filters: Filters, corpus: Corpus) -> tuple[Ea
     if not (run.finished and parent.has(layout.QUESTION) and parent.has(layout.SCOPE)):
         raise UsageError(f"{parent.name} is {run.status}, and has no answer to follow. `tieout resume` carries it on.")
     question, scope = parent.read(layout.QUESTION, Question), parent.read(layout.SCOPE, Scope)
-    entries = [*scope.included, *scope.near_misses]
-    there = corpus.query("SELECT id, external_id FROM reports", scope=[one.report_id for one in entries], whole=True)
-    names = {row[0]: row[1] for row in there.rows}
-    if any(names.get(one.report_id, one.external_id) != one.external_id for one in entries) or (entries and not names):
-        raise UsageError(f"{parent.name} was asked of another corpus, {run.corpus.label}. Name it with --db.")
+    _require_same_corpus(parent, scope, corpus)
     parts = parent.read(layout.REPORT, Report).parts if parent.has(layout.REPORT) else []
     about = next((part.about for part in reversed(parts) if part.about), [])
     is_topic = not question.parts or answer_kinds(corpus.domain).kind(question.parts[0].kind).reports == "topic"
@@ -39,6 +35,14 @@ def inheritance(parent: RunFolder, filters: Filters, corpus: Corpus) -> tuple[Ea
     dropped = [by_number(one.report_id) for one in scope.near_misses if one.reason == DROPPED]
     left_out = [name for name in (*run.filters.exclude, *dropped) if name not in filters.include]
     return earlier, filters.model_copy(update={"exclude": list(dict.fromkeys([*left_out, *filters.exclude]))})
+
+
+def _require_same_corpus(parent: RunFolder, scope: Scope, corpus: Corpus) -> None:
+    entries = [*scope.included, *scope.near_misses]
+    there = corpus.query("SELECT id, external_id FROM reports", scope=[one.report_id for one in entries], whole=True)
+    names = {row[0]: row[1] for row in there.rows}
+    if any(names.get(one.report_id, one.external_id) != one.external_id for one in entries) or (entries and not names):
+        raise UsageError(f"{parent.name} was asked of another corpus, {parent.run().corpus.label}. Name it with --db.")
 
 
 def answer_text(folder: RunFolder) -> str | None:

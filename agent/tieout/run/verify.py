@@ -190,6 +190,11 @@ def _results(record: _Record) -> Iterator[str]:
             yield f"evidence {piece.id} is from Report {piece.report_id}, which is out of scope."
         if not any(text[piece.start : piece.end] == piece.quote and piece.context in text for text in texts):
             yield f"evidence {piece.id} is not in row {piece.row_id} as query {piece.query_id} returned it."
+    yield from _source_details(record)
+
+
+def _source_details(record: _Record) -> Iterator[str]:
+    dossier, folder = record.dossier, record.folder
     recorded = [dossier.queries.get(name) for name in folder.read(layout.SOURCES, Sources).queries]
     try:
         reports, tags = (query for query in recorded if query and query.scoped)

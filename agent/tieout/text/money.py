@@ -80,19 +80,26 @@ def read_amount(text: str, mark: Mark | None = None, *, usual: Mark | None = "po
     if not match or not marks or (match["scale"] and match["scale"] not in _SCALES):
         return None
     digits = match["digits"]
-    if mark is None and len(marks) == 2 and not digits.rstrip(".,").isdecimal():
-        plainly_american = any(sign in text for sign in "$£") and ("," in digits or bool(match["scale"]))
-        if not (plainly_american or (usual == "point" and ("," in digits or match["scale"] or match["power"]))):
-            raise AmbiguousAmount(
-                f"in the amount {text}, “{'.' if '.' in digits else ','}” may mark decimals or thousands, and the "
-                "file's other amounts do not settle it. Give --decimal point or --decimal comma"
-            )
+    if mark is None and len(marks) == 2 and _is_ambiguous(text, match, usual):
+        raise AmbiguousAmount(
+            f"in the amount {text}, “{'.' if '.' in digits else ','}” may mark decimals or thousands, and the "
+            "file's other amounts do not settle it. Give --decimal point or --decimal comma"
+        )
     mark = mark or marks[0]
     if mark not in marks:
         return None
     digits = digits.replace(",", "") if mark == "point" else digits.replace(".", "").replace(",", ".")
     value = Decimal(digits + (match["power"] or "")) * _SCALES.get(match["scale"], scale)
     return float(-value if "-" in (match["sign"], match["after"]) else value)
+
+
+def _is_ambiguous(text: str, match: re.Match[str], usual: Mark | None) -> bool:
+    """Of digits that can be read with either mark."""
+    if match["digits"].rstrip(".,").isdecimal():
+        return False
+    is_large = "," in match["digits"] or bool(match["scale"])
+    plainly_american = is_large and any(sign in text for sign in "$£")
+    return not (plainly_american or (usual == "point" and (is_large or match["power"])))
 
 
 def _match(text: str) -> re.Match[str] | None:

@@ -42,16 +42,21 @@ class Layout:
         if rules.scope and scope.ids is not None:
             conditions.append(f"{place.columns[rules.scope]} IN ({scope.sql})" if scope.ids else "1 = 0")
         if self.is_large:
-            keys = {"id" if rules.scope else "report_id": scope.ids} if scope.ids else {}
-            for key in ("id", "report_id"):
-                values = (wanted or {}).get(key)
-                if values and all(value.isascii() and value.isdecimal() for value in values):
-                    keys.setdefault(key, frozenset(map(int, values)))
-            few = {key: sorted(ids) for key, ids in keys.items() if key in place.columns and len(ids) <= _FEW}
-            conditions += [_is_among(place.columns[key], ids) for key, ids in few.items()]
+            conditions += self._shortcuts(table, scope, wanted or {})
         if link := rules.visible_through:
             conditions.append(f"{place.columns[link.column]} IN ({self.view(link.table, [link.key], scope)})")
         return f"SELECT {outputs} FROM {source}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
+
+    def _shortcuts(self, table: str, scope: "Confinement", wanted: Wanted) -> list[str]:
+        """Conditions that change no result, and let a scan skip rows."""
+        place, rules = self.places[table], self.catalog.tables[table]
+        keys = {"id" if rules.scope else "report_id": scope.ids} if scope.ids else {}
+        for key in ("id", "report_id"):
+            values = wanted.get(key)
+            if values and all(value.isascii() and value.isdecimal() for value in values):
+                keys.setdefault(key, frozenset(map(int, values)))
+        few = {key: sorted(ids) for key, ids in keys.items() if key in place.columns and len(ids) <= _FEW}
+        return [_is_among(place.columns[key], ids) for key, ids in few.items()]
 
     def _output(self, table: str, name: str) -> str:
         sql = self.places[table].columns[name]

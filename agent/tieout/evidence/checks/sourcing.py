@@ -36,6 +36,10 @@ def citations(grounds: Grounds) -> Iterator[str]:
             and not (grounds.place.heading or grounds.place.cited)
         ):
             yield f"It rests on {ids} from [Report {report_id}], which it does not cite. Cite it, or drop {ids}."
+    yield from _loose_citation(grounds)
+
+
+def _loose_citation(grounds: Grounds) -> Iterator[str]:
     loose = next((one for one in _LOOSE_CITATION.finditer(grounds.own) if not _is_verb(one)), None)
     if loose and any(character.isdigit() for character in loose[0]) and loose[0] not in grounds.quoted:
         yield f"“{loose[0]}” is not a citation. Write each as [Report N]."

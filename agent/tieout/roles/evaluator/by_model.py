@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tieout.contracts.evaluation import Evaluation, Fault, Gap
-from tieout.contracts.report import Claim, Report
+from tieout.contracts.report import Claim, Coverage, Report
 from tieout.llm.model import Model
 from tieout.roles.evaluator.evaluate import Opinion, Submission
 from tieout.roles.evaluator.judge import Judgment, judge, needs_judging
@@ -19,11 +19,8 @@ def referee_by_model(model: Model, submission: Submission) -> Opinion:
     kept = _carried_over(due, previous)
     fresh = [claim for claim in due if claim.id not in kept.read]
     metrics = {metric.id: metric for metric in report.metrics}
-    parts = [part for part in report.parts if part.answered == "yes" and previous is None and len(due) <= _ONE_CALL]
-    parts = [part for part in parts if set(part.claims) <= {claim.id for claim in fresh}]
-    # A revision changes a few sentences, so the whole is appraised again only after a gap, or if that failed before.
-    scored = previous is not None and any(s.criterion == "narrative_quality" and s.score for s in previous[1].scores)
-    appraised = scored and previous is not None and not previous[1].gaps
+    parts = _parts_to_rule_on(report, fresh) if previous is None and len(due) <= _ONE_CALL else []
+    appraised = previous is not None and _appraisal_stands(previous[1])
     studied, is_first = len(submission.sources), previous is None
     jobs: list[Callable[[], Judgment | Appraisal | None]] = [
         lambda: judge(fresh, submission.evidence, metrics, submission.sources, model, parts),
@@ -37,6 +34,17 @@ def referee_by_model(model: Model, submission: Submission) -> Opinion:
     gaps = [Gap(missing=part.text, chapter=part.chapter) for part in parts if part.chapter in judgment.unanswered]
     gaps += appraisal.material_gaps() if appraisal and is_first else []
     return Opinion(read, [*kept.faults, *judgment.faults], gaps, len(due) - len(read), appraisal)
+
+
+def _parts_to_rule_on(report: Report, claims: list[Claim]) -> list[Coverage]:
+    """Those offered as answered, all of whose claims the judge will see."""
+    seen = {claim.id for claim in claims}
+    return [part for part in report.parts if part.answered == "yes" and seen.issuperset(part.claims)]
+
+
+def _appraisal_stands(last: Evaluation) -> bool:
+    """A revision changes a few sentences, so the whole is appraised again only after a gap, or if that failed."""
+    return not last.gaps and any(one.criterion == "narrative_quality" and one.score for one in last.scores)
 
 
 def _carried_over(claims: list[Claim], previous: tuple[Report, Evaluation] | None) -> Judgment:

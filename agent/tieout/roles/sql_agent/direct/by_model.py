@@ -1,7 +1,8 @@
 """A model chooses the audit, points at the sentences that answer, and writes SQL. Code copies whatever it points at."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import sqlglot
 from pydantic import BaseModel, Field
@@ -92,7 +93,21 @@ def answer_by_model(model: Model, sheet: Sheet) -> Answered:
 def _read(model: Model, sheet: Sheet) -> Answered:
     reports = list(sheet.sources) if sheet.kind.lookup == "follow_up" and len(sheet.sources) < 10 else sheet.reports
     audits = {audit.report_id: audit for audit in readings(sheet, reports)}
-    shown: list[Row] = []
+    reply, pointed = _point(model, sheet, list(audits.values()), [], is_first=True)
+    if reply.answered != "yes" and reply.search.strip() and model.calls_left >= 1:
+        sheet.terms = terms_of(reply.search, sheet.desk.corpus.index, sheet.desk.domain)
+        audits = {audit.report_id: audit for audit in readings(sheet, reports)}
+        with suppress(BadReply):  # then the first reply stands
+            reply, pointed = _point(model, sheet, list(audits.values()), pointed, is_first=False)
+    _say(sheet, reply.answered, pointed, audits)
+    return reply.answered
+
+
+def _point(
+    model: Model, sheet: Sheet, audits: Sequence[Reading], earlier: Sequence[Row], *, is_first: bool
+) -> tuple[Pointing, list[Row]]:
+    """The reply, with no search that was not offered, and the statements that it points at."""
+    shown = _shown(sheet, audits, earlier, min(_READ, model.room // 2))
 
     def check(reply: Pointing) -> None:
         if unknown := [number for number in reply.statements if not 1 <= number <= len(shown)]:
@@ -100,24 +115,21 @@ def _read(model: Model, sheet: Sheet) -> Answered:
         if reply.answered != "no" and not reply.statements:
             raise ValueError("statements: give the sentences that answer it, or say that it is not answered.")
 
-    pointed: list[Row] = []
-    for is_first in (True, False):
-        shown = _shown(sheet, list(audits.values()), pointed, min(_READ, model.room // 2))
-        is_cut = len(shown) < sum(len(audit.statements) for audit in audits.values())
-        may_search = is_first and is_cut and model.calls_left > 1
-        reply = model.ask("sql_agent/point", Pointing, check=check, sheet=sheet, shown=shown, may_search=may_search)
-        pointed = [shown[number - 1] for number in dict.fromkeys(reply.statements)][:_MOST_POINTED]
-        if reply.answered == "yes" or not (may_search and reply.search.strip() and model.calls_left >= 1):
-            break
-        sheet.terms = terms_of(reply.search, sheet.desk.corpus.index, sheet.desk.domain)
-        audits = {audit.report_id: audit for audit in readings(sheet, reports)}
+    is_cut = len(shown) < sum(len(audit.statements) for audit in audits)
+    may_search = is_first and is_cut and model.calls_left > 1
+    reply = model.ask("sql_agent/point", Pointing, check=check, sheet=sheet, shown=shown, may_search=may_search)
+    pointed = [shown[number - 1] for number in dict.fromkeys(reply.statements)][:_MOST_POINTED]
+    return reply if may_search else reply.model_copy(update={"search": ""}), pointed
+
+
+def _say(sheet: Sheet, answered: Answered, pointed: Sequence[Row], audits: Mapping[int, Reading]) -> None:
     sheet.about = list(dict.fromkeys(row["report_id"] for row in pointed)) or sheet.reports[:1]
-    if reply.answered == "no":
+    if answered == "no":
         if sheet.kind.reports == "audit":
             sheet.say_none(sheet.reports[0])
         for row in pointed[:1]:
             sheet.say("passage", "support", [row], label=sheet.declared.phrase("nearest"))
-        return "no"
+        return
     for place, row in enumerate(pointed):
         quoted = audits[row["report_id"]].whole(row, with_siblings=False)
         if not sheet.has_said(row):
@@ -125,7 +137,6 @@ def _read(model: Model, sheet: Sheet) -> Answered:
             sheet.say(sentence, "bullet" if place else "lead", quoted)
     for number in sheet.about:
         sheet.say("identity", "support", [number])
-    return reply.answered
 
 
 def _shown(sheet: Sheet, audits: Sequence[Reading], pointed: Sequence[Row], room: int) -> list[Row]:
