@@ -22,7 +22,8 @@ def drawn(folder):
     summary = [claim for section in report.sections if section.part == "summary" for claim in section.claims]
     others = [claim for claim in report.statements() if claim not in summary and (claim.evidence or claim.metrics)]
     for claim in summary + random.Random(1).sample(others, max(0, min(CHECKED - len(summary), len(others)))):
-        yield {"question": report.question, "claim": claim.id, "text": claim.text, "in_summary": claim in summary}
+        text = f"{claim.label}: {claim.text}" if claim.label else claim.text
+        yield {"question": report.question, "claim": claim.id, "text": text, "in_summary": claim in summary}
 
 
 def main():

@@ -34,7 +34,7 @@ def test_each_audit_has_a_row_with_its_sample_amount_response_and_follow_up(run)
     rows = {row[0]: row[3:8] for row in table(run, "audits")}
     assert rows["Ohio"] == [
         "Problems found",
-        "35 of 100 failed",
+        "35 of 100 failed a test",
         "$12.5 million (estimated)",
         "Disagreed",
         "Not recorded",

@@ -22,7 +22,7 @@ class Excerpt(Record):
     item: str | None = None
     """The words in it that matter here, verbatim: the regulation that it cites."""
     lead_in: "Excerpt | None" = None
-    """For an item of a list that cannot stand alone: the words that introduce it."""
+    """Where it cannot stand alone: the words that introduce its list, the sentence before, or its finding."""
     awkward: bool = False
     """It counts, but is long, leans on the sentence before, or is qualified by the next. Quote it last."""
 
@@ -69,6 +69,8 @@ class Audit(Record):
     outcome: Outcome
     several: bool = False
     """It is long or has several findings, so its sample and amounts need not belong to the one that is quoted."""
+    doubtful: bool = False
+    """It may be on a neighboring subject, so it leads nothing."""
     headline: Excerpt | None = None
     """Its main result: with the main amount where there is one, or the clean result."""
     others: list[Excerpt] = []

@@ -68,8 +68,8 @@ class Amount(Record):
     settled_by: list[str] = []
     """For a report's main amount: other evidence that names the same sum, and gives its kind or basis."""
     currency: str = "USD"
-    doubt: Literal["unsure", "retold"] | None = None
-    """Why it is in no subtotal: the reader was unsure of it, or another report gives the same sum."""
+    doubt: Literal["unsure", "retold", "aside"] | None = None
+    """Why it is in no subtotal: the reader was unsure, another report gives it too, or it may be off the topic."""
 
 
 class Section(Record):

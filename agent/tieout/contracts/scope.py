@@ -102,3 +102,5 @@ class Sources(Record):
     """The queries that they were read from."""
     on_topic: dict[int, OnTopic] = {}
     """By report. One that is not here is studied whole."""
+    chances: dict[int, float] = {}
+    """That each is on the topic, where only the ranking has judged it."""

@@ -6,10 +6,14 @@ from functools import lru_cache
 from tieout.contracts.corpus import Source
 
 _NEEDS_A_SOURCE = re.compile(r"\[Report|[$£€]|\d+|\b(?:percent|[mb]illions?|thousands?)\b|[“\"]", re.IGNORECASE)
-_LONGEST_NAME = 60
+_LONGEST_NAME = 90
 _SEVERAL = re.compile(r"(?:multi-agency|multiple|various)\b", re.IGNORECASE)
 _AS_IN_AN_INDEX = re.compile(r"^([^,]+), ((?:\w+ )?(?:Department|Office|Bureau|Division|Board) of(?: [\w ]+)?)$")
 _BODY_OF_STATE = re.compile(r"([^,]+ (?:Authority|Board|Commission|Department|Institute)), ([\w ]+)")
+_AS_ITSELF = (
+    r"(?<!, )(?<!\bA )(?<!\bAn )(?<!University of )(?<!Shield of ){state}"
+    r"(?! (?!State|Medicaid|Department|Did|Does|Ha[sd]|Made|Paid|Met|\w+ould|Was|For|From|\w+(?:ed|ly|ing)\b)[A-Z])"
+)
 _LONGEST_TITLE = 18
 _BREAKS = ("in", "for", "at", "by", "during", "under", "from", "with", "that", "to", "and", "on")
 _TITLE_HEAD = re.compile(r"^(?:An? )?(?:Audit|Review) of (?:the )?", re.IGNORECASE)
@@ -53,8 +57,8 @@ def named_auditee(source: Source) -> str:
 
 
 def is_of_its_states(source: Source) -> bool:
-    """Whether the title names them, and not only in an address: "Franklin Center, Philadelphia, Pennsylvania"."""
-    return all(re.search(rf"(?<!, ){re.escape(state)}", source.title) for state in source.states)
+    """Whether the title names them, and not in an address or another's name: "Hawaii Air Ambulance"."""
+    return all(re.search(_AS_ITSELF.format(state=re.escape(state)), source.title) for state in source.states)
 
 
 def auditee(source: Source) -> str:

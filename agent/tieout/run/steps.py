@@ -71,7 +71,10 @@ def retrieve_details(job: Job) -> Outcome:
     # Only now, since a model's reading numbers the findings and statements afresh.
     mixed = [entry.report_id for entry in scope.included if entry.findings is not None or entry.screened]
     parts = job.engine.choose_parts(job.inputs.question(), mixed, job.desk) if mixed else {}
-    return Outcome(found.model_copy(update={"on_topic": parts}))
+    named = set(job.inputs.question().filters.include)
+    ranked = (one for one in scope.included if one.is_open and named.isdisjoint({one.external_id, str(one.report_id)}))
+    chances = {one.report_id: one.probability for one in ranked}
+    return Outcome(found.model_copy(update={"on_topic": parts, "chances": chances}))
 
 
 def draft_outline(job: Job) -> Outcome:
@@ -114,10 +117,8 @@ def compute_metrics(job: Job) -> Outcome:
 def analyze_evidence(job: Job) -> Outcome:
     inputs = job.inputs
     outline, evidence = inputs.read(layout.OUTLINE, Outline), list(inputs.evidence().values())
-    sources = {source.report_id: source for source in inputs.sources()}
-    return Outcome(
-        analyze(inputs.question(), outline, sources, inputs.on_topic(), evidence, job.desk, job.engine.grouper)
-    )
+    scope = inputs.read(layout.SOURCES, Sources)
+    return Outcome(analyze(inputs.question(), outline, scope, evidence, job.desk, job.engine.grouper))
 
 
 def count_again(job: Job) -> Outcome:

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from tieout.contracts.analysis import Analysis, Subject
+from tieout.contracts.analysis import Analysis, Subject, Theme
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Outline
 from tieout.contracts.question import Question
-from tieout.contracts.scope import OnTopic
+from tieout.contracts.scope import Sources
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
 from tieout.roles.analyst.audits import audits_of
 from tieout.roles.analyst.counts import counted
+from tieout.roles.analyst.doubts import mark_doubts
 from tieout.roles.analyst.grouping import Grouper, Study, known_themes
 from tieout.roles.analyst.narrowing import narrowed
 from tieout.roles.analyst.overlaps import find_overlaps, mark_retold
@@ -29,31 +30,25 @@ _THEMES_OF_A_SUBJECT = 2
 def analyze(
     question: Question,
     outline: Outline,
-    sources: Mapping[int, Source],
-    on_topic: Mapping[int, OnTopic],
+    scope: Sources,
     evidence: Sequence[Evidence],
     desk: Desk,
     grouper: Grouper,
 ) -> Analysis:
+    sources = {source.report_id: source for source in scope.sources}
     subjects = _subjects(outline, sources, desk)
-    reports = read_register(evidence, sources, on_topic, desk, everything=not subjects)
+    reports = read_register(evidence, sources, scope.on_topic, desk, everything=not subjects)
     overlaps = [] if subjects else find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
     topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
-    short = [] if subjects else [one for one in reports if one.id not in on_topic]
+    short = [] if subjects else [one for one in reports if one.id not in scope.on_topic]
     parts = {one.id: part for one in short if (part := narrowed(one, topic.covers, desk.domain))}
     reports = [parts.get(one.id, one) for one in reports]
+    if not subjects:
+        mark_doubts(reports, scope, question.frame, topic, desk.domain)
     study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
     if subjects:
-        themes, groups = [], []
-        for subject in subjects:
-            within = study._replace(
-                topic="", reports=[one for one in study.reports if one.id in set(subject.report_ids)]
-            )
-            leading = [group for group in known_themes(within) if len(group.reports) > 1 and not group.cause][
-                :_THEMES_OF_A_SUBJECT
-            ]
-            themes += themes_of(leading, within, subject.id)
+        themes, groups = [theme for subject in subjects for theme in _leading_themes(subject, study)], []
         limits = [report_wording(desk.domain)("overview")]
     else:
         grouping = grouper.group(study)
@@ -62,9 +57,6 @@ def analyze(
         study = study._replace(reports=grouping.reports)
         themes, limits = themes_of(grouping.themes, study), grouping.limits
         groups = recommendation_groups(grouping.recommendations, themes, study)
-    if parts:
-        names = some([sources[key].external_id for key in parts])
-        limits = [*limits, report_wording(desk.domain)("note_some_results", reports=names)]
     analysis = Analysis(
         readings=mark_retold(audits_of(reports, desk.domain), sources, repeated),
         themes=themes,
@@ -76,9 +68,21 @@ def analyze(
         overlaps=overlaps,
         recommendations=groups,
         advice=[] if subjects else advice(study.reports, desk.domain),
-        limits=[*limits, *_readers(reports, desk)],
+        limits=[*limits, *_partly_counted(list(parts.values()), desk), *_readers(reports, desk)],
     )
     return counted(analysis, sources, desk)
+
+
+def _leading_themes(subject: Subject, study: Study) -> list[Theme]:
+    members = set(subject.report_ids)
+    within = study._replace(topic="", reports=[one for one in study.reports if one.id in members])
+    recurring = [group for group in known_themes(within) if len(group.reports) > 1 and not group.cause]
+    return themes_of(recurring[:_THEMES_OF_A_SUBJECT], within, subject.id)
+
+
+def _partly_counted(reports: Sequence[StudiedReport], desk: Desk) -> list[str]:
+    names = [one.source.external_id for one in reports]
+    return [report_wording(desk.domain)("note_some_results", reports=some(names))] if names else []
 
 
 def _readers(reports: Sequence[StudiedReport], desk: Desk) -> list[str]:

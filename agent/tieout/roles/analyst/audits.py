@@ -6,14 +6,13 @@ from typing import cast
 from tieout.contracts.analysis import Audit, Excerpt, Response
 from tieout.contracts.report import Amount
 from tieout.domain.folder import Domain
-from tieout.roles.analyst.quotations import awkwardness, best, excerpt, foremost, says_so
+from tieout.roles.analyst.quotations import awkwardness, best, excerpt, foremost, is_field, is_result, says_so
 from tieout.roles.analyst.statements import FollowUp, Statement, StudiedReport
 from tieout.roles.analyst.wording import signs
 from tieout.text.figures import figures
 
 _RANKS = {"confirmed": 0, "estimated": 0, "set_aside": 1, "at_risk": 1, "savings": 1}
-_OTHERS = 6
-_SURE_ALONE = 0.9
+_OTHERS, _FEW = 6, 2
 
 
 def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
@@ -23,27 +22,24 @@ def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
 
 
 def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Audit:
-    amounts = main_amounts(report.amounts) if report.outcome != "clean" else []
+    amounts = [_in_prose(one, report, domain) for one in main_amounts(report.amounts) if report.outcome != "clean"]
     results = _results(report, amounts, domain)
     tested = [one for one in _of_same_finding(amounts, report) if _is_tested(one, report, domain)]
     sample = max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
     follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
     response, said = report.response or (None, None)
-
-    def is_further(statement: Statement) -> bool:
-        is_sure = statement.kinds or statement.confidence >= _SURE_ALONE
-        return statement.element == "condition" and bool(is_sure) and says_so(statement, domain)
-
+    priced = {amount.evidence for amount in amounts}
     return Audit(
         report_id=report.id,
         outcome=report.outcome if results else "unclear",
         several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1 or not report.is_short,
-        headline=excerpt(results[0], domain) if results else None,
-        others=[excerpt(one, domain) for one in foremost(filter(is_further, results[1:]))[:_OTHERS]],
+        doubtful=report.doubtful,
+        headline=_result(results[0], report, domain) if results else None,
+        others=[_result(one, report, domain) for one in _further(results, report, domain)],
         sample=_sample(sample, report, domain) if sample else None,
         tested=sample.sample if sample else None,
         amounts=amounts,
-        priced=[excerpt(one, domain) for one in report.statements if any(amount in one.amounts for amount in amounts)],
+        priced=[_in_context(one, report, domain) for one in report.statements if one.evidence.id in priced],
         response=cast(Response, response.replace("_", " ")) if response else None,
         response_evidence=said.evidence.id if said else None,
         follow_up=excerpt(follow_up.statement, domain) if follow_up else None,
@@ -51,9 +47,56 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
     )
 
 
+def _in_prose(amount: Amount, report: StudiedReport, domain: Domain) -> Amount:
+    """A sum that stands on a line of a form is taken from a sentence that says what it is for, if there is one."""
+    stated = next((one for one in report.statements if one.evidence.id == amount.evidence), None)
+    if stated is None or not is_field(stated):
+        return amount
+    told = (one for one in report.statements if one.adverse and one.finding == stated.finding)
+    same = (
+        other
+        for one in best(told, domain)
+        for other in one.amounts
+        if (other.value, other.kind) == (amount.value, amount.kind) and not excerpt(one, domain).awkward
+    )
+    return next(same, amount).model_copy(update={"doubt": amount.doubt})
+
+
+def _result(statement: Statement, report: StudiedReport, domain: Domain) -> Excerpt:
+    found = _in_context(statement, report, domain)
+    return (
+        found.model_copy(update={"awkward": True}) if statement.adverse and not is_result(statement, domain) else found
+    )
+
+
+def _in_context(statement: Statement, report: StudiedReport, domain: Domain) -> Excerpt:
+    """A line of a form, such as the questioned costs, is given with its condition, where its finding has few."""
+    found = excerpt(statement, domain)
+    if not is_field(statement):
+        return found
+    told = [one for one in report.statements if one.finding == statement.finding and one.element == "condition"]
+    told = [one for one in told if not is_field(one)]
+    if not 0 < len(told) <= _FEW or (context := _result(told[0], report, domain)).awkward or context.lead_in:
+        return found
+    return found.model_copy(update={"lead_in": context, "awkward": False})
+
+
+def _further(results: Sequence[Statement], report: StudiedReport, domain: Domain) -> list[Statement]:
+    """The deeper a sentence lies in its finding, the more it takes as read. So a long report gives each one's first."""
+    sure = (one for one in results[1:] if one.element == "condition" and says_so(one, domain))
+    found = foremost(one for one in sure if is_result(one, domain))
+    if not report.is_short:
+        fit = sorted(
+            (one for one in (*results[:1], *found) if not excerpt(one, domain).awkward), key=lambda one: -one.id
+        )
+        firsts = {one.finding: one for one in fit}.values()
+        found = [one for one in found if one in firsts or not one.in_full_text]
+    return found[:_OTHERS]
+
+
 def _of_same_finding(amounts: Sequence[Amount], report: StudiedReport) -> Sequence[Statement]:
     """A row shows a sample beside the main amount, so in a long report both must be of one finding."""
-    priced = next((one for one in report.statements if amounts and amounts[0] in one.amounts), None)
+    priced = next((one for one in report.statements if amounts and amounts[0].evidence == one.evidence.id), None)
     if priced is None or report.is_short:
         return report.statements
     return [one for one in report.statements if one.finding == priced.finding]
@@ -61,8 +104,10 @@ def _of_same_finding(amounts: Sequence[Amount], report: StudiedReport) -> Sequen
 
 def _is_tested(statement: Statement, report: StudiedReport, domain: Domain) -> bool:
     """Failures count only in an adverse report's own words, which say that something was tested."""
-    if statement.sample is None or (statement.sample.failed and report.outcome == "unclear"):
+    if statement.sample is None or statement.aside or (statement.sample.failed and report.outcome == "unclear"):
         return False
+    if {one.kind for one in report.amounts} == {"savings"} and not says_so(statement, domain):
+        return False  # a comparison of prices, in which nothing failed
     told = (statement,) if statement.in_full_text else (statement, _sized(statement, report))
     return (statement.adverse or not statement.in_full_text) and any("tests" in signs(one.text, domain) for one in told)
 
@@ -81,7 +126,8 @@ def _sample(result: Statement, report: StudiedReport, domain: Domain) -> Excerpt
     lead_in = excerpt(sized, domain).model_copy(update={"lead_in": None}) if sized is not result else None
     found = excerpt(result, domain).model_copy(update={"lead_in": lead_in} if lead_in else {})
     counts = {figure.value for figure in figures(result.text) if figure.kind == "count"}
-    is_plain = counts <= {size, result.sample.failed, size - result.sample.failed}
+    is_told = lead_in is not None or any(figure.value == size for figure in figures(result.text))
+    is_plain = is_told and counts <= {size, result.sample.failed, size - result.sample.failed}
     return found.model_copy(update={"awkward": not is_plain or (found.awkward and not lead_in)})
 
 
@@ -104,6 +150,7 @@ def _results(report: StudiedReport, amounts: Sequence[Amount], domain: Domain) -
         one: awkwardness(one, domain)
         + 0.3 * min(place, 6)
         + (one.element != "condition")
+        + 2 * (not is_result(one, domain))
         - 0.7 * any(figure.kind in ("count", "percent") for figure in figures(one.text))
         - 2 * (one.evidence.id in priced)
         for place, one in enumerate(adverse)

@@ -21,6 +21,8 @@ from tieout.text.figures import figures, write_money
 
 _OLD_AFTER_YEARS = 10
 _THEMES_BY_STATE = 6
+_ADDED = ("confirmed", "estimated", "set_aside")
+_NEARLY_ALL = 0.95
 _STATES = "report_tags AS t ON t.report_id = r.id AND t.kind = 'state'"
 _SPREAD = (
     "COUNT(DISTINCT r.id) AS reports, COUNT(DISTINCT t.value) AS states, MIN(r.year) AS first, MAX(r.year) AS last"
@@ -183,7 +185,7 @@ class _Counter:
         alike: dict[str, list[Amount]] = defaultdict(list)
         for amount in (amount for audit in audits for amount in audit.amounts if not amount.doubt):
             alike[f"sum_{amount.kind}_{amount.basis}_{amount.currency}"].append(amount)
-        alike = {name: terms for name, terms in alike.items() if len(terms) > 1 and name not in withdrawn}
+        alike = {name: terms for name, terms in alike.items() if _add_up(terms) and name not in withdrawn}
         if not alike:
             return []
         values = ",\n  ".join(
@@ -206,6 +208,13 @@ class _Counter:
                 Subtotal(kind=kind, basis=basis, terms=terms, metric=metric, text=rounded(Decimal(str(total)), terms))
             )
         return sorted(subtotals, key=lambda one: -sum(term.value for term in one.terms))
+
+
+def _add_up(terms: Sequence[Amount]) -> bool:
+    """What might be saved or lost is reckoned over any span, and often twice. A term that is nearly the whole sum is
+    as a rule a nationwide figure, which holds the others."""
+    values = [term.value for term in terms]
+    return terms[0].kind in _ADDED and max(values) < _NEARLY_ALL * sum(values)
 
 
 def _members(sets: Mapping[str, Collection[int]]) -> str:

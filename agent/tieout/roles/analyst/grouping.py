@@ -16,7 +16,7 @@ from tieout.register.deficiencies import deficiencies, denies
 from tieout.register.groups import LOSSES
 from tieout.register.kinds import LIKELY
 from tieout.roles.analyst.audits import main_amounts
-from tieout.roles.analyst.quotations import AWKWARD, awkwardness, best, foremost, tells_failure
+from tieout.roles.analyst.quotations import AWKWARD, awkwardness, best, excerpt, foremost, tells_failure
 from tieout.roles.analyst.recurring import own_heading, recurring_failures
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, remedies_in, signs, telling
@@ -80,13 +80,29 @@ class BuiltinGrouper:
     """By the kinds of deficiency that the register gives, and the domain's kinds of recommendation."""
 
     def group(self, study: Study) -> Grouping:
-        themes = _chosen(_themes(study), study)
+        themes = _chosen([group for group in _themes(study) if _can_be_shown(group, study)], study)
         return Grouping([*themes, *_in_own_words(themes, study)], _recommendations(study), study.reports, [])
 
     def amend(
         self, theme: Theme, problems: Sequence[str], evidence: Mapping[str, Evidence], sources: Mapping[int, Source]
     ) -> Theme | None:
         return None
+
+
+def _can_be_shown(group: Group, study: Study) -> bool:
+    """A long report says much in passing, so there some statement of it must be on the topic and fit to quote."""
+    reports = group.reports
+    return any(one.is_short for one in study.reports if one.id in reports) or any(
+        shows(one, group, study.domain) and not (one.aside or excerpt(one, study.domain).awkward)
+        for one in group.statements
+    )
+
+
+def shows(statement: Statement, group: Group, domain: Domain) -> bool:
+    """A reader would see the heading in it: the register is very sure, or sure and they have words in common."""
+    chance = 1.0 if group.ordered or not statement.adverse else statement.kinds.get(group.kind or "", _ALONE)
+    own = telling(f"{group.heading} {group.requirement}", domain)
+    return chance >= _ALONE or (chance >= PLAIN and bool(own & telling(statement.with_lead_in, domain)))
 
 
 def _themes(study: Study) -> list[Group]:
@@ -163,10 +179,7 @@ def _rank(group: Group, domain: Domain) -> tuple[float, float]:
 
 
 def _stated(reports: Sequence[StudiedReport], topic: str, domain: Domain) -> dict[str, list[Statement]]:
-    """By kind. A statement that is only likely to state it counts where other reports on the topic bear it out.
-
-    So does one of a wider kind, if it or the topic has the words that set the narrower heading apart.
-    """
+    """By kind. A summary that is only likely to state it counts where other reports on the topic bear it out."""
     kinds, likely = deficiencies(domain).kinds, defaultdict(list)
     for statement in (one for report in reports for one in report.statements if one.adverse and one.kinds):
         for name in statement.kinds.keys() & kinds.keys() if tells_failure(statement, domain) else ():
@@ -174,22 +187,24 @@ def _stated(reports: Sequence[StudiedReport], topic: str, domain: Domain) -> dic
     stated = {}
     for name, found in sorted(likely.items()):
         surest = {one.report_id: one.kinds[name] for one in sorted(found, key=lambda one: one.kinds[name])}
-        is_borne_out, times = sum(surest.values()) >= 2 * PLAIN, Counter(one.report_id for one in found)
-        stated[name] = [
-            one
-            for one in found
-            if one.kinds[name] >= PLAIN or (is_borne_out and (not one.in_full_text or times[one.report_id] > 1))
-        ]
+        is_borne_out = sum(surest.values()) >= 2 * PLAIN
+        stated[name] = [one for one in found if one.kinds[name] >= PLAIN or (is_borne_out and not one.in_full_text)]
     stated = {name: found for name, found in stated.items() if any(one.kinds[name] >= PLAIN for one in found)}
+    _add_wider(stated, topic, domain)
+    _add_repeats(stated, reports, domain)
+    _add_items(stated, reports, topic, domain)
+    return stated
+
+
+def _add_wider(stated: dict[str, list[Statement]], topic: str, domain: Domain) -> None:
+    """A statement of a wider kind counts, if it or the topic has the words that set the narrower heading apart."""
+    kinds = deficiencies(domain).kinds
     for name, found in stated.items():
         for wide in (wide for wide in kinds[name].instead_of if wide in stated):
             if marks := telling(kinds[name].heading, domain) - telling(kinds[wide].heading, domain):
                 found += [
                     one for one in stated[wide] if one not in found and marks <= telling(f"{topic} {one.text}", domain)
                 ]
-    _add_repeats(stated, reports, domain)
-    _add_items(stated, reports, topic, domain)
-    return stated
 
 
 def _add_repeats(stated: dict[str, list[Statement]], reports: Sequence[StudiedReport], domain: Domain) -> None:
@@ -321,7 +336,7 @@ def _recommendations(study: Study) -> list[Group]:
     asked = defaultdict(list)
     for report in study.reports:
         for statement in report.statements:
-            if statement.is_advice:
+            if statement.is_advice and not statement.aside:
                 for name in remedies_in(statement.text, study.domain):
                     asked[name].append(statement)
     groups = [

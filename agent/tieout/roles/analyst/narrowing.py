@@ -18,7 +18,7 @@ def narrowed(report: StudiedReport, covers: Callable[[str], bool], domain: Domai
     """
 
     def names_it(statement: Statement) -> bool:
-        return covers(f"{statement.lead_in.text if statement.lead_in else ''} {statement.text}")
+        return covers(statement.with_lead_in)
 
     results = [one for one in report.statements if one.adverse and not one.introduces]
     if not report.is_short or not results or names_it(results[0]):

@@ -16,15 +16,16 @@ def priorities(themes: Sequence[Theme], audits: Sequence[Audit], sources: Mappin
     by_id = {audit.report_id: audit for audit in audits}
     newest = max((source.year or 0 for source in sources.values()), default=0)
     measures = {}
-    testable = [one for one in themes if one.requirement]
+    doubtful = {audit.report_id for audit in audits if audit.doubtful}
+    testable = [one for one in themes if one.requirement and not doubtful >= {said.report_id for said in one.excerpts}]
     for theme in [one for one in testable if one.nature == "condition"] or [
         one for one in testable if one.excerpts[1:]
     ]:
-        found = [by_id[one.report_id] for one in theme.excerpts if one.report_id in by_id]
+        found = [by_id[one.report_id] for one in theme.excerpts if one.report_id in by_id.keys() - doubtful]
         losses = [one.value for audit in found for one in audit.amounts if one.kind in LOSSES and not one.doubt]
         last = max((sources[one.report_id].year or 0 for one in theme.excerpts), default=0)
         measures[theme.id] = {
-            "recurrence": float(len(theme.excerpts)),
+            "recurrence": (len(theme.excerpts) + len(found)) / 2,
             "money": math.sqrt(max(losses, default=0)),
             "error rate": max(
                 (one.tested.failed / one.tested.size for one in found if one.tested and one.tested.size), default=0

@@ -10,25 +10,41 @@ from tieout.contracts.question import Frame
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.folder import Domain
 from tieout.evidence.neighbors import neighbors
-from tieout.register.groups import LOSSES
+from tieout.register.groups import LOSSES, RESULTS
+from tieout.roles.analyst.standing import BY_ITSELF, UNDER_A_HEADING, standing
 from tieout.roles.analyst.statements import Statement, StudiedReport
-from tieout.roles.analyst.wording import opening, signs
+from tieout.roles.analyst.wording import leans, opening, signs
 from tieout.roles.desk import Desk
+from tieout.text.figures import figures
+from tieout.text.stems import STOP_WORDS
 
 AWKWARD = 3.0
 _EASY_WORDS = 40
 _FEWEST_WORDS = 7
 _TELLING_LEAD_IN = 4
-_DEBRIS = re.compile(r"\.{4}|[|_•]|\s{4}|https?:|\(pg\.|(?:\b\d[\d,.]*\s+){3}|\d\s+\d{4}-\d{3}\b")
-"""What a table, a footer or a contents page leaves in running text."""
+_DEBRIS = re.compile(
+    r"\.{4}|[|_•]|\s{4}|https?:|\(pg\.|(?:\b\d[\d,.]*\s+){3}|\d\s+\d{4}-\d{3}\b"
+    r"|\w ,|[a-z] [b-hj-z](?:[ .,]|$)|^[B-HJ-Z] [a-z]|[.;] [a-h]\. [A-Z]"
+)
+"""What a table, a footer, a contents page, a word split in two or a list leaves in running text."""
+_FIELD = re.compile(r"[A-Z][A-Za-z ]{3,30} ?[:–-]\s+(?:\$|\d{4}-|(?:[A-Z][\w-]* ){1,4}\$)")
+"""A line of a form: "Questioned Costs: $5"."""
+_CAPITALIZED = re.compile(r"[a-z] ([A-Z][a-z]+) [a-z]")
+_VERB_FIRST = re.compile(r"(?:did|does|do|was|were|could|had|has|have|\w+ed) ", re.IGNORECASE)
+_OWN_SUBJECT = re.compile(r"(?:\S+ ){1,3}(?:is|are) ")
+_NUMBER = re.compile(r"^(?:Finding )?\d{4}-\d{3}\W+(?=[A-Z])")
+_LONG_WORD = re.compile(r"\b[A-Za-z][a-z]{3,}")
 _PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$|(?<=[a-z]{2}\.)\d{1,3}$")
+_INFLECTED = re.compile(r"(?:[^su]s|[^e]ed|ing)\W*$")
+_CAPITALS = 0.8
 _NAMES_IT = 0.8
-_UNSURE, SURE = 0.5, 0.8
+_SUBJECT_WORDS = 12
+SURE, _PLAIN = 0.8, 0.85
 _MOST = 12
 
 
 def excerpt(statement: Statement, domain: Domain) -> Excerpt:
-    lead_in = statement.lead_in if _needs_lead_in(statement, domain) else None
+    lead_in = statement.lead_in if _needs_lead_in(statement, domain) else _antecedent(statement, domain)
     return Excerpt(
         evidence=statement.evidence.id,
         report_id=statement.report_id,
@@ -36,6 +52,15 @@ def excerpt(statement: Statement, domain: Domain) -> Excerpt:
         lead_in=excerpt(lead_in, domain).model_copy(update={"lead_in": None}) if lead_in else None,
         awkward=awkwardness(statement, domain) >= AWKWARD,
     )
+
+
+def _antecedent(statement: Statement, domain: Domain) -> Statement | None:
+    """The sentence before, where this one leans on it and it stands alone."""
+    before = statement.before
+    if not before or statement.is_item or not statement.adverse or not leans(_bare(statement.text, domain), domain):
+        return None
+    is_whole = before.adverse and not before.is_item and before.finding == statement.finding
+    return before if is_whole and awkwardness(before, domain) < AWKWARD else None
 
 
 def best(statements: Iterable[Statement], domain: Domain) -> list[Statement]:
@@ -54,20 +79,67 @@ def awkwardness(statement: Statement, domain: Domain) -> float:
     text = _bare(statement.text, domain)
     lead_in = statement.lead_in.text if statement.lead_in and _needs_lead_in(statement, domain) else ""
     words = len(f"{lead_in} {text}".split())
-    found = signs(_bare(lead_in, domain) or text, domain)
-    is_fragment = not statement.is_item and statement.element != "recommendation" and statement.text[:1].islower()
     return (
         max(0, words - _EASY_WORDS) / 12
         + 2 * (words < _FEWEST_WORDS)
-        + AWKWARD * bool(is_fragment or statement.introduces or _DEBRIS.search(text))
-        + AWKWARD * ("leans" in found)
+        + AWKWARD * (not _is_sentence(statement, text))
+        + AWKWARD * leans(_bare(lead_in, domain) or text, domain)
         + AWKWARD * (statement.adverse and "takes_back" in signs(neighbors(statement.evidence)[1], domain))
         + 0.5 * bool(lead_in)
-        + 0.7 * statement.in_full_text
-        + 3 * (1 - statement.confidence)
+        + 0.5 * statement.in_full_text
+        + 3 * (max(0, _PLAIN - standing(statement, domain)) if statement.adverse else 1 - statement.confidence)
         + (statement.confidence < SURE) * (1 if _is_borne_out(statement) else AWKWARD)
-        + AWKWARD * (statement.adverse and (statement.confidence < _UNSURE or not tells_failure(statement, domain)))
+        + AWKWARD * (not _is_what_it_was_read_as(statement, domain))
     )
+
+
+def is_field(statement: Statement) -> bool:
+    return bool(_FIELD.match(statement.text))
+
+
+def _is_sentence(statement: Statement, text: str) -> bool:
+    """It is no fragment, heading, line of a form or lead-in without its list."""
+    is_fragment = not statement.is_item and statement.element != "recommendation" and statement.text[:1].islower()
+    initials = [word[0].isupper() for word in _LONG_WORD.findall(text)]
+    is_heading = not statement.is_item and sum(initials) >= _CAPITALS * len(initials)
+    follows_heading = any(word.lower() in STOP_WORDS for word in _CAPITALIZED.findall(text))
+    is_debris = is_heading or follows_heading or is_field(statement) or _DEBRIS.search(text)
+    return not (is_fragment or statement.introduces or is_debris)
+
+
+def _is_what_it_was_read_as(statement: Statement, domain: Domain) -> bool:
+    """Its own words show it, so that a reader need not take the register's word."""
+    if statement.adverse:
+        is_hearsay = statement.element != "cause" and "hearsay" in signs(statement.text, domain)
+        stands = _gives_result(statement) or standing(statement, domain) >= UNDER_A_HEADING
+        return stands and tells_failure(statement, domain) and not is_hearsay
+    if statement.element == "recommendation":
+        return _asks(statement, domain)
+    return statement.element != "clean" or "approves" in _signs(statement, domain)
+
+
+def _asks(statement: Statement, domain: Domain) -> bool:
+    """It says that it recommends, or opens with a bare verb."""
+    found = signs(statement.text, domain)
+    is_led = _needs_lead_in(statement, domain) and "advises" in _signs(statement, domain)
+    return "answers" not in found and ("advises" in found or is_led or _is_command(_bare(statement.text, domain)))
+
+
+def _is_command(text: str) -> bool:
+    first = text.partition(" ")[0]
+    has_subject = _OWN_SUBJECT.match(text) and not first.lower().endswith("sure")
+    return first[1:].islower() and first.lower() not in STOP_WORDS and not (_INFLECTED.search(first) or has_subject)
+
+
+def is_result(statement: Statement, domain: Domain) -> bool:
+    """It can be quoted as a finding with no heading above it to say what is wrong."""
+    is_counted = not statement.in_full_text and any(one.kind in ("count", "percent") for one in figures(statement.text))
+    stands = _gives_result(statement) or standing(statement, domain) >= (UNDER_A_HEADING if is_counted else BY_ITSELF)
+    return stands and "hearsay" not in signs(statement.text, domain)
+
+
+def _gives_result(statement: Statement) -> bool:
+    return any(one.kind in RESULTS for one in statement.amounts)
 
 
 def tells_failure(statement: Statement, domain: Domain) -> bool:
@@ -103,15 +175,14 @@ def _needs_lead_in(item: Statement, domain: Domain) -> bool:
     if len(item.lead_in.text.split()) < _TELLING_LEAD_IN and "governs" not in lead_in and item.text[:1].isupper():
         return False
     if item.element == "recommendation":
-        return "governs" in lead_in
-    return "governs" in lead_in or "clause" not in signs(item.text, domain)
+        return "governs" in lead_in or not (_is_command(item.text) or "advises" in signs(item.text, domain))
+    return "governs" in lead_in or "clause" not in signs(item.text, domain) or bool(_VERB_FIRST.match(item.text))
 
 
 def _bare(text: str, domain: Domain) -> str:
     """Without the words that join it to the sentence before, or to the next item."""
-    return re.sub(
-        r"[;,]?\s+(?:and|or)$", "", opening(domain).sub("", _PAGE_NOTE.sub("", text.strip().lstrip("-–—* ")))
-    ).rstrip(" ;,:")
+    text = _NUMBER.sub("", _PAGE_NOTE.sub("", text.strip().lstrip("-–—* ")))
+    return re.sub(r"[;,]?\s+(?:and|or)$", "", opening(domain).sub("", text)).rstrip(" ;,:")
 
 
 def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> list[Excerpt]:
@@ -121,9 +192,12 @@ def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> li
         statement
         for report in sorted(reports, key=lambda one: -(one.source.year or 0))
         for statement in report.statements
-        if topic and statement.element in ("background", "criteria") and statement.speaker == "auditor"
+        if topic
+        and not report.doubtful
+        and statement.element in ("background", "criteria")
+        and statement.speaker == "auditor"
         if not statement.is_item
-        and topic.share(statement.text) > _NAMES_IT
+        and topic.share(" ".join(statement.text.split()[:_SUBJECT_WORDS])) > _NAMES_IT
         and awkwardness(statement, desk.domain) < AWKWARD - 1
         if signs(statement.text, desk.domain) & {"describes", "particular"} == {"describes"}
     ]
@@ -132,13 +206,13 @@ def background(reports: Sequence[StudiedReport], frame: Frame, desk: Desk) -> li
 
 def advice(reports: Sequence[StudiedReport], domain: Domain) -> list[Excerpt]:
     """Each report's first recommendation, then each one's second, and so on."""
-    asked = [foremost(one for one in report.statements if one.is_advice) for report in reports]
+    asked = [foremost(one for one in report.statements if one.is_advice) for report in reports if not report.doubtful]
     found = (excerpt(statements[turn], domain) for turn in range(3) for statements in asked if len(statements) > turn)
     return [one for one in found if not one.awkward][: 3 * _MOST]
 
 
 def follow_ups(reports: Sequence[StudiedReport], domain: Domain) -> list[Excerpt]:
-    said = (best((one.statement for one in report.follow_ups), domain)[:1] for report in reports)
+    said = (best((one.statement for one in report.follow_ups), domain)[:1] for report in reports if not report.doubtful)
     return [excerpt(statement, domain) for statements in said for statement in statements]
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tieout.domain.folder import Domain
-from tieout.roles.analyst.quotations import SURE, excerpt
+from tieout.roles.analyst.quotations import SURE, excerpt, is_result
 from tieout.roles.analyst.statements import Statement
-from tieout.roles.analyst.wording import from_sign, signs, telling
+from tieout.roles.analyst.wording import from_sign, leans, signs, telling
 from tieout.text.stems import STOP_WORDS, stem
 from tieout.text.templates import capitalized
 
@@ -66,13 +66,14 @@ def recurring_failures(statements: Iterable[Statement], usual: set[str], domain:
 def own_heading(statement: Statement, usual: set[str], domain: Domain) -> str:
     """Its main clause, if that tells by itself what failed, in no figures. Otherwise empty."""
     quoted = excerpt(statement, domain)
-    if quoted.awkward or statement.is_item or statement.element != "condition" or statement.confidence < SURE:
+    is_sure = is_result(statement, domain) if statement.in_full_text else statement.confidence >= SURE
+    if quoted.awkward or statement.is_item or statement.element != "condition" or not is_sure:
         return ""
     clause = _EXPLAINED.split(_DATED.sub("", _DATED.sub("", " ".join(_ACRONYM.sub("", quoted.quote).split()))))[0]
     told = from_sign("fails", clause, domain)
     fits = len(clause.split()) in _HEADING_WORDS and not _ONLY_IN_A_SENTENCE.search(clause)
-    is_specific = len(telling(told, domain) - usual) >= _TELLING and not signs(clause, domain) & {"vague", "leans"}
-    return capitalized(clause.rstrip(". ")) if fits and is_specific else ""
+    is_specific = len(telling(told, domain) - usual) >= _TELLING and "vague" not in signs(clause, domain)
+    return capitalized(clause.rstrip(". ")) if fits and is_specific and not leans(clause, domain) else ""
 
 
 def _openings(words: list[str]) -> Iterator[str]:

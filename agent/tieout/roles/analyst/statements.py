@@ -1,7 +1,7 @@
 """The evidence, joined to what the register says of it. Whatever is not in the evidence counts for nothing."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -42,6 +42,16 @@ class Statement:
     citations: list[str] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
     sample: Sample | None = None
+    before: "Statement | None" = None
+    """The sentence just before it, if that is in the evidence."""
+    depth: int = 0
+    """How many results of its finding come before it."""
+    aside: bool = False
+    """It does not name the topic, in a report that may be on another."""
+
+    @property
+    def with_lead_in(self) -> str:
+        return f"{self.lead_in.text} {self.text}" if self.lead_in else self.text
 
     @property
     def report_id(self) -> int:
@@ -74,6 +84,7 @@ class StudiedReport:
     outcome: Outcome = "unclear"
     reader: str | None = None
     corrected: bool = False
+    doubtful: bool = False
     digest: list[str] = field(default_factory=list)
     """The sentences of its summary and findings, evidence or not. They show whether it repeats other reports."""
     statements: list[Statement] = field(default_factory=list)
@@ -109,8 +120,13 @@ def read_register(
     for row in (row for row in rows if row["source_table"] != "passages"):
         reports[row["report_id"]].digest.append(row["text"])
     statements = _statements(rows, evidence)
+    results: Counter[tuple[object, ...]] = Counter()
     for statement in statements.values():
+        finding = statement.report_id, statement.finding, statement.evidence.table
+        statement.depth = results[finding]
+        results[finding] += statement.adverse
         reports[statement.report_id].statements.append(statement)
+        statement.before = statements.get(statement.id - 1)
     _add_details(statements, reports, desk)
     sql = "SELECT report_id, outcome, response, response_statement_id, reader, corrected FROM register_reports"
     sql += " ORDER BY report_id"

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tieout.contracts.analysis import Excerpt, RecommendationGroup, Theme
 from tieout.domain.folder import Domain
-from tieout.roles.analyst.grouping import PLAIN, Group, Study
-from tieout.roles.analyst.quotations import awkwardness, best, excerpt, says_so
+from tieout.roles.analyst.grouping import PLAIN, Group, Study, shows
+from tieout.roles.analyst.quotations import AWKWARD, awkwardness, best, excerpt, says_so
 from tieout.roles.analyst.statements import Statement, StudiedReport
 from tieout.roles.analyst.wording import remedies, telling
 
@@ -19,14 +19,14 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
     reports, domain = {one.id: one for one in study.reports}, study.domain
     themes = []
     for number, group in enumerate(sorted(groups, key=lambda one: -len(one.reports)), 1):
-        quoted = _one_from_each(group, domain)
+        quoted = _one_from_each(group, study)
         explains = group.cause or (
             not group.ordered and sum(one.element == "cause" for one in quoted) > max(2 * len(quoted) / 3, 1)
         )
         causes = [
             one for said in quoted for one in _beside(said, reports[said.report_id], domain) if one.element == "cause"
         ]
-        causes = [one for one in causes if one.kinds or says_so(one, domain)]
+        causes = [one for one in causes if (one.kinds or says_so(one, domain)) and not one.aside]
         themes.append(
             Theme(
                 id=f"{subject or ''}t{number}",
@@ -45,17 +45,19 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
 
 def _example(statement: Statement, group: Group, domain: Domain) -> Excerpt:
     found = excerpt(statement, domain)
-    return found if _chance(statement, group) >= PLAIN else found.model_copy(update={"awkward": True})
+    return (
+        found if shows(statement, group, domain) and not statement.aside else found.model_copy(update={"awkward": True})
+    )
 
 
 def _chance(statement: Statement, group: Group) -> float:
     return 1.0 if group.ordered else statement.kinds.get(group.kind or "", PLAIN)
 
 
-def _one_from_each(group: Group, domain: Domain) -> list[Statement]:
+def _one_from_each(group: Group, study: Study) -> list[Statement]:
     """Each report's plainest statement of it: sure, early, on little else, and in words like the heading's."""
+    domain, doubtful = study.domain, {one.id for one in study.reports if one.doubtful}
     heading = telling(f"{group.heading} {group.requirement}", domain)
-
     before, places = Counter[int](), {}
     for statement in sorted(group.statements, key=lambda one: one.id):
         places[statement] = min(before[statement.report_id], _LATE)
@@ -64,12 +66,13 @@ def _one_from_each(group: Group, domain: Domain) -> list[Statement]:
     def cost(statement: Statement) -> float:
         echo = len(heading & telling(statement.text, domain)) / max(len(heading), 1)
         aside = 0.3 * (len(statement.kinds) + places[statement]) + (statement.element == "cause" and not group.cause)
+        aside += AWKWARD * (not shows(statement, group, domain)) + 20 * statement.aside
         return awkwardness(statement, domain) + aside - 2 * echo + 10 * (1 - _chance(statement, group))
 
     found: dict[int, Statement] = {}
     for statement in group.statements if group.ordered else sorted(group.statements, key=cost):
         found.setdefault(statement.report_id, statement)
-    return list(found.values())
+    return sorted(found.values(), key=lambda one: one.report_id in doubtful)
 
 
 def _beside(said: Statement, report: StudiedReport, domain: Domain) -> Iterator[Statement]:
@@ -114,7 +117,7 @@ def recommendation_groups(groups: Sequence[Group], themes: Sequence[Theme], stud
         RecommendationGroup(
             id=f"r{number}",
             heading=group.heading,
-            excerpts=[excerpt(one, study.domain) for one in _one_from_each(group, study.domain)],
+            excerpts=[excerpt(one, study.domain) for one in _one_from_each(group, study)],
             themes=[
                 theme.id for theme in themes if group.kind in known and theme.deficiency in known[group.kind].answers
             ],

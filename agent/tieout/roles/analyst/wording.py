@@ -52,6 +52,15 @@ def signs(text: str, domain: Domain) -> set[str]:
     return {cue.name for cue in _cues(domain, "analysis").find(words_of(text))}
 
 
+@lru_cache(maxsize=20_000)
+def leans(text: str, domain: Domain) -> bool:
+    """It makes sense only after the sentence before: it opens so, or points at something before it has said much."""
+    cues = _cues(domain, "analysis").find(words_of(text))
+    harmless = [cue for cue in cues if cue.name == "points_nowhere"]
+    pointers = (cue for cue in cues if cue.name == "points" and cue.start <= _OPENING)
+    return "leans" in signs(text, domain) or any(not any(map(cue.overlaps, harmless)) for cue in pointers)
+
+
 def from_sign(name: str, text: str, domain: Domain) -> str:
     """The text from the first cue of this name on. Empty if it has none."""
     words = words_of(text)

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from tieout.contracts.analysis import Excerpt, Subject, Theme
+from tieout.contracts.analysis import Audit, Excerpt, Subject, Theme
 from tieout.contracts.outline import Chapter, Part
 from tieout.contracts.report import Amount, Section
 from tieout.register.groups import LOSSES
 from tieout.roles.report_writer.author import Assignment
 from tieout.roles.report_writer.composer import Composer
-from tieout.text.figures import money_in
+from tieout.text.figures import figures, money_in
 from tieout.text.stems import stems
 from tieout.text.templates import capitalized
 
@@ -43,14 +43,15 @@ class _Assigner:
         self.used: Counter[str] = Counter()
         self.quoted: dict[int, list[Excerpt]] = defaultdict(list)
         self.detailed: set[int] = set()
+        self.sure = [audit for audit in self.material.counted if not audit.doubtful]
         themes = [theme for theme in self.material.analysis.themes if not theme.subject]
         apart = any(chapter.part == "causes" for chapter in self.material.outline.chapters)
         self.findings = [theme for theme in themes if theme.nature == "condition" or not apart] or themes
         self.causes = [theme for theme in themes if theme not in self.findings]
-        self.tested_causes = [theme for theme in self.causes if len(theme.excerpts) > 1]
+        self.tested_causes = [theme for theme in self.causes if theme.excerpts[1:] and self.material.sure(theme)]
 
     def chapter(self, chapter: Chapter) -> Iterator[Assignment]:
-        material, analysis, part = self.material, self.material.analysis, chapter.part
+        analysis, part = self.material.analysis, chapter.part
         head = Assignment(Section(id=chapter.id, title=chapter.title, part=part), part, chapter.covers)
         below: list[Assignment] = []
         if part == "findings":
@@ -60,25 +61,26 @@ class _Assigner:
         elif part == "subjects":
             head.job, below = "heading", [self._subject(subject, chapter) for subject in analysis.subjects]
         elif part == "procedures":
-            main = [*material.priorities[: _PROCEDURES[material.style]], *self.tested_causes[:1]]
-            main = main[: _THIN_PROCEDURES if material.is_thin and material.style == "full" else None]
-            head.job, below = (
-                "heading",
-                [self._procedure(theme, chapter) for theme in {one.id: one for one in main}.values()],
-            )
-        elif part == "recommendations":
-            head.groups = analysis.recommendations
-            head.excerpts = [one for group in head.groups for one in self._take(group.excerpts, 1)]
-            grouped = {one.evidence for group in head.groups for one in group.excerpts}
-            for _ in range(3):
-                rest = (one for one in analysis.advice if one.evidence not in grouped)
-                head.excerpts += self._take(rest, _SOME - len(head.excerpts))
+            head.job, below = "heading", [self._procedure(theme, chapter) for theme in self._to_test()]
+        else:
+            self._fill(head)
+        yield head
+        yield from below
+        for number, subsection in enumerate(chapter.subsections if part != "subjects" else [], 1):
+            section = Section(id=f"{chapter.id}.{number}", title=subsection.title, part="custom", level=2)
+            yield Assignment(section, "custom", subsection.covers, self._relevant(section.id))
+
+    def _fill(self, head: Assignment) -> None:
+        """A chapter that has no sections of its own."""
+        material, analysis, part = self.material, self.material.analysis, head.section.part
+        if part == "recommendations":
+            head.groups, head.excerpts = analysis.recommendations, self._advice()
         elif part == "questions":
             asked = {one.id: one for one in (*material.priorities[: _SOME - 1], *self.tested_causes)}
             head.themes = list(asked.values())[: _THIN_PROCEDURES if material.is_thin else _SOME]
         elif part == "list":
             rates = (audit.sample for audit in material.sampled[1:] if audit.sample)
-            head.excerpts = self._leading_results() + self._take(rates, _RATES)
+            head.excerpts = self._leading_results() + self._take(rates, _RATES) + self._related()
         elif part == "background":
             head.excerpts = self._take(analysis.background, 3)
         elif part == "financial":
@@ -87,12 +89,22 @@ class _Assigner:
         elif part == "reading" and material.style != "brief" and self._results("adverse"):
             head.excerpts = self._take(self._results("clean"), 3)
         elif part == "custom":
-            head.excerpts = self._relevant(chapter.id)
-        yield head
-        yield from below
-        for number, subsection in enumerate(chapter.subsections if part != "subjects" else [], 1):
-            section = Section(id=f"{chapter.id}.{number}", title=subsection.title, part="custom", level=2)
-            yield Assignment(section, "custom", subsection.covers, self._relevant(section.id))
+            head.excerpts = self._relevant(head.section.id)
+
+    def _to_test(self) -> list[Theme]:
+        material = self.material
+        main = [*material.priorities[: _PROCEDURES[material.style]], *self.tested_causes[:1]]
+        main = main[: _THIN_PROCEDURES if material.is_thin and material.style == "full" else None]
+        return list({one.id: one for one in main}.values())
+
+    def _advice(self) -> list[Excerpt]:
+        """One example of each group, and then recommendations that are in none."""
+        analysis = self.material.analysis
+        taken = [one for group in analysis.recommendations for one in self._take(group.excerpts, 1)]
+        grouped = {one.evidence for group in analysis.recommendations for one in group.excerpts}
+        for _ in range(3):
+            taken += self._take((one for one in analysis.advice if one.evidence not in grouped), _SOME - len(taken))
+        return taken
 
     def _take(self, excerpts: Iterable[Excerpt], most: int) -> list[Excerpt]:
         """The first that are fit to quote and not quoted elsewhere, one to a report."""
@@ -117,14 +129,14 @@ class _Assigner:
 
     def _results(self, outcome: str) -> list[Excerpt]:
         """Each report's main result, with the most at stake first."""
-        found = [one.headline for one in self.material.counted if one.outcome == outcome and one.headline]
+        found = [one.headline for one in self.sure if one.outcome == outcome and one.headline]
         return sorted(found, key=lambda excerpt: -self.material.at_stake(excerpt.report_id))
 
     def _leading_results(self) -> list[Excerpt]:
         """What no other section has told: roll-ups, large sums, then main results, of the widest audits first."""
         material = self.material
         roll_ups = [material.audits[one.report_id] for one in material.analysis.overlaps if one.kind == "roll_up"]
-        adverse = [audit for audit in material.counted if audit.outcome == "adverse"]
+        adverse = [audit for audit in self.sure if audit.outcome == "adverse"]
         told = self._take((one for audit in roll_ups for one in (*audit.priced[:1], audit.headline) if one), _SOME)
         sums = {
             one.evidence: (largest, one)
@@ -134,11 +146,24 @@ class _Assigner:
             > material.at_stake(audit.report_id)
         }
         told += self._take((one for _, one in sorted(sums.values(), key=lambda pair: -pair[0])), _SOME // 2)
-        untold = [audit for audit in adverse if not audit.amounts or audit.report_id not in self.detailed]
-        untold.sort(
-            key=lambda one: (len(material.sources[one.report_id].states) == 1, bool(self.quoted[one.report_id]))
-        )
-        return told + self._take((audit.headline for audit in untold if audit.headline), 2 * _SOME - len(told))
+        stated = {one.report_id for one in material.amounts if not one.doubt} & self.detailed
+        untold = [audit for audit in adverse if audit.report_id not in stated]
+        untold.sort(key=self._need_of_telling)
+        room = 2 * _SOME + len(adverse) // _WIDE
+        told += self._take((audit.headline for audit in untold if audit.headline), room - len(told))
+        further = (one for audit in (*roll_ups, *untold) for one in audit.others if figures(one.quote))
+        return told + self._take(further, min(_SOME, room - len(told)))
+
+    def _need_of_telling(self, audit: Audit) -> tuple[bool, bool, bool]:
+        """An amount that only the source's words may give, then the widest audits, then those not yet quoted."""
+        is_local = len(self.material.sources[audit.report_id].states) == 1
+        return not any(one.doubt == "unsure" for one in audit.amounts), is_local, bool(self.quoted[audit.report_id])
+
+    def _related(self) -> list[Excerpt]:
+        """The main result of each report that may be off the topic, the largest amounts first."""
+        doubtful = [audit for audit in self.material.audits.values() if audit.doubtful and audit.outcome == "adverse"]
+        doubtful.sort(key=lambda audit: -max((one.value for one in audit.amounts), default=0))
+        return self._take((one for audit in doubtful for one in (*audit.priced[:1], audit.headline) if one), _SOME)
 
     def _findings(self, head: Assignment) -> list[Assignment]:
         material = self.material
@@ -152,7 +177,7 @@ class _Assigner:
         others = self._take((one for one in self._results("adverse") if one.report_id not in themed), 2 * _SOME)
         for _ in range(_SOME):
             room = (_BRIEF_THEMES if material.style == "brief" else _FULL_REPORT) - self.used.total()
-            adverse = (audit for audit in material.counted if audit.outcome == "adverse")
+            adverse = (audit for audit in self.sure if audit.outcome == "adverse")
             results = (one for audit in adverse for one in (audit.headline, *audit.others) if one)
             others += self._take((one for one in results if one.evidence not in kept), room)
         other = Assignment(head.section, "others", self.say("others_cover"), others, detailed=self._detail(others))
@@ -235,7 +260,7 @@ class _Assigner:
     def _is_quotable(self, amount: Amount) -> bool:
         """An amount that may have been misread is given only in the source's words."""
         said = self.material.priced(amount)
-        return amount.doubt != "retold" and not said.awkward and not self.used[said.evidence]
+        return amount.doubt == "unsure" and not said.awkward and not self.used[said.evidence]
 
     def _largest(self) -> list[Amount]:
         """The largest of all, and the largest of each kind."""

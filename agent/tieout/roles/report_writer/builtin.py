@@ -81,10 +81,11 @@ def _financial(assignment: Assignment, composer: Composer) -> list[Claim]:
         if sum(other.kind == kind for other in amounts) > 1
     }
     fresh = {one.evidence for one in assignment.excerpts}
-    return [
+    claims = (
         composer.stated(one, quote=one.evidence in fresh, layout="bullet", label=labels.get(one.evidence))
         for one in assignment.amounts
-    ]
+    )
+    return [one for one in claims if one.evidence[0] in fresh or "“" not in one.text]
 
 
 def _subject(assignment: Assignment, composer: Composer) -> list[Claim]:
@@ -130,7 +131,7 @@ def _advice(excerpt: Excerpt, layout: str, composer: Composer) -> list[Claim]:
 
 
 def _cited(claims: Sequence[Claim]) -> set[str]:
-    return {name for claim in claims if claim.label is None for name in claim.evidence}
+    return {name for claim in claims if uncited(claim.text).strip() for name in claim.evidence}
 
 
 def _template(theme: Theme, composer: Composer) -> Procedure | None:

@@ -18,11 +18,13 @@ from tieout.evidence.checks import check_claim
 from tieout.evidence.checks.claim import local_states
 from tieout.evidence.citations import cite, cited
 from tieout.evidence.grounds import Place
-from tieout.evidence.titles import auditee, is_of_its_states, named_auditee, short_title
+from tieout.evidence.titles import auditee, is_of_its_states, short_title
 from tieout.roles.report_writer.material import Material
 from tieout.roles.subjects import subjects_of
 from tieout.text.templates import capitalized, quoted
 
+_SUM = r"\$\d(?:[\d,.]*\d)?(?: [mb]illion)?"
+_RANGE = re.compile(rf"(?<=between ){_SUM} and {_SUM}|(?<!from ){_SUM} to {_SUM}")
 _EACH_PERIOD = re.compile(r"(?:\s+\([^)]*\))?\s+((?:a|per|each)\s+(?:year|month)|annually)\b")
 
 
@@ -94,7 +96,7 @@ class Composer:
         """Such as "Texas (2014)". Where the question has no topic, the audit's subject is named too."""
         source = self.material.sources[report_id]
         name, heading = auditee(source), source.title.partition(": ")[0]
-        if name and not named_auditee(source) and not is_of_its_states(source):
+        if name == " and ".join(source.states) != "" and name != source.auditee and not is_of_its_states(source):
             name = self.say("somewhere", states=name)  # the state is where it was, and need not be who
         is_mixed = not (self.material.outline.topic or self.material.analysis.subjects)
         subjects = subjects_of(source.title, self.domain) if name and is_mixed else ()
@@ -108,14 +110,21 @@ class Composer:
 
     def example(self, excerpt: Excerpt, **layout: Any) -> Claim:
         """Who was audited, when, and the source's words."""
-        words = " … ".join(quoted(one.quote) for one in (excerpt.lead_in, excerpt) if one)
+        parts = [one for one in (excerpt.lead_in, excerpt) if one]
+        if excerpt.report_id in self.material.doubtful and not layout.get("label"):
+            layout["label"] = self.say("doubtful")
+        parts.sort(key=lambda one: self.material.evidence[one.evidence].statement_id or 0)
+        words = " … ".join(quoted(one.quote) for one in parts)
         return self.claim(f"{self.who(excerpt.report_id)}: {words}.", "fact", evidence_of(excerpt), **layout)
 
     def figure(self, amount: Amount) -> str:
         """With its hedge and its period: "at least $2 million a year". That it is an estimate is its kind's to say."""
         hedge = "" if "estimat" in (amount.hedge or "") and amount.kind == "estimated" else amount.hedge or ""
-        period = _EACH_PERIOD.match(self.material.evidence[amount.evidence].quote, amount.start + len(amount.text))
-        words = (amount.text, hedge) if hedge.startswith("or ") else (hedge, amount.text)
+        quote = self.material.evidence[amount.evidence].quote
+        spans = (found for found in _RANGE.finditer(quote) if found.start() <= amount.start < found.end())
+        text = next((found[0] for found in spans), amount.text)
+        period = _EACH_PERIOD.match(quote, quote.find(text, max(amount.start - len(text), 0)) + len(text))
+        words = (text, hedge) if hedge.startswith("or ") else (hedge, text)
         return " ".join(" ".join([*words, period[1] if period else ""]).split())
 
     def amount(self, amount: Amount) -> str:

@@ -71,7 +71,8 @@ def _financial(assignment: Assignment, body: list[Claim], composer: Composer) ->
         alike = [one for one in material.amounts if one.kind == subtotal.kind]
         split = any(one.basis == "federal_share" for one in alike)
         left_out = [say(f"leaves_out_{one.basis}") for one in alike if one.basis != subtotal.basis][:1]
-        left_out += [say("leaves_out_doubtful") for one in alike if one.basis == subtotal.basis and one.doubt][:1]
+        left_out += [say("leaves_out_doubtful") for one in alike if one.doubt in ("unsure", "retold")][:1]
+        left_out += [say("leaves_out_aside") for one in alike if one.doubt == "aside"][:1]
         text = say(
             "subtotal",
             amounts=say(f"sum_{subtotal.kind}"),

@@ -73,7 +73,7 @@ class Material:
         rates = {
             audit.report_id: audit.tested.failed / audit.tested.size
             for audit in self.counted
-            if audit.sample and not audit.sample.awkward
+            if audit.sample and not (audit.sample.awkward or audit.doubtful)
             if audit.tested and audit.tested.size >= _TELLING_SAMPLE and audit.outcome == "adverse"
             if not _LARGEST_SAMPLE < audit.tested.size == audit.tested.failed
         }
@@ -83,8 +83,18 @@ class Material:
     def priorities(self) -> list[Theme]:
         themes = {theme.id: theme for theme in self.analysis.themes}
         return [themes[name] for name in self.analysis.priorities] or [
-            one for one in themes.values() if one.requirement and (one.nature == "condition" or one.excerpts[1:])
+            one
+            for one in themes.values()
+            if one.requirement and self.sure(one) and (one.nature == "condition" or one.excerpts[1:])
         ]
+
+    @cached_property
+    def doubtful(self) -> list[int]:
+        return [audit.report_id for audit in self.analysis.readings if audit.doubtful]
+
+    def sure(self, theme: Theme) -> list[Excerpt]:
+        """Its quotations from the reports that are not in doubt."""
+        return [one for one in theme.excerpts if one.report_id not in self.doubtful]
 
     @property
     def is_thin(self) -> bool:
@@ -116,4 +126,4 @@ class Material:
 
     def at_stake(self, report_id: int) -> float:
         amount = self.main_amount(report_id)
-        return amount.value if amount else 0
+        return amount.value if amount and amount.doubt != "aside" else 0

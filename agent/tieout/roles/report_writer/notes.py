@@ -63,6 +63,8 @@ def _scope(material: Material, say: ReportWording) -> Iterator[str]:
     yield say("note_scope", rule=scope.rule)
     yield from material.question.assumptions
     yield from decisions(material.run, say)
+    if doubtful := [material.name(number) for number in material.doubtful]:
+        yield say("note_doubtful", reports=some(doubtful))
     if missed := round(scope.probably_missed or 0):
         yield say("note_probably_missed", count=missed)
     if material.style == "brief":

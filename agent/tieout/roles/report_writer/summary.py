@@ -9,6 +9,7 @@ from tieout.contracts.report import Claim, Section
 from tieout.evidence.citations import uncited
 from tieout.register.groups import LOSSES
 from tieout.roles.report_writer.composer import Composer, evidence_of
+from tieout.roles.report_writer.material import Material
 from tieout.text.templates import listed
 
 _WORDS, _BRIEF_WORDS = 240, 130
@@ -16,13 +17,15 @@ _THEMES, _SUBJECTS, _EXAMPLES, _RATES = 4, 5, 3, 3
 _MINOR = 0.02
 """A second amount below this share of the first is no news."""
 _QUOTATION_WORDS = 42
+_SURE_SHARE = 0.3
+"""Of a theme's reports, for it to be named."""
 
 
 def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     material = composer.material
     if not any(chapter.part in ("findings", "list", "custom", "subjects") for chapter in material.outline.chapters):
         return [_covered("answer_count", composer)]
-    recurring = [theme for theme in material.analysis.themes if len(theme.excerpts) > 1]
+    recurring = [theme for theme in material.analysis.themes if len(theme.excerpts) > 1 and _can_lead(theme, material)]
     themes = [theme for theme in recurring if theme.nature == "condition"] or recurring[:1]
     if material.analysis.subjects:
         opening, points, closing = _overview(composer)
@@ -44,6 +47,10 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     if results and results[0].label == composer.say("largest") and all(one.label for one in results):
         results[0] = results[0].model_copy(update={"label": composer.say("largest_one")})
     return [*opening, *points, *results, *closing]
+
+
+def _can_lead(theme: Theme, material: Material) -> bool:
+    return len(material.sure(theme)) >= _SURE_SHARE * len(theme.excerpts)
 
 
 def _length(claims: Sequence[Claim]) -> int:
@@ -127,13 +134,16 @@ def _highest_rate(spent: Collection[str], composer: Composer) -> list[Claim]:
 def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
     """Where counts and amounts tell too little: examples of the themes, or the reports' main results, adverse first."""
     material = composer.material
-    audits = sorted(material.counted, key=lambda audit: audit.outcome != "adverse")
-    examples = [theme.excerpts[0] for theme in (*material.priorities, *material.analysis.themes)]
+    audits = sorted(
+        (one for one in material.counted if one.outcome != "unclear"), key=lambda audit: audit.outcome != "adverse"
+    )
+    examples = [one.excerpts[0] for one in (*material.priorities, *material.analysis.themes) if one.nature != "cause"]
     results = {one.evidence: one for one in (*examples, *(audit.headline for audit in audits)) if one}.values()
     fit = [
         one
         for one in results
         if not one.awkward and one.evidence not in spent and len(one.quote.split()) <= _QUOTATION_WORDS
+        if one.report_id not in material.doubtful
     ]
     firsts = {one.report_id: one for one in reversed(fit)}.values()
     chosen = [one for one in fit if one in firsts] + [one for one in fit if one not in firsts and material.is_thin]
@@ -152,8 +162,10 @@ def _audit_first(theme: Theme, composer: Composer) -> Claim:
         text = say("audit_first_single", requirement=theme.requirement)
         return composer.claim(text, "suggestion", _examples(theme), label=say("audit_first_label"))
     leaders = {
-        "why_amount": [one.report_id for one in material.amounts if one.kind in LOSSES and one.doubt != "retold"],
-        "why_rate": [one.report_id for one in material.sampled],
+        "why_amount": [
+            one.report_id for one in material.amounts if one.kind in LOSSES and one.doubt in (None, "unsure")
+        ],
+        "why_rate": [one.report_id for one in material.sampled if len(material.sampled) > _RATES],
     }
     for reason, ranked in leaders.items():
         if len(set(ranked)) > 1 and ranked[0] in reports:

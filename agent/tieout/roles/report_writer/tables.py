@@ -48,11 +48,12 @@ def _table(name: str, rows: Sequence[Sequence[Cell]], composer: Composer, **more
 
 
 def _audits(composer: Composer) -> Table:
-    """Problems first, then the most at stake, then the newest."""
+    """Problems first, then the most at stake, then the newest. Those that may be off the topic come last."""
     material = composer.material
 
-    def rank(audit: Audit) -> tuple[bool, float, int]:
+    def rank(audit: Audit) -> tuple[bool, bool, float, int]:
         return (
+            audit.doubtful,
             audit.outcome != "adverse",
             -material.at_stake(audit.report_id),
             -(material.sources[audit.report_id].year or 0),
@@ -62,12 +63,13 @@ def _audits(composer: Composer) -> Table:
     return _table("audits", rows, composer)
 
 
-def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
-    source, say = composer.material.sources[audit.report_id], composer.say
+def _result_cells(audit: Audit, composer: Composer) -> tuple[Cell, Cell, Cell, Cell]:
+    say = composer.say
     blank, unrecorded = Cell(text=""), Cell(text=say("not_recorded"))
     sample, amount, response, follow_up = blank, blank, unrecorded, unrecorded
     if audit.sample and audit.tested:
-        text = say("sample_cell", failed=f"{audit.tested.failed:,}", size=f"{audit.tested.size:,}")
+        wording = "one_sample_cell" if audit.several and audit.tested.failed else "sample_cell"
+        text = say(wording, failed=f"{audit.tested.failed:,}", size=f"{audit.tested.size:,}")
         if composer.ties(composer.claim(text, "fact", evidence_of(audit.sample))):
             sample = Cell(text=text, evidence=evidence_of(audit.sample))
     for main in audit.amounts[:1]:
@@ -83,6 +85,12 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
         follow_up = Cell(
             text=f"{say(f'follow_up_{audit.follow_up_status}')} {later}".strip(), evidence=[audit.follow_up.evidence]
         )
+    return sample, amount, response, follow_up
+
+
+def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
+    source, say = composer.material.sources[audit.report_id], composer.say
+    sample, amount, response, follow_up = _result_cells(audit, composer)
     own = [
         *([audit.headline.evidence] if audit.headline else []),
         *sample.evidence,
@@ -98,15 +106,16 @@ def _audit_row(audit: Audit, composer: Composer) -> list[Cell]:
         auditee(source) or (source.states[0] if len(source.states) == 1 else ""),
         str(source.year or ""),
         subject if is_unnumbered else f"{source.external_id}: {subject}".rstrip(": "),
-        say(f"outcome_{audit.outcome}"),
+        say("outcome_cell", outcome=say(f"outcome_{audit.outcome}"), doubt=audit.doubtful and say("doubtful").lower()),
     ]
-    cited = Cell(text=cite([audit.report_id]), evidence=own[:1]) if own else blank
+    cited = Cell(text=cite([audit.report_id]), evidence=own[:1]) if own else Cell(text="")
     return [*(Cell(text=text) for text in labels), sample, amount, response, follow_up, cited]
 
 
 def _amounts(composer: Composer) -> Table:
     material, say = composer.material, composer.say
-    amounts = sorted(material.amounts, key=lambda one: (_KINDS.index(one.kind), one.basis != "total"))
+    own = (one for one in material.amounts if one.doubt != "aside")
+    amounts = sorted(own, key=lambda one: (_KINDS.index(one.kind), one.basis != "total"))
     rows = [_amount_row(amount, composer) for amount in amounts]
     for subtotal in material.analysis.subtotals:
         total = Cell(text=subtotal.text, metrics=[subtotal.metric])
