@@ -3,6 +3,7 @@ import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -114,14 +115,14 @@ def test_an_open_corpus_gives_each_query_the_rows_of_its_own_scope_and_moment():
     load()
     outcomes = "SELECT report_id, outcome FROM register_reports"
     with open_corpus(SETTINGS) as corpus:
-        register = Register(corpus)
+        query = partial(Register(corpus).query, own=True)
         for scope in ([1, 2], [2], [1], [], [1, 2]):
-            assert [row[0] for row in register.query(outcomes, scope=scope).rows] == scope
+            assert [row[0] for row in query(outcomes, scope=scope).rows] == scope
         with pytest.raises(QueryRefused):
-            register.query("SELECT CAST(outcome AS INTEGER) FROM register_reports")
-        assert register.query(outcomes, scope=[1]).rows == [[1, "adverse"]]
+            query("SELECT CAST(outcome AS INTEGER) FROM register_reports")
+        assert query(outcomes, scope=[1]).rows == [[1, "adverse"]]
         correct("outcome", "clean")
-        assert register.query(outcomes, scope=[1]).rows == [[1, "clean"]]
+        assert query(outcomes, scope=[1]).rows == [[1, "clean"]]
 
 
 def test_a_damaged_cache_is_made_again_and_several_readers_fill_it_side_by_side():

@@ -2,11 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 import tieout
 from tests.assistant import assistant, rulings
+from tests.scripted import error
 from tests.support import cli
 from tieout.run.folder import RunFolder
 
@@ -119,3 +121,14 @@ def test_after_a_search_the_model_still_sees_what_it_pointed_at(monkeypatch):
     answer, server = ask(Pointing=[lambda request: pointing(request) | first, pointing])
     before, after = (request.user for request in server.asked("Pointing"))
     assert before != after and answer.answered == "yes" and "$2,106,000" in answer.text
+
+
+def test_the_calls_made_before_a_stop_count_after_the_resume():
+    wrong, refused = WRONG["Pointing"], error(401, "No such key.")
+    frame = {"topic": "personal care", "parts": [PART]}
+    with assistant(QuestionFrame=frame, Choice=choosing, Pointing=[wrong, wrong, refused, wrong]) as server:
+        stopped = json.loads(cli("ask", QUESTION, "--json", *server.options).stdout)
+        resumed = json.loads(cli("resume", stopped["run"], "--json", *server.options).stdout)
+    assert (stopped["status"], resumed["status"]) == ("stopped", "passed")
+    usage = RunFolder(Path(resumed["run"])).run().usage
+    assert sum(one.calls for one in usage.values()) == 6 and usage["evaluator"].calls == 1

@@ -40,6 +40,7 @@ def fail_from(monkeypatch, number, error):
     return count
 
 
+@pytest.mark.usefixtures("sample_run")  # or the first run alone would also write to the cache folder
 def test_a_run_cut_off_at_any_write_resumes_to_the_same_report(monkeypatch):
     settings = with_corpus(Settings())
     whole = start(PBM, settings)

@@ -3,6 +3,7 @@
 So they give the same rows on every kind of database, and nothing is written to a connected one.
 """
 
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
@@ -22,32 +23,32 @@ _KEPT = 20_000_000
 
 
 class Memory:
-    """Databases that are used again, each by one query at a time. Most of a run's queries read the same rows."""
+    """One database that queries of our own use in turn. Most of a run's queries read the same rows."""
 
     def __init__(self) -> None:
-        self._idle: list[DuckDatabase] = []
+        self._database: DuckDatabase | None = None
+        self._turn = threading.Lock()
 
     @contextmanager
-    def holding(self, tables: Mapping[str, JsonTable]) -> Iterator[DuckDatabase]:
-        if size_of(tables) > _KEPT:
+    def holding(self, tables: Mapping[str, JsonTable], *, own: bool) -> Iterator[DuckDatabase]:
+        """A query that may be slow, as a person's or a model's may, gets a database to itself."""
+        if not own or size_of(tables) > _KEPT:
             with closing(DuckDatabase(tables)) as database:
                 yield database
             return
-        try:
-            database = self._idle.pop()
-        except IndexError:
-            database = DuckDatabase({})
-        try:
-            database.hold(tables)
-            yield database
-        except BaseException:
-            database.close()
-            raise
-        self._idle.append(database)
+        with self._turn:
+            self._database = self._database or DuckDatabase({})
+            try:
+                self._database.hold(tables)
+                yield self._database
+            except BaseException:
+                self.close()
+                raise
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        database, self._database = self._database, None
+        if database:
+            database.close()
 
 
 def gather(

@@ -118,7 +118,7 @@ class Corpus:
             return _values(*run(select, scope, today, "duckdb", _EVERY_ROW, True))
 
         tables, readings = gather(guarded.reads, layout.catalog, fetch, register)
-        with self._memory.holding(tables) as database, _time_limit(self._settings.query_seconds) as seconds:
+        with self._memory.holding(tables, own=own) as database, _time_limit(self._settings.query_seconds) as seconds:
             return guarded, _rows(database, guarded, seconds, own), readings
 
     @cached_property

@@ -205,7 +205,7 @@ def _picked(chosen: list[Candidate], part: QuestionPart, desk: Desk) -> list[Can
         return dated[-1:] if "latest" in part.qualifiers else dated[:1]
     if chosen and "largest" in part.qualifiers:
         sql = "SELECT report_id FROM register_amounts WHERE headline ORDER BY value DESC, report_id LIMIT 1"
-        rows = desk.register.query(sql, scope=[one.card.report_id for one in chosen]).rows
+        rows = desk.register.query(sql, scope=[one.card.report_id for one in chosen], own=True).rows
         return [one for one in chosen if [one.card.report_id] in rows] or chosen
     return chosen
 
