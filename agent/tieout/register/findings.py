@@ -17,7 +17,7 @@ _FEWEST_FAULTS = 2
 """Under a heading that has no number."""
 _OFTEN = 0.08
 """The share of a finding's statements that must name a programme for it to be the finding's own."""
-_SHARED = 3
+_SHARED, _OPENING = 3, 30
 _HEAD = ("", "findings", "field")
 _HEAD_LINES = 12
 _LONGEST_SUBJECT = 220
@@ -135,6 +135,10 @@ def _repeat(own: list[Said], sections: Sections) -> bool | None:
         if each.sentence.section == "repeat":
             label = sections.label.match(each.text)
             value = each.text[label.end() if label else 0 :]
-            return not (sections.nothing.match(value) or False in _mentions(sections.repeated, [each]))
+            return not (
+                sections.nothing.match(value)
+                or _DENIED.search(value[:_OPENING])
+                or False in _mentions(sections.repeated, [each])
+            )
     mentions = _mentions(sections.repeated, own)
     return any(mentions) if mentions else None

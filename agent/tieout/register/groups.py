@@ -1,6 +1,7 @@
 """A report's sums of money, each with all its mentions, its Federal share and its parts."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ _SURE = 0.7
 """How likely a result must be, unless it is its finding's main one."""
 _POSSIBLE = 0.12
 """A sum that is this likely to be a result may have parts."""
+_LIST_MARK = re.compile(r"\n\s*(?:[A-Za-z]|\d{1,2})[.)]\s+$")
 _PARTS = 6
 """How many of its smaller neighbours are tried as the parts of a sum."""
 
@@ -168,7 +170,7 @@ def _opening(document: Document, statements: Sequence[Statement], statement: Sta
     if statement.lead_in is not None:
         return words(document, statements[statement.lead_in])[-300:] + " (1) "
     before = document.texts[statement.source].text[max(statement.start - 40, 0) : statement.start]
-    label = before.rstrip().rpartition("\n")[2].rpartition(". ")[2]
+    label = _LIST_MARK.sub("", before).rstrip().rpartition("\n")[2].rpartition(". ")[2]
     return f"{label} " if label and label[-1] not in '.?!”")' else ""
 
 

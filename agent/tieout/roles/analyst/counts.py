@@ -80,8 +80,8 @@ def _sets(analysis: Analysis, audits: Sequence[Audit], desk: Desk) -> dict[str, 
     if not analysis.subjects:
         themed = {one.report_id for theme in analysis.themes for one in theme.excerpts}
         results = {
-            name: [one.headline for one in audits if one.outcome == name and one.headline]
-            for name in ("adverse", "clean")
+            name: [one.headline for one in among if one.outcome == name and one.headline]
+            for name, among in (("adverse", audits), ("clean", [one for one in audits if not one.doubtful]))
         }
         results["unthemed"] = [one for one in results["adverse"] if one.report_id not in themed]
         sets |= {name: _Set.of(say(f"count_{name}"), found) for name, found in results.items()}

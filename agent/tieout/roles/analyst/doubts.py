@@ -25,7 +25,8 @@ def mark_doubts(reports: Sequence[StudiedReport], scope: Sources, frame: Frame, 
 
     def is_doubtful(report: StudiedReport) -> bool:
         chance, part = scope.chances[report.id] / best, scope.on_topic.get(report.id)
-        if chance < _EVEN or (part and not part.findings) or _is_of_another_program(report, frame, domain):
+        is_in_passing = part is not None and not part.findings and report.outcome == "adverse"
+        if chance < _EVEN or is_in_passing or _is_of_another_program(report, frame, domain):
             return True
         return chance < _SURE and part is None and shares[report.id] < enough
 

@@ -24,14 +24,15 @@ _FEWEST_WORDS = 7
 _TELLING_LEAD_IN = 4
 _DEBRIS = re.compile(
     r"\.{4}|[|_•]|\s{4}|https?:|\(pg\.|(?:\b\d[\d,.]*\s+){3}|\d\s+\d{4}-\d{3}\b"
-    r"|\w ,|[a-z] [b-hj-z](?:[ .,]|$)|^[B-HJ-Z] [a-z]|[.;] [a-h]\. [A-Z]"
+    r"|\w ,|[a-z] [b-hj-z](?:[ .,]|$)|^[B-HJ-Z] [a-z]|[.;] [a-h]\. [A-Z]|[a-z]\.\d{1,3} [A-Z]"
+    r"|\d \.\d|: [a-z]\.?$|[=@\\\u01c4-\u01cc\ue000-\uf8ff]"
 )
-"""What a table, a footer, a contents page, a word split in two or a list leaves in running text."""
+"""What a table, a footer, a footnote, a contents page, a split word, a list or a bad font leaves in running text."""
 _FIELD = re.compile(r"[A-Z][A-Za-z ]{3,30} ?[:–-]\s+(?:\$|\d{4}-|(?:[A-Z][\w-]* ){1,4}\$)")
 """A line of a form: "Questioned Costs: $5"."""
 _CAPITALIZED = re.compile(r"[a-z] ([A-Z][a-z]+) [a-z]")
 _VERB_FIRST = re.compile(r"(?:did|does|do|was|were|could|had|has|have|\w+ed) ", re.IGNORECASE)
-_OWN_SUBJECT = re.compile(r"(?:\S+ ){1,3}(?:is|are) ")
+_OWN_SUBJECT = re.compile(r"(?:\S+ ){1,3}(?:is|are|will|has|was|were) ")
 _NUMBER = re.compile(r"^(?:Finding )?\d{4}-\d{3}\W+(?=[A-Z])")
 _LONG_WORD = re.compile(r"\b[A-Za-z][a-z]{3,}")
 _PAGE_NOTE = re.compile(r"\s*\(\s*(?:pgs?|pp?)\.[\d\s,-]+\)\W*$|(?<=[a-z]{2}\.)\d{1,3}$")
@@ -119,10 +120,12 @@ def _is_what_it_was_read_as(statement: Statement, domain: Domain) -> bool:
 
 
 def _asks(statement: Statement, domain: Domain) -> bool:
-    """It says that it recommends, or opens with a bare verb."""
+    """It says that it recommends, or opens with a bare verb. After another, "should" only goes on with that one."""
     found = signs(statement.text, domain)
     is_led = _needs_lead_in(statement, domain) and "advises" in _signs(statement, domain)
-    return "answers" not in found and ("advises" in found or is_led or _is_command(_bare(statement.text, domain)))
+    goes_on = bool(statement.before and statement.before.is_advice and statement.in_full_text and not statement.is_item)
+    says_it = "recommends" in found or ("advises" in found and not goes_on)
+    return "answers" not in found and (says_it or is_led or _is_command(_bare(statement.text, domain)))
 
 
 def _is_command(text: str) -> bool:

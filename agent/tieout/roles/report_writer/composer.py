@@ -132,7 +132,13 @@ class Composer:
         basis = self.say("basis_federal_share") if amount.basis == "federal_share" else ""
         figure = self.figure(amount)
         wording = "an_estimate" if amount.kind == "estimated" and figure.startswith(amount.text) else amount.kind
-        return self.say(f"amount_{wording}", amount=figure, basis=basis)
+        if figure.startswith("estimated "):
+            figure = self.say("an_estimated", amount=figure.removeprefix("estimated "))
+        audit = self.material.audits.get(amount.report_id)
+        is_part = amount.report_id in self.material.partly_studied or bool(
+            audit and audit.several and audit.amounts[1:]
+        )
+        return self.say(f"amount_{wording}", amount=figure, basis=basis, part=is_part and self.say("of_a_finding"))
 
     def stated(self, amount: Amount, *, quote: bool, **layout: Any) -> Claim:
         """The source's own words say best what a sum is. Ours stand in where those are awkward, or used up."""

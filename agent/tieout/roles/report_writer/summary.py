@@ -25,7 +25,7 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     material = composer.material
     if not any(chapter.part in ("findings", "list", "custom", "subjects") for chapter in material.outline.chapters):
         return [_covered("answer_count", composer)]
-    recurring = [theme for theme in material.analysis.themes if len(theme.excerpts) > 1 and _can_lead(theme, material)]
+    recurring = [theme for theme in material.analysis.themes if _can_lead(theme, material)]
     themes = [theme for theme in recurring if theme.nature == "condition"] or recurring[:1]
     if material.analysis.subjects:
         opening, points, closing = _overview(composer)
@@ -50,7 +50,7 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
 
 
 def _can_lead(theme: Theme, material: Material) -> bool:
-    return len(material.sure(theme)) >= _SURE_SHARE * len(theme.excerpts)
+    return len(material.sure(theme)) >= max(2, _SURE_SHARE * len(theme.excerpts))
 
 
 def _length(claims: Sequence[Claim]) -> int:
@@ -137,8 +137,12 @@ def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
     audits = sorted(
         (one for one in material.counted if one.outcome != "unclear"), key=lambda audit: audit.outcome != "adverse"
     )
-    examples = [one.excerpts[0] for one in (*material.priorities, *material.analysis.themes) if one.nature != "cause"]
-    results = {one.evidence: one for one in (*examples, *(audit.headline for audit in audits)) if one}.values()
+    themes = [one for one in (*material.priorities, *material.analysis.themes) if one.nature != "cause"]
+    examples = [one.excerpts[0] for one in themes if one.excerpts[1:] or one is themes[0]]
+    headlines = (audit.headline for audit in audits)
+    results = {
+        one.evidence: one for one in (*examples, *headlines, *(one.excerpts[0] for one in themes)) if one
+    }.values()
     fit = [
         one
         for one in results

@@ -72,10 +72,23 @@ def _by_words(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int
     topic, readings = _topic(frame, desk), mixed_readings(frame, report_ids, desk)
     # Common words count for more within a report: "monitoring" tells one finding on subrecipients from another.
     even = replace(topic, terms=tuple(replace(term, need=term.need**0.5, rarity=1.0) for term in topic.terms))
-    return {number: part for number, read in readings.items() if (part := _part_on(even, frame, *read, desk.domain))}
+    phrase = _heading_phrase(topic, [head.subject for _, reading in readings.values() for head in reading.findings])
+    parts = {number: _part_on(even, phrase, frame, *read, desk.domain) for number, read in readings.items()}
+    return {number: part for number, part in parts.items() if part}
 
 
-def _part_on(topic: Topic, frame: Frame, document: Document, reading: Reading, domain: Domain) -> OnTopic | None:
+def _heading_phrase(topic: Topic, headings: Collection[str]) -> Topic:
+    """Two neighboring words of the topic that head several findings. They are the auditors' name for the subject, and
+    tell "provider eligibility" from "client eligibility". Empty if there are none."""
+    pairs = [Topic((replace(term, parts=(), link="", need=1.0, rarity=1.0),)) for term in topic.terms if term.parts]
+    on_it = [heading for heading in headings if pairs and topic.share(heading) >= _NEARLY]
+    used = [pair for pair in pairs if sum(map(pair.covers, on_it)) > 1]
+    return Topic(tuple(replace(pair.terms[0], link="or") for pair in used))
+
+
+def _part_on(
+    topic: Topic, phrase: Topic, frame: Frame, document: Document, reading: Reading, domain: Domain
+) -> OnTopic | None:
     """None where the whole report is on it."""
     statements, count = reading.statements, len(reading.findings)
     if count <= 1 and len(statements) <= _SHORT:
@@ -85,11 +98,17 @@ def _part_on(topic: Topic, frame: Frame, document: Document, reading: Reading, d
     shares = {place: topic.share(text) for place, text in _results(texts, reading, barred)}
     matches = [_match(n, topic, shares, texts, reading) for n in range(count) if count > 1 and n not in barred]
     full = max(_LEAST, _NEARLY * max([0, *shares.values(), *(match.head for match in matches)]))
-    findings = [match.finding for match in matches if match.is_about(full)]
+    findings = [n for n in _about(matches, full) if not phrase or phrase.covers(_all_of(n, texts, reading))]
     if len(findings) == count or (not _is_numbered(reading) and _is_often(shares.values(), full)):
         return None
-    results = [place for place, share in shares.items() if share >= full or statements[place].finding in findings]
+    naming = {place for place, share in shares.items() if share >= full and phrase.covers(texts[place])}
+    results = [place for place in shares if place in naming or statements[place].finding in findings]
     return _summed_up(findings, results, document, reading, domain)
+
+
+def _all_of(finding: int, texts: list[str], reading: Reading) -> str:
+    own = (text for text, one in zip(texts, reading.statements, strict=True) if one.finding == finding)
+    return " | ".join([reading.findings[finding].subject, *own])
 
 
 def _is_numbered(reading: Reading) -> bool:
@@ -133,10 +152,16 @@ class _Match(NamedTuple):
     opening: float
     """In the first conditions and recommendation of a numbered finding, which say what it is about."""
 
-    def is_about(self, full: float) -> bool:
+    def is_about(self, full: float, in_head: float) -> bool:
         dwells = _is_often(self.results, full) and sum(share >= full for share in self.results) > 1
-        is_central = self.head >= _LEAST or self.opening >= full or dwells
+        is_central = self.head >= in_head or self.opening >= full or dwells
         return is_central and max([self.head, *self.results]) >= full
+
+
+def _about(matches: list[_Match], full: float) -> list[int]:
+    """Where one heading names the whole topic, another that has a part of it is on another subject."""
+    in_head = full if any(match.head >= _NEARLY for match in matches) else _LEAST
+    return [match.finding for match in matches if match.is_about(full, in_head)]
 
 
 def _match(finding: int, topic: Topic, shares: Mapping[int, float], texts: list[str], reading: Reading) -> _Match:
