@@ -42,6 +42,7 @@ def headlines(sums):
         ("We recommend that the costs claimed for 2019 be reduced by $1,300.", "confirmed"),
         ("It claimed unallowable costs of $300 for meals and $200 for gifts.", "confirmed confirmed"),
         ("QUESTIONED COSTS\n$45,100\nCONTEXT\nWe tested 40 files.", "confirmed"),
+        ("Questioned Costs\nA.\tThe known amount is $1,130 and represents what was not remitted.", "confirmed"),
         ("Questioned Costs - Known $5,200, Likely $88,100", "confirmed estimated"),
         ("Known questioned costs are $4,100 and likely questioned costs are $91,000.", "confirmed estimated"),
         ("The county may have made about $600 in improper payments.", "set_aside"),

@@ -76,3 +76,12 @@ def test_a_repeat_finding_is_linked_to_the_same_auditees_earlier_audit():
         audit("City of Oak", "2020-001", "No"),
         audit("City of Elm", "2021-004", "This is a repeat finding, 2020-001."),
     ) == [[3, 1, "repeated", 1]]
+
+
+@pytest.mark.parametrize(
+    ("value", "count"),
+    [("Yes, it repeats finding 2020-002.", 1), ("There was no similar finding in the prior year.", 0)],
+)
+def test_a_field_that_denies_a_repeat_gives_no_follow_up(value, count):
+    text = f"Condition: The Port did not inspect its ferries.\nIdentification of Repeat Finding: {value}"
+    assert len(follow_ups({"title": "Port: Single Audit", "findings": [{"ref": "2021-001", "text": text}]})) == count

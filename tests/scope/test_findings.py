@@ -100,3 +100,17 @@ def test_records_that_do_not_agree_are_no_dispute():
     condition = "In two of 14 files tested, the deposit amount per the lease did not agree to the deposit agreement."
     tieout.ingest(write_jsonl(Path("r.jsonl"), [audit("Elm", condition)]), db="c.duckdb")
     assert "none_recorded" in cli("sql", "SELECT response FROM register_reports", "--db", "c.duckdb").stdout
+
+
+def test_the_phrase_that_heads_findings_tells_them_from_those_with_one_of_its_words():
+    def report(name):
+        headed = [
+            ("Driver Licensing", "The District did not check driver licensing for 4 drivers."),
+            ("Vehicle Licensing", "The District did not renew the licensing of 3 buses, though a driver asked."),
+            COMPLAINTS,
+        ]
+        return review(name, *headed)
+
+    folder = ask("driver licensing", report("Elm"), report("Oak"))
+    parts = folder.read("sources.json", Sources).on_topic.values()
+    assert [(one.findings, one.statements) for one in parts] == [([0], [])] * 2

@@ -7,7 +7,7 @@ from tieout.contracts.base import Record
 from tieout.contracts.errors import UsageError
 from tieout.domain.folder import Domain
 from tieout.text.cues import Cues, words_of
-from tieout.text.stems import stems
+from tieout.text.stems import stem, stems
 
 _OPENING = 14
 
@@ -54,10 +54,17 @@ def signs(text: str, domain: Domain) -> set[str]:
 
 @lru_cache(maxsize=20_000)
 def leans(text: str, domain: Domain) -> bool:
-    """It makes sense only after the sentence before: it opens so, or points at something before it has said much."""
-    cues = _cues(domain, "analysis").find(words_of(text))
+    """It makes sense only after the sentence before: it opens so, or points at something that it has not named."""
+    read = words_of(text)
+    cues, words = _cues(domain, "analysis").find(read), list(map(stem, read.words))
     harmless = [cue for cue in cues if cue.name == "points_nowhere"]
-    pointers = (cue for cue in cues if cue.name == "points" and cue.start <= _OPENING)
+    pointers = (
+        cue
+        for cue in cues
+        if cue.name == "points"
+        and cue.start <= 2 * _OPENING
+        and set(words[cue.end : cue.end + 1]).isdisjoint(words[: cue.start])
+    )
     return "leans" in signs(text, domain) or any(not any(map(cue.overlaps, harmless)) for cue in pointers)
 
 
