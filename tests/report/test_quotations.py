@@ -55,7 +55,7 @@ def test_a_word_that_points_at_nothing_earlier_does_no_harm(text):
 def test_a_sentence_that_leans_brings_the_one_before():
     before = said("The county did not inspect 12 of its 40 ferries as required.")
     found = excerpt(said("These ferries did not have a current certificate of safety.", before=before), DOMAIN)
-    assert found.lead_in.quote == before.text
+    assert found.lead_in.quote == before.text and not found.awkward
 
 
 def test_an_item_with_no_subject_brings_its_lead_in():
@@ -129,3 +129,9 @@ def test_possible_savings_are_not_added_and_a_range_is_given_whole(tmp_path):
     sums = {"Ohio": "$1.8 million to $2.7 million", "Iowa": "$3 million"}
     rows = table(ask(tmp_path, [audit(state, saved.format(sums[state])) for state in sums]), "amounts-by-kind")
     assert {row[0]: row[2] for row in rows} == sums
+
+
+def test_a_lone_reports_heading_is_its_own_clause_without_the_amount(tmp_path):
+    finding = "The agency overstated the mileage of its personal care coordinators by an estimated $8,500."
+    report = ask(tmp_path, [*AUDITS, audit("Texas", finding)]).text("report.md")
+    assert "# The agency overstated the mileage of its personal care coordinators\n" in report

@@ -45,7 +45,7 @@ _MOST = 12
 
 
 def excerpt(statement: Statement, domain: Domain) -> Excerpt:
-    lead_in = statement.lead_in if _needs_lead_in(statement, domain) else _antecedent(statement, domain)
+    lead_in = _introduction(statement, domain)
     return Excerpt(
         evidence=statement.evidence.id,
         report_id=statement.report_id,
@@ -55,12 +55,15 @@ def excerpt(statement: Statement, domain: Domain) -> Excerpt:
     )
 
 
-def _antecedent(statement: Statement, domain: Domain) -> Statement | None:
-    """The sentence before, where this one leans on it and it stands alone."""
+def _introduction(statement: Statement, domain: Domain) -> Statement | None:
+    """The lead-in of its list. Or the sentence before, where this one leans on it and it stands alone."""
+    if _needs_lead_in(statement, domain):
+        return statement.lead_in
     before = statement.before
     if not before or statement.is_item or not statement.adverse or not leans(_bare(statement.text, domain), domain):
         return None
     is_whole = before.adverse and not before.is_item and before.finding == statement.finding
+    is_whole = is_whole and not leans(_bare(before.text, domain), domain)
     return before if is_whole and awkwardness(before, domain) < AWKWARD else None
 
 
@@ -78,7 +81,8 @@ def foremost(statements: Iterable[Statement]) -> list[Statement]:
 def awkwardness(statement: Statement, domain: Domain) -> float:
     """0 for a whole thought of modest length. From AWKWARD up, it would puzzle or mislead a reader."""
     text = _bare(statement.text, domain)
-    lead_in = statement.lead_in.text if statement.lead_in and _needs_lead_in(statement, domain) else ""
+    introduction = _introduction(statement, domain)
+    lead_in = introduction.text if introduction else ""
     words = len(f"{lead_in} {text}".split())
     return (
         max(0, words - _EASY_WORDS) / 12
@@ -86,7 +90,7 @@ def awkwardness(statement: Statement, domain: Domain) -> float:
         + AWKWARD * (not _is_sentence(statement, text))
         + AWKWARD * leans(_bare(lead_in, domain) or text, domain)
         + AWKWARD * (statement.adverse and "takes_back" in signs(neighbors(statement.evidence)[1], domain))
-        + 0.5 * bool(lead_in)
+        + (0.5 if statement.is_item else 1) * bool(lead_in)
         + 0.5 * statement.in_full_text
         + 3 * (max(0, _PLAIN - standing(statement, domain)) if statement.adverse else 1 - statement.confidence)
         + (statement.confidence < SURE) * (1 if _is_borne_out(statement) else AWKWARD)

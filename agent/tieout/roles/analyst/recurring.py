@@ -22,7 +22,8 @@ _FAILURE = re.compile(
 _ACRONYM = re.compile(r"\s*\((?:\w+|[A-Z][a-z]+ [a-z]+)\)")
 _NO_HEADING_HAS = re.compile(r"^(?:that|this|these|whether|[A-Z]+)$|['’]s$")
 _DATED = re.compile(r"^(?:for|during|from|in|as of) .*?\d{4}, (?!through)|^(?:we|our \w+) \w+ that ", re.IGNORECASE)
-_EXPLAINED = re.compile(r";|,? because |, (?:which|resulting|as required) ")
+_EXPLAINED = re.compile(r";|,? because |, (?:which|resulting|as required) | by (?:[a-z]+ ){0,2}\$")
+_TOTAL = re.compile(r",? totaling (?:[a-z]+ ){0,2}\$[\d,.]*\d(?: [mb]illion)?(?: \([^()]*\))?,?")
 _ONLY_IN_A_SENTENCE = re.compile(r"[\d$:“”\"()]|\b(?:we|our|this|these|those|also|may|could|would)\b", re.I)
 _HEADING_WORDS = range(5, 23)
 _LONGEST = 9
@@ -67,9 +68,10 @@ def own_heading(statement: Statement, usual: set[str], domain: Domain) -> str:
     """Its main clause, if that tells by itself what failed, in no figures. Otherwise empty."""
     quoted = excerpt(statement, domain)
     is_sure = is_result(statement, domain) if statement.in_full_text else statement.confidence >= SURE
-    if quoted.awkward or statement.is_item or statement.element != "condition" or not is_sure:
+    if quoted.awkward or quoted.lead_in or statement.is_item or statement.element != "condition" or not is_sure:
         return ""
-    clause = _EXPLAINED.split(_DATED.sub("", _DATED.sub("", " ".join(_ACRONYM.sub("", quoted.quote).split()))))[0]
+    words = " ".join(_TOTAL.sub("", _ACRONYM.sub("", quoted.quote)).split())
+    clause = _EXPLAINED.split(_DATED.sub("", _DATED.sub("", words)))[0]
     told = from_sign("fails", clause, domain)
     fits = len(clause.split()) in _HEADING_WORDS and not _ONLY_IN_A_SENTENCE.search(clause)
     is_specific = len(telling(told, domain) - usual) >= _TELLING and "vague" not in signs(clause, domain)

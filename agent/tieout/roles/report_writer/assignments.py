@@ -151,7 +151,9 @@ class _Assigner:
         untold.sort(key=self._need_of_telling)
         room = 2 * _SOME + len(adverse) // _WIDE
         told += self._take((audit.headline for audit in untold if audit.headline), room - len(told))
-        further = (one for audit in (*roll_ups, *untold) for one in audit.others if figures(one.quote))
+        largest = {one.evidence for one in self._largest()}
+        further = [one for audit in adverse if audit.amounts[1:] for one in audit.priced if one.evidence not in largest]
+        further += [one for audit in (*roll_ups, *untold) for one in audit.others if figures(one.quote)]
         return told + self._take(further, min(_SOME, room - len(told)))
 
     def _need_of_telling(self, audit: Audit) -> tuple[bool, bool, bool]:
