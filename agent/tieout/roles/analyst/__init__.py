@@ -7,7 +7,7 @@ from tieout.contracts.analysis import Analysis, Subject, Theme
 from tieout.contracts.corpus import Source
 from tieout.contracts.evidence import Evidence
 from tieout.contracts.outline import Outline
-from tieout.contracts.question import Question
+from tieout.contracts.question import Frame, Question
 from tieout.contracts.scope import Sources
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.report import report_wording
@@ -40,12 +40,9 @@ def analyze(
     reports = read_register(evidence, sources, scope.on_topic, desk, everything=not subjects)
     overlaps = [] if subjects else find_overlaps(reports, desk.domain)
     repeated = {overlap.report_id for overlap in overlaps}
-    topic = topic_of(question.frame.topic, desk.corpus.index, desk.domain)
-    short = [] if subjects else [one for one in reports if one.id not in scope.on_topic]
-    parts = {one.id: part for one in short if (part := narrowed(one, topic.covers, desk.domain))}
-    reports = [parts.get(one.id, one) for one in reports]
+    partly: list[str] = []
     if not subjects:
-        mark_doubts(reports, scope, question.frame, topic, desk.domain)
+        reports, partly = _on_the_topic(reports, scope, question.frame, desk)
     study = Study(question, outline.topic, [one for one in reports if one.id not in repeated], desk.domain)
     if subjects:
         themes, groups = [theme for subject in subjects for theme in _leading_themes(subject, study)], []
@@ -68,7 +65,7 @@ def analyze(
         overlaps=overlaps,
         recommendations=groups,
         advice=[] if subjects else advice(study.reports, desk.domain),
-        limits=[*limits, *_partly_counted(list(parts.values()), desk), *_readers(reports, desk)],
+        limits=[*limits, *partly, *_readers(reports, desk)],
     )
     return counted(analysis, sources, desk)
 
@@ -80,9 +77,17 @@ def _leading_themes(subject: Subject, study: Study) -> list[Theme]:
     return themes_of(recurring[:_THEMES_OF_A_SUBJECT], within, subject.id)
 
 
-def _partly_counted(reports: Sequence[StudiedReport], desk: Desk) -> list[str]:
-    names = [one.source.external_id for one in reports]
-    return [report_wording(desk.domain)("note_some_results", reports=some(names))] if names else []
+def _on_the_topic(
+    reports: Sequence[StudiedReport], scope: Sources, frame: Frame, desk: Desk
+) -> tuple[list[StudiedReport], list[str]]:
+    """With a note on those that count only in part."""
+    topic = topic_of(frame.topic, desk.corpus.index, desk.domain)
+    whole = (one for one in reports if one.id not in scope.on_topic)
+    parts = {one.id: part for one in whole if (part := narrowed(one, topic.covers, desk.domain))}
+    kept = [parts.get(one.id, one) for one in reports]
+    mark_doubts(kept, scope, frame, topic, desk.domain)
+    names = [one.source.external_id for one in parts.values()]
+    return kept, [report_wording(desk.domain)("note_some_results", reports=some(names))] if names else []
 
 
 def _readers(reports: Sequence[StudiedReport], desk: Desk) -> list[str]:

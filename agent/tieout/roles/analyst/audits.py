@@ -24,15 +24,14 @@ def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
 def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Audit:
     amounts = [_in_prose(one, report, domain) for one in main_amounts(report.amounts) if report.outcome != "clean"]
     results = _results(report, amounts, domain)
-    tested = [one for one in _of_same_finding(amounts, report) if _is_tested(one, report, domain)]
-    sample = max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
+    sample = _main_sample(amounts, report, domain)
     follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
     response, said = report.response or (None, None)
     priced = {amount.evidence for amount in amounts}
     return Audit(
         report_id=report.id,
         outcome=report.outcome if results else "unclear",
-        several=len({one.finding for one in report.statements if one.adverse} - {None}) > 1 or not report.is_short,
+        several=_has_several(report),
         doubtful=report.doubtful,
         headline=_result(results[0], report, domain) if results else None,
         others=[_result(one, report, domain) for one in _further(results, report, domain)],
@@ -45,6 +44,15 @@ def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Aud
         follow_up=excerpt(follow_up.statement, domain) if follow_up else None,
         follow_up_status=follow_up.status if follow_up else None,
     )
+
+
+def _has_several(report: StudiedReport) -> bool:
+    return len({one.finding for one in report.statements if one.adverse} - {None}) > 1 or not report.is_short
+
+
+def _main_sample(amounts: Sequence[Amount], report: StudiedReport, domain: Domain) -> Statement | None:
+    tested = [one for one in _of_same_finding(amounts, report) if _is_tested(one, report, domain)]
+    return max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
 
 
 def _in_prose(amount: Amount, report: StudiedReport, domain: Domain) -> Amount:

@@ -86,14 +86,15 @@ def _sets(analysis: Analysis, audits: Sequence[Audit], desk: Desk) -> dict[str, 
         results["unthemed"] = [one for one in results["adverse"] if one.report_id not in themed]
         sets |= {name: _Set.of(say(f"count_{name}"), found) for name, found in results.items()}
         for response in ("agreed", "partly agreed", "disagreed"):
-            said = {
-                one.report_id: one.response_evidence
-                for one in audits
-                if one.response == response and one.response_evidence
-            }
-            name = response.replace(" ", "_")
+            said, name = _responses(response, audits), response.replace(" ", "_")
             sets[name] = _Set(say(f"count_{name}"), said.keys(), list(said.values()))
     return {name: one for name, one in sets.items() if one.reports}
+
+
+def _responses(response: str, audits: Sequence[Audit]) -> dict[int, str]:
+    return {
+        one.report_id: one.response_evidence for one in audits if one.response == response and one.response_evidence
+    }
 
 
 class _Counter:

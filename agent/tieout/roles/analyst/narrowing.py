@@ -12,10 +12,7 @@ _SUBJECT_WORDS = 3
 
 
 def narrowed(report: StudiedReport, covers: Callable[[str], bool], domain: Domain) -> StudiedReport | None:
-    """None where its title, its first result or most of its results name the topic, or nothing does.
-
-    A title of two subjects, "A and B", does not speak for a first result that repeats the other one.
-    """
+    """None where its title, its first result or most of its results name the topic, or nothing does."""
 
     def names_it(statement: Statement) -> bool:
         return covers(statement.with_lead_in)
@@ -23,13 +20,20 @@ def narrowed(report: StudiedReport, covers: Callable[[str], bool], domain: Domai
     results = [one for one in report.statements if one.adverse and not one.introduces]
     if not report.is_short or not results or names_it(results[0]):
         return None
-    title, first = report.source.title, telling(results[0].text, domain)
+    if _title_speaks_for(results[0], report, covers, domain) or not 0 < sum(map(names_it, results)) <= len(results) / 2:
+        return None
+    return _only(names_it, report)
+
+
+def _title_speaks_for(first: Statement, report: StudiedReport, covers: Callable[[str], bool], domain: Domain) -> bool:
+    """A title of two subjects, "A and B", does not speak for a first result that repeats the other one."""
+    title, words = report.source.title, telling(first.text, domain)
     beside = (half for half in title.split(" and ") if not covers(half))
-    is_on_other = any(len(first & telling(half, domain)) >= _SUBJECT_WORDS for half in beside)
-    if covers(f"{title} | {report.source.auditee or ''}") and not (covers(title) and is_on_other):
-        return None
-    if not 0 < sum(map(names_it, results)) <= len(results) / 2:
-        return None
+    is_on_other = any(len(words & telling(half, domain)) >= _SUBJECT_WORDS for half in beside)
+    return covers(f"{title} | {report.source.auditee or ''}") and not (covers(title) and is_on_other)
+
+
+def _only(names_it: Callable[[Statement], bool], report: StudiedReport) -> StudiedReport:
     named = [one for one in report.statements if not (one.adverse or one.is_advice) or names_it(one)]
     kept = [one for one in report.statements if one in named or any(item.lead_in is one for item in named)]
     losses = [amount for one in kept if one.adverse for amount in one.amounts if amount.kind in LOSSES]

@@ -23,10 +23,6 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
         explains = group.cause or (
             not group.ordered and sum(one.element == "cause" for one in quoted) > max(2 * len(quoted) / 3, 1)
         )
-        causes = [
-            one for said in quoted for one in _beside(said, reports[said.report_id], domain) if one.element == "cause"
-        ]
-        causes = [one for one in causes if (one.kinds or says_so(one, domain)) and not one.aside]
         themes.append(
             Theme(
                 id=f"{subject or ''}t{number}",
@@ -35,12 +31,18 @@ def themes_of(groups: Sequence[Group], study: Study, subject: str | None = None)
                 deficiency=group.kind,
                 requirement=group.requirement,
                 excerpts=[_example(one, group, domain) for one in quoted],
-                causes=[excerpt(one, domain) for one in best(dict.fromkeys(causes), domain) if not explains],
+                causes=[] if explains else _causes(quoted, reports, domain),
                 criteria=_criteria(group, reports, domain) if group.requirement and not group.cause else [],
                 subject=subject,
             )
         )
     return themes
+
+
+def _causes(quoted: Sequence[Statement], reports: Mapping[int, StudiedReport], domain: Domain) -> list[Excerpt]:
+    beside = (one for said in quoted for one in _beside(said, reports[said.report_id], domain))
+    causes = [one for one in beside if one.element == "cause" and (one.kinds or says_so(one, domain)) and not one.aside]
+    return [excerpt(one, domain) for one in best(dict.fromkeys(causes), domain)]
 
 
 def _example(statement: Statement, group: Group, domain: Domain) -> Excerpt:

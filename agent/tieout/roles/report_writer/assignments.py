@@ -138,23 +138,29 @@ class _Assigner:
         roll_ups = [material.audits[one.report_id] for one in material.analysis.overlaps if one.kind == "roll_up"]
         adverse = [audit for audit in self.sure if audit.outcome == "adverse"]
         told = self._take((one for audit in roll_ups for one in (*audit.priced[:1], audit.headline) if one), _SOME)
-        sums = {
-            one.evidence: (largest, one)
-            for audit in (*roll_ups, *adverse)
-            for one in audit.others
-            if (largest := max((sum_.value for sum_ in money_in(one.quote)), default=0))
-            > material.at_stake(audit.report_id)
-        }
-        told += self._take((one for _, one in sorted(sums.values(), key=lambda pair: -pair[0])), _SOME // 2)
+        told += self._take(self._larger_sums([*roll_ups, *adverse]), _SOME // 2)
         stated = {one.report_id for one in material.amounts if not one.doubt} & self.detailed
-        untold = [audit for audit in adverse if audit.report_id not in stated]
-        untold.sort(key=self._need_of_telling)
+        untold = sorted((audit for audit in adverse if audit.report_id not in stated), key=self._need_of_telling)
         room = 2 * _SOME + len(adverse) // _WIDE
         told += self._take((audit.headline for audit in untold if audit.headline), room - len(told))
+        return told + self._take(self._figures(adverse, [*roll_ups, *untold]), min(_SOME, room - len(told)))
+
+    def _larger_sums(self, audits: Iterable[Audit]) -> list[Excerpt]:
+        """Results with more money in them than their audit's main amount, the largest first."""
+        sums = [
+            (largest, one)
+            for audit in audits
+            for one in audit.others
+            if (largest := max((sum_.value for sum_ in money_in(one.quote)), default=0))
+            > self.material.at_stake(audit.report_id)
+        ]
+        return [one for _, one in sorted(sums, key=lambda pair: -pair[0])]
+
+    def _figures(self, adverse: Iterable[Audit], untold: Iterable[Audit]) -> list[Excerpt]:
+        """The lesser amounts of audits that have several, and then results that give a count or a rate."""
         largest = {one.evidence for one in self._largest()}
-        further = [one for audit in adverse if audit.amounts[1:] for one in audit.priced if one.evidence not in largest]
-        further += [one for audit in (*roll_ups, *untold) for one in audit.others if figures(one.quote)]
-        return told + self._take(further, min(_SOME, room - len(told)))
+        lesser = [one for audit in adverse if audit.amounts[1:] for one in audit.priced if one.evidence not in largest]
+        return lesser + [one for audit in untold for one in audit.others if figures(one.quote)]
 
     def _need_of_telling(self, audit: Audit) -> tuple[bool, bool, bool]:
         """An amount that only the source's words may give, then the widest audits, then those not yet quoted."""
@@ -174,14 +180,7 @@ class _Assigner:
         if below and material.style != "full":
             head.job = "heading"
             return below
-        themed = {one.report_id for theme in material.analysis.themes for one in theme.excerpts}
-        kept = {theme.excerpts[0].evidence for theme in self.causes} | {one.evidence for one in self._largest()}
-        others = self._take((one for one in self._results("adverse") if one.report_id not in themed), 2 * _SOME)
-        for _ in range(_SOME):
-            room = (_BRIEF_THEMES if material.style == "brief" else _FULL_REPORT) - self.used.total()
-            adverse = (audit for audit in self.sure if audit.outcome == "adverse")
-            results = (one for audit in adverse for one in (audit.headline, *audit.others) if one)
-            others += self._take((one for one in results if one.evidence not in kept), room)
+        others = self._other_results()
         other = Assignment(head.section, "others", self.say("others_cover"), others, detailed=self._detail(others))
         if not below:
             head.job, head.excerpts, head.detailed = other.job, others, other.detailed
@@ -192,6 +191,19 @@ class _Assigner:
         )
         spread = Section(id=f"{head.section.id}.states", title=self.say("by_state"), part="findings", level=2)
         return [*below, other, Assignment(spread, "states")]
+
+    def _other_results(self) -> list[Excerpt]:
+        """Of the reports under no theme, and of any while the report is short."""
+        material = self.material
+        themed = {one.report_id for theme in material.analysis.themes for one in theme.excerpts}
+        kept = {theme.excerpts[0].evidence for theme in self.causes} | {one.evidence for one in self._largest()}
+        others = self._take((one for one in self._results("adverse") if one.report_id not in themed), 2 * _SOME)
+        for _ in range(_SOME):
+            room = (_BRIEF_THEMES if material.style == "brief" else _FULL_REPORT) - self.used.total()
+            adverse = (audit for audit in self.sure if audit.outcome == "adverse")
+            results = (one for audit in adverse for one in (audit.headline, *audit.others) if one)
+            others += self._take((one for one in results if one.evidence not in kept), room)
+        return others
 
     def _causes(self, head: Assignment) -> list[Assignment]:
         below = [self._theme(theme, "causes") for theme in self.causes]

@@ -92,14 +92,14 @@ class Composer:
         """The fullest wording that the checks accept. The last is left to the evaluator."""
         return next(filter(self.ties, wordings[:-1]), wordings[-1])
 
-    def who(self, report_id: int) -> str:
+    def who(self, report_id: int, *, on_subject: bool = True) -> str:
         """Such as "Texas (2014)". Where the question has no topic, the audit's subject is named too."""
         source = self.material.sources[report_id]
         name, heading = auditee(source), source.title.partition(": ")[0]
         if name == " and ".join(source.states) != "" and name != source.auditee and not is_of_its_states(source):
             name = self.say("somewhere", states=name)  # the state is where it was, and need not be who
         is_mixed = not (self.material.outline.topic or self.material.analysis.subjects)
-        subjects = subjects_of(source.title, self.domain) if name and is_mixed else ()
+        subjects = subjects_of(source.title, self.domain) if name and is_mixed and on_subject else ()
         subject = max(sorted(subjects), key=len, default="")
         return self.say(
             "who",
@@ -115,7 +115,10 @@ class Composer:
             layout["label"] = self.say("doubtful")
         parts.sort(key=lambda one: self.material.evidence[one.evidence].statement_id or 0)
         words = " … ".join(quoted(one.quote) for one in parts)
-        return self.claim(f"{self.who(excerpt.report_id)}: {words}.", "fact", evidence_of(excerpt), **layout)
+        names = dict.fromkeys(self.who(excerpt.report_id, on_subject=wanted) for wanted in (True, False))
+        return self.first_that_ties(
+            *(self.claim(f"{who}: {words}.", "fact", evidence_of(excerpt), **layout) for who in names)
+        )
 
     def figure(self, amount: Amount) -> str:
         """With its hedge and its period: "at least $2 million a year". That it is an estimate is its kind's to say."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
 
-from tieout.contracts.analysis import Theme
+from tieout.contracts.analysis import Excerpt, Theme
 from tieout.contracts.report import Claim, Section
 from tieout.evidence.citations import uncited
 from tieout.register.groups import LOSSES
@@ -25,23 +25,32 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     material = composer.material
     if not any(chapter.part in ("findings", "list", "custom", "subjects") for chapter in material.outline.chapters):
         return [_covered("answer_count", composer)]
-    recurring = [theme for theme in material.analysis.themes if _can_lead(theme, material)]
-    themes = [theme for theme in recurring if theme.nature == "condition"] or recurring[:1]
+    recurring, themes = _leaders(material)
     if material.analysis.subjects:
         opening, points, closing = _overview(composer)
     else:
         opening = [_answer(themes[:1], composer)]
         points = [] if material.style == "brief" else _leading(themes, recurring, composer)
         closing = [_audit_first(theme, composer) for theme in material.priorities[:1]]
-    quoted = Counter(
-        one.evidence[0] for section in written for one in section.claims if "“" in one.text and one.evidence
-    )
-    spent = {name for name, times in quoted.items() if times > 1}
+    spent = _quoted_twice(written)
     results = _largest(spent, composer) + _highest_rate(spent, composer)
     if not material.analysis.subjects and not (themes and (results or material.style == "brief")):
         examples = _main_results(spent | {name for claim in results for name in claim.evidence}, composer)
         points, results = (points, examples) if themes else ([*examples, *points], results)
-    room = _BRIEF_WORDS if material.style == "brief" else _WORDS
+    return _fitted(opening, points, results, closing, composer)
+
+
+def _quoted_twice(written: Sequence[Section]) -> set[str]:
+    claims = (one for section in written for one in section.claims)
+    quoted = Counter(one.evidence[0] for one in claims if "“" in one.text and one.evidence)
+    return {name for name, times in quoted.items() if times > 1}
+
+
+def _fitted(
+    opening: list[Claim], points: list[Claim], results: list[Claim], closing: list[Claim], composer: Composer
+) -> list[Claim]:
+    """Points and results go from the end, by turns, until it is short enough."""
+    room = _BRIEF_WORDS if composer.material.style == "brief" else _WORDS
     while (points or len(results) > 1) and _length([*opening, *points, *results, *closing]) > room:
         (results if len(results) > max(len(points) - 1, 1) or not points else points).pop()
     if results and results[0].label == composer.say("largest") and all(one.label for one in results):
@@ -49,8 +58,11 @@ def summary(written: Sequence[Section], composer: Composer) -> list[Claim]:
     return [*opening, *points, *results, *closing]
 
 
-def _can_lead(theme: Theme, material: Material) -> bool:
-    return len(material.sure(theme)) >= max(2, _SURE_SHARE * len(theme.excerpts))
+def _leaders(material: Material) -> tuple[list[Theme], list[Theme]]:
+    """The themes that recur among the reports not in doubt, and those of them that are named as findings."""
+    themes = material.analysis.themes
+    recurring = [one for one in themes if len(material.sure(one)) >= max(2, _SURE_SHARE * len(one.excerpts))]
+    return recurring, [one for one in recurring if one.nature == "condition"] or recurring[:1]
 
 
 def _length(claims: Sequence[Claim]) -> int:
@@ -132,26 +144,26 @@ def _highest_rate(spent: Collection[str], composer: Composer) -> list[Claim]:
 
 
 def _main_results(spent: Collection[str], composer: Composer) -> list[Claim]:
-    """Where counts and amounts tell too little: examples of the themes, or the reports' main results, adverse first."""
+    """Where counts and amounts tell too little: examples, one from each report unless reports are few."""
     material = composer.material
-    audits = sorted(
-        (one for one in material.counted if one.outcome != "unclear"), key=lambda audit: audit.outcome != "adverse"
-    )
-    themes = [one for one in (*material.priorities, *material.analysis.themes) if one.nature != "cause"]
-    examples = [one.excerpts[0] for one in themes if one.excerpts[1:] or one is themes[0]]
-    headlines = (audit.headline for audit in audits)
-    results = {
-        one.evidence: one for one in (*examples, *headlines, *(one.excerpts[0] for one in themes)) if one
-    }.values()
     fit = [
         one
-        for one in results
+        for one in _candidates(material)
         if not one.awkward and one.evidence not in spent and len(one.quote.split()) <= _QUOTATION_WORDS
         if one.report_id not in material.doubtful
     ]
     firsts = {one.report_id: one for one in reversed(fit)}.values()
     chosen = [one for one in fit if one in firsts] + [one for one in fit if one not in firsts and material.is_thin]
     return [composer.example(one, layout="bullet") for one in chosen[:_EXAMPLES]]
+
+
+def _candidates(material: Material) -> list[Excerpt]:
+    """Those of the leading themes, then the reports' main results, adverse first, then those of the other themes."""
+    audits = sorted((one for one in material.counted if one.outcome != "unclear"), key=lambda one: one.outcome)
+    themes = [one for one in (*material.priorities, *material.analysis.themes) if one.nature != "cause"]
+    leading = [one.excerpts[0] for one in themes if one.excerpts[1:] or one is themes[0]]
+    found = (*leading, *(audit.headline for audit in audits), *(one.excerpts[0] for one in themes))
+    return list({one.evidence: one for one in found if one}.values())
 
 
 def _audit_first(theme: Theme, composer: Composer) -> Claim:
@@ -165,13 +177,7 @@ def _audit_first(theme: Theme, composer: Composer) -> Claim:
     if count == 1:
         text = say("audit_first_single", requirement=theme.requirement)
         return composer.claim(text, "suggestion", _examples(theme), label=say("audit_first_label"))
-    leaders = {
-        "why_amount": [
-            one.report_id for one in material.amounts if one.kind in LOSSES and one.doubt in (None, "unsure")
-        ],
-        "why_rate": [one.report_id for one in material.sampled if len(material.sampled) > _RATES],
-    }
-    for reason, ranked in leaders.items():
+    for reason, ranked in _rankings(material).items():
         if len(set(ranked)) > 1 and ranked[0] in reports:
             reasons.append(say(reason))
             evidence += evidence_of(reports[ranked[0]])
@@ -193,6 +199,13 @@ def _audit_first(theme: Theme, composer: Composer) -> Claim:
         for given in (reasons, reasons[:1])
     )
     return composer.first_that_ties(*wordings)
+
+
+def _rankings(material: Material) -> dict[str, list[int]]:
+    """Reports, by amount and by error rate. Among few samples no rate is high."""
+    losses = (one for one in material.amounts if one.kind in LOSSES and one.doubt in (None, "unsure"))
+    rated = material.sampled if len(material.sampled) > _RATES else []
+    return {"why_amount": [one.report_id for one in losses], "why_rate": [one.report_id for one in rated]}
 
 
 def _overview(composer: Composer) -> tuple[list[Claim], list[Claim], list[Claim]]:

@@ -132,13 +132,11 @@ def _amount_row(amount: Amount, composer: Composer) -> list[Cell]:
     source, say = composer.material.sources[amount.report_id], composer.say
     kind = say(f"kind_{amount.kind}")
     labels = [auditee(source) or short_title(source.title) or source.external_id, str(source.year or "")]
-    stated = [
-        composer.figure(amount),
-        say(f"doubt_{amount.doubt}", kind=kind) if amount.doubt else kind,
-        capitalized(say(f"basis_{amount.basis}")),
-        cite([amount.report_id]),
-    ]
-    return [*(Cell(text=text) for text in labels), *(Cell(text=text, evidence=[amount.evidence]) for text in stated)]
+    stated = [composer.figure(amount), kind, capitalized(say(f"basis_{amount.basis}")), cite([amount.report_id])]
+    cells = [Cell(text=text, evidence=[amount.evidence]) for text in stated]
+    if amount.doubt:  # that is said of the reading, and rests on no words of the source
+        cells[1] = Cell(text=say(f"doubt_{amount.doubt}", kind=kind))
+    return [*(Cell(text=text) for text in labels), *cells]
 
 
 def _by_year(composer: Composer) -> Table:

@@ -98,7 +98,7 @@ def _part_on(
     shares = {place: topic.share(text) for place, text in _results(texts, reading, barred)}
     matches = [_match(n, topic, shares, texts, reading) for n in range(count) if count > 1 and n not in barred]
     full = max(_LEAST, _NEARLY * max([0, *shares.values(), *(match.head for match in matches)]))
-    findings = [n for n in _about(matches, full) if not phrase or phrase.covers(_all_of(n, texts, reading))]
+    findings = _with_phrase(_about(matches, full), phrase, texts, reading)
     if len(findings) == count or (not _is_numbered(reading) and _is_often(shares.values(), full)):
         return None
     naming = {place for place, share in shares.items() if share >= full and phrase.covers(texts[place])}
@@ -106,9 +106,12 @@ def _part_on(
     return _summed_up(findings, results, document, reading, domain)
 
 
-def _all_of(finding: int, texts: list[str], reading: Reading) -> str:
-    own = (text for text, one in zip(texts, reading.statements, strict=True) if one.finding == finding)
-    return " | ".join([reading.findings[finding].subject, *own])
+def _with_phrase(findings: list[int], phrase: Topic, texts: list[str], reading: Reading) -> list[int]:
+    def all_of(finding: int) -> str:
+        own = (text for text, one in zip(texts, reading.statements, strict=True) if one.finding == finding)
+        return " | ".join([reading.findings[finding].subject, *own])
+
+    return [finding for finding in findings if not phrase or phrase.covers(all_of(finding))]
 
 
 def _is_numbered(reading: Reading) -> bool:
