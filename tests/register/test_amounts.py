@@ -280,3 +280,13 @@ def test_real_reports_that_were_not_fitted_to():
     assert headlines(jersey) == {(64_700_000, "estimated", "total"), (11_300_000, "set_aside", "total")}
     assert not any(each.refund for each in jersey)
     assert [each.value for each in read["OEI-02-10-00491"].amounts if each.headline] == [268_000_000]
+
+
+def test_the_part_that_was_paid_back_is_no_headline_loss():
+    text = (
+        "The State agency was awarded $6 million in ferry grants. The State agency complied with Federal requirements"
+        " when distributing the $6 million to four ports. However, the State agency returned to the Federal Government"
+        " only $873,000 of the $1.06 million of funds not spent by the ports. The State agency claimed the remaining"
+        " $45,000 as administrative expenditures."
+    )
+    assert 873_000 not in {value for value, _, _ in headlines(amounts(text))}

@@ -116,6 +116,7 @@ def test_a_doubtful_report_is_flagged_and_neither_leads_nor_is_added(tmp_path):
     assert "May be on a related subject Texas (2020): “We estimated" in section(run, "list")
     assert "about $16.7 million, which leaves out those of audits that may be" in section(run, "financial")
     assert table(run, "audits")[-1][3] == "Problems found; may be on a related subject"
+    assert "The counts include 1 report that may be on a related subject" in section(run, "summary")
     assert "May be on a related subject: AUD-006" in section(run, "reading")
 
 
@@ -135,3 +136,12 @@ def test_a_lone_reports_heading_is_its_own_clause_without_the_amount(tmp_path):
     finding = "The agency overstated the mileage of its personal care coordinators by an estimated $8,500."
     report = ask(tmp_path, [*AUDITS, audit("Texas", finding)]).text("report.md")
     assert "# The agency overstated the mileage of its personal care coordinators\n" in report
+
+
+def test_a_sum_of_unallowable_and_unresolved_costs_is_added_to_nothing(tmp_path):
+    mixed = (
+        "The remaining $154,000 consisted of $32,000 of personal care costs that we determined was unallowable and"
+        " $122,000 of salary costs that we set aside for resolution."
+    )
+    rows = table(ask(tmp_path, [audit("Ohio", mixed)]), "amounts-by-kind")
+    assert [row[2:4] for row in rows] == [["$154,000", "Confirmed (uncertain; not added)"]]

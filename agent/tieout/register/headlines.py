@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from tieout.contracts.register import Document, Statement
+from tieout.contracts.register import Document, Statement, words
 from tieout.domain.folder import Domain
 from tieout.register.elements import EARLIER, FAULTS
 from tieout.register.groups import LOSSES, Group, chance_of_result
@@ -81,7 +81,10 @@ def may_lead(group: Group, document: Document, domain: Domain) -> bool:
     in_summary = document.texts[group.first.statement.source].table != "passages"
     own = [each.statement for each in group.mentions if each.statement.speaker == "auditor" or in_summary]
     stands = any(group.labelled or not is_cleared(each.source) for each in own)
-    return stands and not is_retold(group, document, domain)
+    text, figure = words(document, group.first.statement), group.first.mention.figure
+    # "It returned only $5 of the $8"
+    is_what_was_done = text.endswith("only ", 0, figure.start) and text.startswith(" of the $", figure.end)
+    return stands and not is_what_was_done and not is_retold(group, document, domain)
 
 
 def describe(rivals: list[Group], document: Document, statements: Sequence[Statement]) -> list[Features]:

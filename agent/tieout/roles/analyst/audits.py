@@ -22,7 +22,7 @@ def audits_of(reports: Sequence[StudiedReport], domain: Domain) -> list[Audit]:
 
 
 def _audit(report: StudiedReport, later: FollowUp | None, domain: Domain) -> Audit:
-    amounts = [_in_prose(one, report, domain) for one in main_amounts(report.amounts) if report.outcome != "clean"]
+    amounts = [_as_stated(one, report, domain) for one in main_amounts(report.amounts) if report.outcome != "clean"]
     results = _results(report, amounts, domain)
     sample = _main_sample(amounts, report, domain)
     follow_up = later or next((one for one in report.follow_ups if one.status == "repeated"), None)
@@ -55,11 +55,12 @@ def _main_sample(amounts: Sequence[Amount], report: StudiedReport, domain: Domai
     return max(tested, key=lambda one: one.sample.size if one.sample else 0, default=None)
 
 
-def _in_prose(amount: Amount, report: StudiedReport, domain: Domain) -> Amount:
+def _as_stated(amount: Amount, report: StudiedReport, domain: Domain) -> Amount:
     """A sum that stands on a line of a form is taken from a sentence that says what it is for, if there is one."""
     stated = next((one for one in report.statements if one.evidence.id == amount.evidence), None)
     if stated is None or not is_field(stated):
-        return amount
+        is_mixed = stated and not amount.doubt and _is_mixed(amount, stated)
+        return amount.model_copy(update={"doubt": "unsure"}) if is_mixed else amount
     told = (one for one in report.statements if one.adverse and one.finding == stated.finding)
     same = (
         other
@@ -68,6 +69,12 @@ def _in_prose(amount: Amount, report: StudiedReport, domain: Domain) -> Amount:
         if (other.value, other.kind) == (amount.value, amount.kind) and not excerpt(one, domain).awkward
     )
     return next(same, amount).model_copy(update={"doubt": amount.doubt})
+
+
+def _is_mixed(amount: Amount, stated: Statement) -> bool:
+    """Its sentence divides it into sums of different kinds."""
+    parts = [one for one in stated.amounts if one.value < amount.value and one.basis == amount.basis]
+    return len({one.kind for one in parts} & _RANKS.keys()) > 1 and sum(one.value for one in parts) == amount.value
 
 
 def _result(statement: Statement, report: StudiedReport, domain: Domain) -> Excerpt:
@@ -113,6 +120,8 @@ def _of_same_finding(amounts: Sequence[Amount], report: StudiedReport) -> Sequen
 def _is_tested(statement: Statement, report: StudiedReport, domain: Domain) -> bool:
     """Failures count only in an adverse report's own words, which say that something was tested."""
     if statement.sample is None or statement.aside or (statement.sample.failed and report.outcome == "unclear"):
+        return False
+    if statement.in_full_text and "interviews" in signs(statement.text, domain):
         return False
     if {one.kind for one in report.amounts} == {"savings"} and not says_so(statement, domain):
         return False  # a comparison of prices, in which nothing failed

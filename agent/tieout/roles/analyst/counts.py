@@ -79,14 +79,15 @@ def _sets(analysis: Analysis, audits: Sequence[Audit], desk: Desk) -> dict[str, 
     sets |= {one.id: _Set(one.name, one.report_ids) for one in analysis.subjects}
     if not analysis.subjects:
         themed = {one.report_id for theme in analysis.themes for one in theme.excerpts}
+        sure = [one for one in audits if not one.doubtful]
         results = {
             name: [one.headline for one in among if one.outcome == name and one.headline]
-            for name, among in (("adverse", audits), ("clean", [one for one in audits if not one.doubtful]))
+            for name, among in (("adverse", audits), ("clean", sure))
         }
         results["unthemed"] = [one for one in results["adverse"] if one.report_id not in themed]
         sets |= {name: _Set.of(say(f"count_{name}"), found) for name, found in results.items()}
         for response in ("agreed", "partly agreed", "disagreed"):
-            said, name = _responses(response, audits), response.replace(" ", "_")
+            said, name = _responses(response, sure), response.replace(" ", "_")
             sets[name] = _Set(say(f"count_{name}"), said.keys(), list(said.values()))
     return {name: one for name, one in sets.items() if one.reports}
 

@@ -293,7 +293,8 @@ def _in_own_words(themes: Sequence[Group], study: Study) -> list[Group]:
     covered, usual = {key for theme in themes for key in theme.reports}, telling(study.topic, study.domain)
     headed = defaultdict(list)
     for report in (one for one in study.reports if one.outcome == "adverse" and one.id not in covered):
-        for statement in best(foremost(one for one in report.statements if one.adverse), study.domain):
+        told = (one for one in report.statements if one.adverse and (report.is_short or not one.aside))
+        for statement in best(foremost(told), study.domain):
             if heading := own_heading(statement, usual, study.domain):
                 headed[heading].append(statement)
                 break

@@ -63,7 +63,8 @@ def _introduction(statement: Statement, domain: Domain) -> Statement | None:
     if not before or statement.is_item or not statement.adverse or not leans(_bare(statement.text, domain), domain):
         return None
     is_whole = before.adverse and not before.is_item and before.finding == statement.finding
-    is_whole = is_whole and not leans(_bare(before.text, domain), domain)
+    is_main = before.depth == 0 or before.sample is not None  # after a side remark, "these" reaches further back
+    is_whole = is_whole and is_main and not leans(_bare(before.text, domain), domain)
     return before if is_whole and awkwardness(before, domain) < AWKWARD else None
 
 

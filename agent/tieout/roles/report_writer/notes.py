@@ -27,11 +27,10 @@ def notes_of(report: Report, material: Material, domain: Domain) -> dict[str, li
 
 def _about(section: Section, report: Report, material: Material, say: ReportWording) -> Iterator[str]:
     part, is_chapter = section.part, section.level == 1
-    if section is report.sections[0] and material.scope.caution:
-        yield material.scope.caution
-    if "reports-by-year" in section.tables and (last := material.run.corpus.newest or "")[5:7] not in ("", "12"):
-        years = {source.year for source in material.sources.values()}
-        yield from [say("note_partial_year", year=last[:4], month=long_date(last[:7]))] * (int(last[:4]) in years)
+    if section is report.sections[0]:
+        yield from _cautions(material, say)
+    if "reports-by-year" in section.tables:
+        yield from _partial_year(material, say)
     if part == "financial" and section.tables:
         yield say("note_amounts")
     elif part == "procedures" and is_chapter:
@@ -48,6 +47,19 @@ def _about(section: Section, report: Report, material: Material, say: ReportWord
         yield from (say("note_ask_next", question=one.covers) for one in asked if one.covers)
     elif part == "custom" and not section.claims:
         yield from _nothing_found(section, report, material, say)
+
+
+def _cautions(material: Material, say: ReportWording) -> Iterator[str]:
+    if material.scope.caution:
+        yield material.scope.caution
+    if material.doubtful:
+        yield say("note_some_doubtful", count=len(material.doubtful))
+
+
+def _partial_year(material: Material, say: ReportWording) -> Iterator[str]:
+    last = material.run.corpus.newest or ""
+    if last[5:7] not in ("", "12") and int(last[:4]) in {source.year for source in material.sources.values()}:
+        yield say("note_partial_year", year=last[:4], month=long_date(last[:7]))
 
 
 def _nothing_found(section: Section, report: Report, material: Material, say: ReportWording) -> Iterator[str]:

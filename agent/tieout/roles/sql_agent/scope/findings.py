@@ -72,18 +72,18 @@ def _by_words(frame: Frame, report_ids: Collection[int], desk: Desk) -> dict[int
     topic, readings = _topic(frame, desk), mixed_readings(frame, report_ids, desk)
     # Common words count for more within a report: "monitoring" tells one finding on subrecipients from another.
     even = replace(topic, terms=tuple(replace(term, need=term.need**0.5, rarity=1.0) for term in topic.terms))
-    phrase = _heading_phrase(topic, [head.subject for _, reading in readings.values() for head in reading.findings])
+    heads = (head for _, reading in readings.values() for head in reading.findings)
+    phrase = _heading_phrase(topic, [f"{head.subject} | {head.programme or ''}" for head in heads])
     parts = {number: _part_on(even, phrase, frame, *read, desk.domain) for number, read in readings.items()}
     return {number: part for number, part in parts.items() if part}
 
 
 def _heading_phrase(topic: Topic, headings: Collection[str]) -> Topic:
-    """Two neighboring words of the topic that head several findings. They are the auditors' name for the subject, and
+    """The pairs of words in the topic that head several findings. They are the auditors' name for the subject, and
     tell "provider eligibility" from "client eligibility". Empty if there are none."""
     pairs = [Topic((replace(term, parts=(), link="", need=1.0, rarity=1.0),)) for term in topic.terms if term.parts]
     on_it = [heading for heading in headings if pairs and topic.share(heading) >= _NEARLY]
-    used = [pair for pair in pairs if sum(map(pair.covers, on_it)) > 1]
-    return Topic(tuple(replace(pair.terms[0], link="or") for pair in used))
+    return Topic(tuple(pair.terms[0] for pair in pairs if sum(map(pair.covers, on_it)) > 1))
 
 
 def _part_on(
