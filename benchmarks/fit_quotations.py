@@ -56,7 +56,7 @@ def main():
         judged += [(model.probabilities(one[0])["alone"], one[1] == "alone") for one in cases if one[2] in held]
     for least in (0, standing.UNDER_A_HEADING, standing.BY_ITSELF, 0.8):
         taken = [right for chance, right in judged if chance >= least]
-        share(f"stand alone, from a chance of {least}", sum(taken), len(taken))
+        share(f"stand alone, from {least}", sum(taken), len(taken))
     fitting.write(fitting.fit(*zip(*cases, strict=True), **MODEL), domain.weights_path("standing"))
 
 
