@@ -80,6 +80,7 @@ def test_a_reissue_and_a_roll_up_are_not_counted_beside_their_audits(tmp_path):
     )
     run = ask(tmp_path, [*AUDITS, AUDITS[0] | {"published": "2020-09"}, roll_up])
     assert themes(run)["unsupported_services"] == [2, 4, 6]
+    assert "problems in at least 4 of the 7 reports" in section(run, "summary")
     assert "AUD-001 was issued again as AUD-006" in section(run, "reading") and "AUD-007 sums up" in section(
         run, "reading"
     )

@@ -44,6 +44,7 @@ def test_a_finding_that_is_no_whole_thought_of_the_auditors_is_awkward(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "During our testing of ferry logs, it was noted that inspections are not being recorded properly or timely.",
         "During this audit, the county did not inspect 12 of its 40 ferries as required.",
         "The county did not keep records, such as timesheets, to support the salaries charged to the grant.",
     ],

@@ -81,7 +81,8 @@ def _answer(themes: Sequence[Theme], composer: Composer) -> Claim:
     wording = "answer_unclear" if not outcome else "answer_adverse" if outcome == totals.adverse else "answer_clean"
     studied, count = material.number(totals.studied.reports), material.number(outcome)
     years, dates = composer.years(totals.studied)
-    floor = any(audit.outcome == "unclear" for audit in material.counted) and composer.say("floor")
+    uncounted = material.analysis.overlaps or any(audit.outcome == "unclear" for audit in material.counted)
+    floor = bool(uncounted) and composer.say("floor")
     share = "the_one" if studied == 1 else "all_of" if count in (0, studied) else "some_of"
     share = composer.say(
         "both" if (share, studied) == ("all_of", 2) else share, count=count, studied=studied, floor=floor
