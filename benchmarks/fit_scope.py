@@ -22,7 +22,7 @@ import numpy as np
 from benchmarks.scope_cases import Case, ingested, training_cases
 from tieout.contracts.question import Frame
 from tieout.corpus.reader import open_corpus
-from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.index import SearchFilter
 from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Term, Topic, term_features, unweighed, weighed
 from tieout.corpus.search.writer import SHORT_FIELDS, TEXT_FIELDS
@@ -94,7 +94,13 @@ def examples_of(cases: list[Case], desks: dict[str, Desk], ids: dict[str, dict[s
     for case in cases:
         desk, held = desks[case.sample or case.corpus], ids[case.sample or case.corpus]
         frame = read_question(case.question, Labels(desk), desk.today, None).frame
-        key = (case.sample or case.corpus, case.relevant, frame.topic.lower(), Sieve.of(frame), *frame.exclusions)
+        key = (
+            case.sample or case.corpus,
+            case.relevant,
+            frame.topic.lower(),
+            SearchFilter.of(frame),
+            *frame.exclusions,
+        )
         if key in examples:
             examples[key].alike.append(case)
         elif topic := unweighed(frame.topic, desk.corpus.index, desk.domain):
@@ -119,8 +125,8 @@ def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> f
     if case.subject:
         return 1.0 if is_in(" ".join(case.subject)) else math.nan
     relevant, every = (
-        Sieve(within=[ids[name] for name in case.relevant if name in ids]),
-        Sieve.of(example.frame.model_copy(update={"states": []}) if case.state else example.frame),
+        SearchFilter(within=[ids[name] for name in case.relevant if name in ids]),
+        SearchFilter.of(example.frame.model_copy(update={"states": []}) if case.state else example.frame),
     )
     measures = [0.0]
     for fields in (SHORT_FIELDS, TEXT_FIELDS)[: 1 + bool(index.texts)]:

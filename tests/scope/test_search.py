@@ -3,17 +3,17 @@ import shutil
 import pytest
 
 from tieout.contracts.corpus import AuditReport
-from tieout.corpus.search.index import Index, IndexWriter, Sieve, ensure_index, stored_tags
+from tieout.corpus.search.index import Index, IndexWriter, SearchFilter, ensure_index, stored_tags
 
 
 def titles(index, text):
     ids = [hit.report_id for hit in index.search(text, limit=50)]
-    return {card.title for card in index.cards([], [], Sieve(within=ids), 50)}
+    return {card.title for card in index.cards([], [], SearchFilter(within=ids), 50)}
 
 
 def test_a_word_in_the_title_ranks_above_one_in_the_summary(office):
     hits = office.corpus.index.search("hospices", limit=50)
-    (last,) = office.corpus.index.cards([], [], Sieve(within=[hits[-1].report_id]), 1)
+    (last,) = office.corpus.index.cards([], [], SearchFilter(within=[hits[-1].report_id]), 1)
     assert (len(hits), last.external_id) == (7, "N1")
 
 
@@ -60,9 +60,9 @@ def test_a_removed_report_leaves_no_label_behind(tmp_path):
 
 def test_a_lost_index_is_rebuilt_whole_whatever_the_row_limit(open_office):
     corpus = open_office(max_rows=3).corpus
-    before = Index(corpus.index_folder).cards([], [], Sieve(), 99)
+    before = Index(corpus.index_folder).cards([], [], SearchFilter(), 99)
     shutil.rmtree(corpus.index_folder)
-    assert ensure_index(corpus).cards([], [], Sieve(), 99) == before
+    assert ensure_index(corpus).cards([], [], SearchFilter(), 99) == before
     assert ("state", "North Tavish", False) in {row[1:] for row in stored_tags(corpus.index_folder)}
 
 

@@ -7,7 +7,7 @@ from string import Formatter
 
 from tieout.contracts.question import Frame
 from tieout.corpus.reader import Corpus
-from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.index import SearchFilter
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.folder import Domain
 from tieout.domain.suggestions import suggestions
@@ -51,17 +51,17 @@ def wider_questions(frame: Frame, corpus: Corpus) -> list[str]:
 def _topics(corpus: Corpus) -> list[str]:
     """Those that most titles name, since a tag may mark a passing mention. A plain phrase reads best."""
     tagged = islice(corpus.index.labels("topic"), _TOPICS)
-    counts = {name: corpus.index.count([[tuple(tokens(name))]], Sieve(), ["title"]) for name in tagged}
+    counts = {name: corpus.index.count([[tuple(tokens(name))]], SearchFilter(), ["title"]) for name in tagged}
     return sorted(counts, key=lambda name: (not (counts[name] and " " in name and name.islower()), -counts[name]))
 
 
 def _wider(frame: Frame, corpus: Corpus) -> Iterator[str]:
     index = corpus.index
     terms = topic_of(frame.topic, index, corpus.domain).subject if frame.topic else []
-    is_narrowed = Sieve.of(frame) != Sieve.of(Frame())
-    if terms and is_narrowed and index.count([term.wordings for term in terms], Sieve()):
+    is_narrowed = SearchFilter.of(frame) != SearchFilter.of(Frame())
+    if terms and is_narrowed and index.count([term.wordings for term in terms], SearchFilter()):
         yield frame.topic
     if terms[1:]:
-        yield from (term.asked for term in terms if index.count([term.wordings], Sieve(), ["title"]))
-    if (frame.states or frame.programmes) and index.count([], Sieve(frame.states, frame.programmes)):
+        yield from (term.asked for term in terms if index.count([term.wordings], SearchFilter(), ["title"]))
+    if (frame.states or frame.programmes) and index.count([], SearchFilter(frame.states, frame.programmes)):
         yield " in ".join(filter(None, [listed(frame.programmes), listed(frame.states)]))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tieout.corpus.search.index import Index, Sieve
+from tieout.corpus.search.index import Index, SearchFilter
 from tieout.corpus.search.terms import Thesaurus
 from tieout.text.stems import STOP_WORDS, stem, tokens
 from tieout.text.words import words_of
@@ -22,7 +22,7 @@ def long_form(word: str, index: Index, known: Thesaurus) -> str | None:
         return None
     if not word.isupper() and known.is_known(word):
         return None
-    cards = index.cards([[(stem(word),)]], [], Sieve(), _READ)
+    cards = index.cards([[(stem(word),)]], [], SearchFilter(), _READ)
     texts = [" ".join(f"{card.title} | {card.auditee or ''} | {card.gist}".split()) for card in cards]
     if not any(word.upper() in text or letters.upper() in text for text in texts) and not index.is_full_text:
         return None

@@ -21,7 +21,7 @@ __all__ = [
     "Hit",
     "Index",
     "IndexWriter",
-    "Sieve",
+    "SearchFilter",
     "ensure_index",
     "is_whole",
     "stems",
@@ -65,7 +65,7 @@ class Card(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sieve:
+class SearchFilter:
     """What a report must be. Each list is met by any one of its values, and an empty one by every report."""
 
     states: Sequence[str] = ()
@@ -79,7 +79,7 @@ class Sieve:
     """A report that names no programme meets `programmes` too."""
 
     @classmethod
-    def of(cls, frame: Frame) -> "Sieve":
+    def of(cls, frame: Frame) -> "SearchFilter":
         lists = (frame.states, frame.programmes, frame.auditors, frame.report_types)
         states, programmes, auditors, report_types = map(tuple, lists)
         return cls(states, programmes, auditors, report_types, frame.since, frame.until)
@@ -104,17 +104,21 @@ class Index:
     def search(self, text: str, *, limit: int, within: Collection[int] | None = None) -> list[Hit]:
         """BM25 over any of the words, with the title counted three times. Best first."""
         words = [[(stem,)] for stem in dict.fromkeys(stems(text))]
-        return [hit for hit, _ in self._ranked(_query([], words, Sieve(within=within)), limit)] if words else []
+        return [hit for hit, _ in self._ranked(_query([], words, SearchFilter(within=within)), limit)] if words else []
 
-    def cards(self, every: Sequence[Wordings], some: Sequence[Wordings], sieve: Sieve, limit: int) -> list[Card]:
+    def cards(
+        self, every: Sequence[Wordings], some: Sequence[Wordings], search_filter: SearchFilter, limit: int
+    ) -> list[Card]:
         """The best reports that have each of `every`. `some` adds to the rank, and one is needed if that is all."""
-        return [self._card(address) for _, address in self._ranked(_query(every, some, sieve), limit)]
+        return [self._card(address) for _, address in self._ranked(_query(every, some, search_filter), limit)]
 
-    def ids(self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str], limit: int) -> list[int]:
-        return [hit.report_id for hit, _ in self._ranked(_query(every, [], sieve, fields), limit)]
+    def ids(
+        self, every: Sequence[Wordings], search_filter: SearchFilter, fields: Sequence[str], limit: int
+    ) -> list[int]:
+        return [hit.report_id for hit, _ in self._ranked(_query(every, [], search_filter, fields), limit)]
 
-    def count(self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS) -> int:
-        return int(self._searcher.search(_query(every, [], sieve, fields), 1).count)  # type: ignore[attr-defined]
+    def count(self, every: Sequence[Wordings], search_filter: SearchFilter, fields: Sequence[str] = TEXT_FIELDS) -> int:
+        return int(self._searcher.search(_query(every, [], search_filter, fields), 1).count)  # type: ignore[attr-defined]
 
     def frequency(self, stem: str, field: str = "body") -> int:
         """About how many reports have the stem there: replaced reports count until the index is merged."""
@@ -124,7 +128,7 @@ class Index:
 
     def phrase_frequency(self, wordings: tuple[Stems, ...], field: str) -> int:
         if (field, wordings) not in self._frequencies:
-            self._frequencies[field, wordings] = self.count([wordings], Sieve(), [field])
+            self._frequencies[field, wordings] = self.count([wordings], SearchFilter(), [field])
         return self._frequencies[field, wordings]
 
     def reports_with(self, stem: str) -> int:
@@ -133,22 +137,22 @@ class Index:
 
     def has_word(self, word: str) -> bool:
         """Whether the reports that have its stem most spell it just so. One title may have it as a name."""
-        cards = self.cards([[(stem(word),)]], [], Sieve(), 8)
+        cards = self.cards([[(stem(word),)]], [], SearchFilter(), 8)
         titled = sum(word in words_of(card.title.lower()) for card in cards)
         return titled > 2 or any(word in words_of(card.gist or card.title.lower()) for card in cards)
 
-    def best(self, terms: Sequence[tuple[Wordings, float]], sieve: Sieve, limit: int) -> list[int]:
+    def best(self, terms: Sequence[tuple[Wordings, float]], search_filter: SearchFilter, limit: int) -> list[int]:
         """The reports that have most of these weighted terms, best first."""
         least = _LEADING * max((weight for _, weight in terms), default=0.0)
         boosted = [(Query.boost_query(_any_wording(one, TEXT_FIELDS), weight), weight) for one, weight in terms]
         clauses = [(Occur.Must, _any([query for query, weight in boosted if weight >= least]))]
         clauses += [(Occur.Should, query) for query, weight in boosted if weight < least]
-        clauses += [(Occur.Must, query) for query in _filters(sieve)]
+        clauses += [(Occur.Must, query) for query in _filters(search_filter)]
         return [hit.report_id for hit, _ in self._ranked(Query.boolean_query(clauses), limit)]
 
     def cards_of(self, report_ids: Collection[int]) -> list[Card]:
         """In order of id. A hidden or unknown report is left out."""
-        return self.cards([], [], Sieve(within=report_ids), len(report_ids))
+        return self.cards([], [], SearchFilter(within=report_ids), len(report_ids))
 
     def occurrences(self, phrase: Stems, field: str, lengths: Mapping[int, float]) -> dict[int, float]:
         """About how often each report has the phrase in a field that is too long to keep on its card.
@@ -160,7 +164,7 @@ class Index:
         if not (lengths and all(frequencies)):
             return {}
         most = (_K1 + 1) * sum(math.log(1 + (self._written - n + 0.5) / (n + 0.5)) for n in frequencies)
-        query = _all([_phrase(phrase, field), *_filters(Sieve(within=lengths))])
+        query = _all([_phrase(phrase, field), *_filters(SearchFilter(within=lengths))])
         hits = self._searcher.search(query, len(lengths), count=False).hits
         ids = [int(one or 0) for one in self._searcher.fast_field_values("id", [address for _, address in hits])]
         return {
@@ -171,21 +175,25 @@ class Index:
     def labels(
         self,
         field: str,
-        sieve: Sieve | None = None,
+        search_filter: SearchFilter | None = None,
         every: Sequence[Wordings] = (),
         fields: Sequence[str] = TEXT_FIELDS,
     ) -> dict[str, int]:
         """The states, programmes, topics, auditors or report types that reports have, commonest first."""
         # Without a query tantivy reads its stored counts, which is far quicker, but they include removed reports.
-        query = _query(every, [], sieve or Sieve(), fields) if every or sieve or self._has_removals else None
+        query = (
+            _query(every, [], search_filter or SearchFilter(), fields)
+            if every or search_filter or self._has_removals
+            else None
+        )
         found = self._searcher.terms_with_prefix(field, "", query)
         return dict(sorted(((value, count) for value, count in found if count), key=lambda pair: (-pair[1], pair[0])))
 
     def years(
-        self, every: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS
+        self, every: Sequence[Wordings], search_filter: SearchFilter, fields: Sequence[str] = TEXT_FIELDS
     ) -> tuple[int, int] | None:
         """The first and last years of publication."""
-        found = self._searcher.aggregate(_query(every, [], sieve, fields), _DAYS)["days"]
+        found = self._searcher.aggregate(_query(every, [], search_filter, fields), _DAYS)["days"]
         return (int(found["min"]) // 10_000, int(found["max"]) // 10_000) if found["count"] else None
 
     def _ranked(self, query: Query, limit: int) -> list[tuple[Hit, DocAddress]]:
@@ -210,13 +218,18 @@ def ensure_index(corpus: Indexable) -> Index:
 
 
 def _query(
-    every: Sequence[Wordings], some: Sequence[Wordings], sieve: Sieve, fields: Sequence[str] = TEXT_FIELDS
+    every: Sequence[Wordings],
+    some: Sequence[Wordings],
+    search_filter: SearchFilter,
+    fields: Sequence[str] = TEXT_FIELDS,
 ) -> Query:
     needed = [_any_wording(wordings, fields) for wordings in every]
     wanted = [_any_wording(wordings, fields) for wordings in some]
     if wanted and not needed:
         needed, wanted = [_any(wanted)], []
-    clauses = [(Occur.Must, query) for query in needed + _filters(sieve)] + [(Occur.Should, query) for query in wanted]
+    clauses = [(Occur.Must, query) for query in needed + _filters(search_filter)] + [
+        (Occur.Should, query) for query in wanted
+    ]
     return Query.boolean_query(clauses) if clauses else Query.all_query()
 
 
@@ -235,26 +248,26 @@ def _phrase(phrase: Stems, field: str) -> Query:
     return Query.phrase_query(schema(), field, list(phrase))
 
 
-def _filters(sieve: Sieve) -> list[Query]:
+def _filters(search_filter: SearchFilter) -> list[Query]:
     labels = {
-        "programme": sieve.programmes,
-        "state": sieve.states,
-        "auditor": sieve.auditors,
-        "report_type": sieve.report_types,
+        "programme": search_filter.programmes,
+        "state": search_filter.states,
+        "auditor": search_filter.auditors,
+        "report_type": search_filter.report_types,
     }
     queries = [
         _any([Query.term_query(schema(), field, value, "basic") for value in values])
         for field, values in labels.items()
         if values
     ]
-    if sieve.or_no_programme and sieve.programmes:
+    if search_filter.or_no_programme and search_filter.programmes:
         named = Query.regex_query(schema(), "programme", ".+")
         queries[0] = _any([queries[0], Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, named)])])
-    if sieve.within is not None:
-        queries.append(Query.term_set_query(schema(), "id", list(sieve.within)))
-    if since := days(sieve.since):
+    if search_filter.within is not None:
+        queries.append(Query.term_set_query(schema(), "id", list(search_filter.within)))
+    if since := days(search_filter.since):
         queries.append(Query.range_query(schema(), "last_day", FieldType.Integer, since[0], None))
-    if until := days(sieve.until):
+    if until := days(search_filter.until):
         queries.append(Query.range_query(schema(), "first_day", FieldType.Integer, None, until[1]))
     return [Query.const_score_query(query, 0.0) for query in queries]
 

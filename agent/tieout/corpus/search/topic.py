@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.corpus.search.acronyms import acronyms_in, long_form
-from tieout.corpus.search.index import Index, Sieve
+from tieout.corpus.search.index import Index, SearchFilter
 from tieout.corpus.search.paraphrases import described
 from tieout.corpus.search.spelling import respelt
 from tieout.corpus.search.terms import Stems, Thesaurus, in_capitals, is_acronym, thesaurus
@@ -173,7 +173,7 @@ def unweighed(text: str, index: Index, domain: Domain) -> Topic:
     pairs, terms = list(_pairs(words)), []
     for term in (*_with_described(words, text, thesaurus(domain)), *pairs):
         reports = max(_frequency(term, where, index) for where in ("title", "keywords", "body", "text"))
-        reports = reports or index.count([term.wordings], Sieve())
+        reports = reports or index.count([term.wordings], SearchFilter())
         using = max(_frequency(term, where, index) for where in ("title", "body")) or reports
         terms.append(replace(term, reports=reports, rarity=rarity_of(term, using, index.size)))
     return Topic(tuple(terms), corrections)
@@ -274,10 +274,12 @@ def term_features(topic: Topic, index: Index, domain: Domain) -> list[dict[str, 
         for term, row in zip(topic.terms, rows, strict=True)
         if not (row["generic"] and row["share"] > _COMMON)
     ]
-    best = index.best(telling, Sieve(), _BEST)
+    best = index.best(telling, SearchFilter(), _BEST)
     for term, row in zip(topic.terms, rows, strict=True):
         for name, fields in (("in_best_titles", ["title"]), ("in_best", SHORT_FIELDS)):
-            row[name] = index.count([term.wordings], Sieve(within=best), fields) / max(min(len(best), term.reports), 1)
+            row[name] = index.count([term.wordings], SearchFilter(within=best), fields) / max(
+                min(len(best), term.reports), 1
+            )
     words = rows[: len(topic.words)]
     for term, row in zip(topic.terms, rows, strict=True):
         own = [rows[place] for place in term.parts] or [row]
@@ -301,7 +303,7 @@ def _with_other(term: Term, topic: Topic, rows: Sequence[dict[str, float]], inde
     if term.parts or not (others and term.reports):
         return -1.0
     other = topic.terms[max(others)[1]]
-    return min(1.0, index.count([term.wordings, other.wordings], Sieve()) / min(term.reports, other.reports))
+    return min(1.0, index.count([term.wordings, other.wordings], SearchFilter()) / min(term.reports, other.reports))
 
 
 def _usage(term: Term, index: Index) -> dict[str, float]:

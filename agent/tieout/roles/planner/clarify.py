@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from tieout.contracts.base import explain
 from tieout.contracts.errors import UsageError
 from tieout.contracts.question import Clarification, Filters, Frame, Option, Question
-from tieout.corpus.search.index import Index, Sieve, Wordings
+from tieout.corpus.search.index import Index, SearchFilter, Wordings
 from tieout.corpus.search.topic import topic_of
 from tieout.roles.desk import Desk
 from tieout.roles.planner.facets import open_facets
@@ -25,11 +25,11 @@ def open_points(text: str, frame: Frame, filters: Filters, desk: Desk) -> tuple[
     every: list[Wordings] = [one.wordings for one in topic_of(frame.topic, index, desk.domain).subject]
     points = [
         None if filters.states else _which_state(text, frame, every, desk),
-        _which_programme(frame, every, Sieve.of(frame), index),
+        _which_programme(frame, every, SearchFilter.of(frame), index),
     ]
-    if recent := _how_recent(text, frame, every, Sieve.of(frame), index):
+    if recent := _how_recent(text, frame, every, SearchFilter.of(frame), index):
         frame = frame.model_copy(update=recent.options[0].changes)
-    points += [recent, _which_topic(frame, Sieve.of(frame), index), *islice(open_facets(frame, desk), 1)]
+    points += [recent, _which_topic(frame, SearchFilter.of(frame), index), *islice(open_facets(frame, desk), 1)]
     return frame, [point for point in points if point]
 
 
@@ -57,7 +57,7 @@ def _which_state(text: str, frame: Frame, every: list[Wordings], desk: Desk) -> 
         for other in desk.domain.names.states:
             if other.name in frame.states or not any(alias.startswith(f"{name} ") for alias in other.aliases):
                 continue
-            held = desk.corpus.index.labels("state", Sieve.of(frame.model_copy(update={"states": []})), every)
+            held = desk.corpus.index.labels("state", SearchFilter.of(frame.model_copy(update={"states": []})), every)
             if other.name in held:
                 swapped = [other.name if state == name else state for state in frame.states]
                 return Clarification(
@@ -72,10 +72,12 @@ def _which_state(text: str, frame: Frame, every: list[Wordings], desk: Desk) -> 
     return None
 
 
-def _which_programme(frame: Frame, every: list[Wordings], sieve: Sieve, index: Index) -> Clarification | None:
+def _which_programme(
+    frame: Frame, every: list[Wordings], search_filter: SearchFilter, index: Index
+) -> Clarification | None:
     if frame.programmes or not every or frame.by == "programme" or frame.exclusions:
         return None
-    held = list(index.labels("programme", sieve, every, fields=["title"]).items())
+    held = list(index.labels("programme", search_filter, every, fields=["title"]).items())
     if len(held) < 2 or held[1][1] < max(3, held[0][1] / 5):
         return None
     (first, _), (second, _) = held[:2]
@@ -89,10 +91,12 @@ def _which_programme(frame: Frame, every: list[Wordings], sieve: Sieve, index: I
     )
 
 
-def _how_recent(text: str, frame: Frame, every: list[Wordings], sieve: Sieve, index: Index) -> Clarification | None:
+def _how_recent(
+    text: str, frame: Frame, every: list[Wordings], search_filter: SearchFilter, index: Index
+) -> Clarification | None:
     if frame.since or frame.until or not re.search(r"\b(?:recent(?:ly)?|lately|latest|newest)\b", text, re.IGNORECASE):
         return None
-    years = index.years(every, sieve, fields=["title"]) or index.years(every, sieve)
+    years = index.years(every, search_filter, fields=["title"]) or index.years(every, search_filter)
     starts = [years[1] - back for back in (4, 9) if years[1] - back > years[0]] if years else []
     if not (years and starts):
         return None
@@ -106,10 +110,10 @@ def _how_recent(text: str, frame: Frame, every: list[Wordings], sieve: Sieve, in
     )
 
 
-def _which_topic(frame: Frame, sieve: Sieve, index: Index) -> Clarification | None:
-    if frame.topic or frame.shape != "themes" or (count := index.count([], sieve)) <= _BROAD:
+def _which_topic(frame: Frame, search_filter: SearchFilter, index: Index) -> Clarification | None:
+    if frame.topic or frame.shape != "themes" or (count := index.count([], search_filter)) <= _BROAD:
         return None
-    topics = [topic for topic in index.labels("topic", sieve) if topic not in frame.exclusions][:2]
+    topics = [topic for topic in index.labels("topic", search_filter) if topic not in frame.exclusions][:2]
     if not topics:
         return None
     return Clarification(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tieout.contracts.question import Clarification, Frame, Option
-from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.index import SearchFilter
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.folder import Domain
 from tieout.domain.frame import frame_file, purpose_cues
@@ -35,7 +35,7 @@ def open_facets(frame: Frame, desk: Desk) -> Iterator[Clarification]:
 
     def reports_on(choice: str) -> int:
         every = [term.wordings for words in (frame.topic, choice) for term in topic_of(words, index, domain).subject]
-        return index.count(every, Sieve.of(frame), ["title", "keywords"]) if every else 0
+        return index.count(every, SearchFilter.of(frame), ["title", "keywords"]) if every else 0
 
     for name, facet in frame_file(domain).facets.items():
         is_wanted = frame.topic and (not facet.purposes or frame.purpose in facet.purposes)

@@ -1,7 +1,7 @@
 """A follow-up, made whole from the question before it."""
 
 from tieout.contracts.question import Earlier, Frame, Question, QuestionPart
-from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.index import SearchFilter
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import SAME, answer_kinds
 from tieout.roles.desk import Desk
@@ -100,8 +100,8 @@ def _repeated(
     bare = QuestionPart(kind=SAME, text=own.text, subject=" ".join(named), names=[w for w in named if w[0].isupper()])
     new = own.parts[0] if own.parts else bare
     if not earlier.parts:
-        sieve = Sieve(states=frame.states, since=frame.since, until=frame.until, within=within or [])
-        is_short = 0 < desk.corpus.index.count([], sieve) <= _FEW and "list" in answer_kinds(desk.domain).kinds
+        search_filter = SearchFilter(states=frame.states, since=frame.since, until=frame.until, within=within or [])
+        is_short = 0 < desk.corpus.index.count([], search_filter) <= _FEW and "list" in answer_kinds(desk.domain).kinds
         return [QuestionPart(kind="list", text=own.text, qualifiers=new.qualifiers)] if is_short else []
     first, *rest = earlier.parts
     changes: dict[str, object] = {"text": own.text, "follows": False, "numbers": [], "years": new.years}

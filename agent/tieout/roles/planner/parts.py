@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from tieout.contracts.question import Dimension, Earlier, Frame, Question, QuestionPart
-from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.index import SearchFilter
 from tieout.corpus.search.spelling import remarks_on, respelt
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.answers import FACT, SAME, SURVEY, answer_kinds, class_cues, question_cues
@@ -247,7 +247,7 @@ def _asks_of_them_all(part: QuestionPart, frame: Frame, labels: Labels) -> bool:
     is_known = bool(thesaurus(labels.domain).subjects_in(part.subject.split())) or not part.names
     if picks or not (words and is_known) or "report" in word_classes(part.text, labels.domain):
         return False
-    return labels.index.count(words, Sieve(), ["title"]) >= _MANY
+    return labels.index.count(words, SearchFilter(), ["title"]) >= _MANY
 
 
 def _asks_of_one_year(text: str, domain: Domain) -> bool:

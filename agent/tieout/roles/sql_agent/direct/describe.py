@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.contracts.question import Frame, QuestionPart
-from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.corpus.search.index import Card, Index, SearchFilter
 from tieout.corpus.search.writer import days
 from tieout.domain.answers import FACT
 from tieout.domain.folder import Domain
@@ -80,7 +80,7 @@ def described(
         later = terms_of("followup follow up", index, domain)
         ranks = _searched([*terms, *later], frame, index, within) | ranks
     cards = [card for card, _ in ranks.values()]
-    among = Sieve(within=list(ranks))
+    among = SearchFilter(within=list(ranks))
     holders = {term.word: set(index.ids([term.wordings], among, ["body", "text"], len(ranks))) for term in terms}
     rows = []
     for card in cards:
@@ -114,7 +114,7 @@ def _searched(
     """With its place in the search. A report's state may be only in its words, or only among its labels."""
     some = [term.wordings for term in terms]
     some += [(one.wordings[0] + other.wordings[0],) for one, other in pairwise(terms) if one.is_name and other.is_name]
-    loose = replace(Sieve.of(frame), states=(), programmes=(), within=within)
+    loose = replace(SearchFilter.of(frame), states=(), programmes=(), within=within)
     named = [[tuple(tokens(state)) for state in frame.states]] if frame.states else []
     cards = index.cards([], some + named, loose, _CANDIDATES)
     ranks = {card.report_id: (card, place) for place, card in enumerate(cards)}

@@ -8,7 +8,7 @@ from tieout.contracts.question import Frame, Question, QuestionPart
 from tieout.contracts.scope import Scope, ScopeEntry
 from tieout.contracts.scope import Search as Tried
 from tieout.corpus.lookups import resolve
-from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.index import Card, SearchFilter
 from tieout.corpus.search.topic import topic_of
 from tieout.domain.answers import answer_kinds
 from tieout.roles.desk import Desk
@@ -82,8 +82,8 @@ def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeli
 def inherited_scope(question: Question, desk: Desk) -> Scope:
     """The earlier question's reports that meet this one's filters."""
     within = question.within or {}
-    sieve = replace(Sieve.of(question.frame), programmes=(), within=list(within))
-    cards = {card.report_id: card for card in desk.corpus.index.cards([], [], sieve, len(within))}
+    search_filter = replace(SearchFilter.of(question.frame), programmes=(), within=list(within))
+    cards = {card.report_id: card for card in desk.corpus.index.cards([], [], search_filter, len(within))}
     programmes, left_out = set(question.frame.programmes), set(question.frame.exclusions)
     kept = [
         _entry(card, "It was studied for the earlier question.", findings)
@@ -126,7 +126,9 @@ def _without_doubts(scope: Scope, frame: Frame, desk: Desk) -> Scope:
 
 
 def _named(report_ids: Sequence[int], reason: str, desk: Desk) -> Scope:
-    cards = {one.report_id: one for one in desk.corpus.index.cards([], [], Sieve(within=report_ids), len(report_ids))}
+    cards = {
+        one.report_id: one for one in desk.corpus.index.cards([], [], SearchFilter(within=report_ids), len(report_ids))
+    }
     entries = [_entry(cards[number], reason) for number in report_ids if number in cards]
     return Scope(rule="The reports that are named.", included=entries)
 
@@ -214,11 +216,11 @@ def _with_later_reports(scope: Scope, parts: Collection[int], desk: Desk) -> Sco
     """What became of an audit is told by a later one, on the same auditee and subject."""
     index, known = desk.corpus.index, {entry.report_id: entry for entry in scope.included}
     audits = [one for number in parts for one in scope.chosen.get(str(number), scope.chosen.get("1", []))[:_FEW]]
-    for audit in index.cards([], [], Sieve(within=audits), len(audits)):
+    for audit in index.cards([], [], SearchFilter(within=audits), len(audits)):
         terms = terms_of(audit.title, index, desk.domain)
-        sieve = Sieve(states=audit.states, since=(audit.published or "")[:4] or None)
+        search_filter = SearchFilter(states=audit.states, since=(audit.published or "")[:4] or None)
         some = [*(term.wordings for term in terms), [tuple(tokens("follow-up"))]]
-        alike = index.cards([], some, sieve, _SEARCHED)
+        alike = index.cards([], some, search_filter, _SEARCHED)
         for card in alike:
             if card.report_id not in known and card.auditee == audit.auditee and _retells(card, audit, terms):
                 known[card.report_id] = _entry(card, f"It may say what became of {audit.external_id}.")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tieout.contracts.question import Frame
-from tieout.corpus.search.index import Card, Index, Sieve
+from tieout.corpus.search.index import Card, Index, SearchFilter
 from tieout.corpus.search.topic import Phrase, Term, Topic
 from tieout.corpus.search.writer import HEADS
 from tieout.text.stems import stem, stop_stems, tokens
@@ -59,25 +59,29 @@ class Candidates:
 
 def search(topic: Topic, frame: Frame, index: Index, also: Collection[int] = ()) -> list[Card]:
     """No term is required: the candidates are the best by all of them together, and the reports like those."""
-    sieve = Sieve.of(frame)
+    search_filter = SearchFilter.of(frame)
     if frame.programmes:  # a full text may have findings on a programme that its opening does not name
-        sieve = replace(sieve, programmes=()) if index.is_full_text else replace(sieve, or_no_programme=True)
+        search_filter = (
+            replace(search_filter, programmes=())
+            if index.is_full_text
+            else replace(search_filter, or_no_programme=True)
+        )
     terms = [(term.wordings, term.need**2) for term in topic.terms if term.reports]
     terms += [([tuple(tokens(name))], 0.5) for name in frame.programmes if terms and index.is_full_text]
-    found = index.best(terms, sieve, min(MOST, stated(topic, frame, index) + _BEYOND))
+    found = index.best(terms, search_filter, min(MOST, stated(topic, frame, index) + _BEYOND))
     titles = [set(tokens(card.title)) - stop_stems() for card in index.cards_of(found[:_SEEDS])]
     shared = {one: count for one in set().union(*titles) if (count := sum(one in title for title in titles)) > 1}
     telling = sorted(shared, key=lambda one: (index.frequency(one, "title") / shared[one] ** 2, one))[:8]
-    found += index.ids([[(one,) for one in telling]], sieve, ["title"], _ALIKE) if telling else []
-    if sieve != Sieve():
-        found += index.best(terms, Sieve(), _ELSEWHERE)
+    found += index.ids([[(one,) for one in telling]], search_filter, ["title"], _ALIKE) if telling else []
+    if search_filter != SearchFilter():
+        found += index.best(terms, SearchFilter(), _ELSEWHERE)
     return index.cards_of({*found, *also})
 
 
 def stated(topic: Topic, frame: Frame, index: Index) -> int:
     """How many reports within the filters have the subject in their title, objective or keywords."""
     subject = [term for term in topic.subject if term.reports]
-    return index.count([term.wordings for term in subject], Sieve.of(frame), PLACES[:3]) if subject else 0
+    return index.count([term.wordings for term in subject], SearchFilter.of(frame), PLACES[:3]) if subject else 0
 
 
 def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candidates:
@@ -104,7 +108,7 @@ def read(cards: list[Card], topic: Topic, frame: Frame, index: Index) -> Candida
         in_body = starts[words.places[starts] == PLACES.index("body")]
         in_findings[words.reports[in_body[words.is_finding[in_body]]], column] = 1
         if long := [card.report_id for card in cards if card.text_length]:
-            heads = set(index.ids([term.sure_wordings], Sieve(within=long), [HEADS], len(long)))
+            heads = set(index.ids([term.sure_wordings], SearchFilter(within=long), [HEADS], len(long)))
             headed[:, column] = [card.report_id in heads for card in cards]
         np.minimum.at(first[:, column], words.reports[in_body], words.offsets[in_body])
         passages[words.reports[in_body], words.offsets[in_body] // _PASSAGE, column] = True

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tieout.contracts.question import Frame
 from tieout.corpus.quoting import literal
-from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.index import Card, SearchFilter
 from tieout.corpus.search.topic import topic_of
 from tieout.corpus.search.writer import days
 from tieout.domain.names import programmes_in, state_name
@@ -33,7 +33,7 @@ class FrameFilter:
             elif programme := programmes.get(exclusion.casefold()):
                 self._not_programmes.append(programme)
             elif every := [one.wordings for one in topic_of(exclusion, index, domain).subject]:
-                about = index.ids(every, Sieve(), ["title", "aim"], index.size)
+                about = index.ids(every, SearchFilter(), ["title", "aim"], index.size)
                 self._not_subjects |= dict.fromkeys(about, exclusion)
 
     def subject_left_out(self, report_id: int) -> str | None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from tieout.contracts.errors import QueryRefused
 from tieout.contracts.question import Question
 from tieout.contracts.scope import Search
-from tieout.corpus.search.index import Sieve
+from tieout.corpus.search.index import SearchFilter
 from tieout.domain.names import programmes_in, states_in
 from tieout.llm.model import Model
 from tieout.roles.desk import Desk
@@ -176,18 +176,20 @@ def _fresh(searches: Iterable[str], tried: Sequence[str]) -> list[str]:
     return [search for search in dict.fromkeys(searches) if search not in tried and stems(search)][:_SEARCHES]
 
 
-def _within(shortlist: Shortlist) -> Sieve:
+def _within(shortlist: Shortlist) -> SearchFilter:
     """The filters hold whatever the model wrote."""
-    return replace(Sieve.of(shortlist.frame), or_no_programme=True)
+    return replace(SearchFilter.of(shortlist.frame), or_no_programme=True)
 
 
 def _searched(searches: Sequence[str], shortlist: Shortlist, desk: Desk) -> list[list[int]]:
     """The hits of each search, best first."""
-    index, sieve, hits = desk.corpus.index, _within(shortlist), []
+    index, search_filter, hits = desk.corpus.index, _within(shortlist), []
     for search in searches:
         words = [[(stem,)] for stem in stems(search)[:8]]
-        hits.append([card.report_id for card in index.cards(words, [[tuple(tokens(search))]], sieve, _HITS)])
-        shortlist.searches.append(Search(text=f"all of the words: {line(search, 120)}", hits=index.count(words, sieve)))
+        hits.append([card.report_id for card in index.cards(words, [[tuple(tokens(search))]], search_filter, _HITS)])
+        shortlist.searches.append(
+            Search(text=f"all of the words: {line(search, 120)}", hits=index.count(words, search_filter))
+        )
     return hits
 
 

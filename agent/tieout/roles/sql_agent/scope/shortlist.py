@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tieout.contracts.question import Frame
 from tieout.contracts.scope import ScopeEntry, Search
-from tieout.corpus.search.index import Card, Sieve
+from tieout.corpus.search.index import Card, SearchFilter
 from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Term, Topic
 from tieout.roles.desk import Desk
@@ -49,7 +49,7 @@ def entry_of(card: Card, reason: str, *, probability: float | None = None, barre
 def narrows(topic: Topic, frame: Frame, desk: Desk) -> bool:
     """Whether the topic asks for less than the filters do. "Head Start grants" and "Ohio, the big picture" do not."""
     known, index = thesaurus(desk.domain), desk.corpus.index
-    within = Sieve(programmes=frame.programmes, states=frame.states)
+    within = SearchFilter(programmes=frame.programmes, states=frame.states)
 
     def names_something(term: Term) -> bool:
         if known.is_ordinary(term.asked) and (not term.is_subject or term.name in known.terms.incidental):
@@ -69,7 +69,7 @@ def by_topic(
 
     index, ticks = desk.corpus.index, ticks or {}
     searches = [
-        Search(text=_spelt_out(term), hits=index.count([term.sure_wordings], Sieve())) for term in topic.subject
+        Search(text=_spelt_out(term), hits=index.count([term.sure_wordings], SearchFilter())) for term in topic.subject
     ]
     ranked = ranking.rank(topic, frame, desk, also) if topic else None
     if ranked is None:
@@ -132,4 +132,4 @@ def _mentioning(frame: Frame, desk: Desk) -> list[Card]:
     if not frame.states:
         return []  # a programme alone is named in passing by too many reports for any to be a near miss
     every = [[tuple(tokens(name)) for name in names] for names in (frame.states, frame.programmes) if names]
-    return desk.corpus.index.cards(every, [], replace(Sieve.of(frame), states=(), programmes=()), _MENTIONING)
+    return desk.corpus.index.cards(every, [], replace(SearchFilter.of(frame), states=(), programmes=()), _MENTIONING)
