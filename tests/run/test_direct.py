@@ -225,9 +225,85 @@ def test_a_doubtful_audit_is_never_offered_as_the_answer(tmp_path):
     ]
     db = own_corpus(tmp_path, [one | {"external_id": town} for one, town in zip(reports, towns, strict=True)])
     doubtful, sure = (tieout.ask(f"How much did {who} overpay for dental claims?", db=db) for who in ("Ohio", "Dayton"))
-    assert doubtful.answered == "partly" and "not certain" in doubtful.text
-    assert sum(f"${n} million" in doubtful.text for n in (2, 3, 4)) > 1
+    assert doubtful.answered == "partly" and opening(doubtful)[0].startswith("Several audits fit")
+    assert all(f"${n} million" in doubtful.text for n in (2, 3, 4))
     assert sure.answered == "yes" and opening(sure)[1] == {"Dayton"}
+
+
+def test_a_state_and_a_subject_that_fit_several_audits_get_a_tally_and_an_answer_for_each(tmp_path):
+    replies = {
+        2010: "The State agreed with our recommendations.",
+        2012: "The State disagreed with our recommendations.",
+        2014: "",
+    }
+    found = "We found that the State overpaid $2 million for dental claims."
+    db = own_corpus(tmp_path, [dental("Ohio", year, f"{found} {reply}") for year, reply in replies.items()])
+    every = tieout.ask("Did Ohio agree with the findings on dental claims?", db=db)
+    tally = "Of 3 audits read, 1 records agreement, 1 records disagreement, 1 records no response."
+    assert (every.answered, opening(every)[0]) == ("partly", tally) and tieout.verify(every.run).ok
+    assert "Yes, the 2010 Ohio audit" in every.text and "No, the 2012 Ohio audit" in every.text
+    assert opening(tieout.ask("Did Ohio agree with the 2012 findings on dental claims?", db=db))[1] == {"Ohio-2012"}
+
+
+def test_a_comparison_says_which_side_has_no_figure_and_gives_no_state_a_shared_one(tmp_path):
+    sampled = "Of the 100 sampled dental claims, 40 were unallowable. We found that the State overpaid $2 million."
+    both = dental("Iowa", 2012, "We found that the two States overpaid $9 million for dental claims.")
+    both |= {"title": "Dental Claims in Iowa and Ohio", "state": ["Iowa", "Ohio"]}
+    unpriced = dental("Iowa", 2011, "We found that the State did not review its dentists' licenses.")
+    db = own_corpus(tmp_path, [dental("Ohio", 2010, sampled), unpriced, both])
+    text = tieout.ask("Ohio vs Iowa on dental claims", db=db).text
+    assert "largest amount is $2 million" in text and "$9 million" not in text
+    assert "No amount questioned or estimated is recorded for Iowa" in text and "dentists' licenses" in text
+    rates = tieout.ask("Compare error rates in Ohio and Iowa on dental claims", db=db).text
+    assert "40% (40 of 100)" in rates and "No sample result is recorded for Iowa" in rates
+
+
+def test_a_word_of_the_question_that_the_audit_never_mentions_is_named_and_is_never_a_yes(tmp_path):
+    text = "We found that Ohio overpaid $2 million for dental claims. This occurred because Ohio lacked edits."
+    other = dental("Iowa", 2011) | {"title": "Iowa Warehouse Leases"}
+    db = own_corpus(tmp_path, [dental("Ohio", 2010, text) | {"title": "Ohio Dental Claims at Akron Clinics"}, other])
+    for question, word in [
+        ("Why did Ohio overpay Akron clinics for dental claims at the warehouse?", "warehouse"),
+        ("How much did Ohio overpay Akron clinics on dental claims for sailors?", "sailors"),
+    ]:
+        answer = tieout.ask(question, db=db)
+        assert answer.answered != "yes" and (f"mention of {word}" in answer.text or f"mention {word}" in answer.text)
+
+
+def test_the_nearest_report_is_the_same_subject_and_state_in_another_year(tmp_path):
+    db = own_corpus(tmp_path, [dental("Iowa", 2003), dental("Utah", 2004), dental("Ohio", 2015)])
+    answer = tieout.ask("What did the 2003 audit of Ohio dental claims find?", db=db)
+    assert answer.status == "no_evidence" and "is Ohio-2015" in answer.reason
+
+
+def test_open_recommendations_are_as_of_each_report_and_none_on_record_is_no_plain_answer(tmp_path):
+    text = "The State has partially implemented two of the five recommendations from our prior audit."
+    follow_up = dental("Ohio", 1998, text) | {"title": "Follow-Up Audit of Ohio Dental Claims"}
+    db = own_corpus(tmp_path, [follow_up, dental("Iowa", 2011)])
+    answer = tieout.ask("Which recommendations are still open?", db=db)
+    assert "as of each report's own date (in 1998)" in answer.text and tieout.verify(answer.run).ok
+    assert tieout.ask("Which recommendations are still open in Iowa?", db=db).answered == "partly"
+
+
+def test_a_question_on_the_opinion_gets_the_opinion(tmp_path):
+    text = (
+        "We have audited the statements of the Harbor Fund. In our opinion, except for its leases, the statements "
+        "present fairly the position of the Harbor Fund. Our opinion is not modified with respect to this matter."
+    )
+    db = own_corpus(tmp_path, [dental("Ohio", 2010, text) | {"title": "Harbor Fund Statements"}, dental("Iowa", 2011)])
+    assert "except for its leases" in opening(tieout.ask("Did the Harbor Fund get a clean opinion?", db=db))[0]
+
+
+def test_a_subject_keeps_a_word_that_the_auditor_s_name_has_too(tmp_path):
+    titles = {2010: "Ohio Home Health Claims", 2011: "Ohio Nursing Home Claims"}
+    auditor = {"auditor": "Department of Health, Office of Inspector General"}
+    db = own_corpus(tmp_path, [dental("Ohio", year) | auditor | {"title": one} for year, one in titles.items()])
+    answer = tieout.ask("How much did the Office of Inspector General question on home health in Ohio?", db=db)
+    assert RunFolder(answer.run).read(layout.QUESTION, Question).parts[0].subject == "home health"
+
+
+def test_progress_puts_no_full_stop_after_a_question_mark():
+    assert "?." not in cli("ask", HEARTHSIDE, "--yes").stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

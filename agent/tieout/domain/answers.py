@@ -69,6 +69,8 @@ class Qualifier(Record):
     """For one that selects reports: SQL for the `report_id`, and any `finding` or `statement_id`, of each."""
     is_of_findings: bool = False
     """Its rows are findings."""
+    is_dated: bool = False
+    """What it selects was so when each report came out, and may be so no longer."""
     silent: str | None = None
     """A condition on `register_reports` for those that do not say either way, of which `says_silent` is said."""
     says_silent: str = ""

@@ -19,6 +19,7 @@ from tieout.roles.desk import Desk, query_id
 from tieout.run.folder import RunFolder
 from tieout.run.job import Outcome
 from tieout.run.kinds import as_task
+from tieout.text.templates import ended
 
 SETTLED = ("done", "failed")
 """Not `skipped`: tasks are skipped only as a run ends, and a run that was killed just then must end again."""
@@ -82,7 +83,8 @@ class Ledger:
         found, refused = self.pool.admit(spans, self._cells, Returned(queries), scope)
         self._rejected += [Rejection(task_id=task.task_id, span=span, reason=reason) for span, reason in refused]
         self._write_evidence()
-        desk.note(f"{task.title}. Pieces of evidence: {len(found)}. Repeated or refused at the gate: {len(refused)}.")
+        counts = f"Pieces of evidence: {len(found)}. Repeated or refused at the gate: {len(refused)}."
+        desk.note(f"{ended(task.title)} {counts}")
         return found
 
     def _write_evidence(self) -> None:

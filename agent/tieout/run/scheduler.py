@@ -21,6 +21,7 @@ from tieout.run.engine import builtin_engine, model_engine
 from tieout.run.job import Inputs, Job, Outcome
 from tieout.run.kinds import check_role, kind_of
 from tieout.run.ledger import SETTLED, Ledger
+from tieout.text.templates import ended
 
 
 class NoEvidence(Exception):
@@ -147,5 +148,5 @@ def _do(job: Job) -> tuple[Outcome, str | None]:
         if job.task.chapter is None:
             return Outcome(), str(error)
         # One chapter's failure does not stop the rest, and the reader is told.
-        limit = f"One step failed, and what it was to find is missing from this report. {job.task.title}."
+        limit = f"One step failed, and what it was to find is missing from this report. {ended(job.task.title)}"
         return Outcome(Research(chapter=job.task.chapter, reason=str(error), limits=[limit])), str(error)

@@ -46,6 +46,11 @@ def some(names: Sequence[str], most: int = 8) -> str:
     return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"])
 
 
+def ended(text: str) -> str:
+    """With a full stop, unless it has its own closing mark."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -320,6 +320,7 @@ def _only_asking(words: list[_Word]) -> set[str]:
 def _beside_filters(words: list[_Word], frame: Frame, labels: Labels) -> list[_Word]:
     """Those to search for: what the frame's filters already say is left out."""
     framed = {word for auditor in frame.auditors for word in labels.words_for(auditor)}
+    framed -= set(frame.topic.lower().split())  # "home health" keeps a word that the auditor's name has too
     framed |= {*" ".join(frame.states).lower().split(), "STATE", "ID", "YEAR"}
     return [word for word in words if word.shape not in framed and not word.is_idle]
 

@@ -23,7 +23,7 @@ _LOOKUPS: dict[Lookup, Callable[[Sheet], Answered]] = {
     "amount": each_audit(one_audit.amount),
     "sample": each_audit(one_audit.sample),
     "response": each_audit(one_audit.response),
-    "whether": each_audit(one_audit.whether),
+    "whether": one_audit.opinion_or_whether,
     "details": one_audit.details,
     "follow_up": each_audit(one_audit.follow_up),
     "passages": passages,

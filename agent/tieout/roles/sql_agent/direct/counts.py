@@ -21,11 +21,11 @@ _MOST_TIED = 6
 _LONGEST_TREND = 100
 
 
-def count_reports(sheet: Sheet) -> dict[str, Metric]:
+def count_reports(sheet: Sheet, condition: str | None = None) -> dict[str, Metric]:
     this_year = sheet.desk.today.year
     sql = (
         f"SELECT count(*) AS reports, min(year) AS first_year, max(CASE WHEN year <= {this_year} THEN year END) AS "
-        f"last_year FROM reports WHERE {sheet.within('id')}"
+        f"last_year FROM reports WHERE {condition or sheet.within('id')}"
     )
     query = sheet.desk.query(sql, "The reports, and their years")
     slots = {"reports": sheet.metric(query, "reports", "Reports", "reports")}
@@ -69,6 +69,8 @@ def _say_count(sheet: Sheet, place: Place = "lead") -> int:
     number = sheet.metric(query, "reports", f"Reports that {having[0].says}", "reports")
     verdict = phrase("yes" if number.value else "no") if sheet.has("yes_no") else None
     sheet.say("count_having", place, having=number, reports=totals["reports"], says=having[0].says, verdict=verdict)
+    if number.value and having[0].is_dated:
+        sheet.say("as_of", place, **count_reports(sheet, _counted(sheet)))
     return int(str(number.value))
 
 
@@ -245,7 +247,7 @@ def listing(sheet: Sheet) -> Answered:
 
 def _unless_unmarked(sheet: Sheet, number: int) -> Answered:
     """A count of no findings is only a partial answer, since the reports may say it in other words."""
-    if number or not any(one.is_of_findings for one in sheet.qualifiers):
+    if number or not any(one.is_of_findings or one.is_dated for one in sheet.qualifiers):
         return "yes"
     sheet.limits.append(sheet.declared.phrase("unmarked_note"))
     return "partly"

@@ -46,6 +46,13 @@ class Candidate(NamedTuple):
     """How much of the description its title and its opening have. Two that have alike cannot be told apart."""
     is_dated: bool = False
     """It came out in a year that the question gives, or has that year in its title."""
+    is_placed: bool = True
+    """It is on a state that the question names, if that names any."""
+
+    @property
+    def titled(self) -> float:
+        """The share of the description that its title has."""
+        return self.words[0] if self.words else 0.0
 
 
 def candidates(
@@ -62,6 +69,7 @@ def candidates(
             lacks,
             tuple(round(features[name], 2) for name in _ALIKE),
             bool(features["year published"] or features["year titled"]),
+            not features["state other"],
         )
         for (card, features, lacks), fit in zip(rows, fits, strict=True)
     ]

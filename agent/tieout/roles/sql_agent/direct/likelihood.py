@@ -73,16 +73,27 @@ class Likelihood:
 
     @cached_property
     def verdict(self) -> Verdict:
-        if not self.passages:
+        if not self.passages or self.is_off_subject:
             return "silent"
         verdict, best = verdict_of(self.outcomes), self.passages[0]
+        if verdict == "sure" and best.audit.matches.unmentioned:
+            return "doubtful"
         is_meant = self.sheet.fits.get(best.audit.report_id, 1) >= _MAY_BE_MEANT
         return "doubtful" if verdict == "silent" and is_meant and self.has_row else verdict
+
+    @cached_property
+    def is_off_subject(self) -> bool:
+        """Whether the question turns on a word that other reports have in their titles, and the likeliest nowhere."""
+        lacking = self.passages[0].audit.matches.unmentioned if self.passages else []
+        index = self.sheet.desk.corpus.index
+        return any(term.is_subject and index.frequency(term.wordings[0][0], "title") for term in lacking)
 
     @property
     def has_row(self) -> bool:
         """Whether the likeliest statement is plainly of the kind asked for. Its audit cannot be said to have none."""
         kind = self.sheet.kind
+        if self.is_off_subject:
+            return False
         if self.passages and asks_of_the_outcome(self.sheet):
             return self.passages[0].row["element"] in kind.elements
         if not self.passages or kind.lookup not in ("statements", "response", "follow_up"):

@@ -33,6 +33,7 @@ _RUN = 10
 _WEIGHED = 70
 """The most statements of one report that are ranked."""
 _HELD = 0.8
+_TELLING, _TELLING_SUBJECT = 0.45, 0.3
 _LEAST_TELLING = 0.6
 """Words that together tell less than this say little, even in a statement that has them all."""
 
@@ -105,7 +106,9 @@ class Matches:
     def _may_answer(self, place: int) -> bool:
         """An objective repeats the question, and a recommendation does not say what became of it."""
         row, lookup = self._rows[place], self._sheet.kind.lookup
-        if row["text"].endswith("?") or (row["element"] == "method" and lookup in ("whether", "digest")):
+        is_aside = lookup in ("whether", "digest") or (lookup == "statements" and not self._is_hinted(place))
+        is_aside &= "method" not in self._sheet.kind.elements
+        if row["text"].endswith("?") or (row["element"] == "method" and is_aside):
             return False
         if place and self._title.issuperset(set(self._stems[place]) - stop_stems()) and row["text"][-1:].isalpha():
             return False  # the title again, on a cover or at the head of a page
@@ -253,6 +256,18 @@ class Matches:
         """Of each word of the question, the weight that the report has nowhere."""
         anywhere = (max([titled, *held.values()]) for held, titled in zip(self._held, self._titled, strict=True))
         return [term.weight * (1 - one) for term, one in zip(self._terms, anywhere, strict=True)]
+
+    @cached_property
+    def unmentioned(self) -> list[Term]:
+        """The telling words of the question's subject that it has nowhere, nor any like them. Names found it."""
+        subject = self._sheet.part.subject.split()
+        return [
+            term
+            for term, lacking in zip(self._terms, self._lacking, strict=True)
+            if lacking == term.weight >= (_TELLING_SUBJECT if term.is_subject else _TELLING)
+            and term.word in subject
+            and term.word.islower()
+        ]
 
     def _lacks(self) -> float:
         return sum(self._lacking) / (weight_of(self._terms) or 1.0)

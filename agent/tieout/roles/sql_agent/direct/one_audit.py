@@ -8,7 +8,7 @@ from tieout.corpus.quoting import among
 from tieout.roles.sql_agent.direct.likelihood import SURE, Likelihood, asks_of_the_outcome
 from tieout.roles.sql_agent.direct.passages import passages
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, records
-from tieout.roles.sql_agent.direct.statements import Reading
+from tieout.roles.sql_agent.direct.statements import Reading, readings
 from tieout.text.templates import listed
 
 Teller = Callable[[Sheet, Reading, Row], Answered]
@@ -18,6 +18,7 @@ _RESULTS = ("confirmed", "estimated", "set_aside", "at_risk", "savings")
 _MOST_FINDINGS = 12
 _MOST_SAID = 5
 _FEW = 3
+_LIKELY = 0.5
 _RIVAL = 0.25
 """Of the likeliest audit's chance: another with this much is answered for too, or with less if it fits as well."""
 _NEXT_BEST = 0.03
@@ -37,6 +38,8 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
         audits = _meant(sheet, odds)
         if not audits:
             return passages(sheet) if odds.has_row else _silent(sheet, odds.audits[0])
+        if sheet.is_tied or (odds.audits[1:] and sheet.kind.lookup == "response" and not sheet.fits):
+            _tally(sheet)
         answers = []
         for audit in audits:
             least = _NEXT_BEST * odds.answering(audit)
@@ -45,31 +48,51 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
             answers.append(tell(sheet, audit, best[0]))
             _add(sheet, audit, best)
         sheet.about = [audit.report_id for audit in audits]
-        if audits[1:]:  # the words of several audits must each say whose they are
-            sheet.points = [_attributed(point) for point in sheet.points]
-            sheet.limits += [sheet.declared.phrase("several_note")] if sheet.fits else []
-        if others := [
-            sheet.sources[one].external_id for one in sheet.fits if one in sheet.reports and one not in sheet.about
-        ]:
-            sheet.limits.append(sheet.declared.phrase("others_note", others=listed(others)))
-        for number in sheet.about:
-            sheet.say("identity", "support", [number])
+        _identify(sheet)
+        if sheet.is_tied and not audits[0].unmentioned:
+            return "partly"
         if answers[0] == "yes" and not _is_sure(sheet, odds, audits):
-            return _doubted(sheet)
+            return _doubted(sheet, audits[0].label("doubt"))
         return answers[0]
 
     return lookup
 
 
+def _tally(sheet: Sheet) -> None:
+    """How many audits are answered for, and for a response how they divide."""
+    counts = ", ".join(f"count_if(response = '{name}') AS {name}" for name in (*_VERDICTS, "none_recorded"))
+    sql = f"SELECT count(*) AS reports, {counts} FROM register_reports WHERE {sheet.within('report_id')}"
+    query, is_response = sheet.desk.query(sql, "The audits that fit"), sheet.kind.lookup == "response"
+    told = [name for name, count in records(query)[0].items() if count and (is_response or name == "reports")]
+    slots = {name: sheet.metric(query, name, f"Audits read: {name.replace('_', ' ')}", "") for name in told}
+    sheet.say("responses" if is_response else "several", "lead", **slots)
+
+
+def _identify(sheet: Sheet) -> None:
+    """The words of several audits must each say whose they are. Of more than two, only the answers are given."""
+    phrase, about = sheet.declared.phrase, sheet.about
+    if about[1:]:
+        is_brief = sheet.is_tied and bool(about[2:])
+        sheet.points = [_attributed(point) for point in sheet.points if point.place == "lead" or not is_brief]
+        sheet.limits += [phrase("several_note")] if sheet.fits else []
+    others = [sheet.sources[one].external_id for one in sheet.fits if one in sheet.reports and one not in about]
+    if others and not sheet.is_tied:
+        sheet.limits.append(phrase("others_note", others=listed(others)))
+    for number in about:
+        sheet.say("identity_among" if about[1:] else "identity", "bullet" if about[1:] else "support", [number])
+
+
 def _meant(sheet: Sheet, odds: Likelihood) -> list[Reading]:
-    """Audits that were named, or chosen by a person or a model, are each answered for."""
+    """Audits that were named, that fit alike, or that a person or a model chose, are each answered for."""
     audits = [audit for audit in odds.audits if odds.of(audit)]
-    if not (sheet.fits or sheet.kind.lookup == "follow_up"):
-        audits = [audit for audit in audits if Likelihood(sheet, [audit]).verdict != "silent"]
+    if (sheet.is_tied or not sheet.fits) and sheet.kind.lookup != "follow_up":
+        each = [own for audit in audits if (own := Likelihood(sheet, [audit])).verdict != "silent"]
+        plain = [own for own in each if sheet.is_tied and (own.has_row or own.verdict == "sure")]
+        audits = [own.audits[0] for own in (plain if plain and sheet.kind.lookup != "digest" else each)]
         named = {audit.report_id for audit in audits}
         silent = [sheet.sources[one.report_id].external_id for one in odds.audits if one.report_id not in named]
         sheet.limits += [f"Also asked about, and silent on this: {', '.join(silent)}."] if audits and silent else []
-        return audits[:_MOST_SAID]
+        return audits
     if odds.verdict == "silent":
         return []
     audits.sort(key=odds.answering, reverse=True)
@@ -83,9 +106,9 @@ def _meant(sheet: Sheet, odds: Likelihood) -> list[Reading]:
 
 def _is_sure(sheet: Sheet, odds: Likelihood, audits: Sequence[Reading]) -> bool:
     """Of a digest or an outcome only the audit can be wrong, unless the question wants one thing of it."""
-    if sheet.fits and audits[1:]:
-        return False
     first = audits[0]
+    if (sheet.fits and audits[1:]) or first.unmentioned or sheet.fits.get(first.report_id, 1) < _LIKELY:
+        return False
     is_general = sheet.kind.lookup == "digest" or asks_of_the_outcome(sheet)
     if is_general and not any(first.matches.has_focus(one.row) for one in odds.of(first)):
         return sheet.fits.get(first.report_id, 1) >= SURE
@@ -102,22 +125,22 @@ def _attributed(point: Point) -> Point:
     return point.model_copy(update={"sentence": "cited", "place": "bullet"}) if point.sentence == "quote" else point
 
 
-def _add(sheet: Sheet, audit: Reading, rows: Sequence[Row], label: str | None = None) -> None:
+def _add(sheet: Sheet, audit: Reading, rows: Sequence[Row]) -> None:
     for row in rows:
-        if not sheet.has_said(row):
-            sheet.say("quote", "bullet", audit.whole(row, with_siblings=False), label=label)
+        if not (sheet.has_said(row) or audit.is_scrap(row)):
+            sheet.say("quote", "bullet", audit.whole(row, with_siblings=False))
 
 
-def _doubted(sheet: Sheet) -> Answered:
+def _doubted(sheet: Sheet, label: str) -> Answered:
     lead = sheet.points[0]
-    sheet.points[0] = lead.model_copy(update={"words": lead.words | {"label": sheet.declared.phrase("doubt")}})
+    sheet.points[0] = lead.model_copy(update={"words": lead.words | {"label": label}})
     sheet.limits.append(sheet.declared.phrase("doubt_note"))
     return "partly"
 
 
 def _silent(sheet: Sheet, audit: Reading) -> Answered:
     sheet.about = [audit.report_id]
-    sheet.say_none(audit.report_id)
+    sheet.say_none(audit.report_id, audit.unmentioned and sheet.declared.phrase("no_word", words=audit.unmentioned))
     for row in audit.best(audit.matches.promising() or audit.of(["response"], None) or audit.of(["condition"]), 1):
         sheet.say("nearest", "support", audit.whole(row, with_siblings=False), label=sheet.declared.phrase("nearest"))
     sheet.say("identity", "support", sheet.about)
@@ -141,7 +164,7 @@ def details(sheet: Sheet) -> Answered:
     sheet.about = [one for one in sheet.reports[:_MOST_SAID] if sheet.fits.get(one, best) >= _RIVAL * best]
     for number in sheet.about:
         sheet.say("details", "lead", [number])
-    return _doubted(sheet) if 0 < best < 0.5 else "yes"
+    return _doubted(sheet, sheet.declared.phrase("doubt")) if 0 < best < _LIKELY else "yes"
 
 
 def statements(sheet: Sheet, audit: Reading, first: Row) -> Answered:
@@ -172,8 +195,11 @@ def digest(sheet: Sheet, audit: Reading, first: Row) -> Answered:
         told = [row for rows in by_finding.values() for row in audit.best(_adverse_first(rows), each)]
     else:
         told = results
+    if first not in results and not audit.matches.has_focus(first):
+        first = next(iter(audit.best(told, 1)), first)
     sheet.say("digest" if first in results else "pointed", "lead", audit.whole(first))
     rest = [row for row in audit.best([first, *told], _MOST_FINDINGS + 2) if not sheet.has_said(row)]
+    rest = [row for row in rest if not audit.is_scrap(row)]
     for row in (*rest[:1], *sorted(rest[1:_MOST_FINDINGS], key=lambda row: row["id"])):
         sheet.say("quote", "bullet", audit.whole(row))
     if rest[_MOST_FINDINGS:]:
@@ -286,6 +312,20 @@ def whether(sheet: Sheet, audit: Reading, first: Row) -> Answered:
     verdict = sheet.declared.phrase("yes" if is_clean == asks_if_sound else "no")
     sheet.say("whether", "lead", _with_items(audit, first), verdict=verdict)
     return "yes"
+
+
+def opinion_or_whether(sheet: Sheet) -> Answered:
+    """An opinion on financial statements has a fixed wording, and is given in its own words."""
+    opens, fit = sheet.declared.phrase("opinion"), sheet.fits.get(sheet.reports[0], 1)
+    meant = [one for one in sheet.reports[:_FEW] if sheet.fits.get(one, 1) >= _RIVAL * fit]
+    for audit in readings(sheet, meant) if opens and sheet.has("opinion") else ():
+        if opinion := next((row for row in audit.statements.values() if row["text"].startswith(opens)), None):
+            _pointed(sheet, audit, opinion)
+            sheet.about.append(audit.report_id)
+    if not sheet.about:
+        return each_audit(whether)(sheet)
+    _identify(sheet)
+    return "yes" if sheet.about == meant == sheet.reports[:1] and fit >= SURE else "partly"
 
 
 def follow_up(sheet: Sheet, audit: Reading, first: Row) -> Answered:

@@ -23,7 +23,7 @@ def passages(sheet: Sheet) -> Answered:
         _WORTH_OFFERING, _CLEARLY * odds.outcomes["unanswerable"]
     )
     quoted = first.audit.whole(first.row, with_siblings=False)
-    sheet.say("passage", "lead", quoted, label=phrase("nearest" if is_silent else "passage"))
+    sheet.say("passage", "lead", quoted, label=first.audit.label("nearest" if is_silent else "passage"))
     for one in () if is_silent else rest:
         sentence = "quote" if one.audit is first.audit else "passage"
         sheet.say(sentence, "bullet", one.audit.whole(one.row, with_siblings=False))
@@ -40,6 +40,6 @@ def _distinct(found: list[Passage]) -> list[Passage]:
     for one in found[1:]:
         if len(kept) == _SHOWN or one.chance < _NEXT_BEST:
             break
-        if not any(repeats(one.row, other.row) for other in kept):
+        if not (one.audit.is_scrap(one.row) or any(repeats(one.row, other.row) for other in kept)):
             kept.append(one)
     return kept

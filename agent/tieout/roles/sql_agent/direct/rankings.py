@@ -14,7 +14,7 @@ _LOSSES = "a.kind IN ('confirmed', 'estimated')"
 _SHOWN = 4
 _MOST_SHOWN = 25
 _MOST_TERMS = 40
-_RATES = (
+RATES = (
     "SELECT report_id, statement_id, size, failed, round(100.0 * failed / size, 1) AS rate FROM register_samples "
     "WHERE main AND size > 0 AND failed <= size AND {within}"
 )
@@ -58,7 +58,7 @@ def largest(sheet: Sheet) -> Answered:
 def _ranking_sql(sheet: Sheet) -> str:
     direction = "" if sheet.has("lowest") else " DESC"
     if sheet.has("rate"):
-        rows_sql, order = _RATES.format(within=sheet.within("report_id")), f"rate{direction}, size DESC"
+        rows_sql, order = RATES.format(within=sheet.within("report_id")), f"rate{direction}, size DESC"
     else:
         rows_sql, order = main_amounts(sheet), f"value{direction}"
     shown = min(sheet.part.top or _SHOWN, _MOST_SHOWN)
@@ -72,7 +72,7 @@ def _say_ranked(sheet: Sheet, query: Query, rows: Sequence[Row]) -> None:
     for place, row in enumerate(rows):
         audit = audits[row["report_id"]]
         quoted = audit.whole(audit.statements[row["statement_id"]], with_siblings=False)
-        slots = _rate_slots(sheet, query, place) if is_rate else amount_slots(row)
+        slots = rate_slots(sheet, query, place) if is_rate else amount_slots(row)
         sentence = ("runner_up" if place else "largest") + "_rate" * is_rate
         sheet.say(sentence, "bullet" if place else "lead", quoted, extreme=extreme, **slots)
         if not place:
@@ -88,7 +88,7 @@ def _say_unresolved(sheet: Sheet, largest: float) -> None:
         sheet.say("unresolved", "lead", quoted, **amount_slots(row))
 
 
-def _rate_slots(sheet: Sheet, query: Query, row: int) -> dict[str, Metric]:
+def rate_slots(sheet: Sheet, query: Query, row: int) -> dict[str, Metric]:
     units = {"rate": "percent", "size": "", "failed": ""}
     return {name: sheet.metric(query, name, f"Sample: {name}", unit, row) for name, unit in units.items()}
 
@@ -188,7 +188,7 @@ def _terms(sheet: Sheet, rows: Sequence[Row]) -> None:
 
 def typical(sheet: Sheet) -> Answered:
     is_rate = sheet.has("rate")
-    rows_sql = _RATES.format(within=sheet.within("report_id")) if is_rate else main_amounts(sheet)
+    rows_sql = RATES.format(within=sheet.within("report_id")) if is_rate else main_amounts(sheet)
     column, unit, currency = ("rate", "percent", "") if is_rate else ("value", "dollars", ", min(currency) AS currency")
     sql = (
         f"SELECT round(median({column}), 1) AS median, round(avg({column}), 1) AS mean, min({column}) AS lowest, "
@@ -210,7 +210,7 @@ def typical(sheet: Sheet) -> Answered:
         )
         for place, row in enumerate(rows):
             quoted = [one for one in statements if one["id"] == row["statement_id"]]
-            sheet.say("term_rate", "row", quoted, **_rate_slots(sheet, query, place))
+            sheet.say("term_rate", "row", quoted, **rate_slots(sheet, query, place))
     else:
         _terms(sheet, rows)
     if query.rows[_MOST_TERMS:]:

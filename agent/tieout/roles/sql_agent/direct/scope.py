@@ -24,11 +24,16 @@ _RIVAL = 0.08
 """Of the best fit: another that fits this well is read too, since its statements may show it to be the one meant."""
 _IN_SERIES = 0.2
 """Of the best fit: another that fits this well is among those of which the latest or the first is asked for."""
+_WHOLE = 0.9
+"""A title with this much of a description has all that tells."""
+_PICKS = {"latest", "first", "largest"}
 _SURE = 0.7
 _FEW = 4
 _SEARCHED = 6
 """Reports in which passages are sought."""
 _NEAR_MISSES = 5
+_PLACED = 0.4
+"""What the right state is worth in a near miss, beside the whole description in its title."""
 NEXT_STEP = "Ask again without that condition, or add the report with `tieout ingest`."
 
 
@@ -46,7 +51,7 @@ def likeliest(
     part: QuestionPart, frame: Frame, found: Sequence[Candidate], search: Search, *, is_fact: bool
 ) -> list[Candidate]:
     fitting = [one for one in found if not one.lacks]
-    is_series = bool({"latest", "first", "largest"} & set(part.qualifiers))
+    is_series = bool(_PICKS & set(part.qualifiers))
     if is_fact and not is_series:
         return [one for one in fitting[:_SEARCHED] if one.fit >= fitting[0].fit * _RIVAL / 8]
     if not fitting or fitting[0].fit < _FITS:
@@ -54,7 +59,11 @@ def likeliest(
     if fitting[0].is_dated:  # the question's year is its own, and only near the others'
         fitting = [one for one in fitting if one.is_dated]
     best, rival = fitting[0], _IN_SERIES if is_series else _RIVAL
-    return [one for one in fitting if one.fit >= best.fit * rival or (one.words == best.words and best.words[0] > 0.5)]
+
+    def is_alike(one: Candidate) -> bool:
+        return best.titled > 0.5 and (one.words == best.words or (is_series and one.titled >= best.titled))
+
+    return [one for one in fitting if one.fit >= best.fit * rival or is_alike(one)]
 
 
 def scope_of_parts(question: Question, desk: Desk, choose: AuditChooser = likeliest) -> Scope:
@@ -153,7 +162,18 @@ def _described(part: QuestionPart, frame: Frame, question: Question, desk: Desk,
             break
     if not chosen and (added := resolve(desk.corpus, question.filters.include)):
         return _named(list(added.values()), "You asked for it to be included.", desk)
+    if not is_fact and part.kind != "follow_up" and (tied := _tied(chosen, part, frame)):
+        return _scope_of(tied, found, part, frame, desk, rule=rule, most=_SEARCHED)
     return _scope_of(chosen, found, part, frame, desk, rule=rule, most=_SEARCHED if is_fact else _FEW)
+
+
+def _tied(chosen: Sequence[Candidate], part: QuestionPart, frame: Frame) -> list[Candidate]:
+    """Those whose titles each have the whole description, if there are several. Each is as much meant as any."""
+    tied = [one for one in chosen if one.words == chosen[0].words and one.titled >= _WHOLE]
+    is_slight = not (frame.states or " " in part.subject or part.subject.isupper())
+    if not tied[1:] or tied[0].fit == 1 or is_slight or _PICKS & set(part.qualifiers):  # a model's choice fits by 1
+        return []
+    return [one._replace(fit=min(sum(one.fit for one in tied), 0.99)) for one in tied]
 
 
 def _scope_of(
@@ -174,10 +194,13 @@ def _scope_of(
         fits = dict.fromkeys(fits, round(min(sum(one.fit for one in chosen), 1), 3))
     alike = [one for one in ordered if one.fit > ordered[0].fit / 2]
     said = f"{len(alike)} reports fit the description about equally, and only the best {len(kept)} were read."
+    others = [one for one in found if one.card.report_id not in fits]
+    if not kept:  # the same subject in the same state is nearer than the same year
+        others.sort(key=lambda one: -one.titled - _PLACED * one.is_placed)
     return Scope(
         rule=rule,
         included=[_entry(one.card, "It fits the question's description.", fit=one.fit) for one in kept],
-        near_misses=[_entry(one.card, _why_not(one), fit=one.fit) for one in found if one not in kept][:_NEAR_MISSES],
+        near_misses=[_entry(one.card, _why_not(one), fit=one.fit) for one in others[:_NEAR_MISSES]],
         searches=[Tried(text=" ".join([*frame.states, part.subject, *map(str, part.years)]), hits=len(found))],
         unmatched=None if kept else _unmatched(part, frame),
         limits=[said] if alike[len(kept) :] else [],

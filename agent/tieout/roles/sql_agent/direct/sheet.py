@@ -72,6 +72,11 @@ class Sheet:
         words = self.part.wanted or self.part.subject or self.frame.topic
         return terms_of(words, self.desk.corpus.index, self.desk.domain, self.part.names)
 
+    @property
+    def is_tied(self) -> bool:
+        """Whether several audits fit the description, and nothing in it picks one."""
+        return len(self.fits) > 1 and min(self.fits.values()) == max(self.fits.values()) < 1
+
     def has(self, qualifier: str) -> bool:
         return qualifier in self.part.qualifiers
 
@@ -135,13 +140,12 @@ class Sheet:
         self.say(sentence, place, statements, **slots)
         self.points[-1] = self.points[-1].model_copy(update={"is_list": True})
 
-    def say_none(self, report_id: int) -> None:
+    def say_none(self, report_id: int, missing: str = "") -> None:
         """That the report has nothing on what is asked. The query shows what its reading does have."""
         sql = f"SELECT count(*) AS statements FROM register_statements WHERE report_id = {report_id}"
         read = self.metric(self.desk.query(sql, "How much of the report was read"), "statements", "Statements read", "")
-        self.say(
-            "none", "lead", [report_id], missing=self.declared.phrase(f"no_{self.part.kind}") or "answer", read=read
-        )
+        missing = missing or self.declared.phrase(f"no_{self.part.kind}") or "answer"
+        self.say("none", "lead", [report_id], missing=missing, read=read)
 
     def has_said(self, statement: Row) -> bool:
         words = statement["text"].split()

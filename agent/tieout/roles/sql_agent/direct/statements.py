@@ -11,7 +11,8 @@ from tieout.domain.weights import Ranker
 from tieout.register.rows import rows_of
 from tieout.roles.sql_agent.direct.matches import Features, Matches
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet
-from tieout.text.stems import stems
+from tieout.text.stems import STOP_WORDS, stems
+from tieout.text.templates import listed
 
 _MOST_ITEMS = 8
 _ALIKE = 0.7
@@ -59,6 +60,16 @@ class Reading:
         rows = [row for row in self.statements.values() if row["element"] in wanted]
         return [row for row in rows if speaker in (None, row["speaker"]) or row["speaker"] == "author"]
 
+    @property
+    def unmentioned(self) -> str:
+        """The words of the question that it lacks, as a list in words."""
+        return listed([term.word for term in self.matches.unmentioned], "or")
+
+    def label(self, name: str) -> str:
+        """The phrase of this name, with any words of the question that the report lacks."""
+        phrase, words = self._sheet.declared.phrase, self.unmentioned
+        return phrase("unmentioned", label=phrase(name), words=words) if words else phrase(name)
+
     def marked(self, mark: str) -> list[Row]:
         return [self.statements[number] for number, marks in self.marks.items() if mark in marks]
 
@@ -72,6 +83,12 @@ class Reading:
             if not any(repeats(row, one) or row in self.whole(one) or one in self.whole(row) for one in kept):
                 kept.append(row)
         return kept
+
+    def is_scrap(self, row: Row) -> bool:
+        """Whether it is a bare heading, or a sentence that the page's layout cut short."""
+        words = row["text"].split()
+        is_bare = len(words) < 3 and row["id"] not in self.marks
+        return (is_bare or words[-1] in STOP_WORDS) and not self.whole(row)[1:]
 
     def whole(self, row: Row, *, with_siblings: bool = True) -> list[Row]:
         """A list's items come with the words that introduce them, and those words with their items."""
