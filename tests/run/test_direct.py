@@ -243,6 +243,14 @@ def test_a_state_and_a_subject_that_fit_several_audits_get_a_tally_and_an_answer
     assert (every.answered, opening(every)[0]) == ("partly", tally) and tieout.verify(every.run).ok
     assert "Yes, the 2010 Ohio audit" in every.text and "No, the 2012 Ohio audit" in every.text
     assert opening(tieout.ask("Did Ohio agree with the 2012 findings on dental claims?", db=db))[1] == {"Ohio-2012"}
+    assert opening(tieout.ask("just the 2012 one", after=every))[1] == {"Ohio-2012"}
+
+
+def test_possible_savings_are_no_plain_answer_on_an_overpayment_and_one_answer_is_given_once(tmp_path):
+    db = own_corpus(tmp_path, [dental("Ohio", 2010, "Ohio could have saved $3 million on dental claims.")])
+    assert tieout.ask("How much could Ohio have saved on dental claims?", db=db).answered == "yes"
+    assert tieout.ask("How much did Ohio overpay on dental claims?", db=db).answered != "yes"
+    assert tieout.ask("Who audited Ohio's dental claims and when?", db=db).text.count("The audit is") == 1
 
 
 def test_a_comparison_says_which_side_has_no_figure_and_gives_no_state_a_shared_one(tmp_path):

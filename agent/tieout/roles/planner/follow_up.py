@@ -106,7 +106,7 @@ def _repeated(
     first, *rest = earlier.parts
     changes: dict[str, object] = {"text": own.text, "follows": False, "numbers": [], "years": new.years}
     changes["qualifiers"] = [*new.qualifiers, *first.qualifiers]
-    if is_new_topic or own.frame.states:
+    if (is_new_topic and new.subject) or own.frame.states:
         kept = [word for word in first.subject.split() if word not in first.names]
         subject = " ".join([*kept, *new.names]) if new.subject.split() == new.names else new.subject
         changes |= {"subject": subject, "wanted": subject, "names": new.names}

@@ -108,6 +108,8 @@ def _in_parts(
             part, frame, remarks = _part(piece, "total", labels, today)
         elif kind == "total" and not is_follow_up and _asks_of_one_year(piece, domain):
             part, frame, remarks = _part(piece, "amount", labels, today)
+        if parts and kind == parts[-1].kind == "details" and not (part.subject or part.numbers or frame.states):
+            continue  # "who audited it, and when" has one answer
         frames.append(frame)
         assumptions += remarks
         parts.append(_after(parts[-1], part, frames[0], frame, domain) if parts else part)
@@ -276,7 +278,7 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
         wanted=" ".join(word.typed for word in own),
         names=[word.typed for word in own if word.is_name and not word.asks and word.shape not in _NO_NAMES],
         numbers=REPORT_NUMBER.findall(text),
-        years=years_in(text) if is_one and not (frame.since or frame.until) else [],
+        years=years_in(text) if (is_one or kind == SAME) and not (frame.since or frame.until) else [],
         qualifiers=qualifiers,
         top=int(top.value) if top else None,
         among=_whole(text, frame, labels, today, silent) if lookup == "share" else None,

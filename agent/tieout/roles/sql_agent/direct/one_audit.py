@@ -37,7 +37,7 @@ def each_audit(tell: Teller) -> Callable[[Sheet], Answered]:
         odds = Likelihood(sheet)
         audits = _meant(sheet, odds)
         if not audits:
-            return passages(sheet) if odds.has_row else _silent(sheet, odds.audits[0])
+            return passages(sheet) if odds.has_row else _silent(sheet, odds.audits)
         if sheet.is_tied or (odds.audits[1:] and sheet.kind.lookup == "response" and not sheet.fits):
             _tally(sheet)
         answers = []
@@ -138,7 +138,9 @@ def _doubted(sheet: Sheet, label: str) -> Answered:
     return "partly"
 
 
-def _silent(sheet: Sheet, audit: Reading) -> Answered:
+def _silent(sheet: Sheet, audits: Sequence[Reading]) -> Answered:
+    """Of the likeliest audit, or the likeliest that is on the state asked about and no other."""
+    audit = next((one for one in audits if sheet.sources[one.report_id].states == sheet.frame.states != []), audits[0])
     sheet.about = [audit.report_id]
     sheet.say_none(audit.report_id, audit.unmentioned and sheet.declared.phrase("no_word", words=audit.unmentioned))
     for row in audit.best(audit.matches.promising() or audit.of(["response"], None) or audit.of(["condition"]), 1):
@@ -238,7 +240,8 @@ def amount(sheet: Sheet, audit: Reading, first: Row) -> Answered:
         _add(sheet, audit, audit.best(audit.marked("headline"), 1))
         return "yes"
     sheet.say("amount", "lead", audit.whole(first, with_siblings=False), **amount_slots(meant))
-    return "yes"
+    asks_of_a_loss = {"loss", "fault"} & set(sheet.part.signs) and not sheet.has("savings")
+    return "partly" if asks_of_a_loss and meant["kind"] == "savings" else "yes"
 
 
 def sample(sheet: Sheet, audit: Reading, first: Row) -> Answered:
