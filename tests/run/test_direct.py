@@ -331,3 +331,48 @@ def test_a_terminal_prints_the_answer_then_offers_a_follow_up_and_stops_only_whe
     steered.expect_exact("Approve the question?")
     assert "$2,106,000" not in steered.before
     steered.close(force=True)
+
+
+def test_a_total_adds_no_retold_estimate_and_no_sum_of_another_program(tmp_path):
+    texts = [
+        "In 2019, Medicare made an estimated $30 billion in improper payments.",
+        "In 2020, Medicare made an estimated $40 billion in improper payments.",
+        "In 2020, federal agencies made an estimated $200 billion in improper payments.",
+        "We found that Medicare overpaid $2 million in improper payments to clinics.",
+        "We found that Medicare overpaid $3 million in improper payments to hospitals.",
+    ]
+    reports = [
+        {"external_id": f"R{n}", "title": f"Medicare Improper Payments, Part {n}", "summary": text}
+        for n, text in enumerate(texts)
+    ]
+    other = "We found that Medicaid overpaid $9 million in improper payments. Medicare was not affected."
+    reports.append({"external_id": "R9", "title": "Medicaid and Medicare Improper Payments", "summary": other})
+    db, question = own_corpus(tmp_path, reports), "What is the total of Medicare improper payments?"
+    mixed = tieout.ask(question, db=db)
+    assert "$5 million, in 2 reports" in opening(mixed)[0] and "$70 billion" not in mixed.text
+    retold = tieout.ask(question, db=db, exclude=["R3", "R4"])
+    assert "not added" in opening(retold)[0] and "$40 billion" in opening(retold)[0]
+    assert retold.answered == "partly" and "$200 billion" not in retold.text and tieout.verify(retold.run).ok
+
+
+def test_a_named_kind_of_sum_gets_its_own_sentence_or_is_not_answered(tmp_path):
+    found = "We found that the State overpaid $900,000 for dental claims."
+    ohio = f"{found} The State also owes $40,000 in interest. We recommended that Ohio refund $700,000."
+    iowa = f"{found} We recommended that Iowa refund $900,000 plus interest."
+    db = own_corpus(tmp_path, [dental("Ohio", 2010, ohio), dental("Iowa", 2011, iowa), dental("Utah", 2012, found)])
+    assert "$40,000" in opening(tieout.ask("How much interest did Ohio owe on dental claims?", db=db))[0]
+    assert "$700,000" in opening(tieout.ask("How much was Ohio asked to refund for dental claims?", db=db))[0]
+    for asked in ("interest did Iowa owe", "in penalties did Ohio pay", "in fees did Ohio pay"):
+        assert tieout.ask(f"How much {asked} on dental claims?", db=db).answered == "no"
+    assert tieout.ask("How much was Utah asked to refund for dental claims?", db=db).answered != "yes"
+
+
+def test_two_programs_set_against_each_other_are_compared(tmp_path):
+    reports = [
+        {"external_id": name, "title": f"{name} Hospice Claims", "summary": f"We found that {name} overpaid {amount}."}
+        for name, amount in (("Medicare", "$2 million"), ("Medicaid", "$3 million"))
+    ]
+    db = own_corpus(tmp_path, reports)
+    for question in ("Medicare vs Medicaid hospice", "hospice: medicaid versus medicare"):
+        text = tieout.ask(question, db=db).text
+        assert all(words in text for words in ("Medicare has 1", "Medicaid has 1", "$2 million", "$3 million"))

@@ -78,6 +78,8 @@ class Qualifier(Record):
     """What is said of such reports: "were clean"."""
     amounts: str | None = None
     """For one that selects amounts: a condition on `register_amounts a`."""
+    stated: list[str] = []
+    """For one that names a kind of sum: how a sentence states such a sum. Each begins or ends with its `$`."""
 
 
 class AnswerKinds(Record):
@@ -86,6 +88,8 @@ class AnswerKinds(Record):
     classes: dict[str, list[str]] = {}
     """Classes of words, for the cues."""
     patterns: dict[str, list[str]] = {}
+    sums: dict[str, list[str]] = {}
+    """Cues in the sentence of a sum: that it is the audit's `own` result, or that it is `government_wide`."""
     sentences: dict[str, list[str]]
     """For each, its wordings. The first is used whose slots can all be filled and that ties to its evidence."""
     phrases: dict[str, str] = {}
@@ -141,6 +145,13 @@ def answer_kinds(domain: Domain) -> AnswerKinds:
             "phrases": {name: own(phrase) for name, phrase in declared.phrases.items()},
         }
     )
+
+
+@cache
+def sum_cues(domain: Domain) -> Cues:
+    """For a report's sentences. Named as in `sums`, or for their qualifier."""
+    declared = answer_kinds(domain)
+    return Cues(declared.sums | {name: one.stated for name, one in declared.qualifiers.items()}, declared.classes)
 
 
 @cache

@@ -42,6 +42,7 @@ _MANY = 4
 _TERSE = 8
 PICKS = {"latest", "first", "largest"}
 _IN_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
+_VERSUS = re.compile(r"\b(?:vs|versus|compared (?:to|with))\b", re.IGNORECASE)
 _OF_AMOUNTS = ("largest", "total", "typical")
 _NO_NAMES = ("PROGRAM", "fy", "ffy", "sfy", "cy", "us", "u", "federal", "state")
 _ENDINGS = ("d", "re", "ve", "ll", "didn", "wasn", "weren", "doesn", "hasn", "couldn", "isn", "don")
@@ -80,8 +81,17 @@ def _read(text: str, labels: Labels, today: date, *, is_follow_up: bool) -> Ques
     is_survey = SURVEY in kinds[:1] or (SURVEY in kinds and not _is_specific(text, domain))
     if is_survey or (not is_follow_up and _is_broad(text, kinds[0], domain)):
         frame, assumptions = read_frame(text, labels, today)
-        return Question(text=text, frame=frame, assumptions=assumptions)
+        if pieces[1:] or not _sets_side_by_side(text, frame, domain):
+            return Question(text=text, frame=frame, assumptions=assumptions)
+        kinds = ["comparison"]
     return _in_parts(text, zip(pieces, kinds, strict=True), labels, today, is_follow_up=is_follow_up)
+
+
+def _sets_side_by_side(text: str, frame: Frame, domain: Domain) -> bool:
+    """Whether it is a terse "A vs B" of states, programs or auditors. Other sides cannot be counted apart."""
+    has_sides = any(names[1:] for names in (frame.states, frame.programmes, frame.auditors))
+    is_terse = len(spans_of(text)) <= 2 * _TERSE
+    return has_sides and is_terse and bool(_VERSUS.search(text)) and "comparison" in answer_kinds(domain).kinds
 
 
 def _kinds(pieces: list[str], labels: Labels, *, is_follow_up: bool) -> list[str]:

@@ -27,7 +27,8 @@ def comparison(sheet: Sheet) -> Answered:
     )
     counts = sheet.desk.query(sql, "The reports on each side")
     shared = [one for one in sheet.reports if frame.by == "state" and sheet.sources[one].states[1:]]
-    alone = f"{names} AND NOT ({among('report_id', shared)})"  # a report on several states has no figure for one
+    shared += [one for one in sheet.reports if len({*sides} & {*sheet.sources[one].programmes}) > 1]
+    alone = f"{names} AND NOT ({among('report_id', shared)})"  # a report on several sides has no figure for one
     figures = sheet.desk.query(_figures_sql(sheet, alone), "Their main figures")
     for place, side in enumerate(records(counts)):
         units = {"name": "name", "reports": "reports", "adverse": "reports"}

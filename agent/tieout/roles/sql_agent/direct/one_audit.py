@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from tieout.contracts.answers import Point
 from tieout.contracts.question import Answered
 from tieout.corpus.quoting import among
+from tieout.domain.answers import sum_cues
 from tieout.roles.sql_agent.direct.likelihood import SURE, Likelihood, asks_of_the_outcome
 from tieout.roles.sql_agent.direct.passages import passages
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, records
 from tieout.roles.sql_agent.direct.statements import Reading, readings
+from tieout.text.cues import words_of
+from tieout.text.stems import stems
 from tieout.text.templates import listed
 
 Teller = Callable[[Sheet, Reading, Row], Answered]
@@ -226,6 +229,15 @@ def amount_slots(row: Row) -> dict[str, str]:
 def amount(sheet: Sheet, audit: Reading, first: Row) -> Answered:
     if not {f"sum {kind}" for kind in _RESULTS} & audit.marks.get(first["id"], set()):
         first = _or_marked(audit, first, "headline")
+    named = _named_sum(sheet, audit)
+    stating = {key: at for key in audit.marks if named and (at := _stated_at(sheet, audit.statements.get(key), named))}
+    is_shown = not named or first["id"] in stating or named in audit.marks.get(first["id"], ())
+    if not is_shown and (others := [*(audit.statements[key] for key in stating), *audit.marked(named)]):
+        first, is_shown = next(iter(audit.best(others, 1)), others[0]), True
+    if not is_shown and (missing := sheet.declared.phrase(f"no_{named}")):
+        sheet.say_none(audit.report_id, missing)
+        sheet.say("nearest", "support", audit.whole(first, with_siblings=False), label=sheet.declared.phrase("nearest"))
+        return "no"
     asked = " OR ".join(f"({one.amounts})" for one in sheet.qualifiers if one.amounts) or "FALSE"
     sql = f"SELECT a.*, {asked} AS asked FROM register_amounts a WHERE statement_id = {first['id']} ORDER BY start_at"
     stated = records(sheet.desk.query(sql, "The amounts that it states, each with its kind"))
@@ -234,14 +246,30 @@ def amount(sheet: Sheet, audit: Reading, first: Row) -> Answered:
         beside = audit.matches.beside(first["text"], row["start_at"], row["start_at"] + len(row["text"]))
         return float(round(beside + 0.5 * row["asked"] + 0.3 * row["headline"] + 0.5 * (row["kind"] in _RESULTS), 1))
 
+    if named != "refund":  # the register marks a refund's own figure
+        stated = [row for row in stated if row["start_at"] in stating.get(first["id"], ())] or stated
     meant = max(stated, key=likelihood, default=None)
     if not meant or meant["kind"] not in _RESULTS or meant["retold"]:
         _pointed(sheet, audit, first)
         _add(sheet, audit, audit.best(audit.marked("headline"), 1))
-        return "yes"
+        return "yes" if is_shown else "partly"
     sheet.say("amount", "lead", audit.whole(first, with_siblings=False), **amount_slots(meant))
     asks_of_a_loss = {"loss", "fault"} & set(sheet.part.signs) and not sheet.has("savings")
-    return "partly" if asks_of_a_loss and meant["kind"] == "savings" else "yes"
+    return "partly" if not is_shown or (asks_of_a_loss and meant["kind"] == "savings") else "yes"
+
+
+def _named_sum(sheet: Sheet, audit: Reading) -> str:
+    """The kind of sum that is asked for, if any. In an audit of fees, the main amount is of fees whatever its words."""
+    titled = stems(sheet.sources[audit.report_id].title)
+    named = (name for name, one in sheet.declared.qualifiers.items() if one.stated and sheet.has(name))
+    return next((name for name in named if not set(stems(name)) <= set(titled)), "")
+
+
+def _stated_at(sheet: Sheet, row: Row | None, named: str) -> set[int]:
+    """Where the statement's figures of that kind begin."""
+    words = words_of(row["text"] if row else "")
+    found = [cue for cue in sum_cues(sheet.desk.domain).find(words) if cue.name == named]
+    return {words.starts[at] for cue in found for at in (cue.start, cue.end - 1) if words.words[at] == "$"}
 
 
 def sample(sheet: Sheet, audit: Reading, first: Row) -> Answered:

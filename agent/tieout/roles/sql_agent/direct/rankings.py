@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from tieout.contracts.query import Metric, Query
 from tieout.contracts.question import Answered
 from tieout.corpus.quoting import among, literal
+from tieout.domain.answers import sum_cues
+from tieout.domain.names import programmes_in
 from tieout.roles.sql_agent.direct.counts import count_reports, main_results, names_by, selected
 from tieout.roles.sql_agent.direct.one_audit import amount_slots
 from tieout.roles.sql_agent.direct.sheet import Row, Sheet, records
 from tieout.roles.sql_agent.direct.statements import readings
+from tieout.text.cues import words_of
+from tieout.text.templates import listed
 
 _LOSSES = "a.kind IN ('confirmed', 'estimated')"
 _SHOWN = 4
@@ -124,6 +128,11 @@ def dated(sheet: Sheet) -> Answered:
 def total(sheet: Sheet) -> Answered:
     """One total for each kind and basis. A sum that two reports state alike is one audit told twice."""
     each = main_amounts(sheet, "kind", "basis", kinds="a.kind IN ('confirmed', 'estimated', 'set_aside')")
+    wide, foreign = _not_to_add(sheet, each)
+    if apart := [*wide, *foreign]:
+        each += f" AND NOT ({among('statement_id', {row['statement_id'] for row in apart})})"
+        numbers = list(dict.fromkeys(sheet.sources[row["report_id"]].external_id for row in apart))
+        sheet.limits.append(sheet.declared.phrase("apart_note", reports=listed(numbers)))
     terms = (
         "SELECT * FROM (SELECT m.*, row_number() OVER (PARTITION BY m.kind, m.basis, m.value, r.title "
         f"ORDER BY m.report_id) AS telling FROM ({each}) m JOIN reports r ON r.id = m.report_id) u WHERE telling = 1"
@@ -134,8 +143,11 @@ def total(sheet: Sheet) -> Answered:
     )
     query = sheet.desk.query(sql, "The totals, by kind and basis")
     groups = records(query)
+    if wide and all(group["kind"] == "set_aside" for group in groups):
+        _say_not_added(sheet, wide)
+        return "partly"
     if not groups:
-        return _none(sheet, "none_amounts")
+        return _none(sheet, "none_own" if apart else "none_amounts")
     if sheet.frame.by:
         _top_total(sheet, terms, groups[0])
     for place, group in enumerate(groups):
@@ -152,13 +164,44 @@ def total(sheet: Sheet) -> Answered:
     for row in [row for row in rows if (row["kind"], row["basis"]) == (groups[0]["kind"], groups[0]["basis"])][:1]:
         quoted = sheet.statements([row["report_id"]], f"id = {row['statement_id']}")
         sheet.say("largest_term", "bullet", quoted, **amount_slots(row))
+    _say_not_added(sheet, wide[:1])
     _terms(sheet, rows[:_MOST_TERMS])
     if rows[_MOST_TERMS:]:
         sheet.limits.append(f"The table has the largest {_MOST_TERMS} of {len(rows):,} terms. The trace has them all.")
-    if left := len(set(sheet.reports) - {row["report_id"] for row in rows}):
+    if left := len(set(sheet.reports) - {row["report_id"] for row in (*rows, *apart)}):
         sheet.limits.append(f"{left:,} of the {len(sheet.reports):,} reports state no such amount, and add nothing.")
     sheet.limits.append(sheet.declared.phrase("amounts_note"))
     return "yes"
+
+
+def _not_to_add(sheet: Sheet, amounts: str) -> tuple[list[Row], list[Row]]:
+    """Estimates for a whole program, the largest first. Then sums of the whole government or of another program.
+
+    An estimate is taken to be retold when no state, no sample and no word of its sentence makes it the audit's own.
+    """
+    sql = (
+        "SELECT m.*, s.text AS sentence, m.report_id IN (SELECT report_id FROM register_samples) AS sampled "
+        f"FROM ({amounts}) m JOIN register_statements s ON s.id = m.statement_id ORDER BY m.value DESC, m.statement_id"
+    )
+    domain, asked = sheet.desk.domain, set(sheet.frame.programmes)
+    wide, foreign = [], []
+    for row in records(sheet.desk.query(sql, "The sentences of the sums, to see which may be added")):
+        signs = {cue.name for cue in sum_cues(domain).find(words_of(row["sentence"]))}
+        named, is_government = set(programmes_in(row["sentence"], domain)), "government_wide" in signs
+        source = sheet.sources[row["report_id"]]
+        is_own = row["kind"] != "estimated" or row["sampled"] or source.states or "own" in signs
+        is_other = named and not asked & {*named, *source.programmes[:1]}
+        if asked and (is_government or is_other):
+            foreign.append(row)
+        elif is_government or not is_own:
+            wide.append(row)
+    return wide, foreign
+
+
+def _say_not_added(sheet: Sheet, rows: Sequence[Row]) -> None:
+    for place, row in enumerate(rows[:_SHOWN]):
+        quoted = sheet.statements([row["report_id"]], f"id = {row['statement_id']}")
+        sheet.say("runner_up" if place else "no_total", "bullet" if place else "lead", quoted, **amount_slots(row))
 
 
 def _measure(sheet: Sheet, group: Row) -> str:
