@@ -7,6 +7,7 @@ import json
 import random
 import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,7 +15,7 @@ from sklearn.feature_extraction import DictVectorizer
 
 from benchmarks import fit_questions, fitting, labels
 from benchmarks.scope_askings import STATES, asking
-from benchmarks.scope_cases import is_name, labelled_topics
+from benchmarks.scope_cases import Case, is_name, labelled_topics
 from tieout.corpus.search.terms import thesaurus
 from tieout.domain.folder import load_domain
 from tieout.domain.weights import Classifier
@@ -22,8 +23,8 @@ from tieout.roles.planner.frame_breadth import SURE, breadth_features
 from tieout.roles.planner.frame_core import telling_words
 from tieout.text.stems import STOP_WORDS
 
-QUESTIONS = {"long": 5000, "careless": 2000, "plain": 1200, "filtered": 400}
-PENALTY = 1.5
+QUESTIONS = {"long": 3000, "careless": 1500, "plain": 1200, "filtered": 400}
+PENALTY = 4
 FORGOTTEN = 0.25
 """The share of words whose own spelling is kept from the fit, so that it learns to go by their setting too."""
 LIGHTEST = 0.08
@@ -45,7 +46,7 @@ def phrases_of_titles() -> list[str]:
 
 
 def examples(chance: random.Random) -> list[tuple[str, int, int]]:
-    wordings = [case.question for cases in labelled_topics() for case in cases]
+    wordings = [case.question for cases in labelled_topics() for case in cases if not case.core]
     names = [one for one in wordings if is_name(one)]
     questions = [one for one in wordings if re.fullmatch(r"[A-Z][^.?;]{,115}\?", one) and not SECOND_PART.search(one)]
     known, strange = list(thesaurus(load_domain()).terms.subjects), phrases_of_titles()
@@ -123,19 +124,31 @@ def fit_breadth(questions: list[tuple[str, str, bool]]) -> None:
     fitting.write(fitted(rows), domain.weights_path("scope_core").with_name("scope_breadth.json"))
 
 
-def main() -> None:
-    domain, chance, rows, stretches = load_domain(), random.Random(0), [], []
-    for text, start, end in (asked := examples(chance)):
-        words = telling_words(text, domain)
+def word_rows(asked: list[tuple[str, int, int]], chance: random.Random) -> list[tuple[list, tuple[int, int]]]:
+    """For each question: the features of its words, and the first and last word of its stretch."""
+    rows = []
+    for text, start, end in asked:
+        words = telling_words(text, load_domain())
         if inside := [place for place, word in enumerate(words) if start <= word.start < end]:
-            forgotten = [chance.random() < FORGOTTEN for _ in words]
-            pairs = zip(words, forgotten, strict=True)
-            rows.append([[name for name in word.features if not (is_lost and "=" in name)] for word, is_lost in pairs])
-            stretches.append((inside[0], inside[-1]))
+            pairs = zip(words, [chance.random() < FORGOTTEN for _ in words], strict=True)
+            features = [[name for name in word.features if not (is_lost and "=" in name)] for word, is_lost in pairs]
+            rows.append((features, (inside[0], inside[-1])))
+    return rows
+
+
+def write_core(made: list, cases: list[Case], path: Path) -> None:
+    """Fitted on the `word_rows` of questions that were put together, and on those cases whose stretch is labelled."""
+    marked = [(case.question, *case.core) for case in cases if case.core]
+    rows, stretches = zip(*made, *word_rows(marked, random.Random(0)), strict=True)
     weights = fit(rows, np.array(stretches))
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(each)}" for name, each in weights.items())
-    path = domain.weights_path("scope_match").with_name("scope_core.json")
     path.write_text(f'{{"weights": {{\n{lines}\n}}}}\n', encoding="utf-8")
+
+
+def main() -> None:
+    chance, cases = random.Random(0), [case for wordings in labelled_topics() for case in wordings]
+    asked = examples(chance)
+    write_core(word_rows(asked, chance), cases, load_domain().weights_path("scope_core"))
     fit_breadth(by_breadth([text for text, _, _ in asked[: sum(QUESTIONS.values()) : 2]], chance))
 
 

@@ -4,13 +4,16 @@ python -m benchmarks.fit_scope [--corpora FOLDER]
 """
 
 import argparse
-import json
 import math
+import random
+import shutil
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from statistics import mean
@@ -18,8 +21,10 @@ from zlib import crc32
 
 import lightgbm
 import numpy as np
+import tomli_w
 
-from benchmarks.scope_cases import Case, ingested, training_cases
+from benchmarks import fit_core, fitting
+from benchmarks.scope_cases import HEALTH, Case, ingested, labelled_topics, training_cases
 from tieout.contracts.question import Frame
 from tieout.corpus.reader import open_corpus
 from tieout.corpus.search.index import SearchFilter
@@ -27,17 +32,20 @@ from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Term, Topic, term_features, unweighed, weighed
 from tieout.corpus.search.writer import SHORT_FIELDS, TEXT_FIELDS
 from tieout.domain.folder import load_domain
-from tieout.domain.trees import Tree, Trees
+from tieout.domain.network import Network
+from tieout.domain.trees import Trees
 from tieout.roles.desk import Desk
 from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.planner.parts import read_question
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
 from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
+from tieout.roles.sql_agent.scope.meanings import meanings
 from tieout.roles.sql_agent.scope.presence import presence_features, settled
 from tieout.roles.sql_agent.scope.ranking import PRESENT, cut
 from tieout.roles.sql_agent.scope.shortlist import narrows
 from tieout.text.stems import stems, stop_stems
+from tieout.text.words import words_of
 
 FOLDS = 4
 DEPTH = 5
@@ -54,13 +62,17 @@ BOOSTING = {
     "verbose": -1,
 }
 RISING = (
-    *("best", "title", "aim", "body", "text", "any", "passage", "either", "evenly", "own_words", "pairs_", "product"),
+    *("best", "title", "aim", "keywords", "body", "text", "any", "passage", "either", "evenly", "own_words", "pairs_"),
     *("main_title", "main_aim", "main_body", "main_text", "main_best", "main_mentions", "second_best", "third_best"),
-    *("first", "near", "typical_", "neediest", "weightiest", "names_", "rarest", "rarely", "subjects_", "findings"),
+    *("product", "first", "near", "typical_", "neediest", "weightiest", "rarely", "findings", "meaning_"),
     *("concrete", "subject", "in_best", "least_", "together", "with_other", "mentions", "headed"),
 )
 FALLING = ("lacks", "weakest", "main_start", "plain", "generic")
-"""How the names of the features start that may only raise a report's probability, and those that may only lower it."""
+"""How the names of the features start that may only raise the trees' probability, and those that may only lower it."""
+RARE = 2
+"""A subject that no more topics than this name is one that a vocabulary might have lacked."""
+WORTH = {"described": 0.3, "angle": 0.7}
+"""What a request counts for whose words often give too little to go on."""
 EASY = 6
 """Of the reports that are plainly off the topic, one in this many is fitted on, and counts for them all."""
 
@@ -82,22 +94,54 @@ class Example:
 
     @property
     def fold(self) -> int:
-        return crc32(self.case.topic.encode()) % FOLDS
+        return fold_of(self.case)
 
     @property
     def labels(self) -> np.ndarray:
         return np.array([card.external_id in self.relevant for card in self.found.cards], dtype=float)
 
 
-def examples_of(cases: list[Case], desks: dict[str, Desk], ids: dict[str, dict[str, int]]) -> list[Example]:
+def fold_of(case: Case) -> int:
+    return crc32(case.topic.encode()) % FOLDS
+
+
+def forgets(case: Case) -> bool:
+    """The vocabulary knows most labelled topics, and few of a user's. So some are asked with their subjects unknown."""
+    return crc32(case.question.encode()) % 3 == 0
+
+
+def write_vocabularies(folder: Path) -> None:
+    """For each fold, a reader of questions that has not seen its topics, with all subjects and with common ones."""
+    topics, known, chance = labelled_topics(), thesaurus(load_domain()), random.Random(0)
+    asked = Counter(name for cases in topics for name in set(known.subjects_in(words_of(cases[0].name))))
+    terms = known.terms.model_dump()
+    for table in ("subjects", "narrower", "lay"):
+        terms[table] = {name: own for name, own in terms[table].items() if not 0 < asked[name] <= RARE}
+    terms["narrower"] = {name: [n for n in own if not 0 < asked[n] <= RARE] for name, own in terms["narrower"].items()}
+    made = fit_core.word_rows(fit_core.examples(chance), chance)
+    for fold in range(FOLDS):
+        whole, less = (folder / f"vocabulary-{fold}-{is_less}" for is_less in (False, True))
+        (whole / "weights").mkdir(parents=True, exist_ok=True)
+        others = [case for cases in topics for case in cases if fold_of(case) != fold]
+        fit_core.write_core(made, others, whole / "weights" / "scope_core.json")
+        shutil.copytree(whole, less, dirs_exist_ok=True)
+        (less / "terms.toml").write_text(tomli_w.dumps(terms), encoding="utf-8")
+        (less / "paraphrases.toml").write_text(tomli_w.dumps({"everyday": known.paraphrases.everyday}), "utf-8")
+
+
+def examples_of(cases: list[Case], desks: dict[str, Desk], ids: dict[str, dict], folder: Path) -> list[Example]:
     examples: dict[tuple, Example] = {}
     for case in cases:
         desk, held = desks[case.sample or case.corpus], ids[case.sample or case.corpus]
+        if case.corpus not in HEALTH:
+            desk = replace(desk, domain=load_domain(folder / f"vocabulary-{fold_of(case)}-{forgets(case)}"))
         frame = read_question(case.question, Labels(desk), desk.today, None).frame
         key = (
             case.sample or case.corpus,
             case.relevant,
+            forgets(case),
             frame.topic.lower(),
+            frame.context,
             SearchFilter.of(frame),
             *frame.exclusions,
         )
@@ -118,7 +162,7 @@ def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> f
     def is_in(text: str) -> bool:
         return all(any(set(wording) & set(stems(text)) - stop_stems() for wording in one.wordings) for one in parts)
 
-    if not case.ranks:
+    if not (case.ranks and (case.relevant or case.subject)):
         return math.nan
     if case.style == "plain" and not is_in(case.name):
         return 0.0
@@ -137,37 +181,26 @@ def need_of(term: Term, example: Example, whole: Desk, ids: dict[str, int]) -> f
     return min(max(measures), 1.0) * (1 if is_in(case.name) else sizes[0] / (sizes[0] + 2))
 
 
-def fit(tables: list[dict], labels: list, weights: list, *, rounds: int, least: int = 60, leaves: int = 24) -> Trees:
-    """Each list has an entry for each question. A row of no weight is left out."""
-    names, kept = sorted(tables[0]), np.concatenate(weights) > 0
-    values = np.stack([np.concatenate([table[name] for table in tables])[kept] for name in names], axis=1)
+def fit_trees(names: list[str], values: np.ndarray, labels: np.ndarray, weights: np.ndarray, **options) -> Trees:
     signs = [(name.startswith(RISING) and "length" not in name) - name.startswith(FALLING) for name in names]
-    options = BOOSTING | {"min_data_in_leaf": least, "num_leaves": leaves, "monotone_constraints": signs}
-    rows = lightgbm.Dataset(values, np.concatenate(labels)[kept], weight=np.concatenate(weights)[kept], params=options)
-    dumped = lightgbm.train(options, rows, rounds).dump_model()["tree_info"]
-    return Trees(features=names, trees=[_complete(tree["tree_structure"]) for tree in dumped])
+    options = BOOSTING | options | {"monotone_constraints": signs}
+    rows = lightgbm.Dataset(values, labels, weight=weights, params=options)
+    dumped = lightgbm.train(options, rows).dump_model()["tree_info"]
+    return Trees(features=names, trees=[fitting.complete(tree["tree_structure"], DEPTH) for tree in dumped])
 
 
-def _complete(root: dict) -> Tree:
-    """A leaf above the last level becomes a split whose sides are the same."""
-    level, features, thresholds = [root], [], []
-    for _ in range(DEPTH):
-        features += [node.get("split_feature", 0) for node in level]
-        thresholds += [float(f"{node.get('threshold', 0):.4g}") for node in level]
-        level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
-    return Tree(features=features, thresholds=thresholds, leaves=[round(node["leaf_value"], 3) for node in level])
+def cross_fit(examples: list[Example], tables: list[dict], labels: list, weights: list, fit: Callable) -> tuple:
+    """The model of all the examples, and each one's probabilities from a model that saw nothing of its topic.
 
-
-def cross_fit(
-    examples: list[Example], tables: list[dict], labels: list, weights: list, **options
-) -> tuple[Trees, list]:
-    """The trees of all the examples, and each one's probabilities from trees that saw nothing of its topic."""
-    unseen = []
-    for fold in range(FOLDS):
-        others = [weight * (one.fold != fold) for one, weight in zip(examples, weights, strict=True)]
-        unseen.append(fit(tables, labels, others, **options))
+    Each list has an entry for each example. A row of no weight is left out.
+    """
+    folds = np.repeat([one.fold for one in examples], list(map(len, labels)))
+    names, weighed = sorted(tables[0]), np.concatenate(weights) > 0
+    values = np.stack([np.concatenate([table[name] for table in tables])[weighed] for name in names], axis=1)
+    rows = values, np.concatenate(labels)[weighed], np.concatenate(weights)[weighed]
+    unseen = [fit(names, *(part[folds[weighed] != fold] for part in rows)) for fold in range(FOLDS)]
     probabilities = [unseen[one.fold].probabilities(table) for one, table in zip(examples, tables, strict=True)]
-    return fit(tables, labels, weights, **options), probabilities
+    return fit(names, *rows), probabilities
 
 
 def term_rows(examples: list[Example], desks: dict[str, Desk], ids: dict[str, dict[str, int]]) -> tuple[list, list]:
@@ -181,17 +214,18 @@ def term_rows(examples: list[Example], desks: dict[str, Desk], ids: dict[str, di
 
 def fit_terms(examples: list[Example], tables: list[dict], needs: list) -> Trees:
     labels, weights = [np.nan_to_num(one) for one in needs], [np.isfinite(one) * 1.0 for one in needs]
-    trees, unseen = cross_fit(examples, tables, labels, weights, rounds=80, least=25)
+    fit = partial(fit_trees, num_iterations=80, min_data_in_leaf=25, num_leaves=24)
+    trees, unseen = cross_fit(examples, tables, labels, weights, fit)
     for one, probabilities in zip(examples, unseen, strict=True):
         one.topic = weighed(one.topic, probabilities.tolist())
     return trees
 
 
 def find_candidates(one: Example) -> None:
-    index = one.desk.corpus.index
-    if narrows(one.topic, one.frame, one.desk) and (cards := search(one.topic, one.frame, index)):
+    index, known = one.desk.corpus.index, meanings(one.desk.domain)
+    if narrows(one.topic, one.frame, one.desk) and (cards := search(one.topic, one.frame, index, known)):
         filters = FrameFilter(one.frame, one.desk)
-        one.found = read(cards, one.topic, one.frame, index)
+        one.found = read(cards, one.topic, one.frame, index, known)
         one.open = np.array([not filters.bars(card) for card in cards])
 
 
@@ -201,18 +235,29 @@ def row_weights(one: Example) -> np.ndarray:
     is_easy = (one.labels == 0) & (one.columns["best_to_top"] < 0.55)
     drawn = np.arange(len(is_easy)) % EASY == 0
     counted &= bool(one.relevant) and one.case.ranks
-    return len(one.alike) ** 0.5 * counted * np.where(is_easy, drawn * EASY, 1) * 4 / (len(one.relevant) + 5) ** 0.7
+    worth = len(one.alike) ** 0.5 * WORTH.get(one.case.style, 1) * (2 if one.case.sample else 1)
+    return worth * counted * np.where(is_easy, drawn * EASY, 1) / (len(one.relevant) + 5) ** 0.55
 
 
-def fit_reports(examples: list[Example]) -> tuple[Trees, Trees, list]:
+def fit_reports(examples: list[Example]) -> tuple[Network, Network, Trees, list]:
     for one in examples:
         one.columns = match_features(one.found, one.topic, one.frame)
     labels, weights = [one.labels for one in examples], [row_weights(one) for one in examples]
-    match, first = cross_fit(examples, [one.columns for one in examples], labels, weights, rounds=160)
+    match, first = cross_fit(examples, [one.columns for one in examples], labels, weights, fitting.fit_network)
     tables = [
         neighbor_features(one.found, one.topic, one.columns, own) for one, own in zip(examples, first, strict=True)
     ]
-    return match, *cross_fit(examples, tables, labels, weights, rounds=100)
+    fit = partial(fit_trees, num_iterations=120, min_data_in_leaf=100, num_leaves=24, learning_rate=0.1)
+    (network, one), (trees, other) = (
+        cross_fit(examples, tables, labels, weights, f) for f in (fitting.fit_network, fit)
+    )
+    return match, network, trees, [np.mean(pair, axis=0) for pair in zip(one, other, strict=True)]
+
+
+def presence_weight(one: Example, probabilities: np.ndarray) -> float:
+    """Where the ranker would take the wrong reports, it is little loss to take none."""
+    is_lost = one.relevant and one.labels[one.open & (probabilities >= cut(probabilities[one.open]))].mean() < 0.25
+    return len(one.alike) ** 0.5 * (0.25 if is_lost else 1)
 
 
 def fit_presence(examples: list[Example], probabilities: list) -> tuple[Trees, list]:
@@ -221,8 +266,9 @@ def fit_presence(examples: list[Example], probabilities: list) -> tuple[Trees, l
         for one, own in zip(examples, probabilities, strict=True)
     ]
     labels = [np.array([float(bool(one.relevant))]) for one in examples]
-    weights = [np.array([len(one.alike) ** 0.5]) for one in examples]
-    return cross_fit(examples, tables, labels, weights, rounds=150, least=15, leaves=10)
+    weights = [np.array([presence_weight(one, own)]) for one, own in zip(examples, probabilities, strict=True)]
+    fit = partial(fit_trees, num_iterations=220, min_data_in_leaf=15, num_leaves=12)
+    return cross_fit(examples, tables, labels, weights, fit)
 
 
 def summarise(examples: list[Example], probabilities: list, presences: list) -> None:
@@ -241,6 +287,7 @@ def summarise(examples: list[Example], probabilities: list, presences: list) -> 
         if not (case.sample or case.state):
             scores["F1, whole corpora"] += [score] * times
             scores["lost more than half"] += [right < len(one.relevant) / 2] * times
+            scores[f"F1, {'rare subjects forgotten' if forgets(case) else 'whole vocabulary'}"] += [score] * times
             scopes[case.corpus, case.relevant] += [scope] * times
             for alike in one.alike:
                 scores[f"F1, {alike.style} wordings"].append(score)
@@ -248,12 +295,6 @@ def summarise(examples: list[Example], probabilities: list, presences: list) -> 
     scores["overlap"] = [mean(len(a & b) / (len(a | b) or 1) for a, b in own) for own in pairs]
     for name, values in sorted(scores.items()):
         print(f"{name:32}{mean(values):6.3f} of {len(values)}")
-
-
-def write_trees(name: str, trees: Trees) -> None:
-    lines = ",\n".join(tree.model_dump_json().replace(".0,", ",") for tree in trees.trees)
-    text = f'{{"features": {json.dumps(trees.features)}, "trees": [\n{lines}\n]}}\n'
-    load_domain().weights_path(name).write_text(text, encoding="utf-8")
 
 
 def open_desks(cases: list[Case], folder: Path, stack: ExitStack) -> tuple[dict[str, Desk], dict[str, dict[str, int]]]:
@@ -270,18 +311,20 @@ def main() -> None:
     parser.add_argument("--corpora", type=Path, help="a folder that keeps the ingested corpora between fits")
     with ExitStack() as stack:
         folder = parser.parse_args().corpora or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        cases = training_cases(folder)
+        cases, path = training_cases(folder), load_domain().weights_path
         desks, ids = open_desks(cases, folder, stack)
-        examples = examples_of(cases, desks, ids)
-        write_trees("scope_terms", fit_terms(examples, *term_rows(examples, desks, ids)))
+        write_vocabularies(folder)
+        examples = examples_of(cases, desks, ids, folder)
+        fitting.write_trees(fit_terms(examples, *term_rows(examples, desks, ids)), path("scope_terms"))
         for one in examples:
             find_candidates(one)
         examples = [one for one in examples if one.found and one.open.any()]
-        match, neighbors, probabilities = fit_reports(examples)
-        write_trees("scope_match", match)
-        write_trees("scope_neighbors", neighbors)
+        match, neighbors, trees, probabilities = fit_reports(examples)
+        fitting.write_trees(trees, path("scope_neighbor_trees"))
+        fitting.write_network(match, path("scope_match"))
+        fitting.write_network(neighbors, path("scope_neighbors"))
         presence, presences = fit_presence(examples, probabilities)
-        write_trees("scope_presence", presence)
+        fitting.write_trees(presence, path("scope_presence"))
         summarise(examples, probabilities, presences)
 
 

@@ -1,4 +1,4 @@
-"""Fits a `Classifier`, a `Ranker` or `Trees` and writes it as plain data. Needs scikit-learn and LightGBM."""
+"""Fits a `Classifier`, `Ranker`, `Trees` or `Network` and writes it as plain data. Needs scikit-learn and LightGBM."""
 
 import json
 from array import array
@@ -11,7 +11,9 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
+from tieout.domain.network import Network, damped, standardized
 from tieout.domain.trees import Tree, Trees
 from tieout.domain.weights import Classifier, Ranker
 
@@ -139,6 +141,33 @@ def fit_trees(rows, labels, *, rounds, fewest_rows=20):
         features=[names[number] for number in used],
         trees=[tree.model_copy(update={"features": list(map(used.index, tree.features))}) for tree in trees],
     )
+
+
+def fit_network(names, values, labels, weights, *, networks=3, units=32, passes=4):
+    """Several small networks side by side, whose mean varies less from fit to fit than one does."""
+    values = damped(values)
+    means, spreads = values.mean(axis=0).round(3), (values.std(axis=0) + 0.001).round(3)
+    values, hidden, output = standardized(values, means, spreads), [], []
+    for seed in range(networks):
+        model = MLPClassifier((units,), alpha=0.5, batch_size=512, learning_rate_init=0.002, random_state=seed)
+        for _ in range(passes):
+            model.partial_fit(values, labels, classes=[0, 1], sample_weight=weights / weights.mean())
+        hidden.append(np.vstack([model.coefs_[0], model.intercepts_[0]]).T)
+        output.append(np.append(model.coefs_[1], model.intercepts_[1]) / networks)
+    hidden, weighing = np.vstack(hidden).round(3), np.array(output)[:, :-1].ravel().round(4)
+    used = np.abs(weighing) * np.abs(hidden).max(axis=1) > 1e-4
+    return Network(
+        features=names,
+        means=means.tolist(),
+        spreads=spreads.tolist(),
+        hidden=hidden[used].tolist(),
+        output=[*weighing[used], round(sum(one[-1] for one in output), 4)],
+    )
+
+
+def write_network(network, path):
+    """A unit to a line."""
+    path.write_text(network.model_dump_json().replace("],", "],\n") + "\n", encoding="utf-8")
 
 
 def complete(root, depth):

@@ -5,7 +5,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ SAMPLES = [
     *(("gao_health_catalog", size) for size in (7, 15, 30)),
 ]
 """Small corpora, each drawn from a real one."""
-STRANGERS = ["{thing} in {topic}", "{topic} for {thing}"]
+STRANGERS = ["{thing} in {topic}", "{topic} for {thing}", "{thing} {topic}", "What was found about {topic} in {thing}?"]
 NAMING = ["Relief", "Access", "Recovery", "Quality", "Community", "Security", "Support", "Innovation", "Health"]
 STYLES = ("plain", "careless", "long")
 
@@ -56,7 +56,9 @@ class Case(NamedTuple):
     name: str = ""
     """The topic's shortest wording."""
     style: str = "written"
-    """Or which of STYLES it was put together in."""
+    """Or which of STYLES it was put together in, or its kind in scope_requests.jsonl."""
+    core: tuple[int, int] | None = None
+    """Where the stretch that says what it is about starts and ends, if that is labelled."""
 
     @property
     def ranks(self) -> bool:
@@ -82,7 +84,7 @@ def training_cases(folder: Path) -> list[Case]:
     """Ingests the small corpora into the folder."""
     topics, chance = labelled_topics(), random.Random(0)
     things = list(thesaurus(load_domain()).terms.subjects)
-    topics = [[*wordings, *_reworded(wordings, STYLES, things, chance)] for wordings in topics]
+    topics = [[*wordings, *_reworded(wordings, [chance.choice(STYLES)], things, chance)] for wordings in topics]
     cases = [case for wordings in topics for case in wordings]
     for row in labels.rows(DATA / "scope_lacking.jsonl"):
         lacking = [
@@ -106,13 +108,18 @@ def labelled_topics() -> list[list[Case]]:
         for name in ("tuned_questions", "held_out_questions")
         for row in labels.rows(DATA / f"{name}.jsonl")
     ]
+    requests = {row["topic"]: row["requests"] for row in labels.rows(DATA / "scope_requests.jsonl")}
     topics: list[list[Case]] = []
     for row in rows + labels.rows(DATA / "scope_topics.jsonl"):
         relevant, borderline = frozenset(row["relevant"]), frozenset(row["borderline"])
         twins = (one.topic for one, *_ in topics if len(one.relevant & relevant) > len(one.relevant | relevant) / 4)
         name = next(twins, f"{row['corpus']}/{row['id']}")
         cases = [Case(name, row["corpus"], text, relevant, borderline) for text in row["wordings"]]
-        topics.append([case._replace(name=_shortest(cases).question) for case in cases])
+        shortest = _shortest(cases).question
+        for style, marked in requests.get(f"{row['corpus']}/{row['id']}", {}).items():
+            text, core = re.sub(r"[][]", "", marked), (marked.index("["), marked.index("]") - 1)
+            cases.append(cases[0]._replace(question=text, style=style, core=core))
+        topics.append([case._replace(name=shortest) for case in cases])
     return topics
 
 
@@ -125,6 +132,7 @@ def is_name(wording: str) -> bool:
 
 def _reworded(wordings: list[Case], styles: Sequence[str], things: list[str], chance: random.Random) -> list[Case]:
     """Only a topic that has a name is put in other words."""
+    wordings = [case for case in wordings if case.style == "written"]
     if not is_name(name := next((case.question for case in wordings if is_name(case.question)), "?")):
         return []
     questions = [case.question for case in wordings if re.fullmatch(r"[A-Z][^.?,]*\?", case.question)] or [
@@ -142,7 +150,7 @@ def _beside_a_stranger(topics: list[list[Case]], chance: random.Random) -> list[
     for wordings in topics:
         case = _shortest(wordings)
         things = [row["subject"] for row in lacking if len(row["subject"]) == 1 and case.corpus in row["corpora"]]
-        if chance.random() < 0.3 and len(case.question.split()) < 5:
+        if chance.random() < 0.7 and len(case.question.split()) < 5:
             (thing,) = chance.choice(things)
             text = chance.choice(STRANGERS).format(thing=thing, topic=case.question)
             cases.append(Case(case.topic, case.corpus, text, frozenset(), subject=(thing,)))
@@ -173,7 +181,7 @@ def _in_a_state(topics: list[list[Case]], chance: random.Random) -> list[Case]:
 
 
 def _shortest(wordings: list[Case]) -> Case:
-    return min(wordings, key=lambda one: (not is_name(one.question), one.style != "written", len(one.question)))
+    return min(wordings, key=lambda one: (one.style != "written", not is_name(one.question), len(one.question)))
 
 
 def _untitled(report: dict, number: int) -> dict:
@@ -227,9 +235,22 @@ def _on_sample(corpus: str, size: int, topics: list[list[Case]], folder: Path) -
         reports = [_untitled(one, n) for n, one in enumerate(reports)]
     ingested(name, folder, reports)
     present = {report["external_id"] for report in reports}
-    return [
-        case._replace(sample=name)
+    cases = [
+        case
         for wordings in drawn
         for case in chance.sample(wordings, min(len(wordings), 2 if size > 50 else 4))
         if case.relevant & present or not case.borderline & present
+    ]
+    if size <= 60:
+        cases += _beside_a_stranger(held, chance) + _crossed(held, chance)
+    return [case._replace(sample=name) for case in cases]
+
+
+def _crossed(topics: list[list[Case]], chance: random.Random) -> list[Case]:
+    """Two subjects that a small corpus has, asked for as one, which it has not."""
+    names = [_shortest(one) for one in topics if is_name(one[0].name) and len(one[0].name.split()) < 4]
+    return [
+        Case(one.topic, one.corpus, chance.choice(STRANGERS).format(topic=one.name, thing=other.name), frozenset())
+        for one, other in pairwise(names)
+        if not (one.relevant | one.borderline) & (other.relevant | other.borderline)
     ]

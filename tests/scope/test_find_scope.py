@@ -117,6 +117,12 @@ def test_a_word_empties_a_scope_only_where_it_says_which_subject_is_meant(open_o
     assert open_office([*REPORTS, bank]).studied(text) == studied
 
 
+def test_the_report_nearest_in_meaning_comes_first_with_no_word_in_common(open_office):
+    wanted = report("K", "Dialysis Claims", "2015", "Renal dialysis was billed twice.")
+    scope = open_office([*REPORTS, wanted]).scope("What was found about treatments for kidney failure?")
+    assert [*scope.included, *scope.near_misses][0].external_id == "K"
+
+
 def test_a_slip_is_mended_and_the_reader_told(office):
     scope = office.scope("What have audits found about Medicaid hospiice claims?")
     assert len(scope.included) == 3
@@ -255,7 +261,6 @@ def test_the_labelled_questions_meet_their_targets(scores):
     assert sum(score < 0.55 for score in scores) <= 1
 
 
-@pytest.mark.xfail(strict=True, reason="Payments to managed care organizations are not told from other managed care.")
 def test_no_labelled_question_is_far_off(scores):
     assert min(scores) >= 0.55
 

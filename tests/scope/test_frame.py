@@ -6,6 +6,8 @@ import pytest
 from tests.scripted import Scripted
 from tieout.contracts.errors import UsageError
 from tieout.roles.planner.clarify import BY_PUBLICATION, answer
+from tieout.roles.planner.edited import settled
+from tieout.roles.planner.frame_labels import Labels
 from tieout.roles.sql_agent.scope import find_scope
 
 INSPECTOR = "Department of Health, Office of Inspector General"
@@ -213,3 +215,18 @@ def test_a_models_topic_that_loses_the_subject_is_sent_back(office, topic):
         question = office.question("What have audits found about hospice payments?", server.connect())
     assert "speaks of “hospice payments”" in server.requests[1].complaint
     assert question.frame.topic == "hospice payments"
+
+
+def test_the_rest_of_a_long_request_is_kept_until_the_topic_is_edited(office):
+    question = office.question("We visited a morgue in Ohio last week. What have audits found about hospice claims?")
+    assert question.frame.topic == "hospice claims"
+    assert "morgue" in question.frame.context and "Ohio" not in question.frame.context
+    edited = question.model_copy(update={"frame": question.frame.model_copy(update={"topic": "dental claims"})})
+    assert settled(question, edited, Labels(office.desk())).frame.context == ""
+    assert settled(question, question, Labels(office.desk())).frame == question.frame
+
+
+def test_an_auditors_work_is_no_part_of_the_topic(office):
+    frame = office.question("I'm looking for GAO work on complications of eye surgery from 2007 forward.").frame
+    assert (frame.topic, frame.since, frame.until) == ("complications of eye surgery", "2007", None)
+    assert frame.auditors == ["Government Accountability Office"]

@@ -27,6 +27,7 @@ def test_a_text_is_on_the_topic_when_it_has_the_words_that_name_it(office, topic
         ("the REC for dentals and mentals", "the REC for dentals and mentals", []),
         ("rebates of Meridell Rx", "rebates of Meridell Rx", []),
         ("laborat pymnt", "laboratory payment", ["laborat", "pymnt"]),
+        ("nursinghome rates", "nursing home rates", ["nursinghome"]),
         ("hostile claims", "hostile claims", []),
     ],
 )

@@ -61,6 +61,8 @@ def make_filters(**given: object) -> Filters:
 class Frame(Record):
     topic: str = ""
     """The subject as a noun phrase, without programme, state or period: "personal care services". May be empty."""
+    context: str = ""
+    """The whole request from which the topic was cut, less its filters, where that says more than the topic does."""
     programmes: list[str] = []
     states: list[str] = []
     auditors: list[str] = []

@@ -116,8 +116,8 @@ class Domain:
             self._loaded[name, model] = _validated(self._content(name), model, self.path(name))
         return cast(R, self._loaded[name, model])
 
-    def weights_path(self, name: str) -> Path:
-        return self._first(f"weights/{name}.json")
+    def weights_path(self, name: str, suffix: str = "json") -> Path:
+        return self._first(f"weights/{name}.{suffix}")
 
     def weights(self, name: str, model: type[R]) -> R:
         """A fitted model, from the folder `weights`."""
@@ -155,7 +155,7 @@ class Domain:
     def _digest(self, without: tuple[str, ...]) -> str:
         digest = hashlib.sha256()
         for folder in reversed(self.folders):
-            for path in sorted([*folder.glob("*.toml"), *folder.glob("weights/*.json")]):
+            for path in sorted([*folder.glob("*.toml"), *folder.glob("weights/*")]):
                 if not path.name.startswith(without):
                     digest.update(path.name.encode() + path.read_bytes())
         return digest.hexdigest()[:16]

@@ -30,11 +30,7 @@ class Trees(Record):
     trees: list[Tree]
 
     def probabilities(self, columns: Columns) -> Column:
-        if unknown := [name for name in self.features if name not in columns]:
-            raise UsageError(
-                f"The domain's weights use the feature “{unknown[0]}”, which this version lacks: refit them."
-            )
-        return self._of_values(np.stack([columns[name] for name in self.features], axis=1))
+        return self._of_values(values_of(columns, self.features))
 
     def of_rows(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
         """A feature that a row lacks is 0."""
@@ -63,6 +59,12 @@ class Trees(Record):
             np.array([tree.thresholds for tree in self.trees]),
             np.array([tree.leaves for tree in self.trees]),
         )
+
+
+def values_of(columns: Columns, features: Sequence[str]) -> Column:
+    if unknown := [name for name in features if name not in columns]:
+        raise UsageError(f"The domain's weights use the feature “{unknown[0]}”, which this version lacks: refit them.")
+    return np.stack([columns[name] for name in features], axis=1)
 
 
 def logistic(log_odds: Column) -> Column:

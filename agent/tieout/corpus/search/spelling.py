@@ -76,7 +76,15 @@ def _meant(word: str, index: Index, domain: Domain) -> str | None:
     )
     if (meant := next(used, None)) or stray:
         return meant
-    return next((other for other in near if other in known.words), None) or _in_full(word, index, known)
+    meant = next((other for other in near if other in known.words), None)
+    return meant or _in_full(word, index, known) or _in_two(word, index)
+
+
+def _in_two(word: str, index: Index) -> str | None:
+    """The phrase of the reports' titles that it runs together: "foodstamps"."""
+    halves = [(word[:place], word[place:]) for place in range(3, len(word) - 2)]
+    titled = (two for two in halves if index.phrase_frequency((tuple(map(stem, two)),), "title"))
+    return next(map(" ".join, titled), None)
 
 
 def _in_full(word: str, index: Index, known: Thesaurus) -> str | None:

@@ -19,7 +19,8 @@ def settled(before: Question, after: Question, labels: Labels) -> Question:
     if fault := period_fault(after.frame.since, after.frame.until):
         raise BadEdit("frame.since", fault)
     frame = after.frame.model_copy(update=dict(_respelt(before.frame, after.frame, labels)))
-    changed = {name: value for name, value in before.frame if getattr(frame, name) != value}
+    frame = frame if frame.topic == before.frame.topic else frame.model_copy(update={"context": ""})
+    changed = {name: value for name, value in before.frame if getattr(frame, name) != value and name != "context"}
     closed = [one for one in after.clarifications if any(changed.keys() & option.changes for option in one.options)]
     old = [
         text for name, value in changed.items() for text in _texts(value) if text not in _texts(getattr(frame, name))

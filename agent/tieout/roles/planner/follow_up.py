@@ -75,6 +75,7 @@ def _merged(own: Question, before: Frame, topic: str) -> Frame:
     if new.since or new.until:
         changes |= {"since": new.since, "until": new.until}
     exclusions = [name for name in (*before.exclusions, *new.exclusions) if name not in new.states + new.programmes]
+    changes["context"] = before.context if topic == before.topic else new.context
     return before.model_copy(update=changes | {"topic": topic, "exclusions": exclusions, "by": new.by})
 
 

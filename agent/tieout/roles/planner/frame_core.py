@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from tieout.contracts.base import Record
@@ -14,8 +14,10 @@ from tieout.roles.planner.frame_topic import ASKING
 from tieout.roles.planner.wording import shapes, spans_of
 from tieout.text.stems import STOP_WORDS, stem
 
-_DOUBT = 0.3
+_DOUBT, _DOUBT_IF_LONG = 0.2, 0.45
 """A word with this chance of being in the core stays: to lose the subject costs more than to keep an aside."""
+_LONG = 16
+"""Words. A longer question has more asides."""
 _MARK = re.compile(r"[.?!;:,(]|\s[-–—]|[–—]")
 _ENDS = ".?!;"
 _JOINS = frozenset({"of", "for", "and", "or", "in", "at", "to", "the", "by", "s"})
@@ -54,7 +56,8 @@ def core_of(text: str, domain: Domain) -> tuple[int, int]:
         steps[first] += odd
         steps[last + 1] -= odd
     shares = list(accumulate(steps))
-    least = min(_DOUBT * sum(odds), max(shares))
+    doubt = _DOUBT_IF_LONG if len(text.split()) > _LONG else _DOUBT
+    least = min(doubt * sum(odds), max(shares))
     kept = [word for word, share in zip(words, shares, strict=False) if share >= least]
     return kept[0].start, kept[-1].end
 
@@ -120,6 +123,9 @@ def _classes(typed: list[str], shaped: list[str], domain: Domain) -> list[str]:
     for start, end, name in known.find(typed, asked=True):
         if name in known.terms.subjects:
             classes[start:end] = ["middling" if name in known.terms.incidental else "subject"] * (end - start)
+    for at, (word, following) in enumerate(pairwise(typed)):
+        if following == "work" and any(word.upper() in one.aliases for one in domain.names.auditors):
+            classes[at : at + 2] = "", ""  # "GAO work on" only asks
     return classes
 
 

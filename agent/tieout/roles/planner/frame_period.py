@@ -48,7 +48,10 @@ def read_period(text: str, today: date) -> Period:
         (rf"between\s+({_DATE})\s+(?:and|to)\s+({_DATE})", _range),
         (rf"(?:(?:from|in|during|for|over)\s+)?({_DATE})\s*(?:to|through|thru|until|till|[-–—])\s*({_DATE})", _range),
         (rf"(?:(?:in|during|for|from)\s+)?({_YEAR})\s*[-–—/]\s*(\d\d)\b(?!-)", _short_range),
-        (rf"(?:(?:in|from)\s+)?({_DATE})\s+(?:(?:or|and)\s+(?:later|after|since)(?!\s+{_DATE})|onwards?)", _from),
+        (
+            rf"(?:(?:in|from)\s+)?({_DATE})\s+(?:(?:or|and)\s+(?:later|after|since)(?!\s+{_DATE})|onwards?|forward)",
+            _from,
+        ),
         (rf"(?:in\s+)?({_DATE})\s+(?:or|and)\s+(?:earlier|before)(?!\s+{_DATE})", _to),
         (rf"(?:since|starting(?:\s+(?:in|from))?|beginning\s+in|(?:in|on)\s+or\s+after)\s+({_DATE})", _from),
         (rf"from\s+({_DATE})\s+(?:on\b|to\s+(?:date|now|today|the\s+present))", _from),

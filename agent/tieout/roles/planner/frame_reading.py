@@ -40,7 +40,10 @@ _EXCLUSION = re.compile(
     r"(?P<what>(?:(?!\s(?:have|has|had|did|do|does|were|was|are|is|found|show|say|about|on|regarding)\b)[^.?!;:()])+)",
     re.IGNORECASE,
 )
-_AUDITS = r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look)"
+_AUDITS = (
+    r"(?:['’]s)?\s+(?:\w+\s+)?(?:found|find|sa(?:y|id)|recommend|report|audit|review|publish|issue|identif|look|work\b)"
+)
+_THEIR_WORK = re.compile(r"^(?:['’]s)?\s+work\b", re.IGNORECASE)
 _BEFORE_A_CODE = ("in", "and", "or", "from", "versus", "vs", "with", "did", "for", "about")
 _PLAIN_CODES = frozenset(("NY", "NJ", "NC", "NH", "NM", "NV", "TX", "FL", "AZ", "KY", "TN", "WV", "WY", "VT", "CA"))
 """Postal codes that are no word and no common acronym, and so name their state in any case and place."""
@@ -90,10 +93,12 @@ def _read(text: str, labels: Labels, today: date, asking: Collection[str]) -> tu
         text,
         flags=re.IGNORECASE,
     )
-    text = re.sub(r"[^\W_]+", lambda word: "" if word[0].lower() in asking else word[0], text)
-    topic = read_topic(text, labels.domain)
+    core = re.sub(r"[^\W_]+", lambda word: "" if word[0].lower() in asking else word[0], text)
+    topic = read_topic(core, labels.domain)
+    says_more = topic and not thesaurus(labels.domain).is_ordinary(" ".join({*words_of(text)} - {*words_of(core)}))
     frame = Frame(
         topic=topic,
+        context=" ".join(text.replace(GAP, " ").split()) if says_more else "",
         programmes=programmes,
         states=states,
         auditors=auditors,
@@ -169,7 +174,7 @@ def _auditors(text: str, labels: Labels) -> tuple[str, list[str]]:
         acts = re.match(_AUDITS, after, re.IGNORECASE)
         if acts or re.search(r"\b(?:by|from|according\s+to|has|did|does|and)\s+(?:the\s+)?$", before, re.IGNORECASE):
             found[:0] = matching or [name]
-            text = f"{before} auditors {after}"
+            text = f"{before} auditors {_THEIR_WORK.sub('', after)}"
     return text, list(dict.fromkeys(found))
 
 

@@ -276,6 +276,7 @@ def _part(text: str, kind: str, labels: Labels, today: date) -> tuple[QuestionPa
     words, top = _words(text, kind, cued, labels), _top(text)
     silent = _only_asking(words) | ({top.text} if top else set())
     frame, remarks = read_frame(REPORT_NUMBER.sub(" ", text), labels, today, silent)
+    frame = frame.model_copy(update={"context": ""})
     if is_one:
         frame = _of_one_report(frame, text, words)
     elif lookup in _OF_AMOUNTS and not thesaurus(domain).tells(frame.topic):

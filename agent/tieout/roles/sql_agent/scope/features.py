@@ -5,22 +5,15 @@ import numpy as np
 from tieout.contracts.question import Frame
 from tieout.corpus.search.topic import Topic
 from tieout.domain.trees import Column
-from tieout.roles.sql_agent.scope.candidates import Candidates, Table
+from tieout.roles.sql_agent.scope.candidates import Candidates
+from tieout.roles.sql_agent.scope.card_words import Table
 
 _TINY = 1e-9
 _BESIDE_THE_TOP = (
-    "best",
-    "title",
-    "any",
-    "passage",
-    "pairs_best",
-    "either",
-    "product",
-    "rarely",
-    "pairs_title",
-    "mentions",
+    *("best", "title", "any", "passage", "pairs_best", "either", "product", "rarely", "pairs_title", "mentions"),
     "title_whole",
 )
+_FEW = 3
 _SUMMARY = 1_200
 """Characters of an ordinary summary. In anything longer, a mention counts for less."""
 
@@ -47,11 +40,8 @@ def match_features(found: Candidates, topic: Topic, frame: Frame) -> dict[str, C
     plain = columns["best"] + (columns["body"] + columns["pairs_best"]) / 2 - columns["other_programme"] / 2
     # The greatest of each, and not the mean of a few: that stays as it is when one good report is hidden.
     near_top = plain >= 0.7 * plain.max() - _TINY if plain.max() > 0 else plain == plain.max()
-    for name in _BESIDE_THE_TOP:
-        columns[f"top_{name}"] = np.full(len(plain), columns[name][near_top].max())
-        columns[f"{name}_to_top"] = columns[name] / (columns[f"top_{name}"] + 0.05)
-    columns["lacks_stress"] = (columns["mentions"] < 1) * (1 - columns["findings"]) * columns["top_title_whole"]
-    columns |= _likeness(found, np.exp((plain - plain.max()) / 0.25), "many")
+    columns |= {f"{name}_to_top": columns[name] / (columns[name][near_top].max() + 0.05) for name in _BESIDE_THE_TOP}
+    columns |= _likeness(found, np.exp((plain - plain.max()) / 0.25), "many") | _meaning(found, topic)
     return columns | {name: np.full(len(plain), value) for name, value in _question(topic, signs).items()}
 
 
@@ -59,11 +49,7 @@ def neighbor_features(found: Candidates, topic: Topic, columns: dict[str, Column
     """Given a first probability for each report: how like the probable ones it is, and whether it has their terms."""
     sure = first * (1 - columns["other_programme"])
     signs = strengths(found)
-    more = {
-        "first": first,
-        "first_to_top": first / (sure.max() + 0.02),
-        **_likeness(found, sure**2, "sure"),
-    }
+    more = _likeness(found, sure**2, "sure")
     for place, cosines in found.likeness.items():
         near = cosines**4
         mass = near.sum(axis=1)
@@ -119,6 +105,17 @@ def _coverage(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[
     return columns
 
 
+def _meaning(found: Candidates, topic: Topic) -> dict[str, Column]:
+    """How near each is to what was asked, whatever its words, and beside the few that are nearest."""
+    weights = np.array([term.weight * (not term.parts) for term in topic.terms])
+    columns = {f"meaning_{name}": values for name, values in found.meaning.items()}
+    columns |= {f"meaning_terms_{place}": weighted_mean(table, weights) for place, table in found.near.items()}
+    whole = [name for name in columns if name.endswith("_both")]
+    columns |= {f"{name}_to_top": columns[name] - np.sort(columns[name])[-_FEW:].mean() for name in whole}
+    nearness = found.meaning["topic_both"] + found.meaning["question_both"]
+    return columns | _likeness(found, np.exp((nearness - nearness.max()) / 0.12), "nearest")
+
+
 def _weightiest(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dict[str, Column]:
     order = _by_weight(topic, signs)
     main = order[0]
@@ -131,30 +128,20 @@ def _weightiest(found: Candidates, topic: Topic, signs: dict[str, Table]) -> dic
 
 
 def _report(found: Candidates, frame: Frame) -> dict[str, Column]:
-    wanted = set(frame.programmes)
-    rows = [
-        {
-            "body_length": card.body_length,
-            "text_length": card.text_length,
-            "has_findings": bool(card.findings),
-            "programme": len(wanted & set(card.programmes)) / len(card.programmes) if card.programmes else 0,
-            "other_programme": bool(
-                wanted and card.programmes and not wanted & set(card.programmes) and not card.text_length
-            ),
-        }
-        for card in found.cards
-    ]
-    columns = {name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]}
-    if not wanted:
-        return columns | dict.fromkeys(("programme", "near_programme", "names_programme"), np.full(len(rows), 20.0))
+    wanted, cards = set(frame.programmes), found.cards
+    rows = [(card.body_length, card.text_length, bool(card.findings)) for card in cards]
+    columns = dict(zip(("body_length", "text_length", "has_findings"), np.array(rows, dtype=float).T, strict=True))
+    own = np.array([len(wanted & set(card.programmes)) / max(len(card.programmes), 1) for card in cards])
+    other = np.array([bool(wanted and card.programmes and not card.text_length) for card in cards]) & (own == 0)
     near = found.likeness["body"] ** 3
-    named = columns["programme"] + columns["other_programme"]
-    columns["near_programme"] = (near @ columns["programme"] + 0.001) / (near @ named + 0.002)
-    columns["names_programme"] = found.programme
     # A filter bars a report on another programme. Its probability says whether it is on the topic all the same.
-    for name, value in (("programme", 1), ("near_programme", 1), ("names_programme", 5)):
-        columns[name] = np.where(columns["other_programme"], value, columns[name])
-    return columns
+    counted = bool(wanted) & ~other
+    return columns | {
+        "other_programme": other * 1.0,
+        "lacks_programme": counted * (1 - own),
+        "lacks_near_programme": counted * (1 - (near @ own + 0.001) / (near @ (own + other) + 0.002)),
+        "lacks_named_programme": counted * (own == 0) / (1 + found.programme),
+    }
 
 
 def _question(topic: Topic, signs: dict[str, Table]) -> dict[str, float]:

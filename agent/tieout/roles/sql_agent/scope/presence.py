@@ -15,7 +15,9 @@ _THING = 0.1
 _OF_THE_LIKELIEST = (
     *("best", "title", "title_whole", "title_share", "passage", "pairs_best", "pairs_title", "product", "findings"),
     *("neediest_in_title", "subjects_weakest", "mentions", "mentions_least", "main_mentions", "main_best", "rarely"),
-    *("headed_whole", "pairs_headed", "pairs_text"),
+    *("headed_whole", "pairs_headed", "pairs_text", "meaning_topic_title", "meaning_topic_both"),
+    *("meaning_question_title", "meaning_question_both", "meaning_terms_title", "meaning_terms_both"),
+    *("meaning_question_words_both", "meaning_like_nearest"),
 )
 
 
@@ -45,6 +47,8 @@ def presence_features(
         row[f"lacks_{name}_share"] = weighted_mean(held == 0, weights).min()
         row[f"lacks_{name}_in_all"] = ((anywhere == 0) * weights).max(axis=1).min()
         row[f"weakest_{name}"] = ((1 - held) * weights).max(axis=1).min()
+    row["weakest_meaning"] = ((1 - found.near["both"][best][:, : len(words)]) * things * needs).max(axis=1).min()
+    row |= {"headed_by": (headed_by(found, topic) & is_open).sum(), "together": _has_its_words(found, topic, is_open)}
     row["trailing"] = _trails(words[-1], topic, known)
     row |= {"long": all(found.cards[place].text_length for place in best), "reports": min(len(found.cards), 100)}
     row |= _never_found(topic, strength.max(axis=0), known)
@@ -53,9 +57,13 @@ def presence_features(
 
 
 def settled(chance: float, found: Candidates, topic: Topic, is_open: NDArray[np.bool_]) -> float:
-    """The model's chance, but for two facts: a finding names a subject of one term, or no report has a proper name."""
-    first, *others = topic.words
-    if not (others or first.is_plain) and ((found.in_findings + found.headed)[:, 0] * is_open).any():
+    """The model's chance, unless a report states the whole of a short topic, or no report has a proper name."""
+    others = topic.words[1:]
+    is_short = not others or (len(topic.terms) == 3 and len(others) == 1 and others[0].link == " ")
+    stated = (found.in_findings + found.counts["title"]) * (found.own if others else 1)
+    # A long report is then read for its findings on the topic, and dropped if it has none.
+    stated += found.headed + (found.counts["text"] >= 2)
+    if is_short and not all(term.is_plain for term in topic.words) and stated[is_open, -1].any():
         return 1.0
     is_name = all(term.asked.istitle() and not term.is_subject for term in topic.words)
     is_name = is_name and len(others) == 2 and all(term.link == " " for term in others)
@@ -63,9 +71,9 @@ def settled(chance: float, found: Candidates, topic: Topic, is_open: NDArray[np.
 
 
 def headed_by(found: Candidates, topic: Topic) -> NDArray[np.bool_]:
-    """For a topic that is little but two or more needed terms: the reports whose title and objective have them all."""
+    """For a topic that is little but needed terms: the reports whose title and objective have them all."""
     needed = [group for choice in topic.choices if (group := [at for at in choice if topic.words[at].need >= _NEEDED])]
-    if not 1 < len(needed) >= len(topic.words) - 1:
+    if len(needed) < min(2, len(topic.words)) or len(needed) < len(topic.words) - 1:
         return np.zeros(len(found.cards), dtype=bool)
     title = found.counts["title"]
     head = title + found.counts["aim"] + found.counts["keywords"]
@@ -73,7 +81,7 @@ def headed_by(found: Candidates, topic: Topic) -> NDArray[np.bool_]:
     return np.asarray(in_title & np.all([head[:, group].any(axis=1) for group in needed], axis=0))
 
 
-def has_its_words(found: Candidates, topic: Topic, is_open: NDArray[np.bool_]) -> bool:
+def _has_its_words(found: Candidates, topic: Topic, is_open: NDArray[np.bool_]) -> bool:
     """Whether some report has each word, and one report the two that weigh most."""
     weightiest = sorted(range(len(topic.words)), key=lambda place: -topic.words[place].weight)[:2]
     together = strengths(found)["best"][is_open][:, weightiest].all(axis=1).any()

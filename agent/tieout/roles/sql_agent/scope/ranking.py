@@ -4,25 +4,25 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tieout.contracts.question import Frame
 from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Topic
+from tieout.domain.network import Network
 from tieout.domain.trees import Column, Trees, logistic
 from tieout.roles.desk import Desk
 from tieout.roles.sql_agent.scope.candidates import Candidates, read, search
 from tieout.roles.sql_agent.scope.features import match_features, neighbor_features
 from tieout.roles.sql_agent.scope.filters import FrameFilter
-from tieout.roles.sql_agent.scope.presence import has_its_words, headed_by, presence_features, settled
+from tieout.roles.sql_agent.scope.meanings import meanings
+from tieout.roles.sql_agent.scope.presence import headed_by, presence_features, settled
 
-PRESENT = 0.55
+PRESENT = 0.7
 """Below this chance that any report is on the topic, none is taken."""
-_WITH_ITS_WORDS = 0.3
-"""The same, where the corpus has the topic's words. A subject that it lacks mostly brings a word that it lacks."""
-_ENOUGH = 0.35
-"""F1 is highest at a little under half of itself."""
-_LEAST = 0.1
-"""A report less probable than this is taken only if there is no better."""
+_ENOUGH, _ENOUGH_AMONG_MANY = 0.45, 0.25
+"""Of the greatest probability. F1 is highest at about half of itself, and a large topic's reports are underrated."""
+_MANY = 10
 _TICK = 6.0
 """The log-odds by which a report that was wrongly judged moves its very likeness."""
 
@@ -46,12 +46,15 @@ class Ranking:
 def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> Ranking | None:
     """None if no report has any of the terms. `also` are ranked too, whatever words they have."""
     index, domain = desk.corpus.index, desk.domain
-    if not (cards := search(topic, frame, index, also)):
+    if not (cards := search(topic, frame, index, meanings(domain), also)):
         return None
-    found = read(cards, topic, frame, index)
+    found = read(cards, topic, frame, index, meanings(domain))
     columns = match_features(found, topic, frame)
-    first = domain.weights("scope_match", Trees).probabilities(columns)
-    second = domain.weights("scope_neighbors", Trees).probabilities(neighbor_features(found, topic, columns, first))
+    first = domain.weights("scope_match", Network).probabilities(columns)
+    columns = neighbor_features(found, topic, columns, first)
+    # The network is right more often, and the trees are steadier on a corpus unlike any that they have seen.
+    models = domain.weights("scope_neighbors", Network), domain.weights("scope_neighbor_trees", Trees)
+    second = np.mean([model.probabilities(columns) for model in models], axis=0)
     bars = list(map(FrameFilter(frame, desk).bars, cards))
     if all(bars):
         return Ranking(found, second, bars, 0.0)
@@ -59,19 +62,20 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     row = presence_features(found, topic, columns, second, is_open, thesaurus(domain))
     presence = float(domain.weights("scope_presence", Trees).probabilities(row)[0])
     headed = headed_by(found, topic)
-    second = np.maximum(second, _ENOUGH * headed)
-    if (headed & is_open).sum() > 1 or (presence >= _WITH_ITS_WORDS and has_its_words(found, topic, is_open)):
-        presence = max(presence, PRESENT)
+    second = np.maximum(second * np.where(headed.any() & _in_passing(found), 0.5, 1), _ENOUGH * headed)
     return Ranking(found, second, bars, settled(presence, found, topic, is_open))
 
 
+def _in_passing(found: Candidates) -> NDArray[np.bool_]:
+    """The reports that have the topic just once, in the background to their findings."""
+    is_once = (sum(found.counts.values()) == found.counts["body"]).all(axis=1) & (found.counts["body"].sum(axis=1) == 1)
+    return np.asarray(is_once & ~found.in_findings.any(axis=1) & [bool(card.findings) for card in found.cards])
+
+
 def cut(probabilities: Column) -> float:
-    """The least probability to take. It is lower where many are doubtful, and that gives a better expected F1."""
-    if not len(falling := np.sort(probabilities)[::-1]):
-        return _ENOUGH
-    expected = np.cumsum(falling) / (np.arange(1, len(falling) + 1) + falling.sum())
-    best = float(falling[0])
-    return max(min(_ENOUGH, best / 2, float(falling[expected.argmax()])), min(_LEAST, best))
+    """The least probability to take. It is lower where even the best is doubtful, and where many are probable."""
+    share = _ENOUGH_AMONG_MANY + (_ENOUGH - _ENOUGH_AMONG_MANY) / (1 + probabilities.sum() / _MANY)
+    return float(share * probabilities.max()) if len(probabilities) else _ENOUGH
 
 
 def learning_from(ranking: Ranking, ticks: Mapping[int, bool]) -> Ranking:

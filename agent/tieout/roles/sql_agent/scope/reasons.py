@@ -6,7 +6,8 @@ from tieout.contracts.question import Frame
 from tieout.corpus.search.terms import thesaurus
 from tieout.corpus.search.topic import Term, Topic
 from tieout.domain.folder import Domain
-from tieout.roles.sql_agent.scope.candidates import PLACES, Candidates
+from tieout.roles.sql_agent.scope.candidates import Candidates
+from tieout.roles.sql_agent.scope.card_words import PLACES
 from tieout.roles.sql_agent.scope.wording import listed, sentence
 
 _MANY = 10

@@ -23,7 +23,7 @@ def unmatched(shortlist: Shortlist, desk: Desk) -> str:
     absent = [term.asked for term in topic.subject if not index.count([term.wordings], SearchFilter())]
     if absent:
         return f"No report in the corpus mentions {listed([f'“{words}”' for words in absent], 'or')}."
-    unfiltered = Frame(topic=frame.topic)
+    unfiltered = Frame(topic=frame.topic, context=frame.context)
     anywhere = by_topic(topic, unfiltered, desk) if terms(frame) or frame.exclusions else shortlist
     on_topic = [one.entry.report_id for one in anywhere.candidates if one.chosen]
     return _filter_unmet(frame, on_topic, index) if on_topic else _off_topic(frame, topic, index)
