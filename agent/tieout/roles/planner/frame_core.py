@@ -14,11 +14,12 @@ from tieout.roles.planner.frame_topic import ASKING
 from tieout.roles.planner.wording import shapes, spans_of
 from tieout.text.stems import STOP_WORDS, stem
 
-_DOUBT, _DOUBT_IF_LONG = 0.2, 0.45
+_DOUBT, _DOUBT_IF_LONG = 0.2, 0.3
 """A word with this chance of being in the core stays: to lose the subject costs more than to keep an aside."""
 _LONG = 16
 """Words. A longer question has more asides."""
 _MARK = re.compile(r"[.?!;:,(]|\s[-–—]|[–—]")
+_ASIDE = re.compile(r",? (?:especially|particularly|and (?:I |we )?(?:want|need) to)\b")
 _ENDS = ".?!;"
 _JOINS = frozenset({"of", "for", "and", "or", "in", "at", "to", "the", "by", "s"})
 _SPEAKER = frozenset({"i", "we", "my", "our", "me", "us"})
@@ -59,7 +60,8 @@ def core_of(text: str, domain: Domain) -> tuple[int, int]:
     doubt = _DOUBT_IF_LONG if len(text.split()) > _LONG else _DOUBT
     least = min(doubt * sum(odds), max(shares))
     kept = [word for word, share in zip(words, shares, strict=False) if share >= least]
-    return kept[0].start, kept[-1].end
+    aside = _ASIDE.search(text, kept[0].end, kept[-1].end)
+    return kept[0].start, aside.start() if aside else kept[-1].end
 
 
 def telling_words(text: str, domain: Domain) -> list[Word]:

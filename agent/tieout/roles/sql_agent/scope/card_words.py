@@ -38,9 +38,10 @@ class CardWords:
         self.offsets = np.arange(len(every)) - np.repeat([0, *accumulate(lengths[:-1])], lengths)
         self.is_finding = np.zeros(len(every), dtype=bool)
         for card, end, length in zip(cards, [*accumulate(lengths)][3::4], lengths[3::4], strict=True):
-            for span in card.findings:  # words are spread evenly enough over characters
-                first, last = (end - length + min(length, length * at // len(card.gist)) for at in span)
-                self.is_finding[first:last] = True
+            spaces = card.gist.count(" ") + 1
+            for span in card.findings:  # words are spread evenly enough over spaces
+                first, last = (end - length + round((length - 1) * card.gist.count(" ", 0, at) / spaces) for at in span)
+                self.is_finding[first : last + 1] = True
         # Two audits of one state are not on one subject for that.
         silent = {"", *stop_stems(), *tokens(" ".join({state for card in cards for state in card.states}))}
         self._rarity = np.array([0.0 if one in silent else _rarity(one, index) for one in self._stem_ids])

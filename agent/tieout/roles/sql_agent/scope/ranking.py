@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tieout.contracts.question import Frame
 from tieout.corpus.search.terms import thesaurus
@@ -20,6 +19,8 @@ from tieout.roles.sql_agent.scope.presence import headed_by, presence_features, 
 
 PRESENT = 0.7
 """Below this chance that any report is on the topic, none is taken."""
+_WITH_ITS_WORDS = 0.35
+"""The same, where the corpus has the topic's words. A subject that it lacks mostly brings a word that it lacks."""
 _ENOUGH, _ENOUGH_AMONG_MANY = 0.45, 0.25
 """Of the greatest probability. F1 is highest at about half of itself, and a large topic's reports are underrated."""
 _MANY = 10
@@ -61,15 +62,10 @@ def rank(topic: Topic, frame: Frame, desk: Desk, also: Collection[int] = ()) -> 
     is_open = np.array([not bar for bar in bars])
     row = presence_features(found, topic, columns, second, is_open, thesaurus(domain))
     presence = float(domain.weights("scope_presence", Trees).probabilities(row)[0])
-    headed = headed_by(found, topic)
-    second = np.maximum(second * np.where(headed.any() & _in_passing(found), 0.5, 1), _ENOUGH * headed)
+    if presence >= _WITH_ITS_WORDS and row["together"][0]:
+        presence = max(presence, PRESENT)
+    second = np.maximum(second, _ENOUGH * headed_by(found, topic))
     return Ranking(found, second, bars, settled(presence, found, topic, is_open))
-
-
-def _in_passing(found: Candidates) -> NDArray[np.bool_]:
-    """The reports that have the topic just once, in the background to their findings."""
-    is_once = (sum(found.counts.values()) == found.counts["body"]).all(axis=1) & (found.counts["body"].sum(axis=1) == 1)
-    return np.asarray(is_once & ~found.in_findings.any(axis=1) & [bool(card.findings) for card in found.cards])
 
 
 def cut(probabilities: Column) -> float:

@@ -14,6 +14,7 @@ from tieout.roles.sql_agent.scope.filters import FrameFilter
 from tieout.text.stems import tokens
 
 _MENTIONING = 300
+_FEW_WORDS = 4
 _NEED, _PLAIN_NEED = 0.3, 0.45
 """What a term must be needed to narrow the filters' reports, and what a plain word must."""
 
@@ -52,12 +53,18 @@ def narrows(topic: Topic, frame: Frame, desk: Desk) -> bool:
     within = SearchFilter(programmes=frame.programmes, states=frame.states)
 
     def names_something(term: Term) -> bool:
-        if known.is_ordinary(term.asked) and (not term.is_subject or term.name in known.terms.incidental):
+        is_name = term.parts and term.asked.istitle()
+        if (
+            known.is_ordinary(term.asked)
+            and not is_name
+            and (not term.is_subject or term.name in known.terms.incidental)
+        ):
             usual = bool(frame.programmes) and index.count([term.wordings], within) > index.count([], within) / 3
             return not usual and term.need >= _PLAIN_NEED and index.count([term.wordings], within, ["title"]) > 0
         return term.need >= _NEED
 
-    return not wording.terms(frame) or any(map(names_something, topic.terms))
+    is_described = bool(frame.context) and len(topic.words) > _FEW_WORDS
+    return is_described or not wording.terms(frame) or any(map(names_something, topic.terms))
 
 
 def by_topic(
