@@ -54,3 +54,12 @@ def test_one_exception_of_a_list_is_not_the_samples_result():
         "• Two files lacked proof of income.\n• Six files had no signed lease.\n• One file had the wrong rent."
     )
     assert samples(text) == []
+
+
+def test_a_clean_audits_whole_sample_did_not_fail():
+    text = (
+        "The clinic claimed travel costs that were allowable under the rules. Therefore, we are making no "
+        "recommendations. For all 40 of the trips reviewed (1) the trips were related to covered services and derived "
+        "from unpaid amounts, and (2) there was no likelihood of recovery."
+    )
+    assert [(each.size, each.failed) for each in samples(text)] == [(40, 0)]

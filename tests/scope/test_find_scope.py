@@ -160,6 +160,12 @@ def test_the_reader_is_cautioned_only_where_many_were_probably_left_out(missed, 
     assert ("about 6 relevant reports" in caution) if said else caution is None
 
 
+@pytest.mark.parametrize(("best", "said"), [(0.5, True), (0.9, False), (None, False)])
+def test_the_reader_is_cautioned_where_no_report_matches_closely(best, said):
+    entries = [ScopeEntry(report_id=1, external_id="A", title="", reason="", probability=one) for one in (best, 0.3)]
+    assert ("another subject" in (Scope(rule="", included=entries).caution or "")) is said
+
+
 def test_a_batchs_index_says_where_many_were_probably_left_out():
     batch = Batch(entries=[Entry(item=Item(question="Hospice"), probably_missed=missed) for missed in (7, 0)])
     assert to_index_html(batch).count("probably leaves out") == 1

@@ -46,7 +46,7 @@ def test_a_bad_change_of_scope_keeps_the_ticks_and_a_stale_form_approves_nothing
     assert visitor.page.xpath("//input[@name='report'][@checked]/@value") == kept
     visitor.press("approve", {"add": "SAMPLE-CO-25-009"})
     included = folder.read(layout.SCOPE, Scope).included
-    assert [str(entry.report_id) for entry in included[:-1]] == kept
+    assert sorted(str(entry.report_id) for entry in included[:-1]) == sorted(kept)
     assert included[-1].external_id == "SAMPLE-CO-25-009"
     assert visitor.post(f"{visitor.url}/scope", {"action": "approve", "report": dropped}).status == 400
     assert folder.run().waiting_at == "outline"

@@ -116,7 +116,8 @@ def scope_lines(scope: Scope, most: int | None = None) -> list[str]:
 
 def _left_out(scope: Scope) -> list[str]:
     missed = round(scope.probably_missed or 0) if scope.included else 0
-    return [scope.caution or f"Relevant reports probably left out: about {missed:,}."] if missed else []
+    said = scope.caution or (missed and f"Relevant reports probably left out: about {missed:,}.")
+    return [said] if said else []
 
 
 def _entry_lines(entries: list[ScopeEntry], most: int | None, included: Collection[int] | None = None) -> list[str]:

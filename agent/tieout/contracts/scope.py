@@ -5,6 +5,7 @@ from tieout.contracts.corpus import Source
 from tieout.contracts.register import Outcome, Response
 
 _MANY, _MANY_SHARE = 3, 0.25
+_LIKELY = 0.6
 _DOUBTFUL = 0.35
 """How far from even odds a report is still in doubt."""
 
@@ -67,7 +68,9 @@ class Scope(Record):
 
     @property
     def caution(self) -> str | None:
-        """For the reader, where many were probably left out."""
+        """For the reader, where no report is likely to be on the subject, or many were probably left out."""
+        if self.included and all(one.is_open and (one.probability or 0) < _LIKELY for one in self.included):
+            return "No report matches the question closely, so some of those studied may be on another subject."
         if not (missed := self.many_missed):
             return None
         return f"The scope probably leaves out about {missed:,} relevant reports, so counts and totals may be low."

@@ -28,6 +28,9 @@ def _findings(document: Document, domain: Domain) -> Reading:
     response, shown = read_response(said, domain)
     start, end = read_period(said, document.title, domain)
     findings = read_heads(groups, document, domain)
+    samples = read_samples(document, statements, domain)
+    if outcome == "clean":  # "all 40 of the claims reviewed" were then in order
+        samples = [one.model_copy(update={"failed": 0}) if one.failed == one.size else one for one in samples]
     return Reading(
         outcome=outcome,
         confidence=confidence,
@@ -38,7 +41,7 @@ def _findings(document: Document, domain: Domain) -> Reading:
         findings=findings,
         statements=statements,
         amounts=amounts,
-        samples=read_samples(document, statements, domain),
+        samples=samples,
         follow_ups=read_follow_ups(document, statements, findings, domain),
     )
 
